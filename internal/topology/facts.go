@@ -1,0 +1,79 @@
+package topology
+
+import (
+	"strings"
+	"time"
+)
+
+// DefaultHost is the host that Terraform reads from when a configuration names none.
+const DefaultHost = "app.terraform.io"
+
+// CanonicalHost spells a host the way hosts are compared: in lower case, without the HTTPS port.
+func CanonicalHost(host string) string {
+	return strings.TrimSuffix(strings.ToLower(host), ":443")
+}
+
+// Grant is one entry on a producer's consumer list.
+type Grant struct {
+	ConsumerID string
+	FirstSeen  time.Time
+	// ChangeID is the change that made it and Rule the rule behind that; both are empty for a grant made outside.
+	ChangeID string
+	Rule     string
+}
+
+// Trigger is one source of a consumer's runs.
+type Trigger struct {
+	ProducerID string
+	FirstSeen  time.Time
+}
+
+// DataSource is the type of the data block that makes a read.
+type DataSource string
+
+// The data sources that read another workspace.
+const (
+	RemoteState DataSource = "terraform_remote_state"
+	TFEOutputs  DataSource = "tfe_outputs"
+)
+
+// Read is one data source instance in a consumer's state. State names producers and never gives their ids.
+type Read struct {
+	Address    string
+	DataSource DataSource
+	// Host is canonical. It is empty for tfe_outputs, which records none.
+	Host         string
+	Organization string
+	Workspace    string
+	FirstSeen    time.Time
+}
+
+// Opaque reports whether the state does not say which workspace is read.
+func (r Read) Opaque() bool { return r.Organization == "" || r.Workspace == "" }
+
+// Ownership is a tfe_workspace_settings instance: its next apply rewrites that producer's sharing.
+type Ownership struct {
+	ProducerID string
+	Address    string
+}
+
+// IncidentKind says what went wrong with a change after it was sent.
+type IncidentKind string
+
+// The kinds of incident.
+const (
+	Reverted       IncidentKind = "reverted"
+	RollbackFailed IncidentKind = "rollback_failed"
+)
+
+// Incident is a change to a producer that did not hold. It lasts until that grant or mode changes again.
+type Incident struct {
+	Kind     IncidentKind
+	ChangeID string
+	At       time.Time
+	// ConsumerID is set when a grant or revoke was reverted, and Granted says that it was a grant.
+	ConsumerID string
+	Granted    bool
+	// Sharing is the mode that the producer should have: the one set, or the one that could not be put back.
+	Sharing Sharing
+}

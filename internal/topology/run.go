@@ -1,0 +1,19 @@
+package topology
+
+// Run is a workspace's current run. It is zero when there has been none.
+type Run struct {
+	ID     string
+	Status string
+}
+
+// Active reports whether the run has yet to end. A status that Weir does not know counts as active.
+func (r Run) Active() bool {
+	switch r.Status {
+	case "", "applied", "planned_and_finished", "planned_and_saved", "discarded", "canceled", "force_canceled":
+		return false
+	}
+	return !r.Failed()
+}
+
+// Failed reports whether the run ended in an error. Discarding or cancelling a run is no failure.
+func (r Run) Failed() bool { return r.Status == "errored" }

@@ -1,0 +1,137 @@
+// Package topology is the model of an organization, its immutable Graph, and the questions asked of it.
+package topology
+
+import (
+	"slices"
+	"time"
+)
+
+// Sharing is a producer's mode.
+type Sharing string
+
+// The sharing modes, from narrowest to broadest.
+const (
+	SharingExplicit Sharing = "explicit"
+	SharingProject  Sharing = "project"
+	SharingGlobal   Sharing = "global"
+)
+
+var sharingByBreadth = []Sharing{SharingExplicit, SharingProject, SharingGlobal}
+
+// Valid reports whether s is one of the three modes.
+func (s Sharing) Valid() bool { return slices.Contains(sharingByBreadth, s) }
+
+// Broad reports whether s lets workspaces read without a grant.
+func (s Sharing) Broad() bool { return s == SharingProject || s == SharingGlobal }
+
+// Broader reports whether s comes after other in the order explicit, project, global.
+func (s Sharing) Broader(other Sharing) bool {
+	return slices.Index(sharingByBreadth, s) > slices.Index(sharingByBreadth, other)
+}
+
+// Ref names a workspace. For the producer of a read that resolves to no known workspace,
+// ID is empty and Host and Organization are set.
+type Ref struct {
+	ID           string
+	Name         string
+	Host         string
+	Organization string
+}
+
+// Project is zero on a server that has no projects.
+type Project struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// TagSource says where a tag comes from.
+type TagSource string
+
+// The three kinds of tag.
+const (
+	TagDirect    TagSource = "direct"
+	TagInherited TagSource = "inherited"
+	TagFlat      TagSource = "flat"
+)
+
+// Tag is a binding or a flat tag. Value is empty for a flat or key-only tag.
+type Tag struct {
+	Key    string    `json:"key"`
+	Value  string    `json:"value,omitempty"`
+	Source TagSource `json:"source"`
+}
+
+// String is for display only: keys may contain "=", so it cannot be split again.
+func (t Tag) String() string {
+	if t.Value == "" {
+		return t.Key
+	}
+	return t.Key + "=" + t.Value
+}
+
+// StateVersion identifies a workspace's current state. ID is empty when it has none.
+type StateVersion struct {
+	ID        string
+	Serial    int64
+	CreatedAt time.Time
+}
+
+// Settings is what the upstream API says of a workspace in one object.
+type Settings struct {
+	ID      string
+	Name    string
+	Project Project
+	Sharing Sharing
+	// Tags is sorted by key, then source. It holds flat tags alone unless BindingsKnown.
+	Tags          []Tag
+	BindingsKnown bool
+	// ExecutionMode is remote, agent or local; OwnExecutionMode is false when it is inherited.
+	ExecutionMode    string
+	OwnExecutionMode bool
+	Run              Run
+	State            StateVersion
+}
+
+// Ref names the workspace.
+func (s *Settings) Ref() Ref { return Ref{ID: s.ID, Name: s.Name} }
+
+// Binding returns the value of the direct or inherited tag with this key.
+func (s *Settings) Binding(key string) (string, bool) {
+	for _, t := range s.Tags {
+		if t.Source != TagFlat && t.Key == key {
+			return t.Value, true
+		}
+	}
+	return "", false
+}
+
+// Workspace is everything known of one workspace. Graphs share these values: never change one.
+type Workspace struct {
+	Settings
+	// Revision is the organization's revision at which this workspace last changed.
+	Revision    int64
+	Gone        bool
+	FormerNames []string
+
+	// Grants is its consumer list. Under broad sharing it is empty and known.
+	Grants      []Grant
+	GrantsKnown bool
+
+	// Triggers names the producers whose applies queue a run here.
+	Triggers      []Trigger
+	TriggersKnown bool
+
+	// Reads and Owns come from the state version Inspected, and outlast a failed download.
+	// ReadsKnown says that this version is the current one, or that there is no state.
+	Reads      []Read
+	Owns       []Ownership
+	Inspected  StateVersion
+	ReadsKnown bool
+
+	Incidents []Incident
+}
+
+// ReadsComplete reports whether every read in its state is known and names its producer.
+func (w *Workspace) ReadsComplete() bool {
+	return w.ReadsKnown && !slices.ContainsFunc(w.Reads, Read.Opaque)
+}
