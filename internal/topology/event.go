@@ -1,0 +1,59 @@
+package topology
+
+import "time"
+
+// EventAction says what happened.
+type EventAction string
+
+// What happens to workspaces. Unless the event is about an edge, the workspace is its Producer.
+const (
+	GrantAdded        EventAction = "grant_added"
+	GrantRemoved      EventAction = "grant_removed"
+	SharingChanged    EventAction = "sharing_changed"
+	TriggerAdded      EventAction = "trigger_added"
+	TriggerRemoved    EventAction = "trigger_removed"
+	ProjectMoved      EventAction = "project_moved"
+	TagsChanged       EventAction = "tags_changed"
+	WorkspaceAdded    EventAction = "workspace_added"
+	WorkspaceRenamed  EventAction = "workspace_renamed"
+	WorkspaceGone     EventAction = "workspace_gone"
+	WorkspaceReturned EventAction = "workspace_returned"
+)
+
+// What happens in Weir itself.
+const (
+	FindingDismissed EventAction = "finding_dismissed"
+	FindingReopened  EventAction = "finding_reopened"
+	RulesSaved       EventAction = "rules_saved"
+	WebhookInstalled EventAction = "webhook_installed"
+	WebhookRemoved   EventAction = "webhook_removed"
+	TokenCreated     EventAction = "token_created"
+	TokenRevoked     EventAction = "token_revoked"
+	BindingCreated   EventAction = "binding_created"
+	BindingRemoved   EventAction = "binding_removed"
+)
+
+// Source says whether an event was made through Weir or seen upstream.
+type Source string
+
+// The sources of events.
+const (
+	SourceWeir    Source = "weir"
+	SourceOutside Source = "outside"
+)
+
+// Event is one line of history. Its refs keep the names of the time; empty strings stand for none.
+type Event struct {
+	ID       int64
+	At       time.Time
+	Action   EventAction
+	Source   Source
+	Actor    string
+	Producer *Ref
+	Consumer *Ref
+	Before   string
+	After    string
+	ChangeID string
+	Reason   string
+	Approver string
+}
