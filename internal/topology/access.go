@@ -41,14 +41,16 @@ func (g *Graph) Via(producer, consumer *Workspace) Via {
 	switch {
 	case producer == consumer:
 		return ViaSelf
-	case producer.Sharing == SharingGlobal:
-		return ViaGlobal
-	case producer.Sharing == SharingProject && producer.Project.ID == consumer.Project.ID:
-		return ViaProject
+	case producer.sharesBroadlyWith(consumer):
+		return Via(producer.Sharing)
 	case g.Edge(KindGrant, producer, consumer) != nil:
 		return ViaGrant
 	}
 	return ""
+}
+
+func (w *Workspace) sharesBroadlyWith(consumer *Workspace) bool {
+	return w.Sharing == SharingGlobal || w.Sharing == SharingProject && w.Project.ID == consumer.Project.ID
 }
 
 // Consumers lists by name the other workspaces that may read producer.

@@ -39,6 +39,10 @@ type Graph struct {
 	members     map[string][]*Workspace
 	edges       []*Edge
 	uninspected []*Workspace
+
+	// arcs is indexed by Direction, then by workspace, and keeps the order of edges.
+	arcs            [2][][]arc
+	triggersUnknown []int
 }
 
 type node struct {
@@ -68,8 +72,12 @@ func NewGraph(org Organization, workspaces []*Workspace) *Graph {
 		if !w.ReadsComplete() {
 			g.uninspected = append(g.uninspected, w)
 		}
+		if !w.TriggersKnown {
+			g.triggersUnknown = append(g.triggersUnknown, i)
+		}
 	}
 	g.link()
+	g.linkArcs()
 	return g
 }
 

@@ -35,7 +35,11 @@ func (g *Graph) linkGrants(producer *Workspace) {
 	}
 	for i := range producer.Grants {
 		grant := &producer.Grants[i]
-		if n, ok := g.nodes[grant.ConsumerID]; ok {
+		n, ok := g.nodes[grant.ConsumerID]
+		if !ok || n.workspace == producer {
+			continue
+		}
+		if listedTwice := len(n.in) > 0 && n.in[len(n.in)-1].Producer == producer; !listedTwice {
 			n.in = append(n.in, &Edge{
 				Kind: KindGrant, Producer: producer, Consumer: n.workspace, FirstSeen: grant.FirstSeen, Grant: grant,
 			})
@@ -46,12 +50,12 @@ func (g *Graph) linkGrants(producer *Workspace) {
 func (g *Graph) triggerEdges(consumer *Workspace) []*Edge {
 	var edges []*Edge
 	for _, t := range consumer.Triggers {
-		if n, ok := g.nodes[t.ProducerID]; ok {
+		if n, ok := g.nodes[t.ProducerID]; ok && n.workspace != consumer {
 			edges = append(edges, &Edge{Kind: KindTrigger, Producer: n.workspace, Consumer: consumer, FirstSeen: t.FirstSeen})
 		}
 	}
 	slices.SortFunc(edges, func(a, b *Edge) int { return g.Index(a.Producer) - g.Index(b.Producer) })
-	return edges
+	return slices.CompactFunc(edges, func(a, b *Edge) bool { return a.Producer == b.Producer })
 }
 
 // readEdges groups a consumer's reads by the producer that they name.

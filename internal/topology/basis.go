@@ -1,0 +1,56 @@
+package topology
+
+import "fmt"
+
+// Basis says what an answer about dependencies rests on.
+type Basis struct {
+	// Coverage is also incomplete while triggers are being read and some are unknown.
+	Coverage
+	TriggersUnknown int
+	// FollowsGrants says that a grant stood in for the reads of a consumer that was not inspected.
+	FollowsGrants bool
+	// Notes gives the limits of the answer as sentences.
+	Notes []string
+}
+
+func (g *Graph) basis(followsGrants bool) Basis {
+	b := Basis{Coverage: g.Coverage(), FollowsGrants: followsGrants, Notes: g.CoverageNotes()}
+	switch {
+	case !g.Org.ReadTriggers:
+		b.Notes = append(b.Notes, "Run triggers are not being read, so they are missing here.")
+	case len(g.triggersUnknown) > 0:
+		b.Complete, b.TriggersUnknown = false, len(g.triggersUnknown)
+		b.Notes = append(b.Notes, fmt.Sprintf("The run triggers of %s are unknown.", Count(b.TriggersUnknown, "workspace")))
+	}
+	if followsGrants {
+		b.Notes = append(b.Notes, "Where a workspace's reads are unknown, its grants are followed instead.")
+	}
+	return b
+}
+
+// CoverageNotes says in sentences why Coverage is incomplete. It is empty when it is complete.
+func (g *Graph) CoverageNotes() []string {
+	var notes []string
+	if !g.Org.Listed {
+		notes = append(notes, "The organization is still being listed, so workspaces may be missing.")
+	}
+	if !g.Org.FullyVisible {
+		notes = append(notes, "Weir's token may not see every workspace.")
+	}
+	switch {
+	case len(g.uninspected) == 0:
+	case g.Org.ReadState:
+		notes = append(notes, fmt.Sprintf("The reads of %s are unknown.", Count(len(g.uninspected), "workspace")))
+	default:
+		notes = append(notes, "State reading is off, so reads are unknown. Set WEIR_READ_STATE=true to find them.")
+	}
+	return notes
+}
+
+// Count writes a number with a noun whose plural ends in "s".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,116 @@
+package topology
+
+import "slices"
+
+// Impact is all that depends on a workspace. Unless it is Complete, an empty one proves nothing.
+type Impact struct {
+	// Items is sorted by depth, then name, and never holds the workspace asked about.
+	Items []Impacted
+	Basis
+}
+
+// Impacted is one workspace downstream of another.
+type Impacted struct {
+	Workspace *Workspace
+	// Depth is the length of the shortest path, and Parent the workspace before this one on it.
+	Depth  int
+	Parent *Workspace
+	// Via is the kind of that path's last edge: a read if there is one, else a trigger, else a grant.
+	Via Kind
+	// Assumed says that the path holds a grant that stands in for unknown reads.
+	Assumed bool
+	// Stale marks a direct reader whose state is older than the producer's and that no trigger will re-run.
+	Stale bool
+
+	walk  *walk
+	index int
+}
+
+// Path lists a shortest path from the workspace asked about to this one, both included.
+func (i Impacted) Path() []*Workspace {
+	path := make([]*Workspace, i.Depth+1)
+	for at, n := i.index, i.Depth; n >= 0; at, n = i.walk.visits[at].parent, n-1 {
+		path[n] = i.walk.workspaces[at]
+	}
+	return path
+}
+
+// walk is a tree of shortest paths, by workspace index.
+type walk struct {
+	workspaces []*Workspace
+	visits     []visit
+	// reached is sorted by depth, then index, and starts with the root.
+	reached []int
+}
+
+type visit struct {
+	parent, depth int
+	by            arc
+	seen, assumed bool
+}
+
+// better reports whether v is a better way to a workspace than other, which is no deeper.
+func (v visit) better(other visit) bool {
+	if v.depth != other.depth {
+		return false
+	}
+	if v.by.strength != other.by.strength {
+		return v.by.strength < other.by.strength
+	}
+	return other.assumed && !v.assumed
+}
+
+// Impact follows reads and triggers from producer, and grants to consumers whose reads are unknown.
+func (g *Graph) Impact(producer *Workspace) Impact {
+	root := g.Index(producer)
+	w := g.walkDependents(root)
+	// A workspace whose triggers are unknown may have one on the producer.
+	rerun := g.reach(append([]int{root}, g.triggersUnknown...), Downstream, ofKinds(Kinds{KindTrigger}), 0)
+
+	items := make([]Impacted, 0, len(w.reached)-1)
+	followsGrants := false
+	for _, i := range w.reached[1:] {
+		v, consumer := w.visits[i], g.workspaces[i]
+		followsGrants = followsGrants || v.assumed
+		items = append(items, Impacted{
+			Workspace: consumer, Depth: v.depth, Parent: g.workspaces[v.parent], Via: v.by.kind(), Assumed: v.assumed,
+			Stale: v.depth == 1 && v.by.strength == seenRead && !rerun[i] && consumer.State.olderThan(producer.State),
+			walk:  w, index: i,
+		})
+	}
+	return Impact{Items: items, Basis: g.basis(followsGrants)}
+}
+
+func (g *Graph) walkDependents(root int) *walk {
+	w := &walk{workspaces: g.workspaces, visits: make([]visit, len(g.workspaces)), reached: []int{root}}
+	w.visits[root].seen = true
+	for start := 0; start < len(w.reached); {
+		end := len(w.reached)
+		for _, from := range w.reached[start:end] {
+			w.follow(from, g.arcs[Downstream][from])
+		}
+		slices.Sort(w.reached[end:])
+		start = end
+	}
+	return w
+}
+
+func (w *walk) follow(from int, arcs []arc) {
+	parent := w.visits[from]
+	for _, a := range arcs {
+		if !a.depends() {
+			continue
+		}
+		v := visit{parent: from, depth: parent.depth + 1, by: a, seen: true, assumed: parent.assumed || a.strength == assumedRead}
+		if known := &w.visits[a.to]; !known.seen {
+			*known = v
+			w.reached = append(w.reached, int(a.to))
+		} else if v.better(*known) {
+			*known = v
+		}
+	}
+}
+
+func (s StateVersion) olderThan(other StateVersion) bool {
+	return !s.CreatedAt.IsZero() && s.CreatedAt.Before(other.CreatedAt)
+}

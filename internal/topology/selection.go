@@ -1,0 +1,51 @@
+package topology
+
+// EdgesAmong lists the edges of these kinds with both ends selected, in the order of Edges.
+func (g *Graph) EdgesAmong(selected []*Workspace, kinds Kinds) []*Edge {
+	return g.edgesOf(selected, kinds, func(producer, consumer bool) bool { return producer && consumer })
+}
+
+// EdgesTouching lists the edges of these kinds with either end selected, in the order of Edges.
+// Reads that resolve to no known workspace are among them.
+func (g *Graph) EdgesTouching(selected []*Workspace, kinds Kinds) []*Edge {
+	return g.edgesOf(selected, kinds, func(producer, consumer bool) bool { return producer || consumer })
+}
+
+func (g *Graph) edgesOf(selected []*Workspace, kinds Kinds, keep func(producer, consumer bool) bool) []*Edge {
+	chosen := make(map[*Workspace]bool, len(selected))
+	for _, w := range selected {
+		chosen[w] = true
+	}
+	var edges []*Edge
+	for _, w := range g.workspaces {
+		consumer := chosen[w]
+		if !keep(true, consumer) {
+			continue
+		}
+		for _, e := range g.In(w) {
+			if kinds.Has(e.Kind) && keep(chosen[e.Producer], consumer) {
+				edges = append(edges, e)
+			}
+		}
+	}
+	return edges
+}
+
+// BroadTouching lists by name the broadly shared producers that are selected or that a selected workspace may read.
+// Their sharing is the permission that EdgesTouching has no grants for, so there are none unless kinds has grants.
+func (g *Graph) BroadTouching(selected []*Workspace, kinds Kinds) []*Workspace {
+	if len(selected) == 0 || !kinds.Has(KindGrant) {
+		return nil
+	}
+	projects := map[string]bool{}
+	for _, w := range selected {
+		projects[w.Project.ID] = true
+	}
+	var broad []*Workspace
+	for _, w := range g.workspaces {
+		if w.Sharing == SharingGlobal || w.Sharing == SharingProject && projects[w.Project.ID] {
+			broad = append(broad, w)
+		}
+	}
+	return broad
+}
