@@ -1,0 +1,75 @@
+package layout
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// stratify splits a component into layers so that each edge runs to a later one. It turns round edges that close a cycle.
+func stratify(component []*vertex) [][]*vertex {
+	sequence := breakCycles(component)
+	for _, v := range sequence {
+		for _, to := range v.out {
+			to.layer = max(to.layer, v.layer+1)
+		}
+	}
+	// Every vertex is now as far left as can be. Moving one right shortens more edges than it stretches
+	// if it has more consumers than producers.
+	for _, v := range slices.Backward(sequence) {
+		if len(v.out) > len(v.in) || len(v.out) == 1 && len(v.in) == 1 && v.in[0].isSourceOfOne() {
+			nearest := math.MaxInt
+			for _, to := range v.out {
+				nearest = min(nearest, to.layer)
+			}
+			v.layer = nearest - 1
+		}
+	}
+	var layers [][]*vertex
+	for _, v := range component {
+		for len(layers) <= v.layer {
+			layers = append(layers, nil)
+		}
+		layers[v.layer] = append(layers[v.layer], v)
+	}
+	return layers
+}
+
+// isSourceOfOne reports whether v starts a plain chain, which can move as a whole.
+func (v *vertex) isSourceOfOne() bool {
+	for len(v.in) == 1 && len(v.out) == 1 {
+		v = v.in[0]
+	}
+	return len(v.in) == 0 && len(v.out) == 1
+}
+
+// breakCycles turns round the edges that lead back in a depth-first walk, which are all on cycles, and
+// returns the vertices with producers first. The walk starts at those that produce most and consume least.
+func breakCycles(component []*vertex) []*vertex {
+	starts := slices.Clone(component)
+	slices.SortStableFunc(starts, func(a, b *vertex) int {
+		return cmp.Or(min(len(a.in), 1)-min(len(b.in), 1), len(b.out)-len(b.in)-(len(a.out)-len(a.in)))
+	})
+	finished := make(map[*vertex]int, len(component))
+	sequence := make([]*vertex, 0, len(component))
+	var visit func(*vertex)
+	visit = func(v *vertex) {
+		if _, seen := finished[v]; seen {
+			return
+		}
+		finished[v] = 0
+		for _, to := range v.out {
+			visit(to)
+		}
+		finished[v], sequence = len(sequence), append(sequence, v)
+	}
+	for _, v := range starts {
+		visit(v)
+	}
+	for _, v := range component {
+		v.out = slices.DeleteFunc(slices.Concat(v.out, v.in), func(other *vertex) bool { return finished[other] > finished[v] })
+	}
+	fillIn(component)
+	slices.Reverse(sequence)
+	return sequence
+}
