@@ -1,0 +1,45 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weir/weir/internal/topology"
+)
+
+// listed is how many items a sentence names before it counts the rest.
+const listed = 8
+
+// List joins items for a sentence: "a, b and c", or the first few "and 12 more".
+func List(items []string) string {
+	switch n := len(items); {
+	case n <= 1:
+		return strings.Join(items, "")
+	case n > listed:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:listed], ", "), n-listed)
+	default:
+		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
+	}
+}
+
+// Names is List for workspaces.
+func Names(workspaces []*topology.Workspace) string {
+	names := make([]string, len(workspaces))
+	for i, w := range workspaces {
+		names[i] = w.Name
+	}
+	return List(names)
+}
+
+// Count is "1 step" or "2 steps".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Reading names a pair for a sentence.
+func Reading(producer, consumer *topology.Workspace) string {
+	return consumer.Name + " reading " + producer.Name
+}
