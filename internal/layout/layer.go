@@ -9,15 +9,18 @@ import (
 // stratify splits a component into layers so that each edge runs to a later one. It turns round edges that close a cycle.
 func stratify(component []*vertex) [][]*vertex {
 	sequence := breakCycles(component)
+	// A tributary has one consumer, and so has everything that flows into it.
+	tributary := make(map[*vertex]bool, len(component))
 	for _, v := range sequence {
+		tributary[v] = len(v.out) == 1 && !slices.ContainsFunc(v.in, func(from *vertex) bool { return !tributary[from] })
 		for _, to := range v.out {
 			to.layer = max(to.layer, v.layer+1)
 		}
 	}
 	// Every vertex is now as far left as can be. Moving one right shortens more edges than it stretches
-	// if it has more consumers than producers.
+	// if it has more consumers than producers, or if its producers can all follow it.
 	for _, v := range slices.Backward(sequence) {
-		if len(v.out) > len(v.in) || len(v.out) == 1 && len(v.in) == 1 && v.in[0].isSourceOfOne() {
+		if len(v.out) > len(v.in) || tributary[v] {
 			nearest := math.MaxInt
 			for _, to := range v.out {
 				nearest = min(nearest, to.layer)
@@ -33,14 +36,6 @@ func stratify(component []*vertex) [][]*vertex {
 		layers[v.layer] = append(layers[v.layer], v)
 	}
 	return layers
-}
-
-// isSourceOfOne reports whether v starts a plain chain, which can move as a whole.
-func (v *vertex) isSourceOfOne() bool {
-	for len(v.in) == 1 && len(v.out) == 1 {
-		v = v.in[0]
-	}
-	return len(v.in) == 0 && len(v.out) == 1
 }
 
 // breakCycles turns round the edges that lead back in a depth-first walk, which are all on cycles, and
