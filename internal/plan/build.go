@@ -91,7 +91,7 @@ func (b *builder) pick(field, source string) ([]*topology.Workspace, error) {
 		s, err = s.Bind(b.g, nil)
 	}
 	if err != nil {
-		return nil, prefixed(err, field)
+		return nil, About(field, err)
 	}
 	var picked, unknown []*topology.Workspace
 	for _, w := range b.g.Workspaces() {

@@ -26,7 +26,7 @@ func Check(g *topology.Graph, steps []Step, policy Policy) (Plan, error) {
 			err = c.check(r)
 		}
 		if err != nil && len(steps) > 1 {
-			return Plan{}, prefixed(err, fmt.Sprintf("Step %d", i+1))
+			return Plan{}, About(fmt.Sprintf("Step %d", i+1), err)
 		} else if err != nil {
 			return Plan{}, err
 		}
@@ -47,8 +47,8 @@ func Complete(g *topology.Graph, steps []Step, notes []string, policy Policy) (P
 	return p, nil
 }
 
-// prefixed says which part of a request a problem is about.
-func prefixed(err error, part string) error {
+// About puts the part of a request that a problem concerns before its detail.
+func About(part string, err error) error {
 	if p, ok := errors.AsType[*problem.Error](err); ok {
 		return problem.New(p.Kind, p.Code, "%s: %s", part, p.Detail)
 	}

@@ -57,8 +57,10 @@ func (ps *Pairs) classify(w *topology.Workspace) (string, bool) {
 	return class.String(), true
 }
 
-// Has reports whether the two are paired.
-func (ps *Pairs) Has(producer, consumer *topology.Workspace) bool {
+// Producers lists the producers that have every same_tags key.
+func (ps *Pairs) Producers() []*topology.Workspace { return ps.producers }
+
+func (ps *Pairs) has(producer, consumer *topology.Workspace) bool {
 	p, isProducer := ps.producerClass[producer]
 	c, isConsumer := ps.consumerClass[consumer]
 	return isProducer && isConsumer && p == c && producer != consumer
@@ -72,7 +74,7 @@ func (ps *Pairs) size(producer *topology.Workspace) (n int, granted []*topology.
 		n--
 	}
 	for _, peer := range ps.g.Consumers(producer) {
-		if ps.Has(producer, peer.Workspace) {
+		if ps.has(producer, peer.Workspace) {
 			granted = append(granted, peer.Workspace)
 		}
 	}
