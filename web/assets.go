@@ -1,0 +1,106 @@
+package web
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"embed"
+	"encoding/hex"
+	"io/fs"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:embed static
+var embedded embed.FS
+
+// assets holds the static files. They share one hash, so that modules can import each other by relative path.
+var assets = sync.OnceValue(loadAssets)
+
+type assetSet struct {
+	hash  string
+	files map[string]assetFile
+}
+
+type assetFile struct {
+	plain   []byte
+	gzipped func() []byte
+}
+
+// asset is the address of a file under static/. "app.css" is every style sheet, joined in the order of their names.
+func asset(name string) string { return "/static/" + assets().hash + "/" + name }
+
+func loadAssets() assetSet {
+	files, sum := map[string]assetFile{}, sha256.New()
+	var css []byte
+	err := fs.WalkDir(embedded, "static", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := embedded.ReadFile(name)
+		sum.Write([]byte(name))
+		sum.Write(content)
+		if path.Ext(name) == ".css" {
+			css = append(css, content...)
+		} else {
+			files[strings.TrimPrefix(name, "static/")] = newAssetFile(content)
+		}
+		return err
+	})
+	if err != nil {
+		panic(err) // The files are part of the binary.
+	}
+	files["app.css"] = newAssetFile(css)
+	return assetSet{hash: hex.EncodeToString(sum.Sum(nil)[:6]), files: files}
+}
+
+func newAssetFile(content []byte) assetFile {
+	return assetFile{plain: content, gzipped: sync.OnceValue(func() []byte {
+		var buf bytes.Buffer
+		zw := gzip.NewWriter(&buf)
+		_, _ = zw.Write(content) // Writing to memory cannot fail.
+		_ = zw.Close()
+		return buf.Bytes()
+	})}
+}
+
+// serveAsset answers /static/{hash}/{name}.
+func serveAsset(w http.ResponseWriter, r *http.Request) {
+	hash, name, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/static/"), "/")
+	file, ok := assets().files[name]
+	if !ok {
+		http.NotFound(w, r)
+		return
+	}
+	h := w.Header()
+	// During an upgrade a page can come from a replica of another version: serve what there is, but let nobody keep it.
+	h.Set("Cache-Control", "no-store")
+	if hash == assets().hash {
+		h.Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	h.Set("Content-Type", assetType(name))
+	h.Add("Vary", "Accept-Encoding")
+	body := file.plain
+	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		h.Set("Content-Encoding", "gzip")
+		body = file.gzipped()
+	}
+	h.Set("Content-Length", strconv.Itoa(len(body)))
+	_, _ = w.Write(body)
+}
+
+// assetType does not ask the system's table of types, which can be wrong for JavaScript.
+func assetType(name string) string {
+	switch path.Ext(name) {
+	case ".css":
+		return "text/css; charset=utf-8"
+	case ".js":
+		return "text/javascript; charset=utf-8"
+	case ".svg":
+		return "image/svg+xml"
+	}
+	return "text/plain; charset=utf-8"
+}

@@ -1,0 +1,127 @@
+package web
+
+import (
+	"net/url"
+	"strings"
+	"time"
+)
+
+// frame is what the shell and the shared components know of a request. Templates take it as their first argument.
+type frame struct {
+	URL *url.URL
+	// Theme is "light", "dark", or empty to follow the system.
+	Theme       string
+	Demo        bool
+	ReadOnly    bool
+	UpstreamURL string
+
+	// User is empty when nobody is signed in.
+	User string
+	// Role is the person's highest role in Org.
+	Role string
+	Orgs []string
+	// MaySync, MayAdmin and MayManageAccess say that the person is an editor of Org, its admin, and an admin of all.
+	MaySync         bool
+	MayAdmin        bool
+	MayManageAccess bool
+
+	// Org is empty on a page that shows no organization.
+	Org      string
+	Revision int64
+	Inbox    int
+	Status   status
+}
+
+// status says how far the mirror of an organization can be trusted.
+type status struct {
+	Running     bool
+	Done, Total int
+	// Error is why the sync fails, if it does.
+	Error       string
+	ListedAt    *time.Time
+	CompletedAt *time.Time
+	Notes       []string
+	// StateOff says that state is not read, and Hidden that the token may not see every workspace.
+	StateOff bool
+	Hidden   bool
+}
+
+// staleAfter is several times the usual pause between two walks of the workspace list.
+const staleAfter = 30 * time.Minute
+
+func (s status) stale() bool { return s.ListedAt != nil && time.Since(*s.ListedAt) > staleAfter }
+
+// tone is the class that colours the status.
+func (s status) tone() string {
+	switch {
+	case s.Error != "":
+		return "danger"
+	case s.stale():
+		return "warn"
+	case s.Running || s.ListedAt == nil:
+		return "info"
+	}
+	return "ok"
+}
+
+// tab is one entry of a navigation bar.
+type tab struct {
+	Label   string
+	Href    string
+	Current bool
+	Count   int
+}
+
+// tabs lists the sections that the person may open.
+func (f *frame) tabs() []tab {
+	var tabs []tab
+	if f.Org != "" {
+		tabs = f.orgTabs()
+	} else if len(f.Orgs) > 0 {
+		tabs = []tab{{Label: "Graph", Href: "/"}}
+	}
+	if f.MayManageAccess {
+		tabs = append(tabs, tab{Label: "Access", Href: "/access", Current: strings.HasPrefix(f.URL.Path, "/access")})
+	}
+	return tabs
+}
+
+func (f *frame) orgTabs() []tab {
+	section := f.section()
+	tabs := []tab{
+		{Label: "Graph", Href: f.href(""), Current: section == "" && strings.HasPrefix(f.URL.Path, "/orgs/")},
+		{Label: "Overview", Href: f.href("/overview"), Current: section == "overview"},
+		{Label: "Workspaces", Href: f.href("/workspaces"), Current: section == "workspaces" || section == "order" || section == "check"},
+		{Label: "Findings", Href: f.href("/findings"), Current: section == "findings"},
+		{Label: "Changes", Href: f.href("/changes"), Current: section == "changes" || section == "plan", Count: f.Inbox},
+		{Label: "History", Href: f.href("/history"), Current: section == "history"},
+		{Label: "Rules", Href: f.href("/rules"), Current: section == "rules"},
+	}
+	if f.MayAdmin {
+		tabs = append(tabs, tab{Label: "Webhooks", Href: f.href("/webhooks"), Current: section == "webhooks"})
+	}
+	return tabs
+}
+
+// section is the part of the path that follows /orgs/{org}.
+func (f *frame) section() string {
+	if parts := strings.Split(f.URL.EscapedPath(), "/"); len(parts) > 3 && parts[1] == "orgs" {
+		return parts[3]
+	}
+	return ""
+}
+
+func (f *frame) title(page string) string {
+	if f.Org == "" {
+		return page + " · Weir"
+	}
+	return page + " · " + f.Org + " · Weir"
+}
+
+// verb is the word on a button that leads to a plan: itself where the person may apply it, else a proposal.
+func verb(mayEdit bool, action string) string {
+	if mayEdit {
+		return action
+	}
+	return "Propose to " + strings.ToLower(action[:1]) + action[1:]
+}
