@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weir/weir/internal/plan"
 	"github.com/weir/weir/internal/topology"
 )
 
@@ -107,7 +106,7 @@ func (s *survey) exposure(producer *topology.Workspace, uninspected int) string 
 		text += fmt.Sprintf(", %d were seen to.", seen)
 	}
 	if uninspected > 0 {
-		text += " The reads of " + plan.Count(uninspected, "workspace") + " are unknown."
+		text += " The reads of " + topology.Count(uninspected, "workspace") + " are unknown."
 	}
 	return text
 }
