@@ -1,0 +1,101 @@
+package store
+
+import (
+	"time"
+
+	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/topology"
+)
+
+// ChangeStatus is a change's fate.
+//
+//	proposed → rejected
+//	    ↓
+//	 queued → applying → applied | partial | failed
+type ChangeStatus string
+
+// The statuses of a change.
+const (
+	ChangeProposed ChangeStatus = "proposed"
+	ChangeRejected ChangeStatus = "rejected"
+	ChangeQueued   ChangeStatus = "queued"
+	ChangeApplying ChangeStatus = "applying"
+	ChangeApplied  ChangeStatus = "applied"
+	ChangePartial  ChangeStatus = "partial"
+	ChangeFailed   ChangeStatus = "failed"
+)
+
+// Running reports whether the change has been accepted and has steps to go.
+func (s ChangeStatus) Running() bool { return s == ChangeQueued || s == ChangeApplying }
+
+// Finished reports whether the change has been run to its end.
+func (s ChangeStatus) Finished() bool {
+	return s == ChangeApplied || s == ChangePartial || s == ChangeFailed
+}
+
+// StepStatus is one step's fate.
+type StepStatus string
+
+// The statuses of a step.
+const (
+	StepPending    StepStatus = "pending"
+	StepApplied    StepStatus = "applied"
+	StepUnchanged  StepStatus = "unchanged"
+	StepFailed     StepStatus = "failed"
+	StepRolledBack StepStatus = "rolled_back"
+)
+
+// Change is submitted steps with an author and a fate.
+type Change struct {
+	ID     string
+	Org    string
+	Status ChangeStatus
+	Steps  []Step
+	Author rights.Identity
+	// Approver is whoever approved or rejected a proposal, and Verdict the reason that they gave.
+	Approver     *rights.Identity
+	Verdict      string
+	Reason       string
+	Acknowledged []string
+	UndoOf       string
+	CreatedAt    time.Time
+	FinishedAt   *time.Time
+
+	seq int64
+}
+
+// Step is a plan's step and what became of it. The names are those at submission.
+type Step struct {
+	plan.Step
+	ProducerName, ConsumerName string
+	// PlannedFrom is the producer's mode as the warnings took it to be.
+	PlannedFrom topology.Sharing
+	Status      StepStatus
+	// Error is why the step failed or, while it is pending, why it is being tried again.
+	Error string
+	// Sent is committed before the first call, once a read has shown that the step has something to do.
+	Sent bool
+	// Before and After are what upstream showed around a set_sharing step.
+	Before, After *plan.Access
+	Attempts      int
+
+	position int
+}
+
+// Authority is the identity on whose rights the change runs.
+func (c Change) Authority() rights.Identity {
+	if c.Approver != nil {
+		return *c.Approver
+	}
+	return c.Author
+}
+
+// PlanSteps returns the steps as they were submitted.
+func (c Change) PlanSteps() []plan.Step {
+	steps := make([]plan.Step, len(c.Steps))
+	for i, s := range c.Steps {
+		steps[i] = s.Step
+	}
+	return steps
+}

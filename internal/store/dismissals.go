@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/weir/weir/internal/topology"
+)
+
+// Dismissal is someone's word that a finding, at the severity that it then had, needs no attention.
+type Dismissal struct {
+	FindingID string
+	Severity  string
+	By        string
+	Reason    string
+	At        time.Time
+}
+
+// Dismissals returns an organization's dismissals by finding id.
+func (s *Store) Dismissals(ctx context.Context, org string) (map[string]Dismissal, error) {
+	list, err := collect(ctx, s.pool, pgx.RowToStructByPos[Dismissal],
+		`SELECT finding_id, severity, actor, reason, at FROM dismissals WHERE org = $1`, org)
+	byFinding := make(map[string]Dismissal, len(list))
+	for _, d := range list {
+		byFinding[d.FindingID] = d
+	}
+	return byFinding, err
+}
+
+// Dismiss stores a dismissal together with its event.
+func (s *Store) Dismiss(ctx context.Context, org string, d Dismissal, event topology.Event) error {
+	return s.inOrg(ctx, org, func(tx *orgTx) error {
+		tx.record(event)
+		tx.signal(TopicGraph)
+		_, err := tx.Exec(ctx, `
+			INSERT INTO dismissals (org, finding_id, severity, actor, reason) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (org, finding_id) DO UPDATE SET severity = $3, actor = $4, reason = $5, at = now()`,
+			tx.org, d.FindingID, d.Severity, d.By, d.Reason)
+		return err
+	})
+}
+
+// Reopen takes a dismissal back. The event is stored only if there was one.
+func (s *Store) Reopen(ctx context.Context, org, findingID string, event topology.Event) error {
+	return s.inOrg(ctx, org, func(tx *orgTx) error {
+		tag, err := tx.Exec(ctx, `DELETE FROM dismissals WHERE org = $1 AND finding_id = $2`, tx.org, findingID)
+		if tag.RowsAffected() > 0 {
+			tx.record(event)
+			tx.signal(TopicGraph)
+		}
+		return err
+	})
+}

@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/weir/weir/internal/topology"
+)
+
+// Revisions says how far an organization has moved. No answer may come from a graph older than Published.
+type Revisions struct {
+	Org               string
+	Latest, Published int64
+}
+
+// Snapshot is an organization at one revision, with the workspaces that changed since an earlier one.
+type Snapshot struct {
+	Org        topology.Organization
+	Rules      string
+	Workspaces []*topology.Workspace
+}
+
+// Revisions looks an organization up by its name in any case.
+func (s *Store) Revisions(ctx context.Context, org string) (Revisions, error) {
+	var r Revisions
+	err := s.pool.QueryRow(ctx, `SELECT name, revision, published_revision FROM organizations WHERE lower(name) = lower($1) AND active`, org).
+		Scan(&r.Org, &r.Latest, &r.Published)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = orgNotFound(org)
+	}
+	return r, err
+}
+
+// Snapshot loads the workspaces, gone ones too, that changed after revision since, each with all its facts.
+func (s *Store) Snapshot(ctx context.Context, org string, since int64) (Snapshot, error) {
+	snap := Snapshot{Org: topology.Organization{Name: org}}
+	err := s.snapshot(ctx, func(tx pgx.Tx) error {
+		o := &snap.Org
+		err := tx.QueryRow(ctx, `
+			SELECT revision, projects, listed_at IS NOT NULL, sees_all, read_state, read_triggers, rules FROM organizations WHERE name = $1`, org,
+		).Scan(&o.Revision, &o.Projects, &o.Listed, &o.FullyVisible, &o.ReadState, &o.ReadTriggers, &snap.Rules)
+		if err != nil {
+			return err
+		}
+		snap.Workspaces, err = collect(ctx, tx, func(row pgx.CollectableRow) (*topology.Workspace, error) {
+			w := &topology.Workspace{}
+			return w, row.Scan(workspaceFields(w)...)
+		}, `SELECT `+workspaceColumns+` FROM workspaces WHERE org = $1 AND revision > $2`, pgx.QueryExecModeDescribeExec, org, since)
+		if err != nil || len(snap.Workspaces) == 0 {
+			return err
+		}
+		return loadFacts(ctx, tx, org, snap.Workspaces)
+	})
+	return snap, err
+}
+
+func loadFacts(ctx context.Context, tx pgx.Tx, org string, workspaces []*topology.Workspace) error {
+	byID := make(map[string]*topology.Workspace, len(workspaces))
+	ids := make([]string, len(workspaces))
+	for i, w := range workspaces {
+		byID[w.ID], ids[i] = w, w.ID
+	}
+	// each scans a table's rows into fields, and hands add the workspace that the column owner names.
+	each := func(table, owner, columns string, fields []any, add func(*topology.Workspace)) error {
+		// Planned anew each time, as ids may hold one workspace or all of them.
+		rows, err := tx.Query(ctx, `SELECT `+owner+`, `+columns+` FROM `+table+` WHERE org = $1 AND `+owner+` = ANY($2)`,
+			pgx.QueryExecModeDescribeExec, org, ids)
+		if err != nil {
+			return err
+		}
+		var id string
+		_, err = pgx.ForEachRow(rows, append([]any{&id}, fields...), func() error {
+			add(byID[id])
+			return nil
+		})
+		return err
+	}
+	var (
+		g topology.Grant
+		t topology.Trigger
+		r topology.Read
+		o topology.Ownership
+		i topology.Incident
+	)
+	return errors.Join(
+		each("grants", "producer_id", "consumer_id, first_seen, change_id, rule", []any{&g.ConsumerID, &g.FirstSeen, &g.ChangeID, &g.Rule},
+			func(w *topology.Workspace) { w.Grants = append(w.Grants, g) }),
+		each("triggers", "consumer_id", "producer_id, first_seen", []any{&t.ProducerID, &t.FirstSeen},
+			func(w *topology.Workspace) { w.Triggers = append(w.Triggers, t) }),
+		each("reads", "consumer_id", readColumns, []any{&r.Address, &r.DataSource, &r.Host, &r.Organization, &r.Workspace, &r.FirstSeen},
+			func(w *topology.Workspace) { w.Reads = append(w.Reads, r) }),
+		each("ownerships", "owner_id", "producer_id, address", []any{&o.ProducerID, &o.Address},
+			func(w *topology.Workspace) { w.Owns = append(w.Owns, o) }),
+		each("incidents", "producer_id", "kind, change_id, at, consumer_id, granted, sharing",
+			[]any{&i.Kind, &i.ChangeID, &i.At, &i.ConsumerID, &i.Granted, &i.Sharing},
+			func(w *topology.Workspace) { w.Incidents = append(w.Incidents, i) }),
+	)
+}

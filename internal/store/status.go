@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// The states of a sync.
+const (
+	SyncIdle    = "idle"
+	SyncRunning = "running"
+	SyncFailing = "failing"
+)
+
+// Organization is a synced organization and how its sync stands.
+type Organization struct {
+	Name         string
+	Workspaces   int
+	FullyVisible bool
+	// ListedAt is when the workspace list was last read whole.
+	ListedAt *time.Time
+	Sync     SyncStatus
+}
+
+// SyncStatus counts progress in workspaces: Done of Total.
+type SyncStatus struct {
+	State       string
+	Done, Total int
+	CompletedAt *time.Time
+	Error       string
+	Notes       []string
+}
+
+// Organizations lists the synced organizations by name.
+func (s *Store) Organizations(ctx context.Context) ([]Organization, error) {
+	return s.organizations(ctx, "")
+}
+
+// Organization returns one synced organization, whose name may be in any case.
+func (s *Store) Organization(ctx context.Context, name string) (Organization, error) {
+	orgs, err := s.organizations(ctx, name)
+	if err != nil {
+		return Organization{}, err
+	}
+	if name == "" || len(orgs) == 0 {
+		return Organization{}, orgNotFound(name)
+	}
+	return orgs[0], nil
+}
+
+// Settled reports whether an organization's list is whole and nothing asked for remains unread.
+// Rules are planned only then. Single facts may still be unknown.
+func (s *Store) Settled(ctx context.Context, org string) (bool, error) {
+	var settled bool
+	err := s.pool.QueryRow(ctx, `
+		SELECT EXISTS (
+			SELECT FROM organizations o WHERE lower(name) = lower($1) AND listed_at IS NOT NULL AND error = '' AND NOT syncing
+			AND NOT EXISTS (SELECT FROM readings WHERE org = o.name AND wanted > 0 AND fact <= $2)
+		)`, org, FactGrants).Scan(&settled)
+	return settled, err
+}
+
+// failedReads is how many workspaces lack one kind of fact, and one of the reasons.
+type failedReads struct {
+	Fact  Fact
+	Count int
+	Error string
+}
+
+func (s *Store) organizations(ctx context.Context, name string) ([]Organization, error) {
+	return collect(ctx, s.pool, scanOrganization, `
+		SELECT name, sees_all, listed_at, completed_at, error, notes, syncing, list_total, 1 + read_state::int + read_triggers::int,
+			(SELECT count(*) FROM workspaces WHERE org = o.name AND NOT gone),
+			CASE WHEN syncing THEN (SELECT count(*) FROM readings WHERE org = o.name AND wanted > 0) ELSE 0 END,
+			(SELECT json_agg(failed ORDER BY fact) FROM (
+				SELECT fact, count(*), min(error) error FROM readings WHERE org = o.name AND error <> '' GROUP BY fact) failed)
+		FROM organizations o WHERE active AND $1 IN ('', lower(name)) ORDER BY lower(name)`, strings.ToLower(name))
+}
+
+func scanOrganization(row pgx.CollectableRow) (Organization, error) {
+	var o Organization
+	var syncing bool
+	var listTotal, factsEach, unread int
+	var failures []failedReads
+	err := row.Scan(&o.Name, &o.FullyVisible, &o.ListedAt, &o.Sync.CompletedAt, &o.Sync.Error, &o.Sync.Notes,
+		&syncing, &listTotal, &factsEach, &o.Workspaces, &unread, &failures)
+	if err != nil {
+		return o, err
+	}
+	o.Sync.State, o.Sync.Done, o.Sync.Total = SyncIdle, o.Workspaces, o.Workspaces
+	if syncing {
+		o.Sync.State, o.Sync.Total = SyncRunning, max(o.Workspaces, listTotal)
+		o.Sync.Done = max(0, o.Workspaces-(unread+factsEach-1)/factsEach)
+	}
+	if o.Sync.Error != "" {
+		o.Sync.State = SyncFailing
+	}
+	for _, f := range failures {
+		o.Sync.Notes = append(o.Sync.Notes, f.note())
+	}
+	return o, nil
+}
+
+func (f failedReads) note() string {
+	what := [...]string{FactSettings: "settings", FactGrants: "consumer list", FactState: "state", FactTriggers: "run triggers"}[f.Fact]
+	whose := fmt.Sprintf("%d workspaces", f.Count)
+	if f.Count == 1 {
+		whose = "1 workspace"
+	}
+	return fmt.Sprintf("The %s of %s could not be read. What was known is kept, and the rest is unknown. Cause: %s", what, whose, f.Error)
+}

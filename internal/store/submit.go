@@ -1,0 +1,133 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/rights"
+)
+
+// SubmitChange stores a queued or proposed change, and its job, in one transaction.
+// A proposal whose steps are those of an open one merges into that.
+func (s *Store) SubmitChange(ctx context.Context, c Change) (Change, error) {
+	err := s.inOrg(ctx, c.Org, func(tx *orgTx) (err error) {
+		c, err = tx.submit(ctx, c)
+		return err
+	})
+	return c, err
+}
+
+func (tx *orgTx) submit(ctx context.Context, c Change) (Change, error) {
+	digest := fingerprint(c.Steps)
+	if c.Status == ChangeProposed {
+		twins, err := loadChanges(ctx, tx, `org = $1 AND status = 'proposed' AND fingerprint = $2`, tx.org, digest)
+		if err != nil {
+			return Change{}, err
+		}
+		if len(twins) > 0 {
+			return twins[0], nil
+		}
+	}
+	id := "chg-" + strings.ToLower(rand.Text()[:16])
+	_, err := tx.Exec(ctx, `
+		INSERT INTO changes (id, org, status, author, reason, acknowledged, undo_of, fingerprint, size, accepted)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, CASE WHEN $3 = 'queued' THEN nextval('tickets') END)`,
+		id, tx.org, c.Status, c.Author, c.Reason, orEmpty(c.Acknowledged), c.UndoOf, digest, len(c.Steps))
+	if err != nil {
+		return Change{}, err
+	}
+	_, err = tx.CopyFrom(ctx, pgx.Identifier{"steps"}, []string{
+		"change_id", "position", "action", "producer_id", "producer_name", "consumer_id", "consumer_name", "sharing", "consumers", "rule", "planned_from",
+	}, pgx.CopyFromSlice(len(c.Steps), func(i int) ([]any, error) {
+		s := c.Steps[i]
+		return []any{id, i, s.Action, s.Producer, s.ProducerName, s.Consumer, s.ConsumerName, s.Sharing, s.Consumers, s.Rule, s.PlannedFrom}, nil
+	}))
+	if err != nil {
+		return Change{}, err
+	}
+	tx.signal(TopicChange)
+	if c.Status == ChangeProposed {
+		err = tx.addNotices(ctx, Notice{Kind: NoticeProposed, ChangeID: id, ProducerName: c.Steps[0].ProducerName})
+	} else {
+		err = tx.store.wake(ctx, tx, QueueChanges)
+	}
+	if err != nil {
+		return Change{}, err
+	}
+	return loadChange(ctx, tx, tx.org, id)
+}
+
+// fingerprint is the same for steps that ask for the same writes. Only the order of those on one pair counts.
+func fingerprint(steps []Step) string {
+	sorted := slices.Clone(steps)
+	slices.SortStableFunc(sorted, func(a, b Step) int { return strings.Compare(a.Consumer, b.Consumer) })
+	digest := sha256.New()
+	for _, s := range sorted {
+		fmt.Fprintln(digest, s.Action, s.Producer, s.Consumer, s.Sharing, s.Consumers == nil, slices.Sorted(slices.Values(s.Consumers)))
+	}
+	return hex.EncodeToString(digest.Sum(nil))
+}
+
+// Verdict is an approval or a rejection.
+type Verdict struct {
+	By     rights.Identity
+	Reason string
+	// Acknowledged and Steps belong to an approval. Steps carry the modes that its warnings were worked out from.
+	Acknowledged []string
+	Steps        []Step
+}
+
+// Approve queues an open proposal.
+func (s *Store) Approve(ctx context.Context, org, id string, v Verdict) (Change, error) {
+	return s.decide(ctx, org, id, ChangeQueued, v)
+}
+
+// Reject closes an open proposal.
+func (s *Store) Reject(ctx context.Context, org, id string, v Verdict) (Change, error) {
+	return s.decide(ctx, org, id, ChangeRejected, v)
+}
+
+func (s *Store) decide(ctx context.Context, org, id string, status ChangeStatus, v Verdict) (Change, error) {
+	var c Change
+	err := s.inOrg(ctx, org, func(tx *orgTx) (err error) {
+		if c, err = loadChange(ctx, tx, org, id); err != nil {
+			return err
+		}
+		if err := c.RequireProposed(); err != nil {
+			return err
+		}
+		var batch pgx.Batch
+		batch.Queue(`
+			UPDATE changes SET status = $2, approver = $3, verdict = $4, acknowledged = $5,
+				accepted = CASE WHEN $2 = 'queued' THEN nextval('tickets') END, finished_at = CASE WHEN $2 = 'rejected' THEN now() END
+			WHERE id = $1`, id, status, v.By, v.Reason, orEmpty(v.Acknowledged))
+		for _, step := range v.Steps {
+			batch.Queue(`UPDATE steps SET planned_from = $3 WHERE change_id = $1 AND position = $2`, id, step.position, step.PlannedFrom)
+		}
+		if err := tx.send(ctx, &batch); err != nil {
+			return err
+		}
+		tx.signal(TopicChange)
+		if c, err = loadChange(ctx, tx, org, id); err != nil {
+			return err
+		}
+		return s.wake(ctx, tx, QueueChanges)
+	})
+	return c, err
+}
+
+// RequireProposed reports a change that is past being approved or rejected.
+func (c Change) RequireProposed() error {
+	if c.Status == ChangeProposed {
+		return nil
+	}
+	return problem.New(problem.Conflict, "not_proposed", "This change is %s, and only an open proposal can be approved or rejected.", c.Status)
+}
