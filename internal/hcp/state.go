@@ -1,0 +1,66 @@
+package hcp
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weir/weir/internal/tfstate"
+	"github.com/weir/weir/internal/topology"
+)
+
+// StateVersion is a state that can be inspected.
+type StateVersion struct {
+	topology.StateVersion
+	// NoReads says that its summary shows nothing that InspectState would find.
+	NoReads bool
+
+	size int64
+	// downloadURL opens the state to anyone who has it. Behind a pointer, no formatter prints it.
+	downloadURL *string
+}
+
+type stateObject struct {
+	identifier
+	Attributes struct {
+		stateAttributes
+		Size        int64
+		DownloadURL string `json:"hosted-state-download-url"`
+	}
+}
+
+func (o stateObject) valid() bool { return o.is("state-versions") }
+
+type stateAttributes struct {
+	Serial    int64
+	CreatedAt string `json:"created-at"`
+	Processed bool   `json:"resources-processed"`
+	Resources []resourceSummary
+}
+
+type resourceSummary struct{ Type string }
+
+func (a stateAttributes) version(id string) topology.StateVersion {
+	created, _ := time.Parse(time.RFC3339, a.CreatedAt) // The time is only shown: zero will do.
+	return topology.StateVersion{ID: storable(id), Serial: a.Serial, CreatedAt: created.UTC()}
+}
+
+// noReads does not trust an empty summary, which a server may simply not have filled in. An empty state is cheap to download.
+func (a stateAttributes) noReads() bool {
+	return a.Processed && len(a.Resources) > 0 && !slices.ContainsFunc(a.Resources, func(r resourceSummary) bool {
+		return r.Type == "" || tfstate.Relevant(strings.TrimPrefix(r.Type, "data."))
+	})
+}
+
+// CurrentState reads a workspace's current state version. IsNotFound means no state, no workspace or no permission.
+func (c *Client) CurrentState(ctx context.Context, workspaceID string) (StateVersion, error) {
+	req := newCall("read the current state version of "+workspaceID, "workspaces", workspaceID, "current-state-version")
+	doc, err := getOne[stateObject](ctx, c, req)
+	if err != nil {
+		return StateVersion{}, err
+	}
+	a := doc.Data.Attributes
+	downloadURL := a.DownloadURL
+	return StateVersion{StateVersion: a.version(doc.Data.ID), NoReads: a.noReads(), size: a.Size, downloadURL: &downloadURL}, nil
+}

@@ -1,0 +1,140 @@
+package hcp
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/weir/weir/internal/topology"
+)
+
+// Workspace is what one request tells of a workspace. Project.Name, Run.Status and all of State
+// but its ID are empty if the server did not include them.
+type Workspace struct {
+	topology.Settings
+	Organization string
+	// StateUnlisted says that this server's workspaces do not tell whether there is a state: ask CurrentState.
+	StateUnlisted bool
+	// NoReads says that the summary of State shows nothing that InspectState would find.
+	NoReads bool
+	// StateDenied says that the token may not read this workspace's state.
+	StateDenied bool
+}
+
+// Page is one page of the workspace list. Next is 0 on the last.
+type Page struct {
+	Workspaces         []Workspace
+	Next, Pages, Total int
+}
+
+// ListWorkspaces reads up to 100 workspaces. Pages count from 1.
+func (c *Client) ListWorkspaces(ctx context.Context, org string, page int) (Page, error) {
+	var doc document[[]workspaceObject]
+	list := newCall("list the workspaces of "+org, "organizations", org, "workspaces")
+	err := c.includes.read(list, func(req call) (err error) {
+		doc, err = getPage[workspaceObject](ctx, c, req, max(page, 1))
+		return err
+	})
+	if err != nil {
+		return Page{}, err
+	}
+	p, included := doc.Meta.Pagination, index(doc.Included)
+	result := Page{Next: p.Next, Pages: p.Pages, Total: p.Total, Workspaces: make([]Workspace, len(doc.Data))}
+	for i, o := range doc.Data {
+		result.Workspaces[i] = o.workspace(included, org)
+	}
+	return result, nil
+}
+
+// Workspace reads one workspace by id.
+func (c *Client) Workspace(ctx context.Context, id string) (Workspace, error) {
+	req := newCall("read workspace "+id, "workspaces", id)
+	w, err := c.workspace(ctx, req, "")
+	if err == nil && w.ID != id {
+		return Workspace{}, c.describe(req.what, c.transport.undecodable("is about another workspace"))
+	}
+	return w, err
+}
+
+// WorkspaceByName reads one workspace by name.
+func (c *Client) WorkspaceByName(ctx context.Context, org, name string) (Workspace, error) {
+	req := newCall("read workspace "+org+"/"+name, "organizations", org, "workspaces", name)
+	w, err := c.workspace(ctx, req, org)
+	// A server may take the end of "net.json" for a format, and answer with "net".
+	if err == nil && !strings.EqualFold(w.Name, name) {
+		return Workspace{}, c.describe(req.what, notFound("no workspace has exactly that name"))
+	}
+	return w, err
+}
+
+func (c *Client) workspace(ctx context.Context, req call, org string) (Workspace, error) {
+	var doc document[workspaceObject]
+	err := c.includes.read(req, func(req call) (err error) {
+		doc, err = getOne[workspaceObject](ctx, c, req)
+		return err
+	})
+	if err != nil {
+		return Workspace{}, err
+	}
+	return doc.Data.workspace(index(doc.Included), org), nil
+}
+
+const typeWorkspaces = "workspaces"
+
+type workspaceObject struct {
+	identifier
+	Attributes struct {
+		Name          string
+		Global        bool     `json:"global-remote-state"`
+		Project       bool     `json:"project-remote-state"`
+		TagNames      []string `json:"tag-names"`
+		ExecutionMode string   `json:"execution-mode"`
+		Overwrites    struct {
+			ExecutionMode *bool `json:"execution-mode"`
+		} `json:"setting-overwrites"`
+		Permissions struct {
+			ReadState *bool `json:"can-read-state-versions"`
+		}
+	}
+	Relationships struct {
+		Organization, Project toOne
+		Run                   toOne                       `json:"current-run"`
+		State                 toOne                       `json:"current-state-version"`
+		Bindings              struct{ Data []identifier } `json:"effective-tag-bindings"`
+	}
+}
+
+func (o workspaceObject) valid() bool { return o.is(typeWorkspaces) && o.Attributes.Name != "" }
+
+func (o workspaceObject) workspace(included included, org string) Workspace {
+	a, r := &o.Attributes, &o.Relationships
+	state := included.get(r.State.Data.identifier).Attributes.stateAttributes
+	w := Workspace{
+		Settings: topology.Settings{
+			ID:      o.ID,
+			Name:    storable(a.Name),
+			Sharing: topology.SharingExplicit,
+			Project: topology.Project{
+				ID: storable(r.Project.Data.ID), Name: storable(included.get(r.Project.Data.identifier).Attributes.Name),
+			},
+			ExecutionMode: storable(a.ExecutionMode),
+			// Servers that report no overwrites have no defaults to inherit.
+			OwnExecutionMode: a.Overwrites.ExecutionMode == nil || *a.Overwrites.ExecutionMode,
+			Run: topology.Run{
+				ID: storable(r.Run.Data.ID), Status: storable(included.get(r.Run.Data.identifier).Attributes.Status),
+			},
+			State: state.version(r.State.Data.ID),
+		},
+		Organization:  storable(cmp.Or(r.Organization.Data.ID, org)),
+		StateUnlisted: !r.State.Data.reported,
+		NoReads:       state.noReads(),
+		StateDenied:   a.Permissions.ReadState != nil && !*a.Permissions.ReadState,
+	}
+	if a.Global {
+		w.Sharing = topology.SharingGlobal
+	} else if a.Project {
+		w.Sharing = topology.SharingProject
+	}
+	w.Tags, w.BindingsKnown = included.tags(a.TagNames, r.Bindings.Data)
+	return w
+}
