@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/topology"
+)
+
+// Token is an API token, without its secret.
+type Token struct {
+	ID        string
+	Name      string
+	Roles     []rights.Role
+	CreatedBy string
+	CreatedAt time.Time
+	ExpiresAt time.Time
+	// LastUsedAt is exact to a minute, and nil for a token never used.
+	LastUsedAt *time.Time
+}
+
+// String describes the token in history.
+func (t Token) String() string {
+	return fmt.Sprintf("%s (%s): %s", t.Name, t.ID, rights.Describe(t.Roles))
+}
+
+// Credential is what a secret stands for.
+type Credential struct {
+	rights.Principal
+	Expired bool
+	// UseDue says that it rests on a token whose last use was not noted within the last minute.
+	UseDue bool
+}
+
+const (
+	tokenColumns = `id, name, roles, created_by, created_at, expires_at, last_used_at`
+	tokenUseDue  = `(t.last_used_at IS NULL OR t.last_used_at < now() - interval '1 minute')`
+)
+
+// CreateToken stores a token and its event.
+func (s *Store) CreateToken(ctx context.Context, t Token, hash []byte) (Token, error) {
+	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		err := tx.QueryRow(ctx, `
+			INSERT INTO api_tokens (id, hash, name, roles, created_by, expires_at) VALUES ($1, $2, $3, $4, $5, $6)
+			RETURNING created_at, expires_at`,
+			t.ID, hash, t.Name, t.Roles, t.CreatedBy, t.ExpiresAt).Scan(&t.CreatedAt, &t.ExpiresAt)
+		if err != nil {
+			return err
+		}
+		return addEvents(ctx, tx, "", topology.Event{
+			Action: topology.TokenCreated, Source: topology.SourceWeir, Actor: t.CreatedBy, After: t.String(),
+		})
+	})
+	return t, err
+}
+
+// Tokens lists the tokens, newest first.
+func (s *Store) Tokens(ctx context.Context) ([]Token, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT `+tokenColumns+` FROM api_tokens ORDER BY created_at DESC, id`)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Token])
+}
+
+// RevokeToken removes a token and its sessions, stores the event, and reports whether there was such a token.
+func (s *Store) RevokeToken(ctx context.Context, id, actor string) (found bool, err error) {
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, `DELETE FROM api_tokens WHERE id = $1 RETURNING `+tokenColumns, id)
+		revoked, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Token])
+		if found = len(revoked) > 0; err != nil || !found {
+			return err
+		}
+		return addEvents(ctx, tx, "", topology.Event{
+			Action: topology.TokenRevoked, Source: topology.SourceWeir, Actor: actor, Before: revoked[0].String(),
+		})
+	})
+	return found, err
+}
+
+// TokenCredential looks a token up by the hash of its secret.
+func (s *Store) TokenCredential(ctx context.Context, hash []byte) (c Credential, found bool, err error) {
+	c.Kind = rights.KindToken
+	err = s.pool.QueryRow(ctx, `SELECT id, name, roles, expires_at <= now(), `+tokenUseDue+` FROM api_tokens t WHERE hash = $1`,
+		hash).Scan(&c.ID, &c.Name, &c.Roles, &c.Expired, &c.UseDue)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Credential{}, false, nil
+	}
+	return c, err == nil, err
+}
+
+// TokenRoles returns a token's roles: none once it is revoked or has expired.
+func (s *Store) TokenRoles(ctx context.Context, id string) (roles []rights.Role, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT (SELECT roles FROM api_tokens WHERE id = $1 AND expires_at > now())`, id).Scan(&roles)
+	return roles, err
+}
+
+// NoteTokenUse records that a token was used, unless that was done within the last minute.
+func (s *Store) NoteTokenUse(ctx context.Context, id string) error {
+	_, err := s.pool.Exec(ctx, `UPDATE api_tokens t SET last_used_at = now() WHERE id = $1 AND `+tokenUseDue, id)
+	return err
+}
