@@ -1,0 +1,152 @@
+// Package drawing turns a selection of workspaces into a picture that can be read: it folds what is too much to show,
+// says what it left out, and places the rest. It does no I/O.
+package drawing
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/internal/topology"
+)
+
+// MaxNodes is the most that a drawing holds: the browser's canvas is fluent up to here.
+const MaxNodes = 500
+
+// Options says how to draw a selection. The zero Options draws every kind of edge and folds only when it must.
+type Options struct {
+	Kinds topology.Kinds
+	// Fold always folds the first level by a dimension, or as Unfolded folds nothing that fits in MaxNodes.
+	Fold Dimension
+	// Color defaults to ByProject.
+	Color Dimension
+	// Open is the path of groups that were opened, outermost first.
+	Open []Range
+	// Focus is never folded, and stays in view while groups are opened.
+	Focus *topology.Workspace
+	// Neighbours adds the workspaces beyond the view that an edge joins to it.
+	Neighbours bool
+}
+
+// Shape is the kind of a node.
+type Shape string
+
+// The shapes. Outside and Dangling are producers that a read names and the organization does not hold.
+const (
+	Workspace Shape = "workspace"
+	Group     Shape = "group"
+	Outside   Shape = "outside"
+	Dangling  Shape = "dangling"
+)
+
+// Node is one box. A workspace's node has the workspace's id.
+type Node struct {
+	ID    string `json:"id"`
+	Shape Shape  `json:"shape"`
+	Label string `json:"label"`
+	// Detail is a second line of text, and Badge shows broad sharing in the colour of the mode Sharing.
+	Detail  string           `json:"detail,omitempty"`
+	Badge   string           `json:"badge,omitempty"`
+	Sharing topology.Sharing `json:"sharing,omitempty"`
+	// Color names an entry of the palette, and is empty for none.
+	Color string `json:"color,omitempty"`
+	// Open is set on a group that opens: it is the Range to add to the path.
+	Open      string `json:"open,omitempty"`
+	Neighbour bool   `json:"neighbour,omitempty"`
+	Focus     bool   `json:"focus,omitempty"`
+
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+
+	Members []*topology.Workspace `json:"-"`
+}
+
+// Line stands for all edges of one kind between two nodes.
+type Line struct {
+	From  string        `json:"from"`
+	To    string        `json:"to"`
+	Kind  topology.Kind `json:"kind"`
+	Count int           `json:"count"`
+	// Weak lines are shown only for the node that is pointed at.
+	Weak bool `json:"weak,omitempty"`
+
+	Edges []*topology.Edge `json:"-"`
+}
+
+// Drawing is one view.
+type Drawing struct {
+	Nodes []*Node `json:"nodes"`
+	Lines []*Line `json:"lines"`
+
+	// Workspaces lists by name those in view, folded or not, and Edges all that join them or are drawn to them.
+	Workspaces []*topology.Workspace `json:"-"`
+	Edges      []*topology.Edge      `json:"-"`
+	Legend     []Swatch              `json:"-"`
+	// Notes says in sentences what is folded or not drawn.
+	Notes []string `json:"-"`
+}
+
+// builder holds a drawing while it is made.
+type builder struct {
+	Drawing
+	graph   *topology.Graph
+	options Options
+	// nodeOf is, by workspace index, the node of each workspace in view.
+	nodeOf []*Node
+}
+
+// Draw draws a selection, which is sorted by name.
+func Draw(g *topology.Graph, selected []*topology.Workspace, options Options) *Drawing {
+	b := newBuilder(g, selected, options)
+	b.draw(g.EdgesTouching(b.Workspaces, options.Kinds))
+	return b.finish()
+}
+
+func newBuilder(g *topology.Graph, selected []*topology.Workspace, options Options) *builder {
+	for _, r := range options.Open {
+		selected = slices.DeleteFunc(slices.Clone(selected), func(w *topology.Workspace) bool {
+			return w != options.Focus && !r.holds(w)
+		})
+	}
+	return &builder{
+		Drawing: Drawing{Nodes: []*Node{}, Lines: []*Line{}, Workspaces: selected},
+		graph:   g, options: options, nodeOf: make([]*Node, len(g.Workspaces())),
+	}
+}
+
+// draw makes the nodes and lines for edges that have at least one end in view.
+func (b *builder) draw(edges []*topology.Edge) {
+	b.fold(edges)
+	b.connect(edges)
+}
+
+func (b *builder) finish() *Drawing {
+	b.thin()
+	b.paint()
+	b.place()
+	return &b.Drawing
+}
+
+func (b *builder) note(format string, args ...any) {
+	b.Notes = append(b.Notes, fmt.Sprintf(format, args...))
+}
+
+// Node finds a node by its id, or returns nil.
+func (d *Drawing) Node(id string) *Node {
+	if i := slices.IndexFunc(d.Nodes, func(n *Node) bool { return n.ID == id }); i >= 0 {
+		return d.Nodes[i]
+	}
+	return nil
+}
+
+// EdgesOf lists the edges behind the lines from one node to another. An empty id stands for any node.
+func (d *Drawing) EdgesOf(from, to string) []*topology.Edge {
+	var edges []*topology.Edge
+	for _, line := range d.Lines {
+		if (from == "" || line.From == from) && (to == "" || line.To == to) {
+			edges = append(edges, line.Edges...)
+		}
+	}
+	return edges
+}

@@ -1,0 +1,175 @@
+package drawing
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/topology"
+)
+
+// The limits of what one screen shows with labels that can be read.
+const (
+	alwaysReadable = 24
+	readableNodes  = 64
+	readablePairs  = 130
+	maxGroups      = 30
+	// maxRanges is the number of groups that more than maxGroups classes are gathered in.
+	maxRanges = 20
+	// minNameRange keeps ranges of names worth a click.
+	minNameRange = 30
+	// maxUnfolded leaves room for the neighbours on both sides, and for outside and dangling producers.
+	maxUnfolded = MaxNodes - 2*maxNeighbours - 2*maxUnresolved
+)
+
+// fold gives each workspace in view a node, its own or a group's.
+func (b *builder) fold(edges []*topology.Edge) {
+	rest := b.Workspaces
+	if focus := b.options.Focus; slices.Contains(rest, focus) {
+		b.add(workspaceNode(focus)).Focus = true
+		rest = slices.DeleteFunc(slices.Clone(rest), func(w *topology.Workspace) bool { return w == focus })
+	}
+	by, classes := b.split(rest, edges)
+	if classes == nil {
+		for _, w := range rest {
+			b.add(workspaceNode(w))
+		}
+		return
+	}
+	for chunk := range slices.Chunk(classes, classesPerGroup(by, len(classes))) {
+		b.add(groupNode(by, chunk))
+	}
+	if b.options.Fold == Unfolded {
+		b.note("Too many to draw one by one, so folded by %s.", by)
+	} else {
+		b.note("Folded by %s: click a group to open it.", by)
+	}
+}
+
+// split picks the dimension to fold by. It returns no classes if the workspaces are best shown as they are.
+func (b *builder) split(workspaces []*topology.Workspace, edges []*topology.Edge) (Dimension, []class) {
+	asked := b.options.Fold
+	if asked.Valid() && len(b.options.Open) == 0 && len(workspaces) > 1 {
+		return asked, asked.classify(workspaces)
+	}
+	if asked == Unfolded && len(workspaces) < maxUnfolded || b.readable(edges) {
+		return "", nil
+	}
+	for _, by := range []Dimension{asked, ByProject, evenestTag(workspaces)} {
+		if !by.Valid() {
+			continue
+		}
+		if classes := by.classify(workspaces); len(classes) > 1 {
+			return by, classes
+		}
+	}
+	if len(workspaces) <= readableNodes {
+		return "", nil
+	}
+	return byName, byName.classify(workspaces)
+}
+
+func (b *builder) readable(edges []*topology.Edge) bool {
+	n := len(b.Workspaces)
+	if n <= alwaysReadable || n > readableNodes {
+		return n <= alwaysReadable
+	}
+	pairs := map[[2]*topology.Workspace]bool{}
+	for _, e := range edges {
+		if slices.Contains(b.Workspaces, e.Producer) && slices.Contains(b.Workspaces, e.Consumer) {
+			pairs[[2]*topology.Workspace{e.Producer, e.Consumer}] = true
+		}
+	}
+	return len(pairs) <= min(readablePairs, 3*n)
+}
+
+// evenestTag finds the tag key whose largest class is smallest, among those with few enough values to show.
+func evenestTag(workspaces []*topology.Workspace) Dimension {
+	counts := map[string]map[string]int{}
+	for _, w := range workspaces {
+		for _, t := range w.Tags {
+			if counts[t.Key] == nil {
+				counts[t.Key] = map[string]int{}
+			}
+			counts[t.Key][t.Value]++
+		}
+	}
+	var best Dimension
+	// A key that leaves nearly all in one class would cost a click and gain nothing.
+	smallest := len(workspaces) * 3 / 4
+	for _, key := range slices.Sorted(maps.Keys(counts)) {
+		largest, untagged := 0, len(workspaces)
+		for _, n := range counts[key] {
+			largest, untagged = max(largest, n), untagged-n
+		}
+		if largest = max(largest, untagged); largest < smallest && len(counts[key]) < min(maxGroups, len(workspaces)/3) {
+			best, smallest = ByTag(key), largest
+		}
+	}
+	return best
+}
+
+func classesPerGroup(by Dimension, classes int) int {
+	spread := (classes + maxRanges - 1) / maxRanges
+	switch {
+	case by == byName:
+		return max(spread, minNameRange)
+	case classes > maxGroups:
+		return spread
+	}
+	return 1
+}
+
+func (b *builder) add(n *Node) *Node {
+	for _, w := range n.Members {
+		b.nodeOf[b.graph.Index(w)] = n
+	}
+	b.Nodes = append(b.Nodes, n)
+	return n
+}
+
+func workspaceNode(w *topology.Workspace) *Node {
+	n := &Node{ID: w.ID, Shape: Workspace, Label: w.Name, Members: []*topology.Workspace{w}}
+	if w.Sharing.Broad() {
+		n.Badge, n.Sharing = string(w.Sharing), w.Sharing
+	}
+	return n
+}
+
+// groupNode folds some classes that follow each other. A group of one is drawn as that workspace.
+func groupNode(by Dimension, classes []class) *Node {
+	var members []*topology.Workspace
+	for _, c := range classes {
+		members = append(members, c.members...)
+	}
+	if len(members) == 1 {
+		return workspaceNode(members[0])
+	}
+	r := Range{By: by, From: classes[0].name, To: classes[len(classes)-1].name}
+	n := &Node{ID: "group:" + r.String(), Shape: Group, Label: r.Label(), Open: r.String(), Members: members}
+	n.Detail = topology.Count(len(members), "workspace")
+	if by == ByProject && len(classes) > 1 {
+		n.Detail += " in " + topology.Count(len(classes), "project")
+	}
+	n.Badge, n.Sharing = broadBadge(members)
+	return n
+}
+
+// broadBadge counts a group's broadly shared members, and names the broadest mode among them.
+func broadBadge(members []*topology.Workspace) (string, topology.Sharing) {
+	counts := map[topology.Sharing]int{}
+	for _, w := range members {
+		counts[w.Sharing]++
+	}
+	var parts []string
+	var broadest topology.Sharing
+	for _, mode := range []topology.Sharing{topology.SharingGlobal, topology.SharingProject} {
+		if counts[mode] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[mode], mode))
+			broadest = cmp.Or(broadest, mode)
+		}
+	}
+	return strings.Join(parts, " · "), broadest
+}

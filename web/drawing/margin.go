@@ -1,0 +1,103 @@
+package drawing
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/topology"
+)
+
+// The most nodes on each side of a view, and of each unresolved shape. More than that are folded.
+const (
+	maxNeighbours = 8
+	maxUnresolved = 4
+)
+
+// neighbourNodes gives a node to each workspace beyond the view that is at one end of these edges.
+// Folded producers and consumers get separate nodes, so that the picture still flows from left to right.
+func (b *builder) neighbourNodes(edges []*topology.Edge, side string, end func(*topology.Edge) *topology.Workspace) map[*topology.Workspace]*Node {
+	nodes := map[*topology.Workspace]*Node{}
+	var neighbours []*topology.Workspace
+	for _, e := range edges {
+		if _, seen := nodes[end(e)]; !seen {
+			nodes[end(e)] = nil
+			neighbours = append(neighbours, end(e))
+		}
+	}
+	for _, c := range neighbourClasses(neighbours) {
+		n := workspaceNode(c.members[0])
+		if len(c.members) > 1 {
+			slices.SortFunc(c.members, func(x, y *topology.Workspace) int { return b.graph.Index(x) - b.graph.Index(y) })
+			n = &Node{ID: side + ":" + c.name, Shape: Group, Label: c.name, Detail: topology.Count(len(c.members), side), Members: c.members}
+		}
+		if known := b.Node(n.ID); known != nil {
+			n = known
+		} else {
+			n.Neighbour = true
+			b.Nodes = append(b.Nodes, n)
+		}
+		for _, w := range c.members {
+			nodes[w] = n
+		}
+	}
+	return nodes
+}
+
+// neighbourClasses keeps a few neighbours apart, and gathers more by project, the smallest projects in one class.
+func neighbourClasses(neighbours []*topology.Workspace) []class {
+	if len(neighbours) <= maxNeighbours {
+		classes := make([]class, len(neighbours))
+		for i := range neighbours {
+			classes[i].members = neighbours[i : i+1]
+		}
+		return classes
+	}
+	classes := ByProject.classify(neighbours)
+	if len(classes) <= maxNeighbours {
+		return classes
+	}
+	slices.SortStableFunc(classes, func(a, b class) int { return len(b.members) - len(a.members) })
+	others := classes[maxNeighbours-1:]
+	rest := class{name: topology.Count(len(others), "more project")}
+	for _, c := range others {
+		rest.members = append(rest.members, c.members...)
+	}
+	return append(classes[:maxNeighbours-1], rest)
+}
+
+// unresolvedNodes gives a node to the producer of each read that resolves to no known workspace.
+func (b *builder) unresolvedNodes(reads []*topology.Edge) map[*topology.Edge]*Node {
+	nodes, byID := map[*topology.Edge]*Node{}, map[string]*Node{}
+	byShape := map[Shape][]*Node{}
+	for _, e := range reads {
+		n := unresolvedNode(e)
+		if byID[n.ID] == nil {
+			byID[n.ID], byShape[n.Shape] = n, append(byShape[n.Shape], n)
+		}
+		nodes[e] = byID[n.ID]
+	}
+	for _, shape := range []Shape{Outside, Dangling} {
+		if len(byShape[shape]) <= maxUnresolved {
+			b.Nodes = append(b.Nodes, byShape[shape]...)
+			continue
+		}
+		folded := &Node{ID: string(shape), Shape: shape, Label: topology.Count(len(byShape[shape]), string(shape)+" producer")}
+		b.Nodes = append(b.Nodes, folded)
+		for e, n := range nodes {
+			if n.Shape == shape {
+				nodes[e] = folded
+			}
+		}
+	}
+	return nodes
+}
+
+func unresolvedNode(e *topology.Edge) *Node {
+	ref := e.ProducerRef()
+	n := &Node{Shape: Dangling, Label: ref.Name, Detail: "no such workspace"}
+	if e.Outside {
+		n.Shape, n.Detail = Outside, ref.Host+"/"+ref.Organization
+	}
+	n.ID = strings.ToLower(string(n.Shape) + ":" + ref.Host + "/" + ref.Organization + "/" + ref.Name)
+	return n
+}

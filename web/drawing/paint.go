@@ -1,0 +1,67 @@
+package drawing
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/weir/weir/internal/topology"
+)
+
+// paletteSize is the number of colours, "c0" and up, that the style sheet has.
+const paletteSize = 10
+
+// Swatch is one entry of the legend. Color is empty for the entry that stands for all the rest.
+type Swatch struct{ Label, Color string }
+
+// paint colours each node whose members are all of one class.
+func (b *builder) paint() {
+	by := cmp.Or(b.options.Color, ByProject)
+	classOf, sizes := map[*Node]string{}, map[string]int{}
+	for _, n := range b.Nodes {
+		if len(n.Members) == 0 {
+			continue
+		}
+		name := by.class(n.Members[0])
+		if !slices.ContainsFunc(n.Members, func(w *topology.Workspace) bool { return by.class(w) != name }) {
+			classOf[n] = name
+			sizes[name] += len(n.Members)
+		}
+	}
+	colors := map[string]string{}
+	for _, s := range b.palette(by, sizes) {
+		if sizes[s.Label] > 0 {
+			colors[s.Label], b.Legend = s.Color, append(b.Legend, s)
+		}
+	}
+	uncolored := false
+	for _, n := range b.Nodes {
+		n.Color = colors[classOf[n]]
+		uncolored = uncolored || n.Color == "" && len(n.Members) > 0
+	}
+	if uncolored && len(b.Legend) > 0 {
+		b.Legend = append(b.Legend, Swatch{Label: "others, or mixed"})
+	}
+}
+
+// palette gives a class the same colour in every view if the organization has few enough.
+// Otherwise the colours go to the largest classes in this view.
+func (b *builder) palette(by Dimension, sizes map[string]int) []Swatch {
+	var swatches []Swatch
+	if by == BySharing {
+		for _, mode := range []topology.Sharing{topology.SharingExplicit, topology.SharingProject, topology.SharingGlobal} {
+			swatches = append(swatches, Swatch{Label: string(mode), Color: string(mode)})
+		}
+		return swatches
+	}
+	classes := by.classify(b.graph.Workspaces())
+	if len(classes) > paletteSize {
+		slices.SortStableFunc(classes, func(x, y class) int { return sizes[y.name] - sizes[x.name] })
+		classes = classes[:paletteSize]
+		slices.SortFunc(classes, func(x, y class) int { return compareNames(x.name, y.name) })
+	}
+	for i, c := range classes {
+		swatches = append(swatches, Swatch{Label: c.name, Color: "c" + strconv.Itoa(i)})
+	}
+	return swatches
+}

@@ -1,0 +1,192 @@
+// A drawing on a canvas: pan, zoom and highlights. What a click means is up to its owner.
+import cytoscape from "../../vendor/cytoscape.js";
+import { boxElements, holdPositions, lineElement } from "./elements.js";
+import { color, stylesheet } from "./style.js";
+
+/** @import {Box, Drawing, Line} from "./elements.js" */
+/** @typedef {{from: string, to?: string}} Target A box, or with "to" the lines between two. */
+/**
+ * @typedef {object} Handlers
+ * @property {(box: Box) => void} activate
+ * @property {(target: Target | null) => void} [inspect] Lines were clicked, or with null the background.
+ * @property {(box: Box, picked?: boolean) => void} [pick] Without "picked" it toggles.
+ * @property {(box: Box) => void} [focus]
+ */
+
+const PADDING = 28;
+const LARGEST_FIT = 1.15;
+/** A phone starts closer than a fit, where labels can still be read. */
+const SMALLEST_PHONE_START = 0.62;
+
+export class Canvas {
+  /** @type {Map<string, Box>} */
+  boxes = new Map();
+  /** @type {Line[]} */
+  lines = [];
+  /** @type {Target | null} */
+  shown = null;
+  /** Whether the person has panned or zoomed since the last fit. */
+  moved = false;
+
+  /**
+   * @param {HTMLElement} container
+   * @param {Handlers} handlers
+   */
+  constructor(container, handlers) {
+    this.container = container;
+    this.handlers = handlers;
+    this.cy = cytoscape({
+      container, style: stylesheet(), layout: { name: "preset" },
+      minZoom: 0.08, maxZoom: 2.5, autoungrabify: true, autounselectify: true, boxSelectionEnabled: Boolean(handlers.pick),
+    });
+    this.listen();
+    const restyle = () => this.cy.style(stylesheet());
+    document.addEventListener("weir:theme", restyle);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle);
+  }
+
+  listen() {
+    const { cy, handlers, container } = this;
+    /** @type {(element: cytoscape.SingularElementArgument) => Target} */
+    const targetOf = (element) => (element.isEdge() ? { from: element.data("source"), to: element.data("target") } : { from: element.id() });
+    /** @type {(event: cytoscape.EventObject, use?: (box: Box) => void) => void} */
+    const withBox = ({ target }, use) => {
+      const box = this.boxes.get(target.id());
+      if (box) use?.(box);
+    };
+    cy.on("tap", (event) => {
+      const { target, originalEvent: click } = event;
+      if (target === cy || target.isEdge()) handlers.inspect?.(target === cy ? null : targetOf(target));
+      else withBox(event, click.shiftKey || click.metaKey || click.ctrlKey ? handlers.pick : handlers.activate);
+    });
+    cy.on("dbltap", "node.workspace", (event) => withBox(event, handlers.focus));
+    cy.on("box", "node.box", (event) => withBox(event, (box) => handlers.pick?.(box, true)));
+    cy.on("dragpan scrollzoom pinchzoom", () => (this.moved = true));
+
+    // The pause keeps the picture calm while the pointer is only passing.
+    let pause = 0;
+    /** @type {(target: Target | null, title?: string) => void} */
+    const hover = (target, title = "") => {
+      container.title = title;
+      container.classList.toggle("pointing", target !== null);
+      clearTimeout(pause);
+      pause = setTimeout(() => this.highlight(target), 110);
+    };
+    cy.on("mouseover", "node, edge", ({ target }) => hover(targetOf(target), target.isNode() && target.width() >= 300 ? target.data("label") : ""));
+    cy.on("mouseout", "node, edge", () => hover(null));
+  }
+
+  /**
+   * @param {Drawing} drawing
+   * @param {{hold?: boolean}} [options] With hold, neither the view nor a box moves, unless most of the boxes are new.
+   */
+  draw({ nodes, lines }, { hold = false } = {}) {
+    const held = hold && 2 * nodes.filter(({ id }) => this.boxes.has(id)).length >= Math.max(nodes.length, 1);
+    if (held) holdPositions(nodes, this.boxes);
+    this.boxes = new Map(nodes.map((box) => [box.id, box]));
+    this.lines = lines;
+    this.cy.elements().remove();
+    this.cy.add([...nodes.flatMap(boxElements), ...this.lineElements(lines.filter((line) => !line.weak))]).panify();
+    this.show(this.shown);
+    if (!held) this.start();
+  }
+
+  /** @param {Line[]} lines */
+  lineElements(lines) {
+    const busiest = this.lines.reduce((most, line) => Math.max(most, line.count), 1);
+    return lines.flatMap((line) => {
+      const [from, to] = [this.boxes.get(line.from), this.boxes.get(line.to)];
+      return from && to ? [lineElement(line, from, to, busiest)] : [];
+    });
+  }
+
+  /**
+   * Marks what the side panel is about.
+   * @param {Target | null} target
+   */
+  show(target) {
+    this.shown = target;
+    this.mark("shown", target && !target.to ? [target.from] : []);
+    this.highlight(null);
+  }
+
+  /**
+   * Gives a class to these boxes and takes it from the others.
+   * @param {"shown" | "picked" | "cursor"} name
+   * @param {Iterable<string>} ids
+   */
+  mark(name, ids) {
+    this.cy.batch(() => {
+      this.cy.nodes(`.${name}`).removeClass(name);
+      for (const id of ids) this.cy.getElementById(id).addClass(name);
+    });
+  }
+
+  /**
+   * Brings out the lines of what is pointed at, or else of what is shown, weak ones included.
+   * @param {Target | null} pointed
+   */
+  highlight(pointed) {
+    const { cy } = this;
+    const target = [pointed, this.shown].find((t) => t && this.boxes.has(t.from));
+    /** @type {(from: string, to: string) => boolean} */
+    const belongs = (from, to) => (target?.to ? from === target.from && to === target.to : from === target?.from || to === target?.from);
+    // A weak line stays while it is pointed at, or it could never be clicked.
+    if (!pointed?.to) {
+      cy.edges(".weak").remove();
+      cy.add(this.lineElements(this.lines.filter((line) => line.weak && belongs(line.from, line.to))));
+    }
+    const near = new Set([target?.from]);
+    cy.batch(() => {
+      for (const edge of cy.edges()) {
+        const lit = belongs(edge.data("source"), edge.data("target"));
+        edge.toggleClass("lit", lit).toggleClass("faded", Boolean(target) && !lit);
+        if (lit) near.add(edge.data("source")).add(edge.data("target"));
+      }
+      for (const node of cy.nodes()) node.toggleClass("faded", target === pointed && !near.has(node.data("owner")));
+    });
+  }
+
+  /** Takes the view that a drawing opens with. */
+  start() {
+    this.fit();
+    if (this.cy.width() > 720 || this.cy.zoom() >= SMALLEST_PHONE_START) return;
+    this.cy.zoom(SMALLEST_PHONE_START);
+    const { x1, y1, h } = this.cy.nodes().boundingBox();
+    const focus = this.cy.nodes(".focus, .shown");
+    if (focus.nonempty()) this.cy.center(focus.first());
+    else this.cy.pan({ x: 12 - x1 * this.cy.zoom(), y: Math.max(12, (this.cy.height() - h * this.cy.zoom()) / 2) - y1 * this.cy.zoom() });
+  }
+
+  fit() {
+    this.cy.resize().fit(this.cy.nodes(), PADDING);
+    if (this.cy.zoom() > LARGEST_FIT) this.cy.zoom(LARGEST_FIT);
+    this.cy.center(this.cy.nodes());
+    this.moved = false;
+  }
+
+  /** @param {number} factor */
+  zoomBy(factor) {
+    this.cy.zoom({ level: this.cy.zoom() * factor, renderedPosition: { x: this.cy.width() / 2, y: this.cy.height() / 2 } });
+    this.moved = true;
+  }
+
+  /**
+   * Pans no further than it takes to bring a box into sight.
+   * @param {string} id
+   */
+  reveal(id) {
+    const node = this.cy.resize().getElementById(id);
+    if (node.empty()) return;
+    const { x1, x2, y1, y2 } = node.renderedBoundingBox();
+    /** @type {(low: number, high: number, size: number) => number} */
+    const shift = (low, high, size) => (low < 0 ? PADDING - low : high > size ? size - PADDING - high : 0);
+    this.cy.panBy({ x: shift(x1, x2, this.cy.width()), y: shift(y1, y2, this.cy.height()) });
+  }
+
+  /** Renders the whole drawing, at twice its size if a canvas can be that large. */
+  png() {
+    const { w, h } = this.cy.elements().boundingBox();
+    return this.cy.png({ output: "blob", full: true, bg: color("page"), scale: Math.min(2, 8000 / Math.max(w, h, 1)) });
+  }
+}

@@ -1,0 +1,32 @@
+// A graph within another page, such as that of a plan. A group opens in place, and a workspace leads to its own page.
+import { must } from "../dom.js";
+import { Canvas } from "./canvas.js";
+import { addControls } from "./controls.js";
+
+/** @param {HTMLElement} figure */
+function embed(figure) {
+  const canvas = new Canvas(must(".canvas", HTMLElement, figure), {
+    activate({ id, shape, open }) {
+      const url = new URL(location.href);
+      if (open) {
+        url.searchParams.append("open", open);
+        url.hash = figure.id;
+        location.assign(url);
+      } else if (shape === "workspace") {
+        window.open(`${document.body.dataset.org}/workspaces/${encodeURIComponent(id)}`);
+      }
+    },
+  });
+  // The wheel scrolls the page until the person has clicked into the graph.
+  canvas.cy.userZoomingEnabled(false);
+  figure.addEventListener("pointerdown", () => canvas.cy.userZoomingEnabled(true));
+  figure.addEventListener("pointerleave", () => canvas.cy.userZoomingEnabled(false));
+
+  const draw = () => canvas.draw(JSON.parse(must("script", HTMLElement, figure).textContent));
+  addControls(canvas, figure, draw);
+  draw();
+}
+
+for (const figure of document.querySelectorAll("figure.graph-figure")) {
+  if (figure instanceof HTMLElement) embed(figure);
+}
