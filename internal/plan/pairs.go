@@ -10,7 +10,7 @@ import (
 )
 
 // maxExamined bounds the pairs that are put to a guard in the hope that it leaves few enough.
-const maxExamined = 100 * MaxSteps
+const maxExamined = 10 * MaxSteps
 
 // Pairs is producers × consumers, without self pairs, held in space proportional to their sum.
 type Pairs struct {
