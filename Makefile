@@ -1,0 +1,39 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: help build generate check-generated lint test bench dist
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build ./weir
+	go build -ldflags "-X main.version=$(VERSION)" -o weir ./cmd/server
+
+generate: node_modules ## Compile the templates and copy the browser libraries
+	go tool templ generate -path web
+	npm run --silent vendor
+
+check-generated: node_modules ## Fail if generated files or the third-party notices are out of date
+	.ci/unchanged $(MAKE) --no-print-directory generate
+	.ci/notices check
+
+lint: node_modules ## Check the Go, the JavaScript and docker-compose.yml
+	@unformatted=$$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 gofmt -l) && \
+		{ test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted; exit 1; }; }
+	go vet ./...
+	golangci-lint run
+	npm run --silent lint
+	docker-compose --profile '*' config --quiet
+
+test: ## Run every test
+	go test ./...
+
+bench: ## Measure sync, answers and webhooks against the simulator
+	go run ./bench
+
+dist: ## Build static archives and their checksums in dist/
+	.ci/dist $(VERSION) $(PLATFORMS)
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
