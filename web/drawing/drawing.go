@@ -150,3 +150,15 @@ func (d *Drawing) EdgesOf(from, to string) []*topology.Edge {
 	}
 	return edges
 }
+
+// Kinds lists the kinds of line that are drawn, in the order of a legend.
+func (d *Drawing) Kinds() []topology.Kind {
+	return slices.DeleteFunc([]topology.Kind{Added, Removed, topology.KindRead, topology.KindGrant, topology.KindTrigger}, func(k topology.Kind) bool {
+		return !slices.ContainsFunc(d.Lines, func(line *Line) bool { return line.Kind == k })
+	})
+}
+
+// Has reports whether a node has this shape.
+func (d *Drawing) Has(shape Shape) bool {
+	return slices.ContainsFunc(d.Nodes, func(n *Node) bool { return n.Shape == shape })
+}

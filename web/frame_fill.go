@@ -1,0 +1,64 @@
+package web
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/topology"
+)
+
+// newFrame holds what is known without asking the database.
+func (s *server) newFrame(r *http.Request, who rights.Principal) *frame {
+	f := &frame{
+		URL: r.URL, Demo: s.options.Demo, ReadOnly: s.Changes.ReadOnly(), UpstreamURL: strings.TrimRight(s.options.UpstreamURL, "/"),
+		User: who.Name, MayManageAccess: who.CanAdmin(rights.AllOrgs),
+	}
+	if theme, err := r.Cookie("weir_theme"); err == nil && (theme.Value == "light" || theme.Value == "dark") {
+		f.Theme = theme.Value
+	}
+	return f
+}
+
+// enter makes f the frame of a page of this organization.
+func (f *frame) enter(who rights.Principal, org topology.Organization) {
+	f.Org, f.Revision = org.Name, org.Revision
+	f.MaySync, f.MayAdmin = who.CanEditAny(org.Name), who.CanAdmin(org.Name)
+	f.Status.StateOff, f.Status.Hidden = !org.ReadState, org.Listed && !org.FullyVisible
+	switch {
+	case f.MayAdmin:
+		f.Role = string(rights.Admin)
+	case f.MaySync:
+		f.Role = string(rights.Editor)
+	default:
+		f.Role = string(rights.Viewer)
+	}
+}
+
+// fillFrame adds what the shell shows: the organizations, how this one's sync stands, and the proposals that wait.
+func (s *server) fillFrame(p *page) error {
+	orgs, err := s.Catalog.Organizations(p.ctx, p.who)
+	if err != nil {
+		return err
+	}
+	p.Orgs = make([]string, len(orgs))
+	for i, org := range orgs {
+		p.Orgs[i] = org.Name
+		if org.Name == p.Org {
+			p.Status.update(org)
+		}
+	}
+	if !p.MaySync {
+		return nil
+	}
+	inbox, err := s.Changes.Inbox(p.ctx, p.who, p.Org)
+	p.Inbox = len(inbox)
+	return err
+}
+
+func (s *status) update(org store.Organization) {
+	s.Running, s.Done, s.Total = org.Sync.State == store.SyncRunning, org.Sync.Done, org.Sync.Total
+	s.Error, s.Notes = org.Sync.Error, org.Sync.Notes
+	s.ListedAt, s.CompletedAt = org.ListedAt, org.Sync.CompletedAt
+}

@@ -1,0 +1,60 @@
+package web
+
+import (
+	"log/slog"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/weir/weir/internal/auth"
+	"github.com/weir/weir/internal/catalog"
+	"github.com/weir/weir/internal/change"
+	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/syncer"
+)
+
+// Services is what the pages call.
+type Services struct {
+	Auth    *auth.Service
+	Catalog *catalog.Catalog
+	Sync    *syncer.Requests
+	Changes *change.Service
+	Log     *slog.Logger
+}
+
+// Options says what the pages tell of the installation.
+type Options struct {
+	// Demo says that the upstream API is simulated.
+	Demo bool
+	// UpstreamURL is where a workspace's own page is.
+	UpstreamURL string
+}
+
+type server struct {
+	Services
+	options Options
+}
+
+// Routes adds the dashboard to a router whose requests have passed auth's middleware.
+func Routes(r chi.Router, services Services, options Options) {
+	s := &server{services, options}
+	r.Get("/static/*", serveAsset)
+	r.NotFound(s.signedIn(noSuchPage))
+	r.Get("/", s.signedIn(s.home))
+	r.Route("/orgs/{org}", func(r chi.Router) {
+		r.Get("/status", s.inOrg(showStatus))
+	})
+}
+
+func noSuchPage(*page) error {
+	return problem.New(problem.NotFound, "not_found", "There is no page at this address. Check it, or start again from the graph.")
+}
+
+// home leads to the first organization, or says why there is none.
+func (s *server) home(p *page) error {
+	if len(p.Orgs) > 0 {
+		return p.redirect(orgPath(p.Orgs[0]))
+	}
+	return p.render(noOrganization(p.frame, len(p.who.Roles) > 0))
+}
+
+func showStatus(p *page) error { return p.render(statusRegions(p.frame)) }
