@@ -10,28 +10,12 @@ import (
 // maxNamed is how many forbidden consumers of a broadly shared producer are looked for.
 const maxNamed = 5
 
-// certainGuard is a guard that can tell a real match from one that it assumes because tags are unknown.
-type certainGuard interface {
-	SurelyForbids(producer, consumer *topology.Workspace) bool
-}
-
 // forbids reports whether a grant would be refused, as it also is on the strength of unknown tags.
 func (s *survey) forbids(producer, consumer *topology.Workspace) (rule string, forbidden bool) {
 	if s.guard == nil {
 		return "", false
 	}
 	return s.guard.Forbids(producer, consumer)
-}
-
-// breaks names the rule that a pair is known to break.
-func (s *survey) breaks(producer, consumer *topology.Workspace) (rule string, broken bool) {
-	if rule, broken = s.guard.Forbids(producer, consumer); !broken {
-		return "", false
-	}
-	if certain, ok := s.guard.(certainGuard); ok {
-		return rule, certain.SurelyForbids(producer, consumer)
-	}
-	return rule, producer.BindingsKnown && consumer.BindingsKnown
 }
 
 func (s *survey) forbidden() {
@@ -55,7 +39,7 @@ func (s *survey) forbidden() {
 
 // forbiddenPair makes one finding of a pair's grant and read.
 func (s *survey) forbiddenPair(producer, consumer *topology.Workspace) {
-	rule, broken := s.breaks(producer, consumer)
+	rule, broken := s.guard.Breaks(producer, consumer)
 	if !broken {
 		return
 	}
@@ -81,8 +65,8 @@ func (s *survey) forbiddenSharing(producer *topology.Workspace) {
 	f := Finding{Kind: Forbidden, Severity: Medium}
 	var names []string
 	for _, consumer := range s.g.Audience(producer, producer.Sharing) {
-		rule, broken := s.breaks(producer, consumer)
-		if !broken || consumer == producer || names != nil && rule != f.Rule {
+		rule, broken := s.guard.Breaks(producer, consumer)
+		if !broken || names != nil && rule != f.Rule {
 			continue
 		}
 		if len(names) == maxNamed {

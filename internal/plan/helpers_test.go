@@ -103,6 +103,10 @@ func (f forbid) Forbids(_, consumer *topology.Workspace) (string, bool) {
 	return "no-" + string(f), consumer.Name == string(f)
 }
 
+func (f forbid) Breaks(producer, consumer *topology.Workspace) (string, bool) {
+	return f.Forbids(producer, consumer)
+}
+
 // estate has a producer in each mode, which "in" (in their project) and "out" (outside it) both read.
 func estate() *tt.Builder {
 	return tt.New().Add("global", tt.Global).Add("project", tt.ProjectShared).

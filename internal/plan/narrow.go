@@ -38,7 +38,7 @@ func (b *builder) narrow(in Intent) ([]Step, error) {
 	}
 	if len(producers)*len(keep) > maxKept {
 		return nil, invalidIntent("Keeping %s on each of %s makes more than %d grants. Pick fewer, and do it in parts.",
-			Count(len(keep), "consumer"), Count(len(producers), "producer"), maxKept)
+			topology.Count(len(keep), "consumer"), topology.Count(len(producers), "producer"), maxKept)
 	}
 	if to == topology.SharingProject {
 		return narrowToProject(producers, keep)

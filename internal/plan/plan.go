@@ -54,6 +54,8 @@ type Plan struct {
 type Guard interface {
 	// Forbids names the rule that bars consumer from reading producer.
 	Forbids(producer, consumer *topology.Workspace) (rule string, forbidden bool)
+	// Breaks is Forbids for a pair that is known to match. Forbids also bars one whose tags are unknown.
+	Breaks(producer, consumer *topology.Workspace) (rule string, broken bool)
 	// Guards reports quickly whether any rule could apply to producer.
 	Guards(producer *topology.Workspace) bool
 }

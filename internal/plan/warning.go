@@ -69,7 +69,7 @@ func (e *UnacknowledgedError) Error() string {
 		}
 	}
 	if more := len(e.Warnings) - shown; more > 0 {
-		messages = append(messages, fmt.Sprintf("And %s.", Count(more, "more warning")))
+		messages = append(messages, fmt.Sprintf("And %s.", topology.Count(more, "more warning")))
 	}
 	return fmt.Sprintf("%s To go ahead, acknowledge each warning by its id, or by its code: %s.%s",
 		strings.Join(messages, " "), strings.Join(codes, ", "), e.hint)

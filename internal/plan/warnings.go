@@ -88,7 +88,7 @@ func (ws *warnings) widens(producer *topology.Workspace, to topology.Sharing) {
 		where = strings.TrimSpace("its project " + producer.Project.Name)
 	}
 	message := fmt.Sprintf("The state of %s, secrets included, would be open to every workspace in %s: %s today, and any added later.",
-		producer.Name, where, Count(len(ws.g.Audience(producer, to))-1, "other"))
+		producer.Name, where, topology.Count(len(ws.g.Audience(producer, to))-1, "other"))
 	ws.add(warningOn(Widens, message, []*topology.Workspace{producer}, producer.ID, string(to)))
 }
 
@@ -121,7 +121,7 @@ func (ws *warnings) list() []Warning {
 			why = "state reading is off (WEIR_READ_STATE)"
 		}
 		ws.add(NewWarning(ReadsUnknown, fmt.Sprintf("%s would lose access, and what they read is unknown, as %s: %s.",
-			Count(len(named), "workspace"), why, Names(named)), named))
+			topology.Count(len(named), "workspace"), why, Names(named)), named))
 	}
 	if named := byName(ws.g, ws.narrowed); len(named) > 0 && (!ws.g.Org.FullyVisible || !ws.g.Org.Listed) {
 		why := "Weir's token is not known to see every workspace"

@@ -31,14 +31,6 @@ func Names(workspaces []*topology.Workspace) string {
 	return List(names)
 }
 
-// Count is "1 step" or "2 steps".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // Reading names a pair for a sentence.
 func Reading(producer, consumer *topology.Workspace) string {
 	return consumer.Name + " reading " + producer.Name

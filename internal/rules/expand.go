@@ -124,7 +124,8 @@ func (e *expansion) removals() {
 		if owner == "" {
 			continue
 		}
-		if e.forbids.surelyForbids(p, c) || !slices.ContainsFunc(e.shares, func(s share) bool { return s.mightPair(p, c) }) {
+		// Taking a grant away needs more than unknown tags.
+		if _, broken := e.forbids.Breaks(p, c); broken || !slices.ContainsFunc(e.shares, func(s share) bool { return s.mightPair(p, c) }) {
 			e.steps[pair{p, c}] = plan.Step{Action: plan.Revoke, Producer: p.ID, Consumer: c.ID, Rule: owner}
 		}
 	}

@@ -85,12 +85,14 @@ func (gd *guard) Forbids(producer, consumer *topology.Workspace) (string, bool) 
 	return "", false
 }
 
-// surelyForbids is Forbids without the benefit of doubt: taking a grant away needs more than unknown tags.
-func (gd *guard) surelyForbids(producer, consumer *topology.Workspace) bool {
+func (gd *guard) Breaks(producer, consumer *topology.Workspace) (string, bool) {
+	if _, forbidden := gd.Forbids(producer, consumer); !forbidden {
+		return "", false
+	}
 	for _, i := range gd.rolesOf(producer).producerIn {
 		if r := &gd.forbids[i]; min(r.producers.test(producer), r.consumers.test(consumer)) == selector.Yes {
-			return true
+			return r.name, true
 		}
 	}
-	return false
+	return "", false
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weir/weir/internal/plan"
 	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/topology"
 )
 
 // The limits of a rules file.
@@ -47,7 +47,7 @@ func (f *File) Summary() string {
 	if f == nil || len(f.shares)+len(f.forbids) == 0 {
 		return "no rules"
 	}
-	return plan.Count(len(f.shares), "share rule") + " and " + plan.Count(len(f.forbids), "forbid rule")
+	return topology.Count(len(f.shares), "share rule") + " and " + topology.Count(len(f.forbids), "forbid rule")
 }
 
 // Diagnostic is one mistake. Line and Column count from 1, the latter in characters.
@@ -68,7 +68,7 @@ type Error struct {
 
 func (e *Error) Error() string {
 	const shown = 5
-	text := "The rules file has " + plan.Count(len(e.Diagnostics), "mistake") + "."
+	text := "The rules file has " + topology.Count(len(e.Diagnostics), "mistake") + "."
 	for _, d := range e.Diagnostics[:min(shown, len(e.Diagnostics))] {
 		text += " " + d.String()
 	}

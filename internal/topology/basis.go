@@ -46,11 +46,3 @@ func (g *Graph) CoverageNotes() []string {
 	}
 	return notes
 }
-
-// Count writes a number with a noun whose plural ends in "s".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
