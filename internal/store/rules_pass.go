@@ -1,0 +1,129 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/weir/weir/internal/plan"
+)
+
+// QueueRules is the queue that turns saved rules into proposals and changes.
+const QueueRules Queue = "rules"
+
+// KindRule is the kind of identity under which a rule proposes and withdraws. It has no rights.
+const KindRule = "rule"
+
+// RulesMark sums up all that a pass over an organization's rules depends on. While it stays the same, none is due.
+type RulesMark struct {
+	Org      string
+	Revision int64
+	// OpenChanges moves when a change is submitted or comes to its end, which a failure does at the same revision.
+	OpenChanges int64
+}
+
+// RulesMarks lists the organizations in which rules have ever been saved.
+func (l *Lease) RulesMarks(ctx context.Context) ([]RulesMark, error) {
+	return collect(ctx, l.pool, pgx.RowToStructByPos[RulesMark], `
+		SELECT name, revision, (SELECT coalesce(sum(seq), 0)::bigint FROM changes WHERE org = o.name AND status IN ('proposed', 'queued', 'applying'))
+		FROM organizations o WHERE active AND EXISTS (SELECT FROM rule_versions WHERE org = o.name)`)
+}
+
+// Pair is a producer and a consumer, by id.
+type Pair struct{ Producer, Consumer string }
+
+// Precedent is the last grant or revoke of a pair that was accepted, or that a rule proposed and a person rejected.
+type Precedent struct {
+	Action plan.Action
+	// Rule is empty for a step made by hand.
+	Rule string
+	// Pending says that it has yet to run.
+	Pending, Rejected bool
+}
+
+// RulesLedger is what has been asked before, at one moment.
+type RulesLedger struct {
+	// Proposals are the open ones that rules made.
+	Proposals  []Change
+	Precedents map[Pair]Precedent
+}
+
+// RulesLedger loads the precedents of the pairs in steps, and the rules' open proposals.
+func (s *Store) RulesLedger(ctx context.Context, org string, steps []plan.Step) (RulesLedger, error) {
+	producers, consumers := make([]string, len(steps)), make([]string, len(steps))
+	for i, step := range steps {
+		producers[i], consumers[i] = step.Producer, step.Consumer
+	}
+	ledger := RulesLedger{Precedents: map[Pair]Precedent{}}
+	err := s.snapshot(ctx, func(tx pgx.Tx) (err error) {
+		ledger.Proposals, err = loadChanges(ctx, tx, `org = $1 AND status = 'proposed' AND author->>'kind' = $2`, org, KindRule)
+		if err != nil || len(steps) == 0 {
+			return err
+		}
+		// Planned anew each time, as there may be one pair or thousands.
+		rows, err := tx.Query(ctx, `
+			SELECT DISTINCT ON (producer_id, consumer_id) producer_id, consumer_id, action, rule,
+				s.status = 'pending' AND c.status <> 'rejected', c.status = 'rejected'
+			FROM unnest($2::text[], $3::text[]) pairs(producer_id, consumer_id)
+			JOIN steps s USING (producer_id, consumer_id) JOIN changes c ON c.id = s.change_id
+			WHERE c.org = $1 AND (c.accepted IS NOT NULL OR c.status = 'rejected' AND rule <> '' AND c.approver->>'kind' <> $4)
+			ORDER BY producer_id, consumer_id, c.finished_at DESC NULLS FIRST, position DESC`,
+			pgx.QueryExecModeDescribeExec, org, producers, consumers, KindRule)
+		if err != nil {
+			return err
+		}
+		var (
+			pair Pair
+			p    Precedent
+		)
+		_, err = pgx.ForEachRow(rows, []any{&pair.Producer, &pair.Consumer, &p.Action, &p.Rule, &p.Pending, &p.Rejected}, func() error {
+			ledger.Precedents[pair] = p
+			return nil
+		})
+		return err
+	})
+	return ledger, err
+}
+
+// RulesPass is what one look at an organization's rules calls for.
+type RulesPass struct {
+	Org string
+	// Revision is that of the graph that it was worked out from.
+	Revision int64
+	// Withdraw holds the ids of open proposals.
+	Withdraw []string
+	Submit   []Change
+}
+
+// CommitRulesPass stores all of a pass, or returns ErrOvertaken if what it rests on has moved.
+func (l *Lease) CommitRulesPass(ctx context.Context, pass RulesPass) error {
+	return l.commit(ctx, pass.Org, durable, func(tx *orgTx) error {
+		if tx.revision != pass.Revision {
+			return ErrOvertaken
+		}
+		if err := tx.withdraw(ctx, pass.Withdraw); err != nil {
+			return err
+		}
+		for _, c := range pass.Submit {
+			if _, err := tx.submit(ctx, c); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// withdraw closes proposals in their author's name, by which a later pass tells them from those that a person rejected.
+func (tx *orgTx) withdraw(ctx context.Context, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	tag, err := tx.Exec(ctx, `
+		UPDATE changes SET status = 'rejected', approver = author, verdict = $2, finished_at = now() WHERE id = ANY($1) AND status = 'proposed'`,
+		ids, "Withdrawn: the rules no longer ask for all of this.")
+	if err == nil && int(tag.RowsAffected()) < len(ids) {
+		return ErrOvertaken
+	}
+	tx.signal(TopicChange)
+	return err
+}
