@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -14,6 +15,9 @@ import (
 
 	"github.com/go-chi/chi/v5/middleware"
 )
+
+// apiToken finds a token's secret that was put in a path in place of its id.
+var apiToken = regexp.MustCompile(`weir_[a-z2-7]{52}`)
 
 // observe gives the request an id, logs it when it ends, and turns a panic into a 500.
 func (g *guard) observe(next http.Handler) http.Handler {
@@ -36,7 +40,7 @@ func (g *guard) logAccess(reply middleware.WrapResponseWriter, r *http.Request, 
 	}
 	g.log.LogAttrs(r.Context(), level, "request",
 		slog.String("method", r.Method),
-		slog.String("path", r.URL.EscapedPath()),
+		slog.String("path", apiToken.ReplaceAllString(r.URL.EscapedPath(), "REDACTED")),
 		slog.Int("status", status),
 		slog.Duration("took", time.Since(start).Round(time.Microsecond)),
 		slog.String("client", req.client.String()),
