@@ -2,6 +2,7 @@ package hcp
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -138,12 +139,12 @@ func (b *budget) pace(now time.Time) float64 {
 	return min(1, b.slowedTo+recovery*now.Sub(b.slowedAt).Seconds())
 }
 
-// interval is the time between requests that spends this part of the limit.
+// interval is the time between requests that spends this part of the limit. Rounded down, it would overspend.
 func (b *budget) interval(part float64) time.Duration {
 	if b.limit == 0 {
 		return 0
 	}
-	return time.Duration(float64(time.Second) / (b.limit * part))
+	return time.Duration(math.Ceil(float64(time.Second) / (b.limit * part)))
 }
 
 func (b *budget) remove(w *waiter) {

@@ -12,7 +12,7 @@ import (
 
 const maxRedirects = 5
 
-// InspectState streams a state from CurrentState through tfstate.Parse. It fails on silence, however long the whole takes.
+// InspectState streams a state from CurrentState through tfstate.Parse. It fails on silence, or after 15 minutes.
 // Its errors never hold the URL or anything from the reply.
 func (c *Client) InspectState(ctx context.Context, version StateVersion) (state tfstate.State, err error) {
 	err = c.retry(ctx, "download state "+version.ID, readRetries, func() error {

@@ -122,6 +122,10 @@ func throttled(host string, wait time.Duration) *Error {
 	}
 }
 
+func tooSlow(host string) *Error {
+	return &Error{transient: true, lasting: true, text: fmt.Sprintf("%s was still sending after %v; check the network on the way", host, maxDownload)}
+}
+
 // undecodable is the error for a success whose body is not what was asked for.
 func (t *transport) undecodable(fault string) *Error {
 	return &Error{

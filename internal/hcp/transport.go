@@ -11,6 +11,9 @@ import (
 	"github.com/hashicorp/go-tfe"
 )
 
+// maxDownload ends a download that trickles on for ever. It is enough for the largest state at 0.6 MB a second.
+const maxDownload = 15 * time.Minute
+
 var errTimeout = errors.New("timed out")
 
 // transport lies under go-tfe, and shows it nothing but successes. Every other outcome passes
@@ -54,14 +57,14 @@ func (t *transport) send(req *http.Request, streaming bool) (*http.Response, err
 		}
 	}
 	ctx, cancel := context.WithCancelCause(req.Context())
-	body := &timedBody{transport: t, ctx: ctx, cancel: cancel, host: req.URL.Host, streaming: streaming}
+	sent := time.Now()
+	body := &timedBody{transport: t, ctx: ctx, cancel: cancel, host: req.URL.Host, sent: sent, streaming: streaming}
 	body.timer = time.AfterFunc(t.timeout, func() { cancel(errTimeout) })
 	req = req.Clone(ctx)
 	if !home {
 		req.Header.Del("Authorization")
 	}
 
-	sent := time.Now()
 	resp, err := t.next.RoundTrip(req)
 	if err != nil {
 		t.report(0)
@@ -97,11 +100,15 @@ type timedBody struct {
 	cancel    context.CancelCauseFunc
 	timer     *time.Timer
 	host      string
+	sent      time.Time
 	streaming bool
 }
 
 func (b *timedBody) Read(p []byte) (int, error) {
 	if b.streaming {
+		if time.Since(b.sent) > maxDownload {
+			return 0, tooSlow(b.host)
+		}
 		b.timer.Reset(b.transport.timeout)
 	}
 	n, err := b.ReadCloser.Read(p)
