@@ -1,0 +1,117 @@
+// Package api is the REST API. Its handlers translate between JSON and the services, and hold no rules.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/weir/weir/internal/auth"
+	"github.com/weir/weir/internal/catalog"
+	"github.com/weir/weir/internal/change"
+	"github.com/weir/weir/internal/httpguard"
+	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/syncer"
+)
+
+// Prefix is the path under which the API lives.
+const Prefix = "/api/v1"
+
+// Services is what the handlers call.
+type Services struct {
+	Auth    *auth.Service
+	Catalog *catalog.Catalog
+	Sync    *syncer.Requests
+	Changes *change.Service
+	Log     *slog.Logger
+}
+
+type server struct {
+	Services
+	api huma.API
+}
+
+// Routes mounts the API on the root router, which must already use auth's middleware.
+func Routes(root chi.Router, services Services) {
+	r := chi.NewRouter()
+	r.Use(requireCaller)
+	r.NotFound(routeNotFound)
+	r.MethodNotAllowed(methodNotAllowed(r))
+	newServer(r, services)
+	root.Mount(Prefix, r)
+}
+
+func newServer(r chi.Router, services Services) *server {
+	s := &server{Services: services, api: humachi.New(r, newConfig())}
+	s.organizationRoutes()
+	s.workspaceRoutes()
+	s.graphRoutes()
+	s.accessRoutes()
+	s.dependencyRoutes()
+	s.findingRoutes()
+	s.planRoutes()
+	s.writeRoutes()
+	s.changeRoutes()
+	s.eventRoutes()
+	s.tokenRoutes()
+	s.bindingRoutes()
+	s.descriptionRoute()
+	refineSchemas(s.api.OpenAPI())
+	return s
+}
+
+// Description returns the OpenAPI description that the server serves.
+func Description() ([]byte, error) { return newServer(chi.NewRouter(), Services{}).description() }
+
+func (s *server) description() ([]byte, error) {
+	description, err := json.MarshalIndent(s.api.OpenAPI(), "", "  ")
+	return append(description, '\n'), err
+}
+
+func (s *server) descriptionRoute() {
+	description := sync.OnceValues(s.description)
+	register(s, huma.Operation{
+		OperationID: "get-description", Method: http.MethodGet, Path: "/openapi.json", Tags: []string{tagServer},
+		Summary: "Get this description", Responses: formats[map[string]any](s),
+	}, func(context.Context, *struct{}) (*formatted, error) {
+		body, err := description()
+		return &formatted{ContentType: mediaJSON, Body: body}, err
+	})
+}
+
+// requireCaller sits in chi, so that it also covers what huma does not route.
+func requireCaller(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if refusal := auth.Refusal(r.Context()); refusal != nil {
+			httpguard.WriteProblem(w, r, refusal)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func routeNotFound(w http.ResponseWriter, r *http.Request) {
+	httpguard.WriteProblem(w, r, problem.New(problem.NotFound, "route_not_found",
+		"The API has no route at this path. %s/openapi.json lists the routes.", Prefix))
+}
+
+func methodNotAllowed(routes chi.Routes) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		path := strings.TrimPrefix(r.URL.EscapedPath(), Prefix)
+		methods := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+		allowed := strings.Join(slices.DeleteFunc(methods, func(method string) bool {
+			return !routes.Match(chi.NewRouteContext(), method, path)
+		}), ", ")
+		w.Header().Set("Allow", allowed)
+		httpguard.WriteProblem(w, r, problem.New(http.StatusMethodNotAllowed, "method_not_allowed",
+			"This path does not take %s. It takes %s.", r.Method, allowed))
+	}
+}

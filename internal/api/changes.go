@@ -1,0 +1,113 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/weir/weir/internal/auth"
+	"github.com/weir/weir/internal/change"
+	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/store"
+)
+
+const changeStatuses = "proposed, rejected, queued, applying, applied, partial, failed"
+
+// ChangeParams names a change.
+type ChangeParams struct {
+	OrgParams
+	ID string `path:"id" doc:"The change's id."`
+}
+
+type changesInput struct {
+	OrgParams
+	PageParams
+	Status   []string `query:"status,explode" nullable:"false" doc:"Repeated or as a comma list: proposed, rejected, queued, applying, applied, partial, failed."`
+	Producer string   `query:"producer" doc:"Only changes with a step on this workspace, by name or id."`
+}
+
+type decisionJSON struct {
+	Reason      string   `json:"reason,omitempty"`
+	Acknowledge []string `json:"acknowledge,omitempty" doc:"Codes or ids of warnings."`
+}
+
+type decisionInput struct {
+	ChangeParams
+	AcknowledgeParams
+	Reason string `query:"reason" doc:"The same as in the body."`
+	Body   *decisionJSON
+}
+
+func (in *decisionInput) decision() change.Decision {
+	body := orZero(in.Body)
+	return change.Decision{Reason: cmp.Or(body.Reason, in.Reason), Acknowledge: splitLists(body.Acknowledge, in.Acknowledge)}
+}
+
+func (s *server) changeRoutes() {
+	const path = orgPath + "/changes/{id}"
+	tags := []string{tagChanges}
+	register(s, huma.Operation{
+		OperationID: "list-changes", Method: http.MethodGet, Path: orgPath + "/changes", Tags: tags,
+		Summary: "List changes, newest first",
+	}, s.listChanges)
+	register(s, huma.Operation{
+		OperationID: "get-change", Method: http.MethodGet, Path: path, Tags: tags, Summary: "Get a change",
+	}, s.getChange)
+	registerWrite(s, huma.Operation{
+		OperationID: "approve-change", Method: http.MethodPost, Path: path + "/approve",
+		Summary: "Approve a proposal", Description: "It runs on the approver's rights, and its warnings are worked out again.",
+	}, s.decide(s.Changes.Approve))
+	register(s, huma.Operation{
+		OperationID: "reject-change", Method: http.MethodPost, Path: path + "/reject", Tags: tags,
+		Summary: "Reject a proposal", Errors: []int{http.StatusConflict},
+	}, s.rejectChange)
+	registerWrite(s, huma.Operation{
+		OperationID: "undo-change", Method: http.MethodPost, Path: path + "/undo",
+		Summary: "Undo a change", Description: "Submits the inverse of the steps that changed something, as a new change.",
+	}, s.decide(s.Changes.Undo))
+}
+
+func (s *server) listChanges(ctx context.Context, in *changesInput) (*reply[List[changeJSON]], error) {
+	var filter change.Filter
+	for _, status := range splitLists(in.Status) {
+		if !slices.Contains(strings.Split(changeStatuses, ", "), status) {
+			return nil, invalidRequest("%.50q is no status of a change. The statuses are: %s.", status, changeStatuses)
+		}
+		filter.Status = append(filter.Status, store.ChangeStatus(status))
+	}
+	if in.Producer != "" {
+		_, producer, err := s.openWorkspace(ctx, WorkspaceParams{in.OrgParams, in.Producer})
+		if err != nil {
+			return nil, err
+		}
+		filter.Producer = producer.ID
+	}
+	page, err := s.Changes.List(ctx, auth.From(ctx), in.Org, filter, in.page())
+	return &reply[List[changeJSON]]{newList(page, newChange)}, err
+}
+
+func (s *server) getChange(ctx context.Context, in *ChangeParams) (*reply[changeJSON], error) {
+	c, err := s.Changes.Get(ctx, auth.From(ctx), in.Org, in.ID)
+	return &reply[changeJSON]{newChange(c)}, err
+}
+
+func (s *server) rejectChange(ctx context.Context, in *decisionInput) (*reply[changeJSON], error) {
+	c, err := s.Changes.Reject(ctx, auth.From(ctx), in.Org, in.ID, in.decision())
+	return &reply[changeJSON]{newChange(c)}, err
+}
+
+type decider func(ctx context.Context, who rights.Principal, org, id string, d change.Decision) (store.Change, error)
+
+func (s *server) decide(decide decider) func(context.Context, *decisionInput) (*changeReply, error) {
+	return func(ctx context.Context, in *decisionInput) (*changeReply, error) {
+		c, err := decide(ctx, auth.From(ctx), in.Org, in.ID, in.decision())
+		if err != nil {
+			return nil, err
+		}
+		return s.awaitChange(ctx, c), nil
+	}
+}

@@ -1,0 +1,75 @@
+package api
+
+import (
+	"time"
+
+	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/topology"
+)
+
+type changeJSON struct {
+	ID           string             `json:"id"`
+	Status       store.ChangeStatus `json:"status" enum:"proposed,rejected,queued,applying,applied,partial,failed"`
+	Steps        []changeStepJSON   `json:"steps"`
+	Author       string             `json:"author"`
+	Approver     *string            `json:"approver" doc:"Who approved or rejected the proposal."`
+	Reason       string             `json:"reason"`
+	Verdict      *string            `json:"verdict" doc:"The approver's or rejecter's reason."`
+	Acknowledged []string           `json:"acknowledged"`
+	UndoOf       *string            `json:"undo_of" doc:"The change that this one undoes."`
+	CreatedAt    time.Time          `json:"created_at"`
+	FinishedAt   *time.Time         `json:"finished_at"`
+}
+
+type changeStepJSON struct {
+	Step
+	ProducerName string           `json:"producer_name"`
+	ConsumerName string           `json:"consumer_name,omitempty"`
+	Status       store.StepStatus `json:"status" enum:"pending,applied,unchanged,failed,rolled_back"`
+	Error        *string          `json:"error"`
+	Before       *accessJSON      `json:"before,omitempty" doc:"On set_sharing: what was in force before it."`
+	After        *accessJSON      `json:"after,omitempty" doc:"On set_sharing: what was read back."`
+}
+
+type accessJSON struct {
+	Sharing   topology.Sharing `json:"sharing" enum:"explicit,project,global"`
+	Consumers []string         `json:"consumers" doc:"Empty under broad sharing."`
+}
+
+// stepRequestJSON also takes the fields that a change adds to its steps, so that those can be submitted again.
+type stepRequestJSON struct {
+	Step
+	ProducerName any `json:"producer_name,omitempty" doc:"Ignored."`
+	ConsumerName any `json:"consumer_name,omitempty" doc:"Ignored."`
+	Status       any `json:"status,omitempty" doc:"Ignored."`
+	Error        any `json:"error,omitempty" doc:"Ignored."`
+	Before       any `json:"before,omitempty" doc:"Ignored."`
+	After        any `json:"after,omitempty" doc:"Ignored."`
+}
+
+func newChange(c store.Change) changeJSON {
+	j := changeJSON{
+		ID: c.ID, Status: c.Status, Steps: convert(c.Steps, newChangeStep), Author: c.Author.Name, Reason: c.Reason,
+		Verdict: orNull(c.Verdict), Acknowledged: orEmpty(c.Acknowledged), UndoOf: orNull(c.UndoOf),
+		CreatedAt: c.CreatedAt.UTC(), FinishedAt: optionalTime(c.FinishedAt),
+	}
+	if c.Approver != nil {
+		j.Approver = &c.Approver.Name
+	}
+	return j
+}
+
+func newChangeStep(s store.Step) changeStepJSON {
+	return changeStepJSON{
+		Step: newStep(s.Step), ProducerName: s.ProducerName, ConsumerName: s.ConsumerName,
+		Status: s.Status, Error: orNull(s.Error), Before: newAccess(s.Before), After: newAccess(s.After),
+	}
+}
+
+func newAccess(a *plan.Access) *accessJSON {
+	if a == nil {
+		return nil
+	}
+	return &accessJSON{Sharing: a.Sharing, Consumers: orEmpty(a.Consumers)}
+}

@@ -1,0 +1,145 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/weir/weir/internal/auth"
+	"github.com/weir/weir/internal/catalog"
+	"github.com/weir/weir/internal/export"
+	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/topology"
+)
+
+// csvBatch is how many events one query fetches for a CSV.
+const csvBatch = 5000
+
+type eventJSON struct {
+	ID       string               `json:"id"`
+	At       time.Time            `json:"at"`
+	Action   topology.EventAction `json:"action" example:"grant_added"`
+	Source   topology.Source      `json:"source" enum:"weir,outside"`
+	Actor    *string              `json:"actor" doc:"Null for what was seen upstream."`
+	Producer *refJSON             `json:"producer" doc:"Unless the event is about an edge, the workspace that it is about. Names are those of the time."`
+	Consumer *refJSON             `json:"consumer"`
+	Before   *string              `json:"before"`
+	After    *string              `json:"after"`
+	ChangeID *string              `json:"change_id"`
+	Reason   *string              `json:"reason"`
+	Approver *string              `json:"approver"`
+}
+
+// HistoryParams picks events.
+type HistoryParams struct {
+	PageParams
+	Since  string               `query:"since" doc:"Only events at or after this time: RFC 3339, or a date, for the start of that day in UTC."`
+	Until  string               `query:"until" doc:"Only events at or before this time: RFC 3339, or a date, for the end of that day in UTC."`
+	Action topology.EventAction `query:"action" doc:"Only events with this action, such as grant_added."`
+	Format string               `query:"format" enum:"json,csv" default:"json" doc:"The CSV holds every matching event, not one page."`
+}
+
+type eventsInput struct {
+	OrgParams
+	SelectParams
+	HistoryParams
+	Workspace string          `query:"workspace" doc:"Only events with this workspace at either end: a name, or an id, which may be that of a workspace that is gone."`
+	Source    topology.Source `query:"source" enum:"weir,outside"`
+}
+
+func (s *server) eventRoutes() {
+	register(s, huma.Operation{
+		OperationID: "list-events", Method: http.MethodGet, Path: orgPath + "/events", Tags: []string{tagChanges},
+		Summary: "List an organization's history, newest first", Responses: formats[List[eventJSON]](s, mediaCSV),
+	}, s.listEvents)
+	registerAdmin(s, huma.Operation{
+		OperationID: "list-admin-events", Method: http.MethodGet, Path: "/events",
+		Summary: "List the history of tokens and bindings, newest first", Responses: formats[List[eventJSON]](s, mediaCSV),
+	}, s.listAdminEvents)
+}
+
+func (s *server) listEvents(ctx context.Context, in *eventsInput) (*formatted, error) {
+	filter, err := in.filter()
+	if err != nil {
+		return nil, err
+	}
+	filter.Select, filter.Source, filter.Workspace = in.Select, in.Source, in.Workspace
+	if in.Workspace != "" {
+		_, w, err := s.openWorkspace(ctx, WorkspaceParams{in.OrgParams, in.Workspace})
+		if err == nil {
+			filter.Workspace = w.ID
+		} else if !strings.HasPrefix(in.Workspace, "ws-") {
+			return nil, err
+		}
+	}
+	return in.answer(in.Org+"-history.csv", func(page store.Page) (store.List[topology.Event], error) {
+		return s.Catalog.Events(ctx, auth.From(ctx), in.Org, filter, page)
+	})
+}
+
+func (s *server) listAdminEvents(ctx context.Context, in *HistoryParams) (*formatted, error) {
+	filter, err := in.filter()
+	if err != nil {
+		return nil, err
+	}
+	return in.answer("weir-history.csv", func(page store.Page) (store.List[topology.Event], error) {
+		return s.Catalog.AdminEvents(ctx, auth.From(ctx), filter, page)
+	})
+}
+
+func (p HistoryParams) filter() (catalog.EventFilter, error) {
+	since, err := parseTime("since", p.Since, 0)
+	if err != nil {
+		return catalog.EventFilter{}, err
+	}
+	until, err := parseTime("until", p.Until, 24*time.Hour-time.Microsecond)
+	return catalog.EventFilter{Action: p.Action, Since: since, Until: until}, err
+}
+
+// parseTime reads a time, or a date that stands for the moment at intoDay after its start.
+func parseTime(param, text string, intoDay time.Duration) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		return day.Add(intoDay), nil
+	}
+	// The plus of an offset arrives as a space unless it was percent-encoded.
+	t, err := time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
+	if err != nil {
+		return t, invalidRequest("%s is %.50q. Give a time such as 2026-01-31T09:00:00Z, or a date such as 2026-01-31.", param, text)
+	}
+	return t, nil
+}
+
+// answer gives one page as JSON, or all pages as CSV.
+func (p HistoryParams) answer(fileName string, fetch func(store.Page) (store.List[topology.Event], error)) (*formatted, error) {
+	if p.Format != "csv" {
+		page, err := fetch(p.page())
+		return &formatted{Body: newList(page, newEvent)}, err
+	}
+	var events []topology.Event
+	for next, more := "", true; more; more = next != "" {
+		page, err := fetch(store.Page{Limit: csvBatch, Cursor: next})
+		if err != nil {
+			return nil, err
+		}
+		events, next = append(events, page.Items...), page.Next
+	}
+	var out bytes.Buffer
+	err := export.EventsCSV(&out, events)
+	return download(mediaCSV, fileName, out.Bytes()), err
+}
+
+func newEvent(e topology.Event) eventJSON {
+	return eventJSON{
+		ID: strconv.FormatInt(e.ID, 10), At: e.At.UTC(), Action: e.Action, Source: e.Source, Actor: orNull(e.Actor),
+		Producer: optionalRef(e.Producer), Consumer: optionalRef(e.Consumer), Before: orNull(e.Before), After: orNull(e.After),
+		ChangeID: orNull(e.ChangeID), Reason: orNull(e.Reason), Approver: orNull(e.Approver),
+	}
+}

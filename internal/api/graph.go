@@ -1,0 +1,118 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/weir/weir/internal/export"
+	"github.com/weir/weir/internal/topology"
+)
+
+type edgeJSON struct {
+	Kind        topology.Kind `json:"kind" enum:"grant,read,trigger"`
+	Producer    refJSON       `json:"producer"`
+	Consumer    refJSON       `json:"consumer"`
+	FirstSeen   time.Time     `json:"first_seen"`
+	Addresses   []string      `json:"addresses,omitempty" doc:"On a read: the data sources that make it."`
+	StateSerial *int64        `json:"state_serial,omitempty" doc:"On a read: the serial of the consumer's state that shows it."`
+	ChangeID    string        `json:"change_id,omitempty" doc:"On a grant made through Weir: the change that made it."`
+	Rule        string        `json:"rule,omitempty" doc:"On a grant made by a rule: its name."`
+}
+
+type edgeListJSON struct {
+	List[edgeJSON]
+	Coverage
+}
+
+type graphJSON struct {
+	Workspaces []Node     `json:"workspaces"`
+	Edges      []edgeJSON `json:"edges"`
+	Coverage
+}
+
+type edgesInput struct {
+	OrgParams
+	SelectParams
+	KindParams
+	PageParams
+	Format string `query:"format" enum:"json,csv" default:"json"`
+}
+
+type graphInput struct {
+	OrgParams
+	SelectParams
+	KindParams
+	Format string `query:"format" enum:"json,dot,mermaid" default:"json"`
+}
+
+func (s *server) graphRoutes() {
+	tags := []string{tagWorkspaces}
+	register(s, huma.Operation{
+		OperationID: "list-edges", Method: http.MethodGet, Path: orgPath + "/edges", Tags: tags,
+		Summary: "List the edges with either end selected", Responses: formats[edgeListJSON](s, mediaCSV),
+		Description: "Broad sharing makes no edges. The CSV holds every edge, not one page, and one row for each broadly shared producer.",
+	}, s.listEdges)
+	register(s, huma.Operation{
+		OperationID: "get-graph", Method: http.MethodGet, Path: orgPath + "/graph", Tags: tags,
+		Summary: "Get the selected workspaces and the edges among them", Responses: formats[graphJSON](s, mediaDOT, mediaText),
+		Description: "Mermaid comes as text/plain.",
+	}, s.getGraph)
+}
+
+func (s *server) listEdges(ctx context.Context, in *edgesInput) (*formatted, error) {
+	sel, err := s.openSelection(ctx, in.Org, in.Select, in.Kind)
+	if err != nil {
+		return nil, err
+	}
+	edges := sel.EdgesTouching(sel.picked, sel.kinds)
+	if in.Format == "csv" {
+		var out bytes.Buffer
+		err := export.EdgesCSV(&out, edges, sel.BroadTouching(sel.picked, sel.kinds))
+		return download(mediaCSV, sel.Org.Name+"-edges.csv", out.Bytes()), err
+	}
+	list, err := listOf(edges, in.PageParams, edgeKey, newEdge)
+	return &formatted{Body: edgeListJSON{list, readCoverage(sel.Graph)}}, err
+}
+
+func (s *server) getGraph(ctx context.Context, in *graphInput) (*formatted, error) {
+	sel, err := s.openSelection(ctx, in.Org, in.Select, in.Kind)
+	if err != nil {
+		return nil, err
+	}
+	edges := sel.EdgesAmong(sel.picked, sel.kinds)
+	var out bytes.Buffer
+	switch in.Format {
+	case "dot":
+		err := export.DOT(&out, sel.picked, edges)
+		return download(mediaDOT, sel.Org.Name+".dot", out.Bytes()), err
+	case "mermaid":
+		err := export.Mermaid(&out, sel.picked, edges)
+		return download(mediaText, sel.Org.Name+".mmd", out.Bytes()), err
+	}
+	return &formatted{Body: graphJSON{convert(sel.picked, newNode), convert(edges, newEdge), readCoverage(sel.Graph)}}, nil
+}
+
+func readCoverage(g *topology.Graph) Coverage { return newCoverage(g.Coverage(), g.CoverageNotes()) }
+
+func edgeKey(e *topology.Edge) string {
+	p := e.ProducerRef()
+	if p.ID == "" {
+		p.ID = p.Host + "/" + p.Organization + "/" + p.Name
+	}
+	return string(e.Kind) + " " + p.ID + " " + e.Consumer.ID
+}
+
+func newEdge(e *topology.Edge) edgeJSON {
+	j := edgeJSON{Kind: e.Kind, Producer: newRef(e.ProducerRef()), Consumer: refOf(e.Consumer), FirstSeen: e.FirstSeen.UTC()}
+	switch e.Kind {
+	case topology.KindRead:
+		j.Addresses, j.StateSerial = e.Addresses(), &e.Consumer.Inspected.Serial
+	case topology.KindGrant:
+		j.ChangeID, j.Rule = e.Grant.ChangeID, e.Grant.Rule
+	}
+	return j
+}

@@ -1,0 +1,123 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/weir/weir/internal/auth"
+	"github.com/weir/weir/internal/export"
+	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/topology"
+)
+
+type intentJSON struct {
+	Intent    string           `json:"intent" enum:"grant,revoke,narrow,rules"`
+	Producers string           `json:"producers,omitempty" doc:"For grant, revoke and narrow: a selector."`
+	Consumers string           `json:"consumers,omitempty" doc:"For grant and revoke: a selector."`
+	SameTags  []string         `json:"same_tags,omitempty" doc:"For grant and revoke: pair only workspaces that have these tag keys with the same values."`
+	To        topology.Sharing `json:"to,omitempty" enum:"explicit,project" doc:"For narrow: the mode, explicit by default."`
+	Keep      string           `json:"keep,omitempty" doc:"For narrow: a selector of consumers to add to the seen readers."`
+	Source    string           `json:"source,omitempty" doc:"For rules: the text of a rules file."`
+}
+
+// Step is one write.
+type Step struct {
+	Action    plan.Action      `json:"action" enum:"grant,revoke,set_sharing"`
+	Producer  string           `json:"producer" doc:"An id in replies; a name or an id in requests."`
+	Consumer  string           `json:"consumer,omitempty" doc:"On a grant or revoke."`
+	Sharing   topology.Sharing `json:"sharing,omitempty" enum:"explicit,project,global" doc:"On set_sharing. Left out, the mode stays."`
+	Consumers []string         `json:"consumers,omitzero" doc:"On set_sharing: the whole list. Left out or null, the list stays; [] removes every consumer."`
+	Rule      string           `json:"rule,omitempty" doc:"The rule that asks for the step. Ignored in requests."`
+}
+
+type warningJSON struct {
+	ID         string    `json:"id" doc:"Acknowledges this warning alone."`
+	Code       string    `json:"code" enum:"read_seen,reads_unknown,visibility_unknown,run_active,widens,managed_elsewhere" doc:"Acknowledges every warning of this kind."`
+	Message    string    `json:"message"`
+	Workspaces []refJSON `json:"workspaces"`
+}
+
+type planJSON struct {
+	Steps    []Step            `json:"steps" doc:"Can be submitted unchanged."`
+	Warnings []warningJSON     `json:"warnings"`
+	Notes    []string          `json:"notes" doc:"What was left out, and what else to know. Notes need no acknowledgement."`
+	Names    map[string]string `json:"names" doc:"The name of each workspace in the steps, by id."`
+}
+
+type planInput struct {
+	OrgParams
+	AcknowledgeParams
+	Format string `query:"format" enum:"json,tfvars" default:"json"`
+	Body   intentJSON
+}
+
+type terraformInput struct {
+	OrgParams
+	SelectParams
+	KindParams
+	AcknowledgeParams
+}
+
+func (s *server) planRoutes() {
+	tags := []string{tagChanges}
+	register(s, huma.Operation{
+		OperationID: "create-plan", Method: http.MethodPost, Path: orgPath + "/plans", Tags: tags,
+		Summary: "Turn an intent into a plan", Responses: formats[planJSON](s, mediaText), Errors: []int{http.StatusConflict},
+		Description: "Writes nothing. With format=tfvars the reply is the plan's result as Terraform variables; acknowledge is for that format.",
+	}, s.createPlan)
+	register(s, huma.Operation{
+		OperationID: "export-terraform", Method: http.MethodGet, Path: orgPath + "/export/terraform", Tags: tags,
+		Summary: "Export the sharing of the selected producers as Terraform", Responses: textFormats(mediaText),
+		Description: "Refuses a consumer list that is unknown, and asks for visibility_unknown to be acknowledged where one may be partial.",
+		Errors:      []int{http.StatusConflict},
+	}, s.exportTerraform)
+}
+
+func (s *server) createPlan(ctx context.Context, in *planInput) (*formatted, error) {
+	p, err := s.plan(ctx, in.Org, plan.Intent(in.Body))
+	if err != nil {
+		return nil, err
+	}
+	view, err := s.open(ctx, in.Org)
+	if err != nil {
+		return nil, err
+	}
+	if in.Format == "tfvars" {
+		code, err := export.TFVars(view.Graph, p.Steps, splitLists(in.Acknowledge))
+		return download(mediaText, view.Org.Name+".auto.tfvars", code), err
+	}
+	return &formatted{Body: newPlan(view.Graph, p)}, nil
+}
+
+func (s *server) plan(ctx context.Context, org string, intent plan.Intent) (plan.Plan, error) {
+	return s.Changes.Plan(ctx, auth.From(ctx), org, intent)
+}
+
+func (s *server) exportTerraform(ctx context.Context, in *terraformInput) (*formatted, error) {
+	sel, err := s.openSelection(ctx, in.Org, in.Select, in.Kind)
+	if err != nil {
+		return nil, err
+	}
+	code, err := export.Terraform(sel.Graph, sel.picked, splitLists(in.Acknowledge))
+	return download(mediaText, sel.Org.Name+"-sharing.tf", code), err
+}
+
+func newPlan(g *topology.Graph, p plan.Plan) planJSON {
+	names := map[string]string{}
+	for _, step := range p.Steps {
+		for _, id := range append([]string{step.Producer, step.Consumer}, step.Consumers...) {
+			if w, ok := g.Find(id); ok {
+				names[id] = w.Name
+			}
+		}
+	}
+	return planJSON{Steps: convert(p.Steps, newStep), Warnings: convert(p.Warnings, newWarning), Notes: orEmpty(p.Notes), Names: names}
+}
+
+func newStep(s plan.Step) Step { return Step(s) }
+
+func newWarning(w plan.Warning) warningJSON {
+	return warningJSON{ID: w.ID, Code: w.Code, Message: w.Message, Workspaces: convert(w.Workspaces, newRef)}
+}

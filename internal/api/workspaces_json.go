@@ -1,0 +1,96 @@
+package api
+
+import (
+	"time"
+
+	"github.com/weir/weir/internal/catalog"
+	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/topology"
+)
+
+// Node is a workspace as the graph holds it.
+type Node struct {
+	ID            string           `json:"id"`
+	Name          string           `json:"name"`
+	Project       *projectRefJSON  `json:"project" doc:"Null on a server that has no projects."`
+	Sharing       topology.Sharing `json:"sharing" enum:"explicit,project,global"`
+	Tags          []tagJSON        `json:"tags"`
+	TagsKnown     bool             `json:"tags_known" doc:"False if only flat tags could be read."`
+	GrantsKnown   bool             `json:"grants_known" doc:"False if its consumer list could not be read."`
+	ReadsKnown    bool             `json:"reads_known" doc:"False if its current state was not inspected."`
+	TriggersKnown bool             `json:"triggers_known"`
+}
+
+type workspaceJSON struct {
+	Node
+	ExecutionMode *string     `json:"execution_mode" example:"remote"`
+	Run           *runJSON    `json:"run" doc:"The latest run. Null if there has been none."`
+	Managed       bool        `json:"managed" doc:"Whether other code owns its sharing, as state or WEIR_MANAGED says."`
+	ManagedBy     []ownerJSON `json:"managed_by" doc:"The tfe_workspace_settings resources that own its sharing."`
+	Read          factsJSON   `json:"read" doc:"When each kind of fact was last read upstream."`
+}
+
+type projectRefJSON struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+type tagJSON struct {
+	Key    string             `json:"key"`
+	Value  *string            `json:"value" doc:"Null for a flat or key-only tag."`
+	Source topology.TagSource `json:"source" enum:"direct,inherited,flat"`
+}
+
+type runJSON struct {
+	ID     string `json:"id"`
+	Status string `json:"status" doc:"As the upstream API names it." example:"applied"`
+	Active bool   `json:"active"`
+	Failed bool   `json:"failed" doc:"A discarded or canceled run has not failed."`
+}
+
+type ownerJSON struct {
+	Workspace refJSON `json:"workspace"`
+	Address   string  `json:"address"`
+}
+
+type factsJSON struct {
+	Settings readingJSON `json:"settings"`
+	Grants   readingJSON `json:"grants"`
+	Triggers readingJSON `json:"triggers"`
+	State    readingJSON `json:"state"`
+}
+
+type readingJSON struct {
+	At    *time.Time `json:"at" doc:"Null if it was never read."`
+	Error *string    `json:"error" doc:"Why the latest attempt failed."`
+}
+
+func newNode(w *topology.Workspace) Node {
+	return Node{
+		ID: w.ID, Name: w.Name, Project: orNull(projectRefJSON(w.Project)), Sharing: w.Sharing,
+		Tags: convert(w.Tags, func(t topology.Tag) tagJSON {
+			return tagJSON{Key: t.Key, Value: orNull(t.Value), Source: t.Source}
+		}),
+		TagsKnown: w.BindingsKnown, GrantsKnown: w.GrantsKnown, ReadsKnown: w.ReadsKnown, TriggersKnown: w.TriggersKnown,
+	}
+}
+
+func newWorkspace(view *catalog.View, w *topology.Workspace, fresh store.Freshness) workspaceJSON {
+	owners := view.Owners(w)
+	j := workspaceJSON{
+		Node: newNode(w), ExecutionMode: orNull(w.ExecutionMode), Managed: len(owners) > 0 || view.Policy.Managed[w.ID],
+		ManagedBy: convert(owners, func(o topology.Owner) ownerJSON { return ownerJSON{refOf(o.Workspace), o.Address} }),
+		Read: factsJSON{
+			Settings: newReading(fresh.Settings), Grants: newReading(fresh.Grants),
+			Triggers: newReading(fresh.Triggers), State: newReading(fresh.State),
+		},
+	}
+	if w.Run.ID != "" || w.Run.Status != "" {
+		j.Run = &runJSON{ID: w.Run.ID, Status: w.Run.Status, Active: w.Run.Active(), Failed: w.Run.Failed()}
+	}
+	return j
+}
+
+func newReading(r store.Reading) readingJSON {
+	return readingJSON{At: optionalTime(r.At), Error: orNull(r.Error)}
+}
