@@ -187,7 +187,6 @@ CREATE TRIGGER events_are_final BEFORE UPDATE OR DELETE ON events
 CREATE TABLE dismissals (
     org        text NOT NULL REFERENCES organizations,
     finding_id text NOT NULL,
-    severity   text NOT NULL,
     actor      text NOT NULL,
     reason     text NOT NULL,
     at         timestamptz NOT NULL DEFAULT now(),

@@ -44,6 +44,7 @@ CREATE TABLE steps (
     error         text NOT NULL DEFAULT '',
     -- Committed before the first call. For a grant or revoke it also records that the pair was the other way.
     sent          boolean NOT NULL DEFAULT false,
+    rolling_back  boolean NOT NULL DEFAULT false,
     before        jsonb,
     after         jsonb,
     attempts      integer NOT NULL DEFAULT 0,

@@ -76,6 +76,8 @@ type Step struct {
 	Error string
 	// Sent is committed before the first call, once a read has shown that the step has something to do.
 	Sent bool
+	// RollingBack is committed before the old mode is put back, so that a resumed step does not narrow again.
+	RollingBack bool
 	// Before and After are what upstream showed around a set_sharing step.
 	Before, After *plan.Access
 	Attempts      int

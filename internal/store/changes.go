@@ -13,7 +13,7 @@ import (
 const (
 	changeColumns = `id, org, status, author, approver, verdict, reason, acknowledged, undo_of, created_at, finished_at, seq`
 	stepColumns   = `action, producer_id, consumer_id, sharing, consumers, rule, producer_name, consumer_name, planned_from,
-		status, error, sent, before, after, attempts, position`
+		status, error, sent, rolling_back, before, after, attempts, position`
 )
 
 // ChangeFilter narrows a list of changes. Zero fields add no condition.
@@ -34,7 +34,7 @@ func scanChange(row pgx.CollectableRow) (Change, error) {
 func stepFields(s *Step) []any {
 	return []any{
 		&s.Action, &s.Producer, &s.Consumer, &s.Sharing, &s.Consumers, &s.Rule, &s.ProducerName, &s.ConsumerName, &s.PlannedFrom,
-		&s.Status, &s.Error, &s.Sent, &s.Before, &s.After, &s.Attempts, &s.position,
+		&s.Status, &s.Error, &s.Sent, &s.RollingBack, &s.Before, &s.After, &s.Attempts, &s.position,
 	}
 }
 

@@ -9,20 +9,19 @@ import (
 	"github.com/weir/weir/internal/topology"
 )
 
-// Dismissal is someone's word that a finding, at the severity that it then had, needs no attention.
+// Dismissal is someone's word that a finding needs no attention.
 type Dismissal struct {
 	FindingID string
-	Severity  string
 	By        string
 	Reason    string
 	At        time.Time
 }
 
 // Dismissals returns an organization's dismissals by finding id.
-func (s *Store) Dismissals(ctx context.Context, org string) (map[string]Dismissal, error) {
-	list, err := collect(ctx, s.pool, pgx.RowToStructByPos[Dismissal],
-		`SELECT finding_id, severity, actor, reason, at FROM dismissals WHERE org = $1`, org)
-	byFinding := make(map[string]Dismissal, len(list))
+func (s *Store) Dismissals(ctx context.Context, org string) (map[string]*Dismissal, error) {
+	list, err := collect(ctx, s.pool, pgx.RowToAddrOfStructByPos[Dismissal],
+		`SELECT finding_id, actor, reason, at FROM dismissals WHERE org = $1`, org)
+	byFinding := make(map[string]*Dismissal, len(list))
 	for _, d := range list {
 		byFinding[d.FindingID] = d
 	}
@@ -35,9 +34,9 @@ func (s *Store) Dismiss(ctx context.Context, org string, d Dismissal, event topo
 		tx.record(event)
 		tx.signal(TopicGraph)
 		_, err := tx.Exec(ctx, `
-			INSERT INTO dismissals (org, finding_id, severity, actor, reason) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (org, finding_id) DO UPDATE SET severity = $3, actor = $4, reason = $5, at = now()`,
-			tx.org, d.FindingID, d.Severity, d.By, d.Reason)
+			INSERT INTO dismissals (org, finding_id, actor, reason) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (org, finding_id) DO UPDATE SET actor = $3, reason = $4, at = now()`,
+			tx.org, d.FindingID, d.By, d.Reason)
 		return err
 	})
 }

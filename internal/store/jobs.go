@@ -18,6 +18,7 @@ type Queue string
 const (
 	QueueChanges   Queue = "changes"
 	QueueRefreshes Queue = "refreshes"
+	QueueDiscovery Queue = "discovery"
 	QueueListings  Queue = "listings"
 	QueueReads     Queue = "reads"
 	QueueStates    Queue = "states"

@@ -32,7 +32,7 @@ func (s *Store) Lead(ctx context.Context, jobs func(*Lease) []Job) {
 	var last string
 	for {
 		err := s.lead(ctx, jobs)
-		if !pause(ctx, heartbeat) {
+		if !Pause(ctx, heartbeat) {
 			return
 		}
 		if err.Error() != last {
@@ -80,7 +80,7 @@ func (s *Store) acquire(ctx context.Context, conn *pgx.Conn) (*Lease, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !won && !pause(ctx, heartbeat) {
+		if !won && !Pause(ctx, heartbeat) {
 			return nil, ctx.Err()
 		}
 	}
@@ -92,7 +92,7 @@ func (s *Store) acquire(ctx context.Context, conn *pgx.Conn) (*Lease, error) {
 }
 
 func keepAlive(ctx context.Context, conn *pgx.Conn) error {
-	for pause(ctx, heartbeat) {
+	for Pause(ctx, heartbeat) {
 		beat, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 		err := conn.Ping(beat)
 		cancel()

@@ -83,15 +83,15 @@ func (p *pump) perform(ctx context.Context, task Task) {
 	defer func() {
 		if v := recover(); v != nil {
 			p.report(ctx, task.Key, fmt.Errorf("panic: %v\n%s", v, debug.Stack()))
-			pause(ctx, failurePause)
+			Pause(ctx, failurePause)
 		}
 	}()
 	switch err := task.Run(ctx); {
 	case errors.Is(err, ErrOvertaken):
-		pause(ctx, pumpRecheck)
+		Pause(ctx, pumpRecheck)
 	case err != nil:
 		p.report(ctx, task.Key, err)
-		pause(ctx, failurePause)
+		Pause(ctx, failurePause)
 	}
 }
 

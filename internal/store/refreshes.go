@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"regexp"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -17,6 +18,9 @@ const (
 	// staleAfter is the age at which opening a workspace reads it again.
 	staleAfter = time.Minute
 )
+
+// possibleTarget is wider than what any server allows in a workspace's name or id.
+var possibleTarget = regexp.MustCompile(`^[\w.-]{1,255}$`)
 
 // Refresh is a request to read one workspace ahead of background work.
 type Refresh struct {
@@ -64,6 +68,9 @@ func (s *Store) RequestRefreshIfStale(ctx context.Context, org, id string) error
 // Refresh has a workspace read and waits for it, and with edges also for its grants, state and triggers.
 // It returns the workspace's id, or "" if upstream has none by that name or id.
 func (s *Store) Refresh(ctx context.Context, org, target string, edges bool) (string, error) {
+	if !possibleTarget.MatchString(target) {
+		return "", nil
+	}
 	ticket, err := s.RequestRefresh(ctx, org, target)
 	if err != nil {
 		return "", err

@@ -69,7 +69,7 @@ func (s *signals) send(name string) {
 func (s *Store) Listen(ctx context.Context) {
 	for {
 		err := s.listen(ctx)
-		if !pause(ctx, time.Second) {
+		if !Pause(ctx, time.Second) {
 			return
 		}
 		s.log.DebugContext(ctx, "listening to the database again", "cause", err)

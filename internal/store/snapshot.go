@@ -13,6 +13,9 @@ import (
 type Revisions struct {
 	Org               string
 	Latest, Published int64
+	// Term moves when Postgres restarts, among other times. A crash may lose the last revisions and give
+	// their numbers out again, so those of different terms do not compare.
+	Term int64
 }
 
 // Snapshot is an organization at one revision, with the workspaces that changed since an earlier one.
@@ -25,8 +28,9 @@ type Snapshot struct {
 // Revisions looks an organization up by its name in any case.
 func (s *Store) Revisions(ctx context.Context, org string) (Revisions, error) {
 	var r Revisions
-	err := s.pool.QueryRow(ctx, `SELECT name, revision, published_revision FROM organizations WHERE lower(name) = lower($1) AND active`, org).
-		Scan(&r.Org, &r.Latest, &r.Published)
+	err := s.pool.QueryRow(ctx, `
+		SELECT name, revision, published_revision, (SELECT term FROM lease) FROM organizations WHERE lower(name) = lower($1) AND active`, org,
+	).Scan(&r.Org, &r.Latest, &r.Published, &r.Term)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = orgNotFound(org)
 	}

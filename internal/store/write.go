@@ -14,6 +14,8 @@ import (
 // DueWrite is a producer whose next steps can run now.
 type DueWrite struct {
 	Org, ProducerID, ChangeID string
+	// Narrows says that the next step may take the producer from broad to explicit sharing.
+	Narrows bool
 }
 
 // Write is the steps of one change that go to one producer together: a set_sharing, or grants and
@@ -33,8 +35,8 @@ type Write struct {
 // Steps already sent go first, then small changes, so that one person's grant does not wait for another's bulk change.
 func (l *Lease) DueWrites(ctx context.Context) ([]DueWrite, error) {
 	return collect(ctx, l.pool, pgx.RowToStructByPos[DueWrite], `
-		SELECT org, producer_id, id FROM (
-			SELECT DISTINCT ON (c.org, s.producer_id) c.org, s.producer_id, c.id, c.size, c.accepted, s.position, s.sent, s.due_at
+		SELECT org, producer_id, id, sharing = 'explicit' FROM (
+			SELECT DISTINCT ON (c.org, s.producer_id) c.org, s.producer_id, c.id, c.size, c.accepted, s.position, s.sharing, s.sent, s.due_at
 			FROM changes c JOIN steps s ON s.change_id = c.id AND s.status = 'pending'
 			WHERE c.status IN ('queued', 'applying') AND c.org IN (SELECT name FROM organizations WHERE active)
 			ORDER BY c.org, s.producer_id, c.accepted, s.position
@@ -130,9 +132,9 @@ func (tx *orgTx) recordWrite(ctx context.Context, w *Write, seen *topology.Acces
 	var batch pgx.Batch
 	for _, s := range w.Steps {
 		batch.Queue(`
-			UPDATE steps SET status = $3, error = $4, sent = $5, before = $6, after = $7, attempts = $8, due_at = now() + $9
+			UPDATE steps SET status = $3, error = $4, sent = $5, before = $6, after = $7, attempts = $8, due_at = now() + $9, rolling_back = $10
 			WHERE change_id = $1 AND position = $2`,
-			w.Change.ID, s.position, s.Status, s.Error, s.Sent, s.Before, s.After, s.Attempts, w.RetryIn)
+			w.Change.ID, s.position, s.Status, s.Error, s.Sent, s.Before, s.After, s.Attempts, w.RetryIn, s.RollingBack)
 	}
 	tx.signal(TopicChange)
 	return tx.send(ctx, &batch)

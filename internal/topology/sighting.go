@@ -1,5 +1,7 @@
 package topology
 
+import "slices"
+
 // Sighting is one look at a workspace upstream, with what it tells of the need to inspect its state.
 type Sighting struct {
 	Settings
@@ -23,6 +25,18 @@ func (l ConsumerList) IDs() []string {
 		ids[i] = c.ID
 	}
 	return ids
+}
+
+// Lacks returns those of ids that are not on the list.
+func (l ConsumerList) Lacks(ids []string) []string { return Without(ids, l.IDs()) }
+
+// Without returns the ids of list that are not among others.
+func Without(list, others []string) []string {
+	drop := make(map[string]bool, len(others))
+	for _, id := range others {
+		drop[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(list), func(id string) bool { return drop[id] })
 }
 
 // AccessSighting is a producer's mode and its grants, read together. The list is empty under broad sharing.

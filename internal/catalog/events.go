@@ -1,0 +1,50 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/topology"
+)
+
+// EventFilter narrows the history. Zero fields add no condition.
+type EventFilter struct {
+	// Select and Workspace, an id, keep the events with such a workspace at either end. It may be gone.
+	Select, Workspace string
+	Action            topology.EventAction
+	Source            topology.Source
+	Since, Until      time.Time
+}
+
+func (f EventFilter) stored(ids []string) store.EventFilter {
+	if ids != nil && f.Workspace != "" {
+		ids = slices.DeleteFunc(ids, func(id string) bool { return id != f.Workspace })
+	} else if f.Workspace != "" {
+		ids = []string{f.Workspace}
+	}
+	return store.EventFilter{Workspaces: ids, Action: f.Action, Source: f.Source, Since: f.Since, Until: f.Until}
+}
+
+// Events lists an organization's history, newest first.
+func (c *Catalog) Events(ctx context.Context, who rights.Principal, org string, f EventFilter, page store.Page) (store.List[topology.Event], error) {
+	v, err := c.Open(ctx, who, org)
+	if err != nil {
+		return store.List[topology.Event]{}, err
+	}
+	ids, err := v.selectIDs(f.Select)
+	if err != nil {
+		return store.List[topology.Event]{}, err
+	}
+	return c.store.Events(ctx, v.Org.Name, f.stored(ids), page)
+}
+
+// AdminEvents lists the history of tokens and bindings, newest first.
+func (c *Catalog) AdminEvents(ctx context.Context, who rights.Principal, f EventFilter, page store.Page) (store.List[topology.Event], error) {
+	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
+		return store.List[topology.Event]{}, err
+	}
+	return c.store.Events(ctx, "", f.stored(nil), page)
+}

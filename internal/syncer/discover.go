@@ -1,0 +1,117 @@
+package syncer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/store"
+)
+
+const (
+	discoveryInterval = 5 * time.Minute
+	discoveryRetry    = 10 * time.Second
+)
+
+var errNoOrganization = errors.New("the token belongs to no organization; set TFE_TOKEN to a team or user token of yours")
+
+// Preflight reports a wrong address, token or organization while there is nothing stored to show.
+// Later such a fault shows in the sync status, and Weir goes on answering from what it has.
+func (s *Syncer) Preflight(ctx context.Context) error {
+	if stored, err := s.store.Organizations(ctx); err != nil || len(stored) > 0 {
+		return err
+	}
+	_, err := s.findOrganizations(ctx, nil)
+	if status := hcp.Status(err); status >= http.StatusInternalServerError || status == http.StatusTooManyRequests {
+		return nil
+	}
+	return err
+}
+
+// findOrganizations returns the names to sync, spelled as upstream does. One that was asked for is among them even on error.
+func (s *Syncer) findOrganizations(ctx context.Context, stored []string) (names []string, err error) {
+	if len(s.cfg.Orgs) == 0 {
+		if names, err = s.upstream.Organizations(ctx); err == nil && len(names) == 0 {
+			err = errNoOrganization
+		}
+		return names, err
+	}
+	for _, name := range s.cfg.Orgs {
+		if err == nil && !containsFold(stored, name) {
+			var org hcp.Organization
+			if org, err = s.organization(ctx, name); err == nil {
+				name = org.Name
+			}
+		}
+		names = append(names, name)
+	}
+	return names, err
+}
+
+func (s *Syncer) organization(ctx context.Context, name string) (hcp.Organization, error) {
+	org, err := s.upstream.Organization(ctx, name)
+	if hcp.IsNotFound(err) {
+		err = &unknownOrganization{host: s.upstream.Host(), name: name}
+	}
+	return org, err
+}
+
+type unknownOrganization struct{ host, name string }
+
+func (e *unknownOrganization) Error() string {
+	return fmt.Sprintf("%s has no organization %q that the token can see; check WEIR_ORGS, and that TFE_TOKEN belongs to a member of it", e.host, e.name)
+}
+
+func containsFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+func (w *worker) nextDiscovery(context.Context) ([]store.Task, error) {
+	if time.Now().Before(*w.discoverAt.Load()) {
+		return nil, nil
+	}
+	return []store.Task{{Run: w.discover}}, nil
+}
+
+func (w *worker) discover(ctx context.Context) error {
+	only := len(w.cfg.Orgs) > 0
+	orgs, err := w.lease.Organizations(ctx)
+	if err != nil {
+		return err
+	}
+	var stored []string
+	for _, o := range orgs {
+		if !only || containsFold(w.cfg.Orgs, o.Name) {
+			stored = append(stored, o.Name)
+		}
+	}
+	// Work on the stored organizations does not wait for an upstream that may be slow.
+	if !w.configured.Load() {
+		if err := w.lease.SaveOrganizations(ctx, stored, only, w.cfg.Reach); err != nil {
+			return err
+		}
+		w.configured.Store(true)
+	}
+	names, findErr := w.findOrganizations(ctx, stored)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return !containsFold(stored, name) }) {
+		if err := w.lease.SaveOrganizations(ctx, names, only, w.cfg.Reach); err != nil {
+			return err
+		}
+	}
+	wait := discoveryInterval
+	// Where there is an organization, its own listing reports the fault.
+	if findErr != nil && len(names)+len(stored) == 0 {
+		w.log.WarnContext(ctx, "no organization to sync yet", "cause", findErr)
+		wait = discoveryRetry
+	}
+	w.discoverAt.Store(new(time.Now().Add(wait)))
+	return nil
+}

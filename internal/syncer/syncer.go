@@ -1,0 +1,100 @@
+// Package syncer copies the upstream API into the store, in small reads that can each be resumed.
+package syncer
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/store"
+)
+
+// inFlight is how many reads a queue runs at once: enough to fill the budget when replies take a quarter of a second.
+const inFlight = 8
+
+// Config says what to read.
+type Config struct {
+	// Orgs is empty for all that the token sees.
+	Orgs  []string
+	Reach store.Reach
+}
+
+// Syncer reads upstream while its server holds the upstream lock.
+type Syncer struct {
+	store    *store.Store
+	upstream *hcp.Client
+	cfg      Config
+	log      *slog.Logger
+	// worked tells LogProgress that there may be something to say.
+	worked chan struct{}
+}
+
+// New returns a syncer. Nothing is read until its jobs run.
+func New(st *store.Store, upstream *hcp.Client, cfg Config, log *slog.Logger) *Syncer {
+	return &Syncer{store: st, upstream: upstream, cfg: cfg, log: log, worked: make(chan struct{}, 1)}
+}
+
+// worker is the syncer for one term of the lock.
+type worker struct {
+	*Syncer
+	lease *store.Lease
+	// configured says that the store has this server's settings. What was due under earlier ones must not run.
+	configured atomic.Bool
+	discoverAt atomic.Pointer[time.Time]
+	// faults counts the reads in a row that met a transient fault.
+	faults atomic.Int64
+}
+
+// Jobs returns the background work for one term of the lock.
+func (s *Syncer) Jobs(lease *store.Lease) []store.Job {
+	w := &worker{Syncer: s, lease: lease}
+	w.discoverAt.Store(&time.Time{})
+	return []store.Job{
+		{Queue: store.QueueDiscovery, Width: 1, Next: w.nextDiscovery},
+		w.job(store.QueueListings, w.nextListings),
+		w.job(store.QueueRefreshes, w.nextRefreshes),
+		w.job(store.QueueReads, w.nextReads),
+		w.job(store.QueueStates, w.nextStates),
+	}
+}
+
+func (w *worker) job(queue store.Queue, next func(context.Context) ([]store.Task, error)) store.Job {
+	return store.Job{Queue: queue, Width: inFlight, Next: func(ctx context.Context) ([]store.Task, error) {
+		if !w.configured.Load() {
+			return nil, nil
+		}
+		return next(ctx)
+	}}
+}
+
+// task gives a read its priority, and has progress logged after it.
+func (w *worker) task(key string, priority hcp.Priority, run func(context.Context) error) store.Task {
+	return store.Task{Key: key, Run: func(ctx context.Context) error {
+		err := run(hcp.WithPriority(ctx, priority))
+		select {
+		case w.worked <- struct{}{}:
+		default:
+		}
+		return err
+	}}
+}
+
+func (w *worker) nextReads(ctx context.Context) ([]store.Task, error) {
+	due, err := w.lease.BackgroundReads(ctx)
+	return w.readTasks(due, false), err
+}
+
+func (w *worker) nextStates(ctx context.Context) ([]store.Task, error) {
+	if !w.cfg.Reach.State {
+		return nil, nil
+	}
+	urgent, err := w.lease.UrgentReads(ctx)
+	if err != nil {
+		return nil, err
+	}
+	due, err := w.lease.BackgroundReads(ctx)
+	return w.readTasks(slices.Concat(urgent, due), true), err
+}
