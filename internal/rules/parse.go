@@ -22,7 +22,7 @@ const maxDiagnostics = 100
 func Parse(source string) (*File, error) {
 	if len(source) > MaxSize {
 		return nil, &Error{[]Diagnostic{{1, 1, fmt.Sprintf(
-			"The file has %d bytes, and at most %d are allowed. Pick by tag or project in place of long lists of names.", len(source), MaxSize)}}}
+			"The file is larger than the limit of %d KiB. Pick by tag or project in place of long lists of names.", MaxSize>>10)}}}
 	}
 	p := parser{text: clean(source), lines: map[string]int{}}
 	body, mistake := syntax(p.text)

@@ -65,7 +65,7 @@ func TestEachMistakeGetsOneDiagnostic(t *testing.T) {
 		{"# caf\xe9\n", "1:6", "UTF-8"},
 		{"a = " + strings.Repeat("[", 100_000), "1:21", "nested more than 16"},
 		{"a = " + strings.Repeat("!", 100_000), "1:1005", "operators"},
-		{strings.Repeat("#", rules.MaxSize+1), "1:1", "at most 262144"},
+		{strings.Repeat("#", rules.MaxSize+1), "1:1", "limit of 256 KiB"},
 	} {
 		for _, source := range []string{c.source, "\ufeff" + strings.ReplaceAll(c.source, "\n", "\r\n")} {
 			got := diagnostics(t, source)
