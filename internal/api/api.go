@@ -19,6 +19,7 @@ import (
 	"github.com/weir/weir/internal/change"
 	"github.com/weir/weir/internal/httpguard"
 	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/reconcile"
 	"github.com/weir/weir/internal/syncer"
 )
 
@@ -31,6 +32,7 @@ type Services struct {
 	Catalog *catalog.Catalog
 	Sync    *syncer.Requests
 	Changes *change.Service
+	Rules   *reconcile.Service
 	Log     *slog.Logger
 }
 
@@ -61,6 +63,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.writeRoutes()
 	s.changeRoutes()
 	s.eventRoutes()
+	s.rulesRoutes()
 	s.tokenRoutes()
 	s.bindingRoutes()
 	s.descriptionRoute()

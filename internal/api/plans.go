@@ -92,6 +92,9 @@ func (s *server) createPlan(ctx context.Context, in *planInput) (*formatted, err
 }
 
 func (s *server) plan(ctx context.Context, org string, intent plan.Intent) (plan.Plan, error) {
+	if intent.Intent == plan.IntentRules {
+		return s.planRules(ctx, org, intent)
+	}
 	return s.Changes.Plan(ctx, auth.From(ctx), org, intent)
 }
 

@@ -23,8 +23,9 @@ const (
 
 type problemJSON struct {
 	httpguard.Document
-	Warnings []warningJSON `json:"warnings,omitempty" doc:"With the code warnings: those that are not acknowledged yet."`
-	Errors   []faultJSON   `json:"errors,omitempty" doc:"With the code invalid_request: what is wrong, and where."`
+	Warnings    []warningJSON    `json:"warnings,omitempty" doc:"With the code warnings: those that are not acknowledged yet."`
+	Errors      []faultJSON      `json:"errors,omitempty" doc:"With the code invalid_request: what is wrong, and where."`
+	Diagnostics []diagnosticJSON `json:"diagnostics,omitempty" doc:"With the code invalid_rules: each mistake in the file."`
 }
 
 type faultJSON struct {
@@ -42,6 +43,7 @@ func (s *server) problemFor(ctx context.Context, err error) *problemJSON {
 	if open, ok := errors.AsType[*plan.UnacknowledgedError](err); ok {
 		p.Warnings = convert(open.Warnings, newWarning)
 	}
+	p.Diagnostics = diagnosticsOf(err)
 	return p
 }
 

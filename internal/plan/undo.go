@@ -86,10 +86,10 @@ func (u *undoer) undo(a *audience, o Outcome) error {
 		return u.mode(a, o)
 	}
 	// Grants go first, so that nobody who is meant to read waits on the revokes.
-	if err := u.pairs(a, Revoke, u.known(without(o.Before.Consumers, o.After.Consumers))); err != nil {
+	if err := u.pairs(a, Revoke, u.known(topology.Without(o.Before.Consumers, o.After.Consumers))); err != nil {
 		return err
 	}
-	return u.pairs(a, Grant, u.known(without(o.After.Consumers, o.Before.Consumers)))
+	return u.pairs(a, Grant, u.known(topology.Without(o.After.Consumers, o.Before.Consumers)))
 }
 
 // pairs takes back a grant or a revoke for each consumer.
@@ -141,12 +141,4 @@ func (a *audience) couldBe(list []*topology.Workspace) bool {
 		}
 	}
 	return !slices.ContainsFunc(list, a.denies)
-}
-
-func without(list, others []string) []string {
-	drop := make(map[string]bool, len(others))
-	for _, id := range others {
-		drop[id] = true
-	}
-	return slices.DeleteFunc(slices.Clone(list), func(id string) bool { return drop[id] })
 }
