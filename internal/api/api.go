@@ -21,6 +21,7 @@ import (
 	"github.com/weir/weir/internal/problem"
 	"github.com/weir/weir/internal/reconcile"
 	"github.com/weir/weir/internal/syncer"
+	"github.com/weir/weir/internal/webhook"
 )
 
 // Prefix is the path under which the API lives.
@@ -28,12 +29,13 @@ const Prefix = "/api/v1"
 
 // Services is what the handlers call.
 type Services struct {
-	Auth    *auth.Service
-	Catalog *catalog.Catalog
-	Sync    *syncer.Requests
-	Changes *change.Service
-	Rules   *reconcile.Service
-	Log     *slog.Logger
+	Auth     *auth.Service
+	Catalog  *catalog.Catalog
+	Sync     *syncer.Requests
+	Changes  *change.Service
+	Rules    *reconcile.Service
+	Webhooks *webhook.Service
+	Log      *slog.Logger
 }
 
 type server struct {
@@ -47,7 +49,7 @@ func Routes(root chi.Router, services Services) {
 	r.Use(requireCaller)
 	r.NotFound(routeNotFound)
 	r.MethodNotAllowed(methodNotAllowed(r))
-	newServer(r, services)
+	root.Post(webhook.Path, newServer(r, services).receiveWebhook)
 	root.Mount(Prefix, r)
 }
 
@@ -64,6 +66,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.changeRoutes()
 	s.eventRoutes()
 	s.rulesRoutes()
+	s.webhookRoutes()
 	s.tokenRoutes()
 	s.bindingRoutes()
 	s.descriptionRoute()

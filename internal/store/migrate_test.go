@@ -1,0 +1,185 @@
+package store_test
+
+import (
+	"database/sql"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/pressly/goose/v3"
+
+	"github.com/weir/weir/internal/localpg/pgtest"
+	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/migrations"
+)
+
+// schema is a database as seen without the store.
+type schema struct {
+	*sql.DB
+	t     *testing.T
+	url   string
+	goose *goose.Provider
+}
+
+func newSchema(t *testing.T) schema {
+	t.Helper()
+	s := schema{t: t, url: pgtest.URL(t)}
+	var err error
+	if s.DB, err = sql.Open("pgx", s.url); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { s.Close() })
+	if s.goose, err = goose.NewProvider(goose.DialectPostgres, s.DB, migrations.Files); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func (s schema) open() (*store.Store, error) {
+	db, err := store.Open(s.t.Context(), s.url, slog.New(slog.DiscardHandler))
+	if err == nil {
+		s.t.Cleanup(db.Close)
+	}
+	return db, err
+}
+
+func (s schema) text(query string, args ...any) string {
+	s.t.Helper()
+	var text string
+	if err := s.QueryRowContext(s.t.Context(), query, args...).Scan(&text); err != nil {
+		s.t.Fatalf("%s: %v", query, err)
+	}
+	return text
+}
+
+// fill migrates to a version, and adds each version's rows while the database is at that version.
+func (s schema) fill(version int64) {
+	s.t.Helper()
+	for v := range version {
+		if _, err := s.goose.UpTo(s.t.Context(), v+1); err != nil {
+			s.t.Fatal(err)
+		}
+		rows, err := os.ReadFile(fmt.Sprintf("testdata/filled/%05d.sql", v+1))
+		if err == nil {
+			_, err = s.ExecContext(s.t.Context(), string(rows))
+		}
+		if err != nil {
+			s.t.Fatalf("fill version %d: %v", v+1, err)
+		}
+	}
+}
+
+// contents returns each of Weir's tables as a JSON list of its rows.
+func (s schema) contents() map[string]string {
+	s.t.Helper()
+	contents := map[string]string{}
+	for table := range strings.FieldsSeq(s.text(`
+		SELECT string_agg(tablename, ' ') FROM pg_tables WHERE schemaname = 'public' AND tablename !~ '^(goose|river)_'`)) {
+		contents[table] = s.text(`SELECT coalesce(jsonb_agg(t), '[]') FROM ` + table + ` t`)
+	}
+	return contents
+}
+
+func TestMigrateKeepsWhatEachEarlierSchemaHeld(t *testing.T) {
+	t.Parallel()
+	for _, source := range newSchema(t).goose.ListSources() {
+		t.Run(source.Path, func(t *testing.T) {
+			t.Parallel()
+			s := newSchema(t)
+			s.fill(source.Version)
+			before := s.contents()
+
+			db, err := s.open()
+			if err != nil {
+				t.Fatal(err)
+			}
+
+			after := s.contents()
+			for table, rows := range before {
+				if rows == "[]" {
+					t.Errorf("testdata/filled puts no row in %s", table)
+				} else if s.text(`SELECT $1::jsonb @> $2::jsonb`, after[table], rows) != "true" {
+					t.Errorf("%s held %s and then %s", table, rows, after[table])
+				}
+			}
+			if pending, err := s.goose.HasPending(t.Context()); pending || err != nil {
+				t.Errorf("migrations are pending: %v, %v", pending, err)
+			}
+			checkReadable(t, db, source.Version)
+		})
+	}
+}
+
+// checkReadable has today's code read the rows of testdata/filled.
+func checkReadable(t *testing.T, db *store.Store, version int64) {
+	ctx := t.Context()
+	want := func(what string, ok bool, err error) {
+		t.Helper()
+		if !ok || err != nil {
+			t.Errorf("%s did not read back (error: %v)", what, err)
+		}
+	}
+	snapshot, err := db.Snapshot(ctx, "acme", 0)
+	edges := 0
+	for _, w := range snapshot.Workspaces {
+		edges += len(w.Grants) + len(w.Reads) + len(w.Triggers)
+	}
+	want("the mirror", len(snapshot.Workspaces) == 2 && edges == 3, err)
+	events, err := db.Events(ctx, "acme", store.EventFilter{}, store.Page{Limit: 10})
+	want("the history", events.Total == 1, err)
+	if version >= 2 {
+		change, err := db.Change(ctx, "acme", "chg-1")
+		want("the change", change.Status == store.ChangeQueued && len(change.Steps) == 1, err)
+	}
+	if version >= 3 {
+		roles, err := db.TokenRoles(ctx, "tok-1")
+		want("the token", len(roles) == 1, err)
+	}
+	if version >= 4 {
+		rules, err := db.Rules(ctx, "acme")
+		want("the rules", rules.Version == 1, err)
+	}
+	if version >= 5 {
+		webhooks, err := db.Webhooks(ctx, "acme")
+		want("the webhook", webhooks["prj-1"].Installed(), err)
+	}
+}
+
+func TestMigrateLetsServersStartAtOnce(t *testing.T) {
+	t.Parallel()
+	s := newSchema(t)
+	var servers sync.WaitGroup
+	for range 4 {
+		servers.Go(func() {
+			if _, err := s.open(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	servers.Wait()
+
+	applied := s.text(`SELECT count(*) FROM goose_db_version WHERE version_id > 0`)
+	if want := fmt.Sprint(len(s.goose.ListSources())); applied != want {
+		t.Errorf("%s migrations were applied, want %s", applied, want)
+	}
+}
+
+func TestMigrateRefusesANewerSchema(t *testing.T) {
+	t.Parallel()
+	s := newSchema(t)
+	s.fill(1)
+	s.text(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true) RETURNING id`)
+	before := len(s.contents())
+
+	_, err := s.open()
+
+	if err == nil || !strings.Contains(err.Error(), "schema version 9999") || !strings.Contains(err.Error(), "restore a backup") {
+		t.Errorf("got %v, want the version and the mend", err)
+	}
+	if after := len(s.contents()); after != before {
+		t.Errorf("the refused database went from %d tables to %d", before, after)
+	}
+}
