@@ -2,27 +2,15 @@ package web
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/weir/weir/internal/topology"
 )
 
-// number spells a count with thousands separators.
-func number(n int) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// count spells "1 workspace" or "2,000 workspaces", for nouns whose plural ends in s.
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return number(n) + " " + noun + "s"
-}
+// number and count are short for the templates.
+func number(n int) string             { return topology.Number(n) }
+func count(n int, noun string) string { return topology.Count(n, noun) }
 
 // age says how long ago t was, or how far ahead it is. js/time.js words it the same way.
 func age(t, now time.Time) string {

@@ -125,3 +125,11 @@ func verb(mayEdit bool, action string) string {
 	}
 	return "Propose to " + strings.ToLower(action[:1]) + action[1:]
 }
+
+// offer is verb, except that where nothing is written upstream the most that anyone can do is plan.
+func (f *frame) offer(mayEdit bool, action string) string {
+	if f.ReadOnly {
+		return "Plan to " + strings.ToLower(action[:1]) + action[1:]
+	}
+	return verb(mayEdit, action)
+}

@@ -85,6 +85,10 @@ func (s *server) fail(p *page, err error) {
 		s.Log.ErrorContext(p.ctx, "page failed", "error", err, "request_id", httpguard.RequestID(p.ctx))
 		shown = httpguard.Internal(p.ctx)
 	}
+	if p.r.Header.Get("HX-Request") != "" && p.r.Method == http.MethodGet {
+		// A failure gets the whole window, and not the place of the part that was asked for.
+		p.w.Header().Set("HX-Refresh", "true")
+	}
 	if shown.Kind == problem.Unauthenticated && !p.inBackground() {
 		_ = p.redirect(link("/signin", "return", p.wayBack()))
 		return
@@ -99,7 +103,9 @@ func (s *server) fail(p *page, err error) {
 }
 
 // inBackground reports whether a script asks, as opposed to a person who opens the address.
-func (p *page) inBackground() bool { return p.r.Header.Get("Weir-Live") != "" }
+func (p *page) inBackground() bool {
+	return p.r.Header.Get("Weir-Live") != "" || p.r.Header.Get("HX-Request") != "" || p.r.Header.Get("Accept") == "text/event-stream"
+}
 
 // wayBack is the address to come back to: this one, or for a form the page that held it.
 func (p *page) wayBack() string {
@@ -133,9 +139,13 @@ func (p *page) renderStatus(status int, c templ.Component) error {
 	if err := c.Render(p.ctx, &body); err != nil {
 		return err
 	}
-	p.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	return p.send(status, "text/html; charset=utf-8", body.Bytes())
+}
+
+func (p *page) send(status int, mediaType string, body []byte) error {
+	p.w.Header().Set("Content-Type", mediaType)
 	p.w.WriteHeader(status)
-	_, _ = body.WriteTo(p.w) // A failed write means that the browser has left.
+	_, _ = p.w.Write(body) // A failed write means that the browser has left.
 	return nil
 }
 

@@ -41,7 +41,19 @@ func Routes(r chi.Router, services Services, options Options) {
 	r.NotFound(s.signedIn(noSuchPage))
 	r.Get("/", s.signedIn(s.home))
 	r.Route("/orgs/{org}", func(r chi.Router) {
+		r.Get("/", s.inOrg(s.showGraph))
+		r.Get("/panel", s.bareInOrg(s.showPanel))
+		r.Get("/export", s.bareInOrg(exportGraph))
+		r.Get("/overview", s.inOrg(s.showOverview))
+		r.Get("/workspaces", s.inOrg(showWorkspaces))
+		r.Get("/workspaces/{ws}", s.inOrg(s.showWorkspace))
+		r.Post("/workspaces/{ws}/refresh", s.bareInOrg(s.refreshWorkspace))
+		r.Get("/order", s.inOrg(showOrder))
+		r.Get("/check", s.inOrg(s.showCheck))
+		r.Get("/suggest", s.bareInOrg(suggestWords))
+		r.Post("/sync", s.bareInOrg(s.startSync))
 		r.Get("/status", s.inOrg(showStatus))
+		r.Get("/live", s.bareInOrg(s.streamLive))
 	})
 }
 

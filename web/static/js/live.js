@@ -1,8 +1,8 @@
-// Keeps a page current. An element with an id and data-live="graph sync change" (any of them) is fetched again
+// Keeps a page current. An element with an id and data-live="graph sync change refresh" (any of them) is fetched again
 // when the server announces that topic: from its data-live-src, or else from the page's own address.
 import { fetchPage, updateRegions } from "./region.js";
 
-const TOPICS = ["graph", "sync", "change"];
+const TOPICS = ["graph", "sync", "change", "refresh"];
 const MIN_PAUSE = 700;
 const RETRY = 5000;
 

@@ -1,16 +1,25 @@
 // The workspaces that a person has picked, and the bar that takes them to the plan page.
-import { make, must } from "./dom.js";
+import { make, must, on } from "./dom.js";
+
+const boxes = () => [...document.querySelectorAll("input")].filter((box) => box.matches("[data-pick]"));
 
 export class PickedBar {
   /** @type {Set<string>} */
   ids = new Set();
-  /** There is no bar where nothing may be changed. */
-  form = document.getElementById("picked");
+  form = must("#picked", HTMLFormElement);
 
-  /** @param {() => void} changed */
+  /** @param {() => void} [changed] */
   constructor(changed) {
     this.changed = changed;
-    this.form?.addEventListener("reset", () => this.clear());
+    this.form.addEventListener("reset", () => this.clear());
+    on("change", "[data-pick], [data-pick-all]", (control) => {
+      if (!(control instanceof HTMLInputElement)) return;
+      const { checked } = control;
+      for (const box of control.matches("[data-pick]") ? [control] : boxes()) this.set(box.value, checked);
+    });
+    for (const type of ["weir:updated", "htmx:afterSwap"]) document.addEventListener(type, () => this.tick());
+    // Going back to a page can bring back ticks without what they stood for.
+    addEventListener("pageshow", () => this.tick());
   }
 
   /**
@@ -29,12 +38,22 @@ export class PickedBar {
   }
 
   render() {
-    if (!this.form) return;
     const { size } = this.ids;
     const inputs = [...this.ids].map((value) => make("input", { type: "hidden", name: "workspace", value }));
     must("[data-ids]", HTMLElement, this.form).replaceChildren(...inputs);
     must("output", HTMLElement, this.form).textContent = `${size} selected`;
     this.form.hidden = size === 0;
-    this.changed();
+    this.tick();
+    this.changed?.();
+  }
+
+  /** Makes the boxes agree with what is picked. */
+  tick() {
+    const each = boxes();
+    for (const box of each) box.checked = this.ids.has(box.value);
+    const all = document.querySelector("[data-pick-all]");
+    if (!(all instanceof HTMLInputElement)) return;
+    all.checked = each.every((box) => box.checked);
+    all.indeterminate = !all.checked && each.some((box) => box.checked);
   }
 }

@@ -3,19 +3,7 @@ import { on } from "./dom.js";
 import { PickedBar } from "./picked.js";
 import { fetchPage, updateRegions } from "./region.js";
 
-const picked = new PickedBar(tick);
-
-const rows = () => [...document.querySelectorAll("input")].filter((box) => box.matches("[data-row]"));
-
-/** Makes the boxes agree with what is picked. */
-function tick() {
-  const boxes = rows();
-  for (const box of boxes) box.checked = picked.ids.has(box.value);
-  const all = document.querySelector("[data-all-rows]");
-  if (!(all instanceof HTMLInputElement)) return;
-  all.checked = boxes.every((box) => box.checked);
-  all.indeterminate = !all.checked && boxes.some((box) => box.checked);
-}
+new PickedBar();
 
 async function load() {
   const url = location.href;
@@ -27,12 +15,6 @@ async function load() {
   if (table[0].getBoundingClientRect().top < 0) table[0].scrollIntoView();
 }
 
-on("change", "[data-row], [data-all-rows]", (control) => {
-  if (!(control instanceof HTMLInputElement)) return;
-  const { checked } = control;
-  for (const box of control.matches("[data-row]") ? [control] : rows()) picked.set(box.value, checked);
-});
-
 on("click", "#page thead a, #page .pager a", (link, event) => {
   if (!(link instanceof HTMLAnchorElement) || event.metaKey || event.ctrlKey || event.shiftKey) return;
   event.preventDefault();
@@ -41,4 +23,3 @@ on("click", "#page thead a, #page .pager a", (link, event) => {
 });
 
 addEventListener("popstate", load);
-document.addEventListener("weir:updated", tick);

@@ -47,6 +47,7 @@ on("change", "[data-submit]", (control) => control.closest("form")?.requestSubmi
 
 // The shell's forms come back to the address as it is now, which a page may have changed since it was loaded.
 on("submit", "form[data-return]", (form) => {
+  form.querySelector("[name=return]")?.remove();
   form.append(make("input", { type: "hidden", name: "return", value: location.pathname + location.search }));
 });
 

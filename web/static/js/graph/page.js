@@ -102,7 +102,7 @@ function markShown() {
 
 /** @param {"start" | "navigation" | "live"} cause */
 function draw(cause) {
-  const source = must("#drawing", HTMLElement);
+  const source = must("#drawing > script", HTMLElement);
   const [url, json] = [new URL(location.href), source.textContent];
   // While a new address loads, the old drawing is still in the page.
   if (cause === "live" && (json === drawn.json || !sameBut(url, drawn.url, PANEL))) return;
@@ -138,8 +138,6 @@ on("submit", ".graph-page form[data-view]", (form, event) => {
   const now = new URL(location.href).searchParams;
   go(addressWith(form.closest("[data-keeps-panel]") ? { show: now.get("show"), to: now.get("to") } : {}, url.href));
 });
-
-on("click", "[data-pick]", ({ dataset: { pick = "" } }) => picked.set(pick, !picked.ids.has(pick)));
 
 on("click", "[data-png]", (button) => {
   const href = URL.createObjectURL(canvas.png());

@@ -1,0 +1,214 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weir/weir/internal/catalog"
+	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/web/drawing"
+)
+
+// The directions in which a focus reaches. They are also the selector's terms.
+const (
+	graphUpstream   = "upstream"
+	graphAround     = "around"
+	graphDownstream = "downstream"
+)
+
+// graphDepth is how far a focus reaches unless the address says otherwise.
+const graphDepth = "2"
+
+// graphQuery is what an address asks to see.
+type graphQuery struct {
+	drawing.Options
+	Select string
+	// Direction and Depth bound the view around Focus. Depth is a number or "all".
+	Direction, Depth string
+	Table            bool
+}
+
+// graphView is the graph page.
+type graphView struct {
+	graphQuery
+	*drawing.Drawing
+	// Refusal is why the selector picks nothing, if it is not valid.
+	Refusal error
+	Total   int
+	TagKeys []string
+	// Lacks says which edges may be missing.
+	Lacks []string
+	Panel panel
+}
+
+func (s *server) showGraph(p *page) error {
+	q, err := parseGraphQuery(p.view.Graph, p.URL)
+	if err != nil {
+		return err
+	}
+	v := graphView{graphQuery: q, Total: len(p.view.Workspaces()), TagKeys: tagKeys(p.view.Graph), Lacks: graphLacks(p.view.Graph, q.Kinds)}
+	if v.Drawing, v.Refusal = q.draw(p.view); v.Refusal != nil {
+		v.Drawing = drawing.Draw(p.view.Graph, nil, drawing.Options{})
+	}
+	if v.Panel, err = s.newPanel(p, v.Drawing); err != nil {
+		return err
+	}
+	return p.renderStatus(statusOf(v.Refusal), graphPage(p.frame, v))
+}
+
+// drawAddress draws what the request's address asks for.
+func (p *page) drawAddress() (*drawing.Drawing, graphQuery, error) {
+	q, err := parseGraphQuery(p.view.Graph, p.URL)
+	if err != nil {
+		return nil, q, err
+	}
+	d, err := q.draw(p.view)
+	return d, q, err
+}
+
+func parseGraphQuery(g *topology.Graph, u *url.URL) (graphQuery, error) {
+	get := u.Query().Get
+	q := graphQuery{
+		Options: drawing.Options{Fold: drawing.Dimension(get("fold")), Color: drawing.Dimension(get("color")), Neighbours: true},
+		Select:  strings.TrimSpace(get("select")), Table: get("view") == "table",
+		Direction: cmp.Or(get("direction"), graphAround), Depth: cmp.Or(get("depth"), graphDepth),
+	}
+	err := q.check()
+	if err != nil {
+		return q, err
+	}
+	if q.Kinds, err = topology.ParseKinds(get("kind")); err != nil {
+		return q, err
+	}
+	if q.Open, err = openedGroups(u); err != nil {
+		return q, err
+	}
+	if focus := get("focus"); focus != "" {
+		q.Focus, err = g.Workspace(focus)
+		q.Neighbours = false
+	}
+	return q, err
+}
+
+func (q graphQuery) check() error {
+	refuse := func(name, value, want string) error {
+		return problem.New(problem.Invalid, "invalid_view", "%q is no value for %s: use %s.", value, name, want)
+	}
+	depth, err := strconv.Atoi(q.Depth)
+	switch {
+	case q.Fold != "" && q.Fold != drawing.Unfolded && !q.Fold.Valid():
+		return refuse("fold", string(q.Fold), "project, sharing, tag:KEY or none")
+	case q.Color != "" && !q.Color.Valid():
+		return refuse("color", string(q.Color), "project, sharing or tag:KEY")
+	case !slices.Contains([]string{graphUpstream, graphAround, graphDownstream}, q.Direction):
+		return refuse("direction", q.Direction, "upstream, around or downstream")
+	case q.Depth != "all" && (err != nil || depth < 1):
+		return refuse("depth", q.Depth, "a number from 1, or all")
+	}
+	return nil
+}
+
+func (q graphQuery) draw(v *catalog.View) (*drawing.Drawing, error) {
+	selected, err := v.Select(q.Select, q.Kinds)
+	if err != nil {
+		return nil, err
+	}
+	if q.Focus != nil {
+		selected = q.withinReach(v.Graph, selected)
+	}
+	return drawing.Draw(v.Graph, selected, q.Options), nil
+}
+
+// withinReach lists the focus, and those of the selected workspaces that it reaches.
+func (q graphQuery) withinReach(g *topology.Graph, selected []*topology.Workspace) []*topology.Workspace {
+	depth, _ := strconv.Atoi(q.Depth) // "all" gives 0, which is no limit.
+	reached := map[*topology.Workspace]bool{}
+	for direction, opposite := range map[topology.Direction]string{topology.Upstream: graphDownstream, topology.Downstream: graphUpstream} {
+		if q.Direction != opposite {
+			for _, w := range g.Reach(q.Focus, direction, q.Kinds, depth) {
+				reached[w] = true
+			}
+		}
+	}
+	within := []*topology.Workspace{q.Focus}
+	for _, w := range selected {
+		if reached[w] && w != q.Focus {
+			within = append(within, w)
+		}
+	}
+	slices.SortFunc(within, func(a, b *topology.Workspace) int { return g.Index(a) - g.Index(b) })
+	return within
+}
+
+// graphLayers lists the edge kinds in the order of their buttons.
+func graphLayers() topology.Kinds {
+	return topology.Kinds{topology.KindRead, topology.KindGrant, topology.KindTrigger}
+}
+
+// toggled is the kind parameter with one layer switched. Switching off the last brings back all.
+func (q graphQuery) toggled(layer topology.Kind) string {
+	var on []string
+	for _, kind := range graphLayers() {
+		if q.Kinds.Has(kind) != (kind == layer) {
+			on = append(on, string(kind))
+		}
+	}
+	if len(on) == len(graphLayers()) {
+		return ""
+	}
+	return strings.Join(on, ",")
+}
+
+// title names the view before any group is opened.
+func (q graphQuery) title() string {
+	switch {
+	case q.Focus != nil:
+		return q.Focus.Name
+	case q.Select != "":
+		return q.Select
+	}
+	return "All workspaces"
+}
+
+// tagKeys lists the keys that have values, which are those worth folding or colouring by.
+func tagKeys(g *topology.Graph) []string {
+	var keys []string
+	for _, t := range g.Tags() {
+		if t.Value != "" {
+			keys = append(keys, t.Key)
+		}
+	}
+	return slices.Compact(keys)
+}
+
+// graphLacks says which of the layers on show are not whole, so that a missing line does not pass for none.
+func graphLacks(g *topology.Graph, kinds topology.Kinds) []string {
+	known := countKnown(g)
+	var lacks []string
+	for _, kind := range graphLayers() {
+		if n := len(g.Workspaces()) - known[kind]; n > 0 && kinds.Has(kind) {
+			lacks = append(lacks, string(kind)+"s unknown for "+count(n, "workspace"))
+		}
+	}
+	return lacks
+}
+
+// countKnown counts the workspaces whose edges of each kind have all been read.
+func countKnown(g *topology.Graph) map[topology.Kind]int {
+	var grants, triggers int
+	for _, w := range g.Workspaces() {
+		if w.GrantsKnown {
+			grants++
+		}
+		if w.TriggersKnown {
+			triggers++
+		}
+	}
+	return map[topology.Kind]int{
+		topology.KindGrant: grants, topology.KindTrigger: triggers, topology.KindRead: len(g.Workspaces()) - len(g.Uninspected()),
+	}
+}

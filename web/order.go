@@ -1,0 +1,38 @@
+package web
+
+import (
+	"cmp"
+
+	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/topology"
+)
+
+// waveRows is the page size of the workspaces within one wave.
+const waveRows = 60
+
+type orderView struct {
+	Select    string
+	Refusal   error
+	Direction string
+	Total     int
+	topology.Order
+	InCycle map[*topology.Workspace]bool
+}
+
+func showOrder(p *page) error {
+	v := orderView{
+		Select: p.value("select"), Direction: cmp.Or(p.value("direction"), "apply"),
+		Total: len(p.view.Workspaces()), InCycle: map[*topology.Workspace]bool{},
+	}
+	if v.Direction != "apply" && v.Direction != "destroy" {
+		return problem.New(problem.Invalid, "invalid_view", "%q is no direction: use apply or destroy.", v.Direction)
+	}
+	selected, refusal := p.view.Select(v.Select, nil)
+	v.Order, v.Refusal = p.view.Order(selected, v.Direction == "destroy"), refusal
+	for _, cycle := range v.Cycles {
+		for _, w := range cycle {
+			v.InCycle[w] = true
+		}
+	}
+	return p.renderStatus(statusOf(refusal), orderPage(p.frame, v))
+}

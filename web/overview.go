@@ -1,0 +1,69 @@
+package web
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/weir/weir/internal/catalog"
+	"github.com/weir/weir/internal/finding"
+	"github.com/weir/weir/internal/topology"
+)
+
+// overviewRows is the length of the overview's lists.
+const overviewRows = 6
+
+type overviewView struct {
+	topology.Exposure
+	// SeenKnown is false while no state has been inspected.
+	SeenKnown    bool
+	ReadTriggers bool
+	Known        map[topology.Kind]int
+	Findings     []catalog.Finding
+	BySeverity   map[finding.Severity]int
+	// Exposed is the producers with the most workspaces that may read them and were not seen to.
+	Exposed []overviewRow
+}
+
+type overviewRow struct {
+	*topology.Workspace
+	Audience audience
+	MayEdit  bool
+}
+
+func (s *server) showOverview(p *page) error {
+	g := p.view.Graph
+	findings, err := s.Catalog.Findings(p.ctx, p.view, catalog.FindingFilter{})
+	if err != nil {
+		return err
+	}
+	v := overviewView{
+		Exposure: g.Exposure(g.Workspaces()), SeenKnown: len(g.Uninspected()) < len(g.Workspaces()), ReadTriggers: g.Org.ReadTriggers,
+		Known: countKnown(g), Findings: findings, BySeverity: map[finding.Severity]int{}, Exposed: p.mostExposed(),
+	}
+	for _, f := range findings {
+		v.BySeverity[f.Severity]++
+	}
+	return p.render(overviewPage(p.frame, v))
+}
+
+func (p *page) mostExposed() []overviewRow {
+	var rows []overviewRow
+	for _, w := range p.view.Workspaces() {
+		if w.Sharing.Broad() {
+			rows = append(rows, overviewRow{Workspace: w, Audience: audienceOf(p.view.Graph, w)})
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b overviewRow) int {
+		return (b.Audience.Allowed - b.Audience.Seen) - (a.Audience.Allowed - a.Audience.Seen)
+	})
+	rows = rows[:min(len(rows), overviewRows)]
+	for i := range rows {
+		rows[i].MayEdit = p.who.CanEdit(p.Org, rows[i].Workspace)
+	}
+	return rows
+}
+
+// percent spells part of whole for a length in SVG.
+func percent(part, whole int) string {
+	return strconv.FormatFloat(100*float64(part)/float64(max(whole, 1)), 'f', 2, 64) + "%"
+}
