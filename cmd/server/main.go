@@ -1,0 +1,61 @@
+// Weir shows who may read each Terraform workspace's state beside who does, and changes that safely.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Serve    serveCommand    `cmd:"" default:"withargs" help:"Serve the dashboard and the API for real organizations. This is the default."`
+	Demo     demoCommand     `cmd:"" help:"Serve a simulated organization, with no account and no set-up."`
+	Simulate simulateCommand `cmd:"" help:"Serve the simulated upstream API alone."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
+}
+
+func newParser() *kong.Kong {
+	return kong.Must(&commands{},
+		kong.Name("weir"),
+		kong.Description("Weir shows who may read each Terraform workspace's state beside who does, and changes that safely."),
+		kong.Resolvers(kong.ResolverFunc(secretFromFile)),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)
+}
+
+func main() {
+	err := run(os.Args[1:])
+	if err == nil {
+		return
+	}
+	if err.Error() != "" {
+		fmt.Fprintln(os.Stderr, "weir:", err)
+	}
+	// A command may have a meaning for other codes. Mistakes in its flags are 1 like any error.
+	var coded kong.ExitCoder
+	if _, usage := errors.AsType[*kong.ParseError](err); !usage && errors.As(err, &coded) {
+		os.Exit(coded.ExitCode())
+	}
+	os.Exit(1)
+}
+
+func run(args []string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	parser := newParser()
+	dropEmptyVariables(parser.Model.Node)
+	command, err := parser.Parse(args)
+	if err != nil {
+		return err
+	}
+	command.BindTo(ctx, (*context.Context)(nil))
+	return command.Run()
+}

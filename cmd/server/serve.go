@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/weir/weir/internal/app"
+)
+
+type serveCommand struct {
+	Config app.Config `embed:""`
+}
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	c.Config.Version = buildVersion()
+	server, err := app.Start(ctx, c.Config, c.Config.Log.Logger(os.Stderr))
+	if err != nil {
+		return err
+	}
+	if server.SignInLink != "" {
+		fmt.Printf("\nOpen this link to sign in. It works once, within the hour:\n\n  %s\n\n", server.SignInLink)
+	}
+	return server.Wait(ctx)
+}
+
+type demoCommand struct {
+	Site app.Site `embed:""`
+	Data app.Data `embed:"" group:"Database"`
+}
+
+func (c *demoCommand) Run(ctx context.Context) error {
+	// At the usual level, a line for each request would scroll the link away.
+	if c.Site.Log.Level == slog.LevelInfo && c.Site.Log.Format == "text" {
+		c.Site.Log.Level = slog.LevelWarn
+	}
+	fmt.Println("Starting the built-in Postgres and a simulated organization.")
+	server, err := app.StartDemo(ctx, c.Site, c.Data, buildVersion(), c.Site.Log.Logger(os.Stderr))
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\nOpen this link to sign in to the demo. Press Ctrl-C to stop it.\n\n  %s\n\n", server.SignInLink)
+	return server.Wait(ctx)
+}

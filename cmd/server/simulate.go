@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/weir/weir/internal/hcpsim"
+)
+
+type simulateCommand struct {
+	Listen     string        `env:"WEIR_SIM_LISTEN" default:"127.0.0.1:8081" help:"The address to listen on."`
+	RateLimit  int           `env:"WEIR_SIM_RATE_LIMIT" default:"30" help:"The requests allowed each second, or 0 for no limit."`
+	Latency    time.Duration `env:"WEIR_SIM_LATENCY" default:"0s" help:"The time added to each reply."`
+	Workspaces int           `env:"WEIR_SIM_WORKSPACES" placeholder:"N" help:"Generate an organization of this size in place of the demo's."`
+	Grants     int           `env:"WEIR_SIM_GRANTS" default:"3" help:"Its grants for each workspace."`
+	Reads      int           `env:"WEIR_SIM_READS" default:"3" help:"Its reads for each workspace."`
+	Broad      float64       `env:"WEIR_SIM_BROAD" default:"0.1" help:"The share of its workspaces with global or project sharing."`
+	Seed       uint64        `env:"WEIR_SIM_SEED" default:"1" help:"The same seed gives the same organization."`
+}
+
+func (c *simulateCommand) Validate() error {
+	if min(c.RateLimit, c.Workspaces, c.Grants, c.Reads) < 0 || c.Latency < 0 || c.Broad < 0 || c.Broad > 1 {
+		return errors.New("no number may be negative, and --broad is at most 1")
+	}
+	return nil
+}
+
+func (c *simulateCommand) Run(ctx context.Context) error {
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; give --listen a free address", err)
+	}
+	org := hcpsim.Demo()
+	if n := c.Workspaces; n > 0 {
+		org = hcpsim.Generate(hcpsim.Spec{Seed: c.Seed, Workspaces: n, Grants: n * c.Grants, Reads: n * c.Reads, Triggers: n / 2, Broad: c.Broad})
+	}
+	sim := hcpsim.New(hcpsim.Options{RateLimit: c.RateLimit, Latency: c.Latency})
+	sim.Load(org)
+	fmt.Printf("Simulating %s, with %d workspaces. To use it:\n\n  export TFE_ADDRESS=http://%s TFE_TOKEN=%s\n\n",
+		org.Name, len(org.Workspaces), listener.Addr(), hcpsim.OwnerToken)
+
+	server := &http.Server{Handler: sim, ReadHeaderTimeout: 10 * time.Second}
+	context.AfterFunc(ctx, func() { server.Close() })
+	if err := server.Serve(listener); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}

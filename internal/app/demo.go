@@ -1,0 +1,57 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/weir/weir/internal/hcpsim"
+)
+
+const (
+	// demoRateLimit is ten times HCP Terraform's, so that the first sync takes a second or two.
+	demoRateLimit   = 300
+	demoRunInterval = 15 * time.Second
+)
+
+// StartDemo is Start for a simulated organization. Both it and the demo's own database begin afresh each time.
+func StartDemo(ctx context.Context, site Site, data Data, version string, log *slog.Logger) (*Server, error) {
+	s := &Server{failed: make(chan error, 1)}
+	return s.finishStart(s.startDemo(ctx, Config{Site: site, Database: Database{Data: data}, Demo: true, Version: version}, log))
+}
+
+func (s *Server) startDemo(ctx context.Context, cfg Config, log *slog.Logger) error {
+	postgres, stop, err := cfg.startPostgres(ctx, "demo", log)
+	if err != nil {
+		return err
+	}
+	s.onStop(stop)
+	if !postgres.Owner() {
+		return errors.New("another demo is running on this data directory; stop it, or give this one its own WEIR_DATA_DIR and WEIR_LISTEN")
+	}
+	if cfg.URL, err = postgres.Recreate(ctx, "demo"); err != nil {
+		return err
+	}
+
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return fmt.Errorf("start the simulator: %w", err)
+	}
+	cfg.Upstream = Upstream{
+		Address: "http://" + listener.Addr().String(), Token: hcpsim.OwnerToken, ReadState: true, ReadTriggers: true, RateShare: 0.9,
+	}
+	sim := hcpsim.New(hcpsim.Options{RateLimit: demoRateLimit})
+	sim.SetAddress(cfg.Address)
+	sim.Load(hcpsim.Demo())
+	s.serve(listener, sim, log)
+	s.onStop(sim.Close)
+
+	if err := s.start(ctx, cfg, log); err != nil {
+		return err
+	}
+	s.background(ctx, func(ctx context.Context) { sim.KeepBusy(ctx, demoRunInterval) })
+	return nil
+}

@@ -1,0 +1,91 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/weir/weir/internal/api"
+	"github.com/weir/weir/internal/auth"
+	"github.com/weir/weir/internal/catalog"
+	"github.com/weir/weir/internal/change"
+	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/httpguard"
+	"github.com/weir/weir/internal/selector"
+	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/syncer"
+	"github.com/weir/weir/web"
+)
+
+// parts is a server's adapters and services.
+type parts struct {
+	cfg      Config
+	log      *slog.Logger
+	guard    func(http.Handler) http.Handler
+	upstream *hcp.Client
+	managed  selector.Selector
+
+	store   *store.Store
+	auth    *auth.Service
+	catalog *catalog.Catalog
+	syncer  *syncer.Syncer
+	changes *change.Service
+}
+
+// newParts builds what needs no database, and thereby checks the settings.
+func newParts(cfg Config, log *slog.Logger) (p *parts, err error) {
+	cfg.Guard.PublicURL, cfg.Auth.PublicURL, cfg.Auth.Demo = cfg.PublicURL, cfg.PublicURL, cfg.Demo
+	p = &parts{cfg: cfg, log: log}
+	if err := cfg.Auth.Check(); err != nil {
+		return nil, err
+	}
+	if p.guard, err = httpguard.New(cfg.Guard, log); err != nil {
+		return nil, err
+	}
+	if p.managed, err = selector.Parse(cfg.Managed); err != nil {
+		return nil, fmt.Errorf("WEIR_MANAGED: %w", err)
+	}
+	p.upstream, err = cfg.client(nil)
+	return p, err
+}
+
+// connect builds the services.
+func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
+	cfg := p.cfg
+	p.store = st
+	if p.auth, err = auth.New(st, cfg.Auth, p.log); err != nil {
+		return err
+	}
+	p.catalog = catalog.New(st, catalog.Config{Host: p.upstream.Host(), SeesAll: cfg.SeesAll, Managed: p.managed})
+	p.syncer = syncer.New(st, p.upstream, syncer.Config{Orgs: cfg.orgs(), Reach: store.Reach{State: cfg.ReadState, Triggers: cfg.ReadTriggers}}, p.log)
+	p.changes = change.New(st, p.catalog, p.upstream, p.auth, cfg.ReadOnly, p.log)
+	if err := p.syncer.Preflight(ctx); err != nil {
+		return err
+	}
+	return p.auth.Start(ctx)
+}
+
+// jobs is the background work of the server that holds the upstream lock.
+func (p *parts) jobs(lease *store.Lease) []store.Job {
+	return append(p.syncer.Jobs(lease),
+		p.changes.Job(lease),
+	)
+}
+
+func (p *parts) routes() chi.Router {
+	r := chi.NewRouter()
+	r.Use(p.guard, p.auth.Middleware)
+	r.Get("/healthz", serveHealth)
+	r.Get("/readyz", p.serveReadiness)
+	requests := syncer.NewRequests(p.store)
+	api.Routes(r, api.Services{
+		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Log: p.log,
+	})
+	web.Routes(r, web.Services{
+		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Log: p.log,
+	}, web.Options{Demo: p.cfg.Demo, UpstreamURL: p.upstream.Address()})
+	return r
+}
