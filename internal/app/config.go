@@ -51,6 +51,9 @@ type Site struct {
 	ReadOnly bool   `name:"read-only" env:"WEIR_READ_ONLY" group:"Writes" help:"Refuse every upstream write."`
 	Managed  string `name:"managed" env:"WEIR_MANAGED" placeholder:"SELECTOR" group:"Writes" help:"The producers whose sharing other code owns, beyond those found in state."`
 
+	WebhookSecret string `name:"webhook-secret" env:"WEIR_WEBHOOK_SECRET" secret:"" group:"Webhooks" help:"The secret that signs upstream's notifications. By default one is generated and stored."`
+	NotifyURL     string `name:"notify-url" env:"WEIR_NOTIFY_URL" secret:"" placeholder:"URL" group:"Webhooks" help:"Receives proposals and reverts, as Slack-compatible JSON."`
+
 	Auth auth.Config `embed:"" group:"Sign-in"`
 }
 

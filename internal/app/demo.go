@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/store"
 )
 
 const (
@@ -52,6 +54,21 @@ func (s *Server) startDemo(ctx context.Context, cfg Config, log *slog.Logger) er
 	if err := s.start(ctx, cfg, log); err != nil {
 		return err
 	}
-	s.background(ctx, func(ctx context.Context) { sim.KeepBusy(ctx, demoRunInterval) })
+	s.background(ctx, s.parts.installDemoWebhook, func(ctx context.Context) { sim.KeepBusy(ctx, demoRunInterval) })
 	return nil
+}
+
+// installDemoWebhook has the simulated runs show up live. It waits for the first list of workspaces.
+func (p *parts) installDemoWebhook(ctx context.Context) {
+	demo := rights.Principal{Identity: rights.Identity{Name: "demo"}, Roles: []rights.Role{{Name: rights.Admin, Org: rights.AllOrgs}}}
+	for !p.cfg.ReadOnly && store.Pause(ctx, 100*time.Millisecond) {
+		orgs, err := p.store.Organizations(ctx)
+		if err != nil || len(orgs) == 0 || orgs[0].ListedAt == nil {
+			continue
+		}
+		if err := p.webhooks.Install(ctx, demo, orgs[0].Name, "name:*"); err != nil && ctx.Err() == nil {
+			p.log.WarnContext(ctx, "the demo's webhook was not installed", "cause", err)
+		}
+		return
+	}
 }

@@ -14,9 +14,13 @@ import (
 	"github.com/weir/weir/internal/change"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/httpguard"
+	"github.com/weir/weir/internal/metrics"
+	"github.com/weir/weir/internal/notify"
+	"github.com/weir/weir/internal/reconcile"
 	"github.com/weir/weir/internal/selector"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/syncer"
+	"github.com/weir/weir/internal/webhook"
 	"github.com/weir/weir/web"
 )
 
@@ -27,18 +31,22 @@ type parts struct {
 	guard    func(http.Handler) http.Handler
 	upstream *hcp.Client
 	managed  selector.Selector
+	metrics  *metrics.Metrics
+	notifier *notify.Notifier
 
-	store   *store.Store
-	auth    *auth.Service
-	catalog *catalog.Catalog
-	syncer  *syncer.Syncer
-	changes *change.Service
+	store    *store.Store
+	auth     *auth.Service
+	catalog  *catalog.Catalog
+	syncer   *syncer.Syncer
+	changes  *change.Service
+	rules    *reconcile.Service
+	webhooks *webhook.Service
 }
 
 // newParts builds what needs no database, and thereby checks the settings.
 func newParts(cfg Config, log *slog.Logger) (p *parts, err error) {
 	cfg.Guard.PublicURL, cfg.Auth.PublicURL, cfg.Auth.Demo = cfg.PublicURL, cfg.PublicURL, cfg.Demo
-	p = &parts{cfg: cfg, log: log}
+	p = &parts{cfg: cfg, log: log, metrics: metrics.New(cfg.Version)}
 	if err := cfg.Auth.Check(); err != nil {
 		return nil, err
 	}
@@ -48,7 +56,11 @@ func newParts(cfg Config, log *slog.Logger) (p *parts, err error) {
 	if p.managed, err = selector.Parse(cfg.Managed); err != nil {
 		return nil, fmt.Errorf("WEIR_MANAGED: %w", err)
 	}
-	p.upstream, err = cfg.client(nil)
+	p.notifier, err = notify.New(notify.Options{URL: cfg.NotifyURL, PublicURL: cfg.PublicURL, Observe: p.metrics.Notices(notify.Results)}, log)
+	if err != nil {
+		return nil, err
+	}
+	p.upstream, err = cfg.client(p.metrics.Upstream)
 	return p, err
 }
 
@@ -62,6 +74,14 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	p.catalog = catalog.New(st, catalog.Config{Host: p.upstream.Host(), SeesAll: cfg.SeesAll, Managed: p.managed})
 	p.syncer = syncer.New(st, p.upstream, syncer.Config{Orgs: cfg.orgs(), Reach: store.Reach{State: cfg.ReadState, Triggers: cfg.ReadTriggers}}, p.log)
 	p.changes = change.New(st, p.catalog, p.upstream, p.auth, cfg.ReadOnly, p.log)
+	p.rules = reconcile.New(st, p.catalog, p.changes, p.auth, p.log)
+	p.webhooks, err = webhook.New(ctx, st, p.catalog, webhook.Options{
+		PublicURL: cfg.PublicURL, UpstreamURL: p.upstream.Address(), Secret: cfg.WebhookSecret, ReadOnly: cfg.ReadOnly,
+		Observe: p.metrics.Webhooks(webhook.Results),
+	})
+	if err != nil {
+		return err
+	}
 	if err := p.syncer.Preflight(ctx); err != nil {
 		return err
 	}
@@ -72,17 +92,21 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 func (p *parts) jobs(lease *store.Lease) []store.Job {
 	return append(p.syncer.Jobs(lease),
 		p.changes.Job(lease),
+		p.rules.Job(lease),
+		p.webhooks.Job(lease, p.upstream),
+		p.notifier.Job(lease),
 	)
 }
 
 func (p *parts) routes() chi.Router {
 	r := chi.NewRouter()
-	r.Use(p.guard, p.auth.Middleware)
+	r.Use(p.metrics.Middleware, p.guard, p.auth.Middleware)
 	r.Get("/healthz", serveHealth)
 	r.Get("/readyz", p.serveReadiness)
+	r.Method(http.MethodGet, "/metrics", p.metrics.Handler(p.store, p.catalog, p.log))
 	requests := syncer.NewRequests(p.store)
 	api.Routes(r, api.Services{
-		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Log: p.log,
+		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks, Log: p.log,
 	})
 	web.Routes(r, web.Services{
 		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Log: p.log,
