@@ -36,7 +36,11 @@ type tagItem struct {
 func (b binding) id() string { return "tb-" + digest(b.owner, b.key) }
 
 func (b binding) resource() resource {
-	return resource{ID: b.id(), Type: "tag-bindings", Attributes: object{"key": b.key, "value": orNull(b.value)}}
+	attributes := object{"key": b.key}
+	if b.value != "" {
+		attributes["value"] = b.value
+	}
+	return resource{ID: b.id(), Type: "tag-bindings", Attributes: attributes}
 }
 
 // effectiveResource marks an inherited binding both as the documentation says and as the API description does.
@@ -161,14 +165,17 @@ func (c *call) editBindings(w *workspace) reply {
 	if refused := c.decode(&items); refused != nil {
 		return *refused
 	}
-	kept := w.tags
-	if strings.Contains(c.r.URL.Path, "/relationships/") {
+	kept, replace := w.tags, strings.Contains(c.r.URL.Path, "/relationships/")
+	if replace {
 		kept = nil
 	}
 	if refused := w.bind(kept, items); refused != nil {
 		return *refused
 	}
 	w.edited(c.opts)
+	if replace {
+		return noContent()
+	}
 	return c.listBindings(w)
 }
 
