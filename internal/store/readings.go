@@ -102,7 +102,7 @@ func (l *Lease) SaveFailure(ctx context.Context, due Due, ticket Ticket, cause s
 		_, err := tx.Exec(ctx, `
 			UPDATE readings SET error = $5, failures = failures + 1,
 				wanted = CASE WHEN wanted > $4 THEN wanted ELSE 0 END, urgent = urgent AND wanted > $4,
-				due_at = now() + CASE WHEN wanted > $4 THEN '0' WHEN $6 THEN least(interval '1s' * 2 ^ least(failures, 12), $7) ELSE $8 END
+				due_at = now() + CASE WHEN wanted > $4 THEN '0' WHEN $6 THEN least(interval '1s' * 2 ^ least(failures, 12), $7::interval) ELSE $8::interval END
 			WHERE org = $1 AND workspace_id = $2 AND fact = $3 AND version < $4`,
 			tx.org, due.WorkspaceID, due.Fact, ticket, cause, transient, listInterval, refusalInterval)
 		return err
