@@ -9,16 +9,20 @@ import (
 	"github.com/weir/weir/internal/catalog"
 	"github.com/weir/weir/internal/change"
 	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/reconcile"
 	"github.com/weir/weir/internal/syncer"
+	"github.com/weir/weir/internal/webhook"
 )
 
 // Services is what the pages call.
 type Services struct {
-	Auth    *auth.Service
-	Catalog *catalog.Catalog
-	Sync    *syncer.Requests
-	Changes *change.Service
-	Log     *slog.Logger
+	Auth     *auth.Service
+	Catalog  *catalog.Catalog
+	Sync     *syncer.Requests
+	Changes  *change.Service
+	Rules    *reconcile.Service
+	Webhooks *webhook.Service
+	Log      *slog.Logger
 }
 
 // Options says what the pages tell of the installation.
@@ -40,6 +44,8 @@ func Routes(r chi.Router, services Services, options Options) {
 	r.Get("/static/*", serveAsset)
 	r.NotFound(s.signedIn(noSuchPage))
 	r.Get("/", s.signedIn(s.home))
+	s.signInRoutes(r)
+	s.accessRoutes(r)
 	r.Route("/orgs/{org}", func(r chi.Router) {
 		r.Get("/", s.inOrg(s.showGraph))
 		r.Get("/panel", s.bareInOrg(s.showPanel))
@@ -54,6 +60,12 @@ func Routes(r chi.Router, services Services, options Options) {
 		r.Post("/sync", s.bareInOrg(s.startSync))
 		r.Get("/status", s.inOrg(showStatus))
 		r.Get("/live", s.bareInOrg(s.streamLive))
+		r.Get("/history", s.inOrg(s.showHistory))
+		s.planRoutes(r)
+		s.changeRoutes(r)
+		s.findingRoutes(r)
+		s.rulesRoutes(r)
+		s.webhookRoutes(r)
 	})
 }
 

@@ -109,7 +109,7 @@ func (p *parts) routes() chi.Router {
 		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks, Log: p.log,
 	})
 	web.Routes(r, web.Services{
-		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Log: p.log,
+		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks, Log: p.log,
 	}, web.Options{Demo: p.cfg.Demo, UpstreamURL: p.upstream.Address()})
 	return r
 }

@@ -1,0 +1,108 @@
+package web
+
+import (
+	"net/url"
+	"slices"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/weir/weir/internal/change"
+	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/topology"
+)
+
+// changesPerPage is small, as each change comes with all of its steps.
+const changesPerPage = 25
+
+func (s *server) changeRoutes(r chi.Router) {
+	r.Get("/changes", s.inOrg(s.showChanges))
+	r.Get("/changes/{id}", s.inOrg(s.showChange))
+	r.Post("/changes/{id}", s.inOrg(s.decideChange))
+}
+
+func (f *frame) changeHref(id string, pairs ...string) string {
+	return f.href("/changes/"+url.PathEscape(id), pairs...)
+}
+
+func changeStatuses() []store.ChangeStatus {
+	return []store.ChangeStatus{
+		store.ChangeProposed, store.ChangeQueued, store.ChangeApplying, store.ChangeApplied,
+		store.ChangePartial, store.ChangeFailed, store.ChangeRejected,
+	}
+}
+
+// changesView is the list of changes, or the inbox.
+type changesView struct {
+	store.List[store.Change]
+	Inbox bool
+	// Paging belongs to the inbox, which is held in memory.
+	Paging   paging
+	Producer *topology.Ref
+	Filtered bool
+}
+
+func (s *server) showChanges(p *page) error {
+	if p.value("view") == "inbox" {
+		inbox, err := s.Changes.Inbox(p.ctx, p.who, p.Org)
+		if err != nil {
+			return err
+		}
+		v := changesView{Inbox: true}
+		v.Items, v.Paging = paginate(p.URL, "page", changesPerPage, inbox)
+		return p.render(changesPage(p.frame, v))
+	}
+	var v changesView
+	var filter change.Filter
+	if status := store.ChangeStatus(p.value("status")); slices.Contains(changeStatuses(), status) {
+		filter.Status, v.Filtered = []store.ChangeStatus{status}, true
+	} else if status != "" {
+		return problem.New(problem.Invalid, "invalid_status", "%.50q is no status of a change: use one of %s.", status, changeStatuses())
+	}
+	if producer := p.value("producer"); producer != "" {
+		v.Producer = new(refNamed(p.view.Graph, producer, ""))
+		filter.Producer, v.Filtered = v.Producer.ID, true
+	}
+	var err error
+	if v.List, err = s.Changes.List(p.ctx, p.who, p.Org, filter, store.Page{Limit: changesPerPage, Cursor: p.value("cursor")}); err != nil {
+		return err
+	}
+	return p.render(changesPage(p.frame, v))
+}
+
+// changeTitle says in a few words what a change does.
+func changeTitle(c store.Change) string {
+	if len(c.Steps) != 1 {
+		if steps := c.PlanSteps(); len(producersOf(steps)) != 1 {
+			return tallySteps(steps)
+		}
+		return tallyActions(c.PlanSteps()) + " on " + c.Steps[0].ProducerName
+	}
+	switch s := c.Steps[0]; {
+	case s.Action == plan.Grant:
+		return "Let " + s.ConsumerName + " read " + s.ProducerName
+	case s.Action == plan.Revoke:
+		return "Stop " + s.ConsumerName + " reading " + s.ProducerName
+	case s.Sharing == "" || s.Sharing == s.PlannedFrom && s.Consumers != nil:
+		return "Set the consumers of " + s.ProducerName
+	case s.PlannedFrom.Broader(s.Sharing):
+		return "Narrow " + s.ProducerName + " to " + string(s.Sharing) + " sharing"
+	default:
+		return "Set " + s.ProducerName + " to " + string(s.Sharing) + " sharing"
+	}
+}
+
+func changeTone(status store.ChangeStatus) string {
+	switch status {
+	case store.ChangeApplied:
+		return "ok"
+	case store.ChangeProposed, store.ChangeQueued, store.ChangeApplying:
+		return "info"
+	case store.ChangePartial:
+		return "warn"
+	case store.ChangeFailed:
+		return "danger"
+	}
+	return ""
+}

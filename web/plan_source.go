@@ -1,0 +1,266 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/selector"
+	"github.com/weir/weir/internal/topology"
+)
+
+// draft is the plan that an address asks for, or as much as there is to say in its place.
+type draft struct {
+	Title, Lead string
+	// Form is set where the plan comes from fields that can be changed on the page.
+	Form *planForm
+	// Plan is nil while the form is incomplete or the plan is refused.
+	Plan *plan.Plan
+	// Undo is the id of the change that the plan takes back.
+	Undo string
+	// Offers are other plans that may do what this one cannot.
+	Offers []tab
+}
+
+// planForm holds the fields of an intent, or of a set_sharing step, and what is wrong with each.
+type planForm struct {
+	Kind   string
+	Values map[string]string
+	Errs   map[string]error
+}
+
+const setSharing = string(plan.SetSharing)
+
+// draftPlan works out the plan of the page's address. A refusal comes with a draft that can still be shown.
+func (s *server) draftPlan(p *page) (*draft, error) {
+	d := &draft{Title: "Plan", Lead: "Nothing changes until the plan is applied."}
+	var err error
+	switch {
+	case p.value("undo") != "":
+		d.Title, d.Undo = "Undo a change", p.value("undo")
+		d.Lead = "The inverse of each step that changed something, last first. " + d.Lead
+		err = d.set(s.Changes.PreviewUndo(p.ctx, p.who, p.Org, d.Undo))
+	case p.value("finding") != "":
+		err = s.draftMend(p, d)
+	case p.value("action") == setSharing:
+		err = s.draftSharing(p, d)
+	case p.value("action") != "":
+		err = s.draftPair(p, d)
+	default:
+		err = s.draftIntent(p, d)
+	}
+	return d, err
+}
+
+func (d *draft) set(checked plan.Plan, err error) error {
+	if err == nil {
+		d.Plan = &checked
+	}
+	return err
+}
+
+func (s *server) draftMend(p *page, d *draft) error {
+	f, err := s.Catalog.Finding(p.ctx, p.view, p.value("finding"))
+	switch {
+	case err != nil:
+		return err
+	case f.Mend == nil:
+		return problem.New(problem.Conflict, "no_mend", "No plan mends this finding. %s", f.Advice)
+	}
+	d.Title, d.Lead = f.Mend.Label, f.Message
+	if in := f.Mend.Intent; in != nil {
+		d.Offers = []tab{{Label: "Keep more consumers", Href: p.replan("intent", in.Intent, "producers", in.Producers, "keep", in.Keep)}}
+		return d.set(s.Changes.Plan(p.ctx, p.who, p.Org, *in))
+	}
+	return d.set(s.Changes.Preview(p.ctx, p.who, p.Org, f.Mend.Steps))
+}
+
+func (s *server) draftPair(p *page, d *draft) error {
+	action := p.value("action")
+	if action != "admit" {
+		step := plan.Step{Action: plan.Action(action), Producer: p.value("producer"), Consumer: p.value("consumer")}
+		err := d.set(s.Changes.Preview(p.ctx, p.who, p.Org, []plan.Step{step}))
+		if step.Action == plan.Grant || step.Action == plan.Revoke {
+			d.Title = sentence(action) + " access"
+		}
+		if producer, consumer, unknown := p.pair(); unknown == nil {
+			d.offerExplicit(p, step.Action, producer, consumer)
+		}
+		return err
+	}
+	d.Title = "Let one more consumer in"
+	producer, consumer, err := p.pair()
+	if err != nil {
+		return err
+	}
+	steps := plan.Admit(p.view.Graph, producer, consumer)
+	if len(steps) == 0 {
+		return d.set(plan.Plan{Notes: []string{p.view.Access(producer, consumer).Explanation}}, nil)
+	}
+	if producer.Sharing.Broad() {
+		d.Lead = "Sharing goes explicit, with the project’s members of today and " + consumer.Name +
+			" as consumers. Nobody loses access, but a workspace that joins the project later needs a grant."
+	}
+	return d.set(s.Changes.Preview(p.ctx, p.who, p.Org, steps))
+}
+
+func (p *page) pair() (producer, consumer *topology.Workspace, err error) {
+	producer, err = p.view.Workspace(p.value("producer"))
+	if err == nil {
+		consumer, err = p.view.Workspace(p.value("consumer"))
+	}
+	return producer, consumer, err
+}
+
+// offerExplicit adds the way round broad sharing, under which a consumer list cannot be changed.
+func (d *draft) offerExplicit(p *page, action plan.Action, producer, consumer *topology.Workspace) {
+	switch admitted := p.view.Via(producer, consumer) != ""; {
+	case !producer.Sharing.Broad():
+	case action == plan.Grant && !admitted:
+		d.Offers = append(d.Offers, tab{
+			Label: "Go explicit: the project’s members and " + consumer.Name,
+			Href:  p.replan("action", "admit", "producer", producer.ID, "consumer", consumer.ID),
+		})
+	case admitted:
+		d.Offers = append(d.Offers, tab{Label: "Narrow " + producer.Name, Href: p.replan("intent", plan.IntentNarrow, "producers", namesTerm(producer))})
+	}
+}
+
+func (s *server) draftSharing(p *page, d *draft) error {
+	d.Title, d.Form = "Change access", newPlanForm(p, setSharing, "producer", "sharing", "consumers")
+	form := d.Form
+	if form.Values["producer"] == "" {
+		return nil
+	}
+	if w, ok := p.view.Find(form.Values["producer"]); ok {
+		form.Values["producer"] = w.Name
+	}
+	step := plan.Step{Action: plan.SetSharing, Producer: p.value("producer"), Sharing: topology.Sharing(form.Values["sharing"])}
+	if step.Sharing == "" {
+		return nil
+	}
+	if source := form.Values["consumers"]; source != "" {
+		if err := form.check("consumers"); err != nil {
+			return err
+		}
+		consumers, err := p.view.Select(source, nil)
+		if err != nil {
+			return err
+		}
+		if len(consumers) == 0 {
+			form.Errs["consumers"] = problem.New(problem.Invalid, "no_match", "No workspace matches this selector. To take every grant away, use Revoke.")
+			return form.Errs["consumers"]
+		}
+		step.Consumers = []string{}
+		for _, w := range consumers {
+			if w.Name != form.Values["producer"] {
+				step.Consumers = append(step.Consumers, w.ID)
+			}
+		}
+	}
+	return d.set(s.Changes.Preview(p.ctx, p.who, p.Org, []plan.Step{step}))
+}
+
+func (s *server) draftIntent(p *page, d *draft) error {
+	kind, selectors, others := p.value("intent"), []string{"producers", "consumers"}, []string{"same_tags"}
+	valid := kind == plan.IntentGrant || kind == plan.IntentRevoke || kind == plan.IntentNarrow
+	if kind == plan.IntentNarrow {
+		selectors, others = []string{"producers"}, []string{"to", "keep"}
+	} else if !valid {
+		kind = plan.IntentGrant
+	}
+	form := newPlanForm(p, kind, append(others, selectors...)...)
+	d.Title, d.Form = "Change access", form
+	if err := form.fillProducers(p); err != nil {
+		return err
+	}
+	for _, name := range selectors {
+		// An empty field is a mistake only once the form has been sent.
+		if !valid || form.Values[name] == "" && !p.URL.Query().Has(name) {
+			return nil
+		}
+	}
+	if form.Values["keep"] != "" {
+		selectors = append(selectors, "keep")
+	}
+	if err := form.check(selectors...); err != nil {
+		return err
+	}
+	v := form.Values
+	in := plan.Intent{Intent: kind, Producers: v["producers"], Consumers: v["consumers"], To: topology.Sharing(v["to"]), Keep: v["keep"]}
+	for key := range strings.SplitSeq(v["same_tags"], ",") {
+		if key = strings.TrimSpace(key); key != "" {
+			in.SameTags = append(in.SameTags, key)
+		}
+	}
+	err := d.set(s.Changes.Plan(p.ctx, p.who, p.Org, in))
+	producer, consumer := p.only(in.Producers), p.only(in.Consumers)
+	if problem.Code(err) == "reads_off" {
+		offer := tab{Label: "Name the consumers yourself", Href: p.replan("action", setSharing)}
+		if producer != nil {
+			offer.Href = p.replan("action", setSharing, "producer", producer.ID)
+		}
+		d.Offers = append(d.Offers, offer)
+	} else if producer != nil && consumer != nil && kind != plan.IntentNarrow {
+		d.offerExplicit(p, plan.Action(kind), producer, consumer)
+	}
+	return err
+}
+
+// only is the workspace that a selector picks, if it picks exactly one.
+func (p *page) only(source string) *topology.Workspace {
+	if picked, _ := p.view.Select(source, nil); len(picked) == 1 {
+		return picked[0]
+	}
+	return nil
+}
+
+func newPlanForm(p *page, kind string, fields ...string) *planForm {
+	form := &planForm{Kind: kind, Values: map[string]string{}, Errs: map[string]error{}}
+	for _, name := range fields {
+		form.Values[name] = p.value(name)
+	}
+	return form
+}
+
+// fillProducers turns the workspaces that were picked in a table or on the graph into a selector.
+func (form *planForm) fillProducers(p *page) error {
+	var picked []*topology.Workspace
+	for _, id := range p.values("workspace") {
+		w, err := p.view.Workspace(id)
+		if err != nil {
+			return err
+		}
+		picked = append(picked, w)
+	}
+	if picked != nil {
+		form.Values["producers"] = cmp.Or(form.Values["producers"], namesTerm(picked...))
+	}
+	return nil
+}
+
+// check parses selectors ahead of the planner, so that each mistake can be shown at its field.
+func (form *planForm) check(fields ...string) error {
+	var all error
+	for _, name := range fields {
+		if _, err := selector.ParseStrict(form.Values[name]); err != nil {
+			form.Errs[name], all = err, errors.Join(all, err)
+		}
+	}
+	return all
+}
+
+func namesTerm(workspaces ...*topology.Workspace) string {
+	names := make([]string, len(workspaces))
+	for i, w := range workspaces {
+		names[i] = selector.Quote(w.Name)
+	}
+	return "name:" + strings.Join(names, ",")
+}
+
+// replan is the address of another plan, with the same way back as this one.
+func (f *frame) replan(pairs ...string) string {
+	return f.href("/plan", append(pairs, "return", f.URL.Query().Get("return"))...)
+}

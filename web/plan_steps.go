@@ -1,0 +1,159 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/topology"
+)
+
+// stepRow is one line of a list of steps: a set_sharing, or one producer's grants or revokes that share an outcome.
+type stepRow struct {
+	store.Step
+	// Named holds the consumers of the grants or revokes, or the list that a set_sharing sets.
+	Named []topology.Ref
+	// Shift is how a set_sharing that has yet to run alters who may read.
+	Shift *stepShift
+}
+
+// stepShift counts those who may read a producer before and after a step.
+type stepShift struct {
+	Before, After int
+	// Gained and Lost are left empty where a broad mode makes them everyone else.
+	Gained, Lost []topology.Ref
+}
+
+// stepList is one page of rows.
+type stepList struct {
+	Rows   []stepRow
+	Paging paging
+}
+
+// planned dresses a plan's steps as those of a change, so that one list shows both.
+func planned(g *topology.Graph, steps []plan.Step) []store.Step {
+	dressed := make([]store.Step, len(steps))
+	for i, s := range steps {
+		dressed[i].Step = s
+		if producer, ok := g.Find(s.Producer); ok {
+			dressed[i].PlannedFrom = producer.Sharing
+		}
+	}
+	return dressed
+}
+
+// listSteps gathers steps into rows, in their order, and cuts out the page that the address asks for.
+func listSteps(u *url.URL, g *topology.Graph, steps []store.Step) stepList {
+	type outcome struct {
+		status      store.StepStatus
+		error, rule string
+	}
+	var rows []stepRow
+	rowOf := map[outcome]int{}
+	for i, s := range steps {
+		if i > 0 && (s.Action == plan.SetSharing || s.Action != steps[i-1].Action || s.Producer != steps[i-1].Producer) {
+			clear(rowOf)
+		}
+		key := outcome{s.Status, s.Error, s.Rule}
+		if _, ok := rowOf[key]; !ok {
+			rowOf[key], rows = len(rows), append(rows, stepRow{Step: s})
+		}
+		if row := &rows[rowOf[key]]; s.Action != plan.SetSharing {
+			row.Named = append(row.Named, refNamed(g, s.Consumer, s.ConsumerName))
+		}
+	}
+	rows, paging := paginate(u, "steps", pageSize, rows)
+	for i := range rows {
+		rows[i].complete(g)
+	}
+	return stepList{rows, paging}
+}
+
+func (r *stepRow) complete(g *topology.Graph) {
+	r.ProducerName = refNamed(g, r.Producer, r.ProducerName).Name
+	for _, id := range r.Consumers {
+		r.Named = append(r.Named, refNamed(g, id, ""))
+	}
+	if r.Before != nil {
+		r.PlannedFrom = r.Before.Sharing
+	}
+	if producer, ok := g.Find(r.Producer); ok && r.Action == plan.SetSharing && r.Status == "" {
+		r.Shift = r.shift(g, producer)
+	}
+}
+
+// shift is nil where either side is unknown.
+func (r *stepRow) shift(g *topology.Graph, producer *topology.Workspace) *stepShift {
+	mode := cmp.Or(r.Sharing, producer.Sharing)
+	if !producer.GrantsKnown || !mode.Broad() && r.Consumers == nil {
+		return nil
+	}
+	before := g.Consumers(producer)
+	if mode.Broad() {
+		return &stepShift{Before: len(before), After: len(g.Audience(producer, mode)) - 1}
+	}
+	shift, stays := &stepShift{Before: len(before), After: len(r.Named)}, map[string]bool{}
+	for _, ref := range r.Named {
+		stays[ref.ID] = true
+		if consumer, ok := g.Find(ref.ID); ok && g.Via(producer, consumer) == "" {
+			shift.Gained = append(shift.Gained, ref)
+		}
+	}
+	for _, peer := range before {
+		if !producer.Sharing.Broad() && !stays[peer.Workspace.ID] {
+			shift.Lost = append(shift.Lost, peer.Workspace.Ref())
+		}
+	}
+	return shift
+}
+
+// refNamed names a workspace as it was recorded, else as it is named today, else by its id.
+func refNamed(g *topology.Graph, id, recorded string) topology.Ref {
+	if w, ok := g.Find(id); ok && recorded == "" {
+		return w.Ref()
+	}
+	return topology.Ref{ID: id, Name: cmp.Or(recorded, id)}
+}
+
+func joinNames(refs []topology.Ref) string {
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = ref.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// producersOf lists the ids of the producers that steps change, each once.
+func producersOf(steps []plan.Step) []string {
+	ids := make([]string, len(steps))
+	for i, s := range steps {
+		ids[i] = s.Producer
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// tallySteps is "3 grants and 1 revoke on 2 producers".
+func tallySteps(steps []plan.Step) string {
+	return tallyActions(steps) + " on " + count(len(producersOf(steps)), "producer")
+}
+
+func tallyActions(steps []plan.Step) string {
+	tally := map[plan.Action]int{}
+	for _, s := range steps {
+		tally[s.Action]++
+	}
+	var parts []string
+	for _, action := range []plan.Action{plan.Grant, plan.Revoke} {
+		if tally[action] > 0 {
+			parts = append(parts, count(tally[action], string(action)))
+		}
+	}
+	if n := tally[plan.SetSharing]; n > 0 {
+		parts = append(parts, count(n, "sharing change"))
+	}
+	return plan.List(parts)
+}

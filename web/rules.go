@@ -1,0 +1,158 @@
+package web
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/weir/weir/internal/change"
+	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/reconcile"
+	"github.com/weir/weir/internal/rules"
+)
+
+// versionsPerPage keeps the list of versions shorter than the editor beside it.
+const versionsPerPage = 8
+
+func (s *server) rulesRoutes(r chi.Router) {
+	r.Get("/rules", s.inOrg(s.showRules))
+	r.Post("/rules", s.inOrg(s.editRules))
+}
+
+// rulesView is the editor.
+type rulesView struct {
+	Source string
+	// Current is the version in force, and Opened the number of an earlier one that the editor was filled from.
+	Current  reconcile.Saved
+	Opened   int
+	Versions []reconcile.Saved
+	Paging   paging
+	// Base is the version that was in force when the editing began.
+	Base  int
+	Saved bool
+	// Check is nil until a preview is asked for.
+	Check *rulesCheck
+	Err   error
+}
+
+// rulesCheck is what a preview finds: mistakes, or what saving would do.
+type rulesCheck struct {
+	consent
+	Diagnostics []rules.Diagnostic
+	Differences []string
+	Plan        plan.Plan
+	List        stepList
+	// Obstacle is why a valid file has no plan.
+	Obstacle error
+}
+
+// overtaken reports whether someone else has saved since the editing began.
+func (v rulesView) overtaken() bool { return v.Base != v.Current.Version }
+
+// shown stands for all that the person agrees to by saving: the text, its steps, and the version that it replaces.
+func (v rulesView) shown() string { return digest(v.Source, v.Check.Plan.Steps, v.Current.Version) }
+
+// savable also holds while the sync keeps a plan from being made, so that a forbid can hold from the start.
+func (c *rulesCheck) savable() bool {
+	return c.Diagnostics == nil && (c.Obstacle == nil || problem.Code(c.Obstacle) == "sync_incomplete")
+}
+
+func (s *server) openRules(p *page) (v rulesView, err error) {
+	if v.Versions, err = s.Rules.Versions(p.ctx, p.who, p.Org); len(v.Versions) > 0 {
+		v.Current = v.Versions[0]
+	}
+	v.Source, v.Base = v.Current.Source, v.Current.Version
+	return v, err
+}
+
+func (s *server) showRules(p *page) error {
+	v, err := s.openRules(p)
+	if err != nil {
+		return err
+	}
+	v.Saved = p.take("saved") != ""
+	if number := p.value("version"); number != "" {
+		i := slices.IndexFunc(v.Versions, func(saved reconcile.Saved) bool { return strconv.Itoa(saved.Version) == number })
+		if i < 0 {
+			return problem.New(problem.NotFound, "version_not_found", "The rules of %s have no version %.20q. Pick one from the list beside the editor.", p.Org, number)
+		}
+		if i > 0 {
+			v.Source, v.Opened = v.Versions[i].Source, v.Versions[i].Version
+		}
+	}
+	return renderRules(p, v)
+}
+
+func renderRules(p *page, v rulesView) error {
+	v.Versions, v.Paging = paginate(p.URL, "versions", versionsPerPage, v.Versions)
+	return p.renderStatus(statusOf(v.Err), rulesPage(p.frame, v))
+}
+
+func (s *server) editRules(p *page) error {
+	v, err := s.checkRules(p)
+	if err != nil {
+		return err
+	}
+	do := p.value("do")
+	if do == "preview" {
+		return renderRules(p, v)
+	}
+	switch refusal := p.who.RequireAdmin(p.Org); {
+	case refusal != nil:
+		v.Err = refusal
+	case do != "save" && do != "apply":
+		v.Err = unknownButton()
+	case !v.Check.savable() || v.shown() != p.value("shown"):
+		v.Err = problem.New(problem.Conflict, "plan_changed", "Nothing was saved, as the text or its plan is no longer what you previewed. Look it over again.")
+	default:
+		return s.saveRules(p, v, do == "apply")
+	}
+	return renderRules(p, v)
+}
+
+func (s *server) checkRules(p *page) (rulesView, error) {
+	v, err := s.openRules(p)
+	if err != nil {
+		return v, err
+	}
+	v.Source, v.Check = p.text("source"), &rulesCheck{}
+	v.Base, _ = strconv.Atoi(p.value("base"))
+	check := v.Check
+	file, err := rules.Parse(v.Source)
+	if mistakes, ok := errors.AsType[*rules.Error](err); ok {
+		check.Diagnostics = mistakes.Diagnostics
+		return v, nil
+	}
+	if err == nil {
+		// The version in force was valid when it was saved; if it no longer is, every rule counts as new.
+		inForce, _ := rules.Parse(v.Current.Source)
+		check.Differences = file.Differences(inForce)
+	}
+	if check.Plan, check.Obstacle = s.Rules.Plan(p.ctx, p.who, p.Org, v.Source); failed(check.Obstacle) {
+		return v, check.Obstacle
+	}
+	check.consent = p.consentTo(check.Plan.Warnings)
+	check.List = listSteps(p.URL, p.view.Graph, planned(p.view.Graph, check.Plan.Steps))
+	return v, nil
+}
+
+func (s *server) saveRules(p *page, v rulesView, withSteps bool) error {
+	request := change.Request{Reason: v.Check.Reason}
+	if withSteps {
+		request.Steps, request.Acknowledge = v.Check.Plan.Steps, v.Check.acknowledged()
+	}
+	_, submitted, err := s.Rules.Apply(p.ctx, p.who, p.Org, v.Source, &v.Current.Version, request)
+	switch {
+	case failed(err):
+		return err
+	case err != nil:
+		v.Err = inBoxTerms(err)
+		return renderRules(p, v)
+	case submitted != nil:
+		return s.openChange(p, *submitted, p.href("/rules"))
+	}
+	return p.redirect(p.href("/rules", "saved", "1"))
+}

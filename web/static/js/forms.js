@@ -1,0 +1,43 @@
+// What pages with forms do: copy to the clipboard, turn a list's pages in place, and send a form only once.
+import { must, on } from "./dom.js";
+import { fetchPage, updateRegions } from "./region.js";
+
+on("click", "[data-copy]", async (button) => {
+  const source = must(`#${button.dataset.copy}`, HTMLElement);
+  const label = must("[aria-live]", HTMLElement, button);
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    label.textContent = "Copied";
+  } catch {
+    // A page on plain HTTP has no clipboard.
+    getSelection()?.selectAllChildren(source);
+    label.textContent = "Selected";
+  }
+  setTimeout(() => (label.textContent = "Copy"), 2000);
+});
+
+// Turning in place keeps the reason and the ticks of the form beside the list.
+on("click", "[data-paged] .pager a", async (link, event) => {
+  const list = link.closest("[data-paged]");
+  if (event.defaultPrevented || !list || !(link instanceof HTMLAnchorElement) || event.metaKey || event.ctrlKey) return;
+  event.preventDefault();
+  const url = link.pathname + link.search;
+  const reply = await fetchPage(url).catch(() => null);
+  if (reply?.status !== 200 || !reply.page.getElementById(list.id)) return location.assign(url);
+  history.replaceState(null, "", url);
+  updateRegions([list], reply.page);
+  if (list.getBoundingClientRect().top < 0) list.scrollIntoView();
+});
+
+// A second click while the first is under way would only meet the result of the first.
+on("submit", "form[method=post]", (form, event) => {
+  if (form.ariaBusy) event.preventDefault();
+  else if (!event.defaultPrevented) {
+    form.ariaBusy = "true";
+    // The person may stop the browser, or come back to this page.
+    setTimeout(() => (form.ariaBusy = null), 5000);
+  }
+});
+
+// A reload of the reply that shows a new token would make another.
+if (document.querySelector("[data-once]")) history.replaceState(null, "", location.href);
