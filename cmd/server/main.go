@@ -10,12 +10,17 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/weir/weir/internal/cli"
 )
 
 type commands struct {
 	Serve    serveCommand    `cmd:"" default:"withargs" help:"Serve the dashboard and the API for real organizations. This is the default."`
 	Demo     demoCommand     `cmd:"" help:"Serve a simulated organization, with no account and no set-up."`
 	Simulate simulateCommand `cmd:"" help:"Serve the simulated upstream API alone."`
+	Plan     cli.Plan        `cmd:"" help:"Show what applying a rules file would do."`
+	Apply    cli.Apply       `cmd:"" help:"Save a rules file and apply its plan."`
+	Token    tokenCommand    `cmd:"" help:"Manage API tokens straight on the database, for recovery."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
 
@@ -57,5 +62,5 @@ func run(args []string) error {
 		return err
 	}
 	command.BindTo(ctx, (*context.Context)(nil))
-	return command.Run()
+	return command.Run(cli.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/weir/weir/internal/rules"
 )
@@ -27,35 +26,19 @@ const (
 	ExitChanges Exit = 2
 )
 
-func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+func (Exit) Error() string { return "" }
+
+// ExitCode is the status for the process.
+func (e Exit) ExitCode() int { return int(e) }
 
 // Options is what plan and apply have in common.
 type Options struct {
-	File      string `arg:"" help:"The rules file, or - for standard input."`
-	URL       string `env:"WEIR_URL" default:"http://127.0.0.1:8080" help:"The address of the Weir server."`
-	Token     string `env:"WEIR_TOKEN" help:"A Weir API token."`
-	TokenFile string `env:"WEIR_TOKEN_FILE" placeholder:"PATH" help:"A file that holds the token."`
-	Org       string `env:"WEIR_ORG" help:"The organization. Needed if the token sees several."`
-	JSON      bool   `env:"WEIR_JSON" help:"Print one JSON document in place of text."`
-	NoColor   bool   `env:"WEIR_NO_COLOR" help:"Print no colour, even on a terminal."`
-}
-
-func (o *Options) token() (string, error) {
-	token := o.Token
-	if o.TokenFile != "" {
-		if token != "" {
-			return "", errors.New("WEIR_TOKEN and WEIR_TOKEN_FILE are both set: keep one")
-		}
-		data, err := os.ReadFile(o.TokenFile)
-		if err != nil {
-			return "", fmt.Errorf("read WEIR_TOKEN_FILE: %w", err)
-		}
-		token = string(data)
-	}
-	if token = strings.TrimSpace(token); token == "" {
-		return "", errors.New("no token: set WEIR_TOKEN to a Weir API token, of a viewer to plan or an admin to apply")
-	}
-	return token, nil
+	File    string `arg:"" help:"The rules file, or - for standard input."`
+	URL     string `env:"WEIR_URL" default:"http://127.0.0.1:8080" help:"The address of the Weir server."`
+	Token   string `env:"WEIR_TOKEN" secret:"" help:"A Weir API token."`
+	Org     string `env:"WEIR_ORG" help:"The organization. Needed if the token sees several."`
+	JSON    bool   `env:"WEIR_JSON" help:"Print one JSON document in place of text."`
+	NoColor bool   `env:"WEIR_NO_COLOR" help:"Print no colour, even on a terminal."`
 }
 
 // source reads the rules file, and no more of it than shows that it is too large.

@@ -47,9 +47,9 @@ func connect(ctx context.Context, o *Options) (*client, error) {
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil {
 		return nil, errors.New("WEIR_URL is not a server's address: write it as https://weir.example.com")
 	}
-	token, err := o.token()
-	if err != nil {
-		return nil, err
+	token := strings.TrimSpace(o.Token)
+	if token == "" {
+		return nil, errors.New("no token: set WEIR_TOKEN to a Weir API token, of a viewer to plan or an admin to apply")
 	}
 	c := &client{
 		url: strings.TrimSuffix(strings.TrimRight(address.String(), "/"), "/api/v1"), token: token, org: o.Org,
