@@ -62,8 +62,15 @@ func refineSchemas(description *huma.OpenAPI) {
 	registry := description.Components.Schemas
 	inRequests := map[*huma.Schema]bool{}
 	for _, path := range description.Paths {
-		for _, op := range []*huma.Operation{path.Post, path.Put, path.Patch, path.Delete} {
-			if op != nil && op.RequestBody != nil {
+		for _, op := range []*huma.Operation{path.Get, path.Post, path.Put, path.Patch, path.Delete} {
+			if op == nil {
+				continue
+			}
+			for _, parameter := range op.Parameters {
+				// It is huma's own keyword, which strict readers of OpenAPI refuse. Its message is made already.
+				parameter.Schema.PatternDescription = ""
+			}
+			if op.RequestBody != nil {
 				for _, content := range op.RequestBody.Content {
 					markReachable(registry, content.Schema, inRequests)
 				}

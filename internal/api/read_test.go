@@ -64,7 +64,7 @@ func TestEdgesAndGraph(t *testing.T) {
 	t.Parallel()
 	c := start(t)
 	const ends = ".#.[kind,producer.name,consumer.name]"
-	c.get("~/edges?select=name:net").has("items"+ends, `[["grant","net","app"],["grant","net","idle"],["read","net","app"],["trigger","net","app"]]`)
+	c.get("~/edges?select=name:net").has("items"+ends, `[["grant","net","app"],["read","net","app"],["trigger","net","app"],["grant","net","idle"]]`)
 	c.get("~/edges?kind=grant,trigger").has("total", "3")
 	c.get("~/edges?kind=grant&kind=trigger").has("total", "3")
 	c.get("~/edges?select=name:ledger").
@@ -93,7 +93,7 @@ func TestAccess(t *testing.T) {
 	c.get("~/workspaces/app/producers").has("items.#.[name,via]", `[["db","project"],["dns","global"],["net","grant"]]`)
 	c.get("~/workspaces/app/readers").has("[items.#.[name,allowed],complete,uninspected]", `[[["ledger",false]],true,0]`)
 	for pair, want := range map[string]string{
-		"net/consumers/app": `[true,"grant",true]`, "net/consumers/idle": `[true,"grant",false]`, "net/consumers/net": `[true,"self",false]`,
+		"net/consumers/app": `[true,"grant",true]`, "net/consumers/idle": `[true,"grant",false]`, "net/consumers/net": `[true,"self",null]`,
 		"db/consumers/app": `[true,"project",false]`, "db/consumers/net": `[false,null,false]`, "dns/consumers/app": `[true,"global",true]`,
 		"app/consumers/ledger": `[false,null,true]`,
 	} {
