@@ -204,7 +204,6 @@ func TestTheExampleAppliesToTheDemo(t *testing.T) {
 	w := apptest.Start(t, apptest.Options{})
 	sh := newShell(t, w.Client)
 	applied := sh.run(0, "apply", example, "--auto-approve").says("+ eks-qa -> search-qa", "- payments-db-prod -> airflow-dev")
-	t.Log(applied.out)
 	if strings.Contains(applied.out, "Note:") || !w.Sim.MayRead("search-qa", "eks-qa") || w.Sim.MayRead("airflow-dev", "payments-db-prod") {
 		t.Errorf("got\n%s", applied.out)
 	}

@@ -16,6 +16,9 @@ func (f *File) Plan(g *topology.Graph, policy plan.Policy) (plan.Plan, error) {
 		f = &File{}
 	}
 	e := expansion{g: g, forbids: f.guard(g), steps: map[pair]plan.Step{}}
+	if len(f.shares)+len(f.forbids) == 0 {
+		e.notes = append(e.notes, "The file has no rules.")
+	}
 	policy.Guard = nil
 	if len(f.forbids) > 0 {
 		policy.Guard = e.forbids

@@ -63,6 +63,10 @@ func TestEachMistakeGetsOneDiagnostic(t *testing.T) {
 		{"share \"a\" {\nproducers { names = [] }\n}", "1:1", "needs a consumers block"},
 		{"share \"a\" {\n", "1:11", "Unclosed"},
 		{"# caf\xe9\n", "1:6", "UTF-8"},
+		{"# a\x00\n", "1:4", "NUL"},
+		{share("\u00a0", net), "2:1", "invisible character here, U+00A0"},
+		{share("\x1b[0m", net), "2:1", "invisible character here, U+001B"},
+		{"# Ours." + strings.ReplaceAll(share("", net), "\n", ""), "1:1", "--data-binary"},
 		{"a = " + strings.Repeat("[", 100_000), "1:21", "nested more than 16"},
 		{"a = " + strings.Repeat("!", 100_000), "1:1005", "operators"},
 		{strings.Repeat("#", rules.MaxSize+1), "1:1", "limit of 256 KiB"},
@@ -74,6 +78,16 @@ func TestEachMistakeGetsOneDiagnostic(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestWhatEditorsAddChangesNoRule(t *testing.T) {
+	const source = "# Größe, 日本\n" + networkRule + forbidRule
+	for _, ending := range []string{"\r\n", "\r", " \t\n"} {
+		if got := parse(t, "\ufeff"+strings.ReplaceAll(source, "\n", ending)).Differences(parse(t, source)); got != nil {
+			t.Errorf("with lines that end in %q: %q", ending, got)
+		}
+	}
+	expect(t, planFor(t, environments().Graph(), "# "+strings.ReplaceAll(networkRule, "\n", "\n# ")), "", "The file has no rules.")
 }
 
 func TestAllMistakesAreReportedInOrder(t *testing.T) {

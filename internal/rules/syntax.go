@@ -2,7 +2,9 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,15 +14,22 @@ import (
 // maxOperators bounds chains such as !!!x, which nest in the parser without a bracket. Valid files have next to none.
 const maxOperators = 1000
 
+// joinedLines matches a file of one line that is all comment and holds a rule's opening.
+var joinedLines = regexp.MustCompile(`^\s*(#|//).*(share|forbid) +"[^"]*" *\{.*\}.*\}\s*$`)
+
 // clean drops what editors add, so that positions are those that a person sees.
+// To HCL a lone CR ends no line, so the first comment would swallow every rule.
 func clean(source string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(source, "\ufeff"), "\r\n", "\n")
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\ufeff"))
 }
 
 // syntax parses HCL. It reports only the first mistake, as the rest mostly follow from it.
 func syntax(text string) (*hclsyntax.Body, *Diagnostic) {
 	if d := checkEncoding(text); d != nil {
 		return nil, d
+	}
+	if !strings.Contains(text, "\n") && joinedLines.MatchString(text) {
+		return nil, &Diagnostic{1, 1, "The file has lost its line ends, so this comment would swallow every rule. With curl, send it by --data-binary, not -d."}
 	}
 	tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos)
 	if d := checkNesting(tokens); d != nil {
@@ -35,6 +44,9 @@ func syntax(text string) (*hclsyntax.Body, *Diagnostic) {
 		if d.Subject != nil {
 			at = d.Subject.Start
 		}
+		if r, _ := utf8.DecodeRuneInString(text[min(at.Byte, len(text)):]); !unicode.IsPrint(r) && r != '\n' && r != '\t' {
+			return nil, &Diagnostic{at.Line, at.Column, fmt.Sprintf("There is an invisible character here, %U. Delete it, or type a plain space.", r)}
+		}
 		// HCL writes other places as "file:line,column", and this file has no name.
 		return nil, &Diagnostic{at.Line, at.Column, d.Summary + ". " + strings.ReplaceAll(d.Detail, " at :", " at line ")}
 	}
@@ -45,7 +57,7 @@ func checkEncoding(text string) *Diagnostic {
 	line, column := 1, 1
 	for i, r := range text {
 		if _, size := utf8.DecodeRuneInString(text[i:]); r == 0 || r == utf8.RuneError && size == 1 {
-			return &Diagnostic{line, column, "This is not UTF-8 text. Save the file as UTF-8."}
+			return &Diagnostic{line, column, "This is not UTF-8 text, or it holds a NUL byte. Save the file as UTF-8."}
 		}
 		if column++; r == '\n' {
 			line, column = line+1, 1
