@@ -37,7 +37,7 @@ func (in *includes) add(value string, opts *Options) bool {
 		in.state = opts.Product != ProductOTF
 	case "outputs", "vars", "readme", "locked_by", "agent_pool", "current_assessment_result",
 		"current_configuration_version", "current_configuration_version.ingress_attributes", "no_code_module_version":
-		// Simulated workspaces have none of these.
+		// These are accepted, and nothing comes along.
 	default:
 		return false
 	}

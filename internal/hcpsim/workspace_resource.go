@@ -57,6 +57,7 @@ type permissions struct {
 type workspaceRelationships struct {
 	Organization *toOne  `json:"organization"`
 	Project      *toOne  `json:"project,omitempty"`
+	AgentPool    *toOne  `json:"agent-pool"`
 	CurrentRun   *toOne  `json:"current-run"`
 	LatestRun    *toOne  `json:"latest-run"`
 	State        *toOne  `json:"current-state-version,omitempty"`
@@ -91,7 +92,11 @@ func (c *call) workspaceAttributes(w *workspace) *workspaceAttributes {
 
 func (c *call) workspaceRelationships(w *workspace) *workspaceRelationships {
 	run := one("runs", w.run.id)
-	r := &workspaceRelationships{Organization: one("organizations", w.org.name), CurrentRun: run, LatestRun: run}
+	r := &workspaceRelationships{Organization: one("organizations", w.org.name), AgentPool: &toOne{}, CurrentRun: run, LatestRun: run}
+	// The tfe provider refuses agent execution with no pool. Each organization has one.
+	if w.executionMode == "agent" {
+		r.AgentPool = one("agent-pools", "apool-"+digest(w.org.name))
+	}
 	if !c.opts.NoProjects {
 		r.Project = one("projects", w.project.id)
 	}

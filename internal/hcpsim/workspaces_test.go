@@ -156,6 +156,16 @@ func TestAWorkspaceFromCreationToDeletion(t *testing.T) {
 	equal(t, "triggers after it", sim.Snapshot("acme").Workspaces[0].TriggeredBy, nil)
 }
 
+func TestOnlyAgentExecutionHasAPool(t *testing.T) {
+	t.Parallel()
+	sim, c := start(t, hcpsim.Options{})
+	for mode, want := range map[string]string{"": "remote", "local": "local", "agent": "agent"} {
+		sim.SetExecutionMode("net", mode)
+		w := must(c.Workspaces.Read(t.Context(), "acme", "net"))
+		equal(t, "mode, overwritten and pool", []any{w.ExecutionMode, *w.SettingOverwrites.ExecutionMode, w.AgentPool != nil}, []any{want, mode != "", mode == "agent"})
+	}
+}
+
 func TestTags(t *testing.T) {
 	t.Parallel()
 	sim, c := start(t, hcpsim.Options{FlatTagCap: 2})
