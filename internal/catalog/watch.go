@@ -19,7 +19,7 @@ func (c *Catalog) Watch(ctx context.Context, who rights.Principal, org string) (
 	forget := context.AfterFunc(c.closing, cancel)
 	out := make(chan store.Topic)
 	var relays sync.WaitGroup
-	for _, topic := range []store.Topic{store.TopicGraph, store.TopicSync, store.TopicChange} {
+	for _, topic := range []store.Topic{store.TopicGraph, store.TopicSync, store.TopicChange, store.TopicRefresh} {
 		signal := c.store.Subscribe(ctx, org, topic)
 		relays.Go(func() {
 			for receive(ctx, signal) {

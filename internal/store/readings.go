@@ -113,7 +113,7 @@ func (l *Lease) SaveFailure(ctx context.Context, due Due, ticket Ticket, cause s
 func (tx *orgTx) served(due Due) {
 	if due.Urgent {
 		tx.expose()
-		tx.signal(topicRefresh)
+		tx.signal(TopicRefresh)
 	}
 }
 

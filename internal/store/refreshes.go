@@ -76,7 +76,7 @@ func (s *Store) Refresh(ctx context.Context, org, target string, edges bool) (st
 		return "", err
 	}
 	var id, cause string
-	served, err := s.await(ctx, org, topicRefresh, refreshPatience, func() (served bool, err error) {
+	served, err := s.await(ctx, org, TopicRefresh, refreshPatience, func() (served bool, err error) {
 		err = s.pool.QueryRow(ctx, `SELECT served > $3, workspace_id, error FROM refreshes WHERE lower(org) = lower($1) AND target = $2`,
 			org, target, ticket).Scan(&served, &id, &cause)
 		return served, err
@@ -92,7 +92,7 @@ func (s *Store) Refresh(ctx context.Context, org, target string, edges bool) (st
 		return id, nil
 	}
 	// If the edges take too long, the caller gets the workspace with their ages as they stand.
-	_, err = s.await(ctx, org, topicRefresh, refreshPatience, func() (done bool, err error) {
+	_, err = s.await(ctx, org, TopicRefresh, refreshPatience, func() (done bool, err error) {
 		err = s.pool.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM readings WHERE workspace_id = $2 AND lower(org) = lower($1) AND urgent)`,
 			org, id).Scan(&done)
 		return done, err

@@ -15,8 +15,8 @@ const (
 	TopicGraph  Topic = "graph"
 	TopicSync   Topic = "sync"
 	TopicChange Topic = "change"
-
-	topicRefresh Topic = "refresh"
+	// TopicRefresh says that a workspace was read on request, whether or not anything was new.
+	TopicRefresh Topic = "refresh"
 )
 
 const (
