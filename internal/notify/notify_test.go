@@ -104,6 +104,22 @@ func TestAProposalAndARevertAreEachToldOnceWithALink(t *testing.T) {
 	}
 }
 
+func TestAFailedRollbackIsTold(t *testing.T) {
+	t.Parallel()
+	chat := newChat(t)
+	o := options(t, chat.url)
+	o.Sim.SetSharing("net", hcpsim.Global)
+	w := apptest.Start(t, o)
+	step := map[string]any{"action": "set_sharing", "producer": "net", "sharing": "explicit", "consumers": []string{"app", "web"}}
+	id := w.Post("~/changes", map[string]any{"steps": []any{step}, "reason": "Narrow it.", "propose": true}).JSON("id").String()
+	says(t, chat.next(), "set sharing to explicit and consumers to a list of 2")
+
+	w.Sim.After(hcpsim.UpdateWorkspace, hcpsim.Once(func() { w.Sim.Fail(hcpsim.Writes, hcpsim.Always, hcpsim.Status(http.StatusForbidden)) }))
+	w.Post("~/changes/"+id+"/approve", nil)
+
+	says(t, chat.next(), "`net` in `acme` failed and could not be rolled back", id)
+}
+
 func TestPromiseTextStaysTextInNotices(t *testing.T) {
 	t.Parallel()
 	chat := newChat(t)

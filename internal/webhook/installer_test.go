@@ -1,6 +1,7 @@
 package webhook_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -153,6 +154,37 @@ func TestRemovingPartOfAProjectKeepsTheRestCovered(t *testing.T) {
 
 	s.wantStatuses("covered", "uncovered", "uncovered", "uncovered", "covered")
 	s.wantNotified("api", "web")
+}
+
+func TestRemovingAllReachesAProjectThatWasEmptied(t *testing.T) {
+	t.Parallel()
+	s := start(t, apptest.Options{})
+	s.install("project:platform")
+	s.Sim.Move("dns", "shop")
+	s.Sim.Move("net", "shop")
+	s.Sync()
+	s.wantStatuses("uncovered", "uncovered", "uncovered", "uncovered", "uncovered")
+
+	s.remove("name:*")
+
+	equal(t, "configurations left", len(s.Sim.ProjectNotifications("platform")), 0)
+}
+
+func TestInstallMendsWhatWasEditedUpstream(t *testing.T) {
+	t.Parallel()
+	s := start(t, apptest.Options{})
+	s.install("name:api,cart")
+	for name, edit := range map[string]string{"api": `{"enabled":false}`, "cart": `{"triggers":["run:errored"]}`} {
+		upstream := s.As(s.Sim.Token)
+		upstream.URL = s.Sim.URL
+		upstream.Patch("/api/v2/notification-configurations/"+s.Sim.Notifications(name)[0].ID,
+			json.RawMessage(`{"data":{"type":"notification-configurations","attributes":`+edit+`}}`)).Want(http.StatusOK)
+	}
+	s.wantNotified()
+
+	s.install("name:api,cart")
+
+	s.wantNotified("api", "cart")
 }
 
 func TestARemovalDuringAnInstallWins(t *testing.T) {

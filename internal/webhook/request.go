@@ -104,6 +104,21 @@ func requests(g *topology.Graph, picked []*topology.Workspace, current map[strin
 			onWorkspace(w, action)
 		}
 	}
+	if action == store.WebhookRemove && len(picked) == len(g.Workspaces()) {
+		list = append(list, emptiedProjects(g, current)...)
+	}
+	return list
+}
+
+// emptiedProjects removes the configurations that no selector reaches, as their projects have no workspace left.
+func emptiedProjects(g *topology.Graph, current map[string]store.Webhook) []store.WebhookRequest {
+	var list []store.WebhookRequest
+	for _, h := range current {
+		if h.IsProject && covering(h) && len(g.Members(h.SubjectID)) == 0 {
+			h.Action = store.WebhookRemove
+			list = append(list, h.WebhookRequest)
+		}
+	}
 	return list
 }
 
