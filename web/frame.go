@@ -41,9 +41,8 @@ type status struct {
 	ListedAt    *time.Time
 	CompletedAt *time.Time
 	Notes       []string
-	// StateOff says that state is not read, and Hidden that the token may not see every workspace.
-	StateOff bool
-	Hidden   bool
+	// StateOff and TriggersOff say that those are not read, and Hidden that the token may not see every workspace.
+	StateOff, TriggersOff, Hidden bool
 }
 
 // staleAfter is several times the usual pause between two walks of the workspace list.

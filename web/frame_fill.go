@@ -25,7 +25,7 @@ func (s *server) newFrame(r *http.Request, who rights.Principal) *frame {
 func (f *frame) enter(who rights.Principal, org topology.Organization) {
 	f.Org, f.Revision = org.Name, org.Revision
 	f.MaySync, f.MayAdmin = who.CanEditAny(org.Name), who.CanAdmin(org.Name)
-	f.Status.StateOff, f.Status.Hidden = !org.ReadState, org.Listed && !org.FullyVisible
+	f.Status.StateOff, f.Status.TriggersOff, f.Status.Hidden = !org.ReadState, !org.ReadTriggers, org.Listed && !org.FullyVisible
 	switch {
 	case f.MayAdmin:
 		f.Role = string(rights.Admin)

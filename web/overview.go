@@ -15,9 +15,9 @@ const overviewRows = 6
 type overviewView struct {
 	topology.Exposure
 	// SeenKnown is false while no state has been inspected.
-	SeenKnown    bool
-	ReadTriggers bool
-	Known        map[topology.Kind]int
+	SeenKnown bool
+	// Edges counts each kind, and Known the workspaces for which all of that kind were read.
+	Edges, Known map[topology.Kind]int
 	Findings     []catalog.Finding
 	BySeverity   map[finding.Severity]int
 	// Exposed is the producers with the most workspaces that may read them and were not seen to.
@@ -37,8 +37,11 @@ func (s *server) showOverview(p *page) error {
 		return err
 	}
 	v := overviewView{
-		Exposure: g.Exposure(g.Workspaces()), SeenKnown: len(g.Uninspected()) < len(g.Workspaces()), ReadTriggers: g.Org.ReadTriggers,
+		Exposure: g.Exposure(g.Workspaces()), SeenKnown: len(g.Uninspected()) < len(g.Workspaces()), Edges: map[topology.Kind]int{},
 		Known: countKnown(g), Findings: findings, BySeverity: map[finding.Severity]int{}, Exposed: p.mostExposed(),
+	}
+	for _, e := range g.Edges() {
+		v.Edges[e.Kind]++
 	}
 	for _, f := range findings {
 		v.BySeverity[f.Severity]++

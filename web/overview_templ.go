@@ -1020,15 +1020,15 @@ func overviewFreshness(f *frame, v overviewView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = overviewKnown(v, topology.KindRead, v.Reads, !f.Status.StateOff).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = overviewKnown(v, topology.KindRead, !f.Status.StateOff).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = overviewKnown(v, topology.KindGrant, v.Grants, true).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = overviewKnown(v, topology.KindGrant, true).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = overviewKnown(v, topology.KindTrigger, v.Triggers, v.ReadTriggers).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = overviewKnown(v, topology.KindTrigger, !f.Status.TriggersOff).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1082,7 +1082,7 @@ func overviewFreshness(f *frame, v overviewView) templ.Component {
 	})
 }
 
-func overviewKnown(v overviewView, kind topology.Kind, edges int, read bool) templ.Component {
+func overviewKnown(v overviewView, kind topology.Kind, read bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1120,9 +1120,9 @@ func overviewKnown(v overviewView, kind topology.Kind, edges int, read bool) tem
 			}
 		case missing > 0:
 			var templ_7745c5c3_Var47 string
-			templ_7745c5c3_Var47, templ_7745c5c3_Err = templ.JoinStringErrs(count(edges, "edge"))
+			templ_7745c5c3_Var47, templ_7745c5c3_Err = templ.JoinStringErrs(count(v.Edges[kind], "edge"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/overview.templ`, Line: 242, Col: 26}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/overview.templ`, Line: 242, Col: 34}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var47))
 			if templ_7745c5c3_Err != nil {
@@ -1147,9 +1147,9 @@ func overviewKnown(v overviewView, kind topology.Kind, edges int, read bool) tem
 			}
 		default:
 			var templ_7745c5c3_Var49 string
-			templ_7745c5c3_Var49, templ_7745c5c3_Err = templ.JoinStringErrs(count(edges, "edge"))
+			templ_7745c5c3_Var49, templ_7745c5c3_Err = templ.JoinStringErrs(count(v.Edges[kind], "edge"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/overview.templ`, Line: 245, Col: 26}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/overview.templ`, Line: 245, Col: 34}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var49))
 			if templ_7745c5c3_Err != nil {

@@ -24,7 +24,6 @@ type workspaceView struct {
 	Impact        topology.Impact
 	Findings      []catalog.Finding
 	Ages          store.Freshness
-	ReadTriggers  bool
 }
 
 // peerTable is one page of the workspaces at the other end of one workspace's edges.
@@ -68,7 +67,7 @@ func (s *server) showWorkspace(p *page) error {
 		Workspace: w, MayEdit: p.who.CanEdit(p.Org, w), Audience: audienceOf(g, w),
 		Owners: g.Owners(w), Managed: p.view.Policy.Managed[w.ID],
 		Consumers: p.peerTable("consumers", g.Out(w), consumers), Producers: p.peerTable("producers", g.In(w), producers),
-		CoverageNotes: g.CoverageNotes(), Impact: g.Impact(w), Findings: findings, Ages: ages[w.ID], ReadTriggers: g.Org.ReadTriggers,
+		CoverageNotes: g.CoverageNotes(), Impact: g.Impact(w), Findings: findings, Ages: ages[w.ID],
 	}))
 }
 

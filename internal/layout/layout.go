@@ -29,7 +29,7 @@ const (
 
 	rowGap       = 16.0
 	columnGap    = 28.0
-	layerGap     = 80.0
+	layerGap     = 64.0
 	componentGap = 64.0
 	// margin keeps boxes clear of the axes when centres are rounded.
 	margin = 1.0

@@ -17,7 +17,7 @@ type Options struct {
 	Kinds topology.Kinds
 	// Fold always folds the first level by a dimension, or as Unfolded folds nothing that fits in MaxNodes.
 	Fold Dimension
-	// Color defaults to ByProject.
+	// Color defaults to what is folded by, or else to ByProject.
 	Color Dimension
 	// Open is the path of groups that were opened, outermost first.
 	Open []Range
@@ -70,6 +70,8 @@ type Line struct {
 	Count int           `json:"count"`
 	// Weak lines are shown only for the node that is pointed at.
 	Weak bool `json:"weak,omitempty"`
+	// Denied marks reads of which sharing allows none.
+	Denied bool `json:"denied,omitempty"`
 
 	Edges []*topology.Edge `json:"-"`
 }
@@ -92,14 +94,15 @@ type builder struct {
 	Drawing
 	graph   *topology.Graph
 	options Options
-	// nodeOf is, by workspace index, the node of each workspace in view.
-	nodeOf []*Node
+	// nodeOf holds the node of each workspace in view.
+	nodeOf map[*topology.Workspace]*Node
 }
 
 // Draw draws a selection, which is sorted by name.
 func Draw(g *topology.Graph, selected []*topology.Workspace, options Options) *Drawing {
 	b := newBuilder(g, selected, options)
 	b.draw(g.EdgesTouching(b.Workspaces, options.Kinds))
+	b.markDenied()
 	return b.finish()
 }
 
@@ -111,7 +114,7 @@ func newBuilder(g *topology.Graph, selected []*topology.Workspace, options Optio
 	}
 	return &builder{
 		Drawing: Drawing{Nodes: []*Node{}, Lines: []*Line{}, Workspaces: selected},
-		graph:   g, options: options, nodeOf: make([]*Node, len(g.Workspaces())),
+		graph:   g, options: options, nodeOf: make(map[*topology.Workspace]*Node, len(selected)),
 	}
 }
 
@@ -161,4 +164,9 @@ func (d *Drawing) Kinds() []topology.Kind {
 // Has reports whether a node has this shape.
 func (d *Drawing) Has(shape Shape) bool {
 	return slices.ContainsFunc(d.Nodes, func(n *Node) bool { return n.Shape == shape })
+}
+
+// HasDenied reports whether a line stands for reads that are not allowed.
+func (d *Drawing) HasDenied() bool {
+	return slices.ContainsFunc(d.Lines, func(line *Line) bool { return line.Denied })
 }

@@ -86,7 +86,17 @@ func TestEdgesThatLeaveTheViewAreDrawnOrAnnounced(t *testing.T) {
 		t.Error("net is not marked as a neighbour")
 	}
 	d = drawing.Draw(g, tt.Pick(g, "api"), drawing.Options{})
-	want(t, d.Notes, "Not drawn: 2 edges to or from workspaces beyond this view.")
+	want(t, d.Notes, "Not drawn: 2 edges beyond this view.")
+}
+
+func TestOnlyAReadKnownToBeRefusedIsMarked(t *testing.T) {
+	g := tt.New().Add("open", tt.Global).Add("unread", tt.GrantsUnknown).Grant("granted", "app").
+		Read("open", "app").Read("unread", "app").Read("granted", "app").Read("closed", "app").Graph()
+	for _, line := range drawing.Draw(g, g.Workspaces(), drawing.Options{}).Lines {
+		if line.Denied != (line.From == tt.ID("closed")) {
+			t.Errorf("%+v", line)
+		}
+	}
 }
 
 func TestAnOutsideProducerIsNotOurWorkspaceOfThatName(t *testing.T) {
@@ -109,6 +119,17 @@ func TestAHubStaysInViewWhileItsConsumersFold(t *testing.T) {
 	if n := len(d.EdgesOf(tt.ID("hub"), "")); n != 600 {
 		t.Errorf("the lines stand for %d edges, want 600", n)
 	}
+}
+
+func TestTooManyProjectsFoldByATagThatGathersThem(t *testing.T) {
+	b := tt.New()
+	for i := range 400 {
+		b.Add(fmt.Sprintf("app-%03d", i), tt.InProject(fmt.Sprintf("p%d", i%40)), tt.Tags(fmt.Sprintf("team=t%d", i%4), fmt.Sprintf("id=%d", i)))
+	}
+	g := b.Graph()
+	d := drawing.Draw(g, g.Workspaces(), drawing.Options{})
+	want(t, labels(d), "team=t0", "team=t1", "team=t2", "team=t3")
+	want(t, d.Notes, "Folded by the tag team: click a group to open it.")
 }
 
 func TestAPlanShowsWhatItAddsAndRemoves(t *testing.T) {

@@ -2,7 +2,6 @@ package drawing
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -38,6 +37,9 @@ func (b *builder) fold(edges []*topology.Edge) {
 		}
 		return
 	}
+	if by != byName {
+		b.options.Color = cmp.Or(b.options.Color, by)
+	}
 	for chunk := range slices.Chunk(classes, classesPerGroup(by, len(classes))) {
 		b.add(groupNode(by, chunk))
 	}
@@ -57,13 +59,20 @@ func (b *builder) split(workspaces []*topology.Workspace, edges []*topology.Edge
 	if asked == Unfolded && len(workspaces) < maxUnfolded || b.readable(edges) {
 		return "", nil
 	}
-	for _, by := range []Dimension{asked, ByProject, evenestTag(workspaces)} {
-		if !by.Valid() {
-			continue
+	if asked.Valid() {
+		if classes := asked.classify(workspaces); len(classes) > 1 {
+			return asked, classes
 		}
-		if classes := by.classify(workspaces); len(classes) > 1 {
-			return by, classes
+	}
+	// Where the projects are too many for one screen, a tag such as the team says more than ranges of their names.
+	projects := ByProject.classify(workspaces)
+	if len(projects) == 1 || len(projects) > maxGroups {
+		if tag := evenestTag(workspaces); tag.Valid() {
+			return tag, tag.classify(workspaces)
 		}
+	}
+	if len(projects) > 1 {
+		return ByProject, projects
 	}
 	if len(workspaces) <= readableNodes {
 		return "", nil
@@ -124,7 +133,7 @@ func classesPerGroup(by Dimension, classes int) int {
 
 func (b *builder) add(n *Node) *Node {
 	for _, w := range n.Members {
-		b.nodeOf[b.graph.Index(w)] = n
+		b.nodeOf[w] = n
 	}
 	b.Nodes = append(b.Nodes, n)
 	return n
@@ -167,9 +176,13 @@ func broadBadge(members []*topology.Workspace) (string, topology.Sharing) {
 	var broadest topology.Sharing
 	for _, mode := range []topology.Sharing{topology.SharingGlobal, topology.SharingProject} {
 		if counts[mode] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[mode], mode))
+			parts = append(parts, topology.Number(counts[mode])+" "+string(mode))
 			broadest = cmp.Or(broadest, mode)
 		}
+	}
+	if broadest == topology.SharingProject {
+		// "3 project" alone would read as a count of projects.
+		return parts[0] + "-shared", broadest
 	}
 	return strings.Join(parts, " · "), broadest
 }

@@ -14,6 +14,7 @@ type lineKey struct {
 // connect turns edges into lines, and adds the nodes around the view that they need.
 func (b *builder) connect(edges []*topology.Edge) {
 	lines := map[lineKey]*Line{}
+	b.Edges = make([]*topology.Edge, 0, len(edges))
 	join := func(from, to *Node, e *topology.Edge) {
 		b.Edges = append(b.Edges, e)
 		if from == to {
@@ -30,7 +31,7 @@ func (b *builder) connect(edges []*topology.Edge) {
 
 	var entering, leaving, unresolved []*topology.Edge
 	for _, e := range edges {
-		switch from, to := b.node(e.Producer), b.node(e.Consumer); {
+		switch from, to := b.nodeOf[e.Producer], b.nodeOf[e.Consumer]; {
 		case e.Producer == nil:
 			unresolved = append(unresolved, e)
 		case from == nil:
@@ -43,30 +44,30 @@ func (b *builder) connect(edges []*topology.Edge) {
 	}
 	producers := b.unresolvedNodes(unresolved)
 	for _, e := range unresolved {
-		join(producers[e], b.node(e.Consumer), e)
+		join(producers[e], b.nodeOf[e.Consumer], e)
 	}
 	if !b.options.Neighbours {
 		if n := len(entering) + len(leaving); n > 0 {
-			b.note("Not drawn: %s to or from workspaces beyond this view.", topology.Count(n, "edge"))
+			b.note("Not drawn: %s beyond this view.", topology.Count(n, "edge"))
 		}
 		return
 	}
 	before := b.neighbourNodes(entering, "producer", func(e *topology.Edge) *topology.Workspace { return e.Producer })
 	for _, e := range entering {
-		join(before[e.Producer], b.node(e.Consumer), e)
+		join(before[e.Producer], b.nodeOf[e.Consumer], e)
 	}
 	after := b.neighbourNodes(leaving, "consumer", func(e *topology.Edge) *topology.Workspace { return e.Consumer })
 	for _, e := range leaving {
-		join(b.node(e.Producer), after[e.Consumer], e)
+		join(b.nodeOf[e.Producer], after[e.Consumer], e)
 	}
 }
 
-// node is the node of a workspace in view, or nil.
-func (b *builder) node(w *topology.Workspace) *Node {
-	if w == nil {
-		return nil
+func (b *builder) markDenied() {
+	for _, line := range b.Lines {
+		line.Denied = line.Kind == topology.KindRead && !slices.ContainsFunc(line.Edges, func(e *topology.Edge) bool {
+			return e.Producer == nil || !e.Producer.GrantsKnown || b.graph.Via(e.Producer, e.Consumer) != ""
+		})
 	}
-	return b.nodeOf[b.graph.Index(w)]
 }
 
 // link is the lines of all kinds from one node to another.

@@ -70,7 +70,7 @@ func (b *builder) unresolvedNodes(reads []*topology.Edge) map[*topology.Edge]*No
 	nodes, byID := map[*topology.Edge]*Node{}, map[string]*Node{}
 	byShape := map[Shape][]*Node{}
 	for _, e := range reads {
-		n := unresolvedNode(e)
+		n := b.unresolvedNode(e)
 		if byID[n.ID] == nil {
 			byID[n.ID], byShape[n.Shape] = n, append(byShape[n.Shape], n)
 		}
@@ -92,11 +92,11 @@ func (b *builder) unresolvedNodes(reads []*topology.Edge) map[*topology.Edge]*No
 	return nodes
 }
 
-func unresolvedNode(e *topology.Edge) *Node {
+func (b *builder) unresolvedNode(e *topology.Edge) *Node {
 	ref := e.ProducerRef()
 	n := &Node{Shape: Dangling, Label: ref.Name, Detail: "no such workspace"}
 	if e.Outside {
-		n.Shape, n.Detail = Outside, ref.Host+"/"+ref.Organization
+		n.Shape, n.Detail = Outside, "in "+strings.TrimPrefix(ref.Host+"/"+ref.Organization, b.graph.Org.Host+"/")
 	}
 	n.ID = strings.ToLower(string(n.Shape) + ":" + ref.Host + "/" + ref.Organization + "/" + ref.Name)
 	return n

@@ -9,8 +9,8 @@ import (
 
 // Sizes in pixels, which go with the type sizes in js/graph/style.js. A longer label is cut short there.
 const (
-	labelChar, groupChar, detailChar = 6.9, 7.8, 6.0
-	padding                          = 22
+	labelChar, groupChar, detailChar = 7.3, 8.3, 6.0
+	padding                          = 20
 	minWidth, maxWidth               = 72, 300
 	oneLine, twoLines                = 30, 48
 )

@@ -1,6 +1,7 @@
 // A drawing on a canvas: pan, zoom and highlights. What a click means is up to its owner.
 import cytoscape from "../../vendor/cytoscape.js";
-import { boxElements, holdPositions, lineElement } from "./elements.js";
+import { boxElements, holdPositions, lineElement, spreadFor } from "./elements.js";
+import { route } from "./route.js";
 import { color, stylesheet } from "./style.js";
 
 /** @import {Box, Drawing, Line} from "./elements.js" */
@@ -14,7 +15,10 @@ import { color, stylesheet } from "./style.js";
  */
 
 const PADDING = 28;
+/** The height at the bottom that a fit leaves to the buttons. */
+const BUTTONS = 22;
 const LARGEST_FIT = 1.15;
+const PHONE = 720;
 /** A phone starts closer than a fit, where labels can still be read. */
 const SMALLEST_PHONE_START = 0.62;
 
@@ -27,6 +31,9 @@ export class Canvas {
   shown = null;
   /** Whether the person has panned or zoomed since the last fit. */
   moved = false;
+  fittedWidth = 0;
+  /** How far the server's positions are stretched to fill the view. */
+  spread = { x: 1, y: 1 };
 
   /**
    * @param {HTMLElement} container
@@ -40,6 +47,7 @@ export class Canvas {
       minZoom: 0.08, maxZoom: 2.5, autoungrabify: true, autounselectify: true, boxSelectionEnabled: Boolean(handlers.pick),
     });
     this.listen();
+    this.followWidth();
     const restyle = () => this.cy.style(stylesheet());
     document.addEventListener("weir:theme", restyle);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle);
@@ -72,7 +80,7 @@ export class Canvas {
       clearTimeout(pause);
       pause = setTimeout(() => this.highlight(target), 110);
     };
-    cy.on("mouseover", "node, edge", ({ target }) => hover(targetOf(target), target.isNode() && target.width() >= 300 ? target.data("label") : ""));
+    cy.on("mouseover", "node, edge", ({ target }) => hover(targetOf(target), target.data("tip")));
     cy.on("mouseout", "node, edge", () => hover(null));
   }
 
@@ -82,6 +90,11 @@ export class Canvas {
    */
   draw({ nodes, lines }, { hold = false } = {}) {
     const held = hold && 2 * nodes.filter(({ id }) => this.boxes.has(id)).length >= Math.max(nodes.length, 1);
+    if (!held) {
+      const { clientWidth: width, clientHeight: height } = this.container;
+      this.spread = lines.length > 0 && width > PHONE ? spreadFor(nodes, width - 2 * PADDING, height - 2 * PADDING - BUTTONS) : { x: 1, y: 1 };
+    }
+    for (const box of nodes) Object.assign(box, { x: Math.round(box.x * this.spread.x), y: Math.round(box.y * this.spread.y) });
     if (held) holdPositions(nodes, this.boxes);
     this.boxes = new Map(nodes.map((box) => [box.id, box]));
     this.lines = lines;
@@ -94,9 +107,15 @@ export class Canvas {
   /** @param {Line[]} lines */
   lineElements(lines) {
     const busiest = this.lines.reduce((most, line) => Math.max(most, line.count), 1);
+    const boxes = [...this.boxes.values()];
+    /** @type {Map<string, ReturnType<typeof route>>} */
+    const routes = new Map();
     return lines.flatMap((line) => {
-      const [from, to] = [this.boxes.get(line.from), this.boxes.get(line.to)];
-      return from && to ? [lineElement(line, from, to, busiest)] : [];
+      const [from, to, pair] = [this.boxes.get(line.from), this.boxes.get(line.to), `${line.from} ${line.to}`];
+      if (!from || !to) return [];
+      const curve = routes.get(pair) ?? route(from, to, boxes);
+      routes.set(pair, curve);
+      return [lineElement(line, curve, busiest)];
     });
   }
 
@@ -150,7 +169,7 @@ export class Canvas {
   /** Takes the view that a drawing opens with. */
   start() {
     this.fit();
-    if (this.cy.width() > 720 || this.cy.zoom() >= SMALLEST_PHONE_START) return;
+    if (this.cy.width() > PHONE || this.cy.zoom() >= SMALLEST_PHONE_START) return;
     this.cy.zoom(SMALLEST_PHONE_START);
     const { x1, y1, h } = this.cy.nodes().boundingBox();
     const focus = this.cy.nodes(".focus, .shown");
@@ -158,11 +177,30 @@ export class Canvas {
     else this.cy.pan({ x: 12 - x1 * this.cy.zoom(), y: Math.max(12, (this.cy.height() - h * this.cy.zoom()) / 2) - y1 * this.cy.zoom() });
   }
 
-  fit() {
-    this.cy.resize().fit(this.cy.nodes(), PADDING);
-    if (this.cy.zoom() > LARGEST_FIT) this.cy.zoom(LARGEST_FIT);
-    this.cy.center(this.cy.nodes());
+  /** @param {{glide?: boolean}} [options] */
+  fit({ glide = false } = {}) {
+    const cy = this.cy.stop().resize();
+    const { x1, y1, w, h } = cy.nodes().boundingBox();
+    const [width, height] = [cy.width(), cy.height() - BUTTONS];
+    const zoom = Math.max(cy.minZoom(), Math.min((width - 2 * PADDING) / w, (height - 2 * PADDING) / h, LARGEST_FIT));
+    const view = { zoom, pan: { x: (width - (2 * x1 + w) * zoom) / 2, y: (height - (2 * y1 + h) * zoom) / 2 } };
+    if (glide && matchMedia("(prefers-reduced-motion: no-preference)").matches) cy.animate(view, { duration: 180, easing: "ease-out" });
+    else cy.viewport(view);
     this.moved = false;
+    this.fittedWidth = this.container.clientWidth;
+  }
+
+  /** Keeps a view that nobody has moved fitted, as the window changes or the side panel comes and goes. */
+  followWidth() {
+    let pause = 0;
+    new ResizeObserver(() => {
+      clearTimeout(pause);
+      // The second click of a double click must find its box where it was.
+      pause = setTimeout(() => {
+        const width = this.container.clientWidth;
+        if (!this.moved && width > PHONE && width !== this.fittedWidth) this.fit({ glide: true });
+      }, 300);
+    }).observe(this.container);
   }
 
   /** @param {number} factor */

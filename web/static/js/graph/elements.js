@@ -17,7 +17,7 @@
  * @property {number} width
  * @property {number} height
  */
-/** @typedef {{from: string, to: string, kind: string, count: number, weak?: boolean}} Line */
+/** @typedef {{from: string, to: string, kind: string, count: number, weak?: boolean, denied?: boolean}} Line */
 /** @typedef {{nodes: Box[], lines: Line[]}} Drawing */
 /** @typedef {import("cytoscape").ElementDefinition} Element */
 
@@ -37,7 +37,7 @@ export function boxElements(box) {
     {
       group: "nodes",
       classes: ["box", box.shape, ...flags].filter(Boolean).join(" "),
-      data: { id, owner: id, label: box.label, color: box.color ?? "", width, height, room: width - 10 },
+      data: { id, owner: id, label: box.label, color: box.color ?? "", width, height, room: width - 8, tip: width >= 300 ? box.label : "" },
       position: { x, y },
     },
   ];
@@ -63,55 +63,40 @@ export function boxElements(box) {
 
 /**
  * @param {Line} line
- * @param {Box} from
- * @param {Box} to
+ * @param {ReturnType<typeof import("./route.js").route>} curve
  * @param {number} busiest The count of the line that stands for the most edges.
  * @returns {Element}
  */
-export function lineElement(line, from, to, busiest) {
+export function lineElement(line, curve, busiest) {
   const weight = busiest > 1 ? Math.log(line.count) / Math.log(Math.max(busiest, 20)) : 0;
   return {
     group: "edges",
-    classes: `${line.kind} ${line.weak ? "weak" : ""}`,
+    classes: [line.kind, line.weak && "weak", line.denied && "denied"].filter(Boolean).join(" "),
     data: {
       id: JSON.stringify([line.from, line.to, line.kind]),
       source: line.from,
       target: line.to,
-      label: line.count > 1 ? line.count.toLocaleString("en") : "",
+      tip: `${line.count.toLocaleString("en")} ${line.kind}${line.count > 1 && !line.kind.endsWith("ed") ? "s" : ""}`,
       width: 1.3 + 1.7 * weight,
-      ...curve(from, to, LANES.get(line.kind) ?? 0),
+      ...curve(LANES.get(line.kind) ?? 0),
     },
   };
 }
 
 /**
- * Shapes a line as an S that leaves and meets the facing sides of its boxes, or as a C between boxes of one column.
- * Cytoscape wants each control point as a share of the way between the ends, and a distance from it.
- * @param {Box} from
- * @param {Box} to
- * @param {number} lane
+ * Finds how far to move boxes apart, across and down, so that the room left by a fit goes to their lines.
+ * @param {Box[]} boxes
+ * @param {number} width Of the view.
+ * @param {number} height
  */
-function curve(from, to, lane) {
-  const gap = Math.abs(to.x - from.x) - (from.width + to.width) / 2;
-  const backwards = gap > 12 && to.x < from.x;
-  const leave = backwards ? -1 : 1;
-  const meet = gap > 12 ? -leave : 1;
-  // A line that runs back keeps clear of the one that runs forward.
-  const shift = lane + (backwards ? 3.5 : 0);
-  const dx = to.x + (meet * to.width) / 2 - (from.x + (leave * from.width) / 2);
-  const dy = to.y - from.y;
-  const reach = gap > 12 ? Math.min(0.42 * gap, 140) : 28 + Math.abs(lane);
-  const bow = backwards ? 16 : 0;
-  const points = gap > 12
-    ? [[leave * reach, bow], [dx + meet * reach, dy + bow]]
-    : [[Math.max(dx, 0) + reach, 0], [Math.max(dx, 0) + reach, dy]];
-  const length = Math.hypot(dx, dy) || 1;
-  return {
-    start: `${(leave * from.width) / 2}px ${shift}px`,
-    end: `${(meet * to.width) / 2}px ${shift}px`,
-    weights: points.map(([x, y]) => (x * dx + y * dy) / length ** 2),
-    distances: points.map(([x, y]) => (y * dx - x * dy) / length),
-  };
+export function spreadFor(boxes, width, height) {
+  const [xs, ys] = [boxes.map(({ x }) => x), boxes.map(({ y }) => y)];
+  const [across, down] = [Math.max(...xs) - Math.min(...xs), Math.max(...ys) - Math.min(...ys)];
+  const [widest, tallest] = [Math.max(...boxes.map((box) => box.width)), Math.max(...boxes.map((box) => box.height))];
+  const zoom = Math.min(width / (across + widest), height / (down + tallest), 1);
+  /** @type {(room: number, used: number, most: number) => number} */
+  const factor = (room, used, most) => Math.min(Math.max(room / Math.max(used, 1), 1), most);
+  return { x: factor(width / zoom - widest, across, zoom < 1 ? 1.7 : 1.25), y: factor(height / zoom - tallest, down, 1.3) };
 }
 
 /**

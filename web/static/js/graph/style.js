@@ -32,7 +32,7 @@ function boxRules() {
   const [surface, text, muted, accent] = ["surface", "text", "muted", "accent"].map(color);
   return [
     rule("node", {
-      label: "data(label)", color: text, "font-family": getComputedStyle(document.body).fontFamily, "font-size": 12.5,
+      label: "data(label)", color: text, "font-family": getComputedStyle(document.body).fontFamily, "font-size": 13.5,
       "text-valign": "center", "text-halign": "center", "min-zoomed-font-size": 3, "overlay-opacity": 0,
       shape: "round-rectangle", "z-index-compare": "manual", "z-index": 10,
     }),
@@ -43,13 +43,13 @@ function boxRules() {
     }),
     ...PALETTE.map((name) => rule(`.box[color = "${name}"]`, { "border-color": color(name), "background-color": mix(color(name), surface, 0.13) })),
     rule(".two-lines", { "text-margin-y": -7 }),
-    rule(".group", { "font-size": 13.5, "font-weight": 600, "corner-radius": 9, ghost: "yes", "ghost-offset-x": 3.5, "ghost-offset-y": 3.5, "ghost-opacity": 0.45 }),
+    rule(".group", { "font-size": 14.5, "font-weight": 600, "corner-radius": 9, ghost: "yes", "ghost-offset-x": 3.5, "ghost-offset-y": 3.5, "ghost-opacity": 0.45 }),
     rule(".neighbour", { "background-color": color("page"), "border-opacity": 0.55, color: muted, "font-weight": 400 }),
     rule(".outside", { shape: "cut-rectangle", "border-style": "dashed", "border-color": muted, "background-color": color("sunken") }),
     rule(".dangling", { "border-style": "dotted", "border-width": 1.8, "border-color": color("danger"), color: color("danger") }),
     rule(".focus", { "border-width": 2.5, "font-weight": 600 }),
     rule(".picked", { "background-color": accent, "border-color": accent, color: color("on-accent") }),
-    rule(".shown, .cursor", { "outline-width": 2, "outline-offset": 3, "outline-color": accent }),
+    rule(".shown, .cursor", { "outline-width": 2, "outline-offset": 3, "outline-color": accent, ghost: "no" }),
     rule(".cursor", { "outline-color": text }),
     rule(".trim", { events: "no", "z-index": 11 }),
     rule(".detail", { width: 1, height: 1, "background-opacity": 0, color: muted, "font-size": 11, "text-wrap": "ellipsis", "text-max-width": "data(room)" }),
@@ -74,14 +74,11 @@ function lineRules() {
     kind("read", "read", { "z-index": 2 }),
     kind("grant", "grant", { "line-style": "dashed", "line-dash-pattern": [6, 4] }),
     kind("trigger", "trigger", { "line-style": "dashed", "line-dash-pattern": [0.1, 5], "line-cap": "round", width: 2.2, "arrow-scale": 0.6 }),
+    kind("denied", "danger", { "line-opacity": 0.9, width: 1.8 }),
     kind("added", "ok", { width: 2.6, "line-opacity": 1, "z-index": 3 }),
     kind("removed", "danger", { width: 2.6, "line-opacity": 1, "line-style": "dashed", "line-dash-pattern": [3, 3], "target-arrow-shape": "tee", "z-index": 3 }),
-    rule("edge.lit", {
-      "line-opacity": 1, "z-index": 4, label: "data(label)", "font-size": 10.5, color: color("text"),
-      "font-family": getComputedStyle(document.body).fontFamily,
-      "text-background-color": color("page"), "text-background-opacity": 1, "text-background-padding": 2,
-    }),
-    rule("edge.faded", { "line-opacity": 0.2 }),
+    rule("edge.lit", { "line-opacity": 1, "z-index": 4 }),
+    rule("edge.faded", { "line-opacity": 0.25 }),
     rule("node.faded", { "text-opacity": 0.4, "border-opacity": 0.3, "ghost-opacity": 0.15 }),
   ];
 }
