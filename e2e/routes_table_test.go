@@ -60,7 +60,9 @@ func expectations() []expectation {
 		steps = `"steps":[{"action":"grant","producer":"{ws}","consumer":"{consumer}"}]`
 		grant = "/plan?action=grant&producer={ws}&consumer={consumer}"
 	)
-	add(forAnyone, "", "GET /healthz", "GET /readyz", "GET /static/*", "GET /signin", "POST /signin token={admin_token}", "POST /signout")
+	add(forAnyone, "",
+		"GET /healthz", "HEAD /healthz", "GET /readyz", "HEAD /readyz", "GET /static/*",
+		"GET /signin", "POST /signin token={admin_token}", "POST /signout")
 	all = append(all,
 		expectation{may: forAnyone, line: "GET /signin/oidc", status: 404},
 		expectation{may: forAnyone, line: "GET /signin/callback?state=x&code=x", status: 404},

@@ -79,7 +79,7 @@ func TestNoRouteTakesAWriteFromAnotherSite(t *testing.T) {
 	admin["Sec-Fetch-Site"] = []string{"cross-site"}
 	var writes [][2]string
 	for _, e := range expectations() {
-		if !strings.HasPrefix(e.line, http.MethodGet) {
+		if !strings.HasPrefix(e.line, http.MethodGet) && !strings.HasPrefix(e.line, http.MethodHead) {
 			line, body := s.fill(e, "acme")
 			writes = append(writes, [2]string{line, body})
 		}
@@ -93,8 +93,8 @@ func TestNoRouteTakesAWriteFromAnotherSite(t *testing.T) {
 	// A link from another site brings the cookie along, so no GET may act on a form's fields.
 	for _, write := range writes {
 		if _, path, _ := strings.Cut(write[0], " "); !strings.HasPrefix(path, "/api/") {
-			separator := map[bool]string{false: "?", true: "&"}[strings.Contains(path, "?")]
-			s.send(admin, "GET "+path+separator+write[1], "")
+			path, query, _ := strings.Cut(path, "?")
+			s.send(admin, "GET "+path+"?"+query+"&"+write[1], "")
 		}
 	}
 	if after := s.settled(); after != before || s.send(admin, "GET /api/v1/me", "").Status != http.StatusOK {

@@ -104,9 +104,7 @@ func formatOf(r siteReply) (string, func(string) string) {
 	case strings.Contains(media, "html"):
 		return "HTML", faultInHTML
 	case strings.Contains(media, "json"):
-		return "JSON", func(text string) string {
-			return map[bool]string{false: "it does not parse"}[json.Valid([]byte(text))]
-		}
+		return "JSON", faultInJSON
 	case strings.Contains(media, "csv"):
 		return "CSV", faultInCSV
 	case strings.Contains(file, ".dot"):
@@ -143,6 +141,13 @@ func faultInHTML(text string) string {
 				return "<" + node.Data + "> has the attribute " + attribute.Key
 			}
 		}
+	}
+	return ""
+}
+
+func faultInJSON(text string) string {
+	if err := json.Unmarshal([]byte(text), new(any)); err != nil {
+		return err.Error()
 	}
 	return ""
 }

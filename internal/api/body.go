@@ -11,6 +11,10 @@ import (
 // unmarshalBody is json.Unmarshal, less two things that JSON allows: a NUL, which Postgres cannot store,
 // and a field given twice, of which one would be dropped without a word.
 func unmarshalBody(data []byte, v any) error {
+	// Clients send null for a body that they leave out.
+	if string(bytes.TrimSpace(data)) == "null" {
+		data = []byte("{}")
+	}
 	if err := json.Unmarshal(data, v); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			return fmt.Errorf("not JSON at byte %d: %w", syntax.Offset, err)

@@ -54,7 +54,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"POST ~/changes", "", 400, "malformed_request", "JSON"},
 		{"POST ~/changes", `{"steps":`, 400, "malformed_request", "not JSON"},
 		{"POST ~/changes", `[]`, 422, "invalid_request", "object"},
-		{"POST ~/changes", `null`, 422, "invalid_request", "object"},
+		{"POST ~/changes", `null`, 422, "invalid_request", "steps"},
 		{"POST ~/changes", `{"steps":[null]}`, 422, "invalid_request", "steps[0]"},
 		{"POST ~/changes", `{"steps":[{"action":"delete","producer":"net"}]}`, 422, "invalid_request", "steps[0].action"},
 		{"POST ~/changes", `{"steps":[{"action":"grant","producer":"net"}]}`, 422, "invalid_step", "consumer"},
@@ -105,6 +105,9 @@ func TestBodies(t *testing.T) {
 	}
 	if status, text := c.send("PUT ~/workspaces/net/consumers/web", "application/json", `{"propose":true,"reason":"why"}`); status != http.StatusAccepted {
 		t.Errorf("a proposal in the body of a grant: got %d %s", status, text)
+	}
+	if status, text := c.send("POST ~/sync", "application/json", "null"); status != http.StatusAccepted {
+		t.Errorf("null for an optional body: got %d %s", status, text)
 	}
 	c.wantNoWrites()
 }

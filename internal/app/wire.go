@@ -102,7 +102,9 @@ func (p *parts) routes() chi.Router {
 	r := chi.NewRouter()
 	r.Use(p.metrics.Middleware, p.guard, p.auth.Middleware)
 	r.Get("/healthz", serveHealth)
+	r.Head("/healthz", serveHealth)
 	r.Get("/readyz", p.serveReadiness)
+	r.Head("/readyz", p.serveReadiness)
 	r.Method(http.MethodGet, "/metrics", p.metrics.Handler(p.store, p.catalog, p.log))
 	requests := syncer.NewRequests(p.store)
 	api.Routes(r, api.Services{
