@@ -181,7 +181,7 @@ func faultInHCL(text string) string {
 }
 
 // These parts are built by scripts, which the test of replies cannot see.
-func TestPromiseTextStaysTextInTheGraph(t *testing.T) {
+func TestPromiseTextStaysTextInWhatScriptsBuild(t *testing.T) {
 	t.Parallel()
 	s := hostileSite(t)
 	b := browser.Start(t, s.URL)
