@@ -13,8 +13,12 @@ import (
 	"github.com/weir/weir/internal/topology"
 )
 
-// changesPerPage is small, as each change comes with all of its steps.
-const changesPerPage = 25
+const (
+	// changesPerPage is small, as each change comes with all of its steps.
+	changesPerPage = 25
+	// producersInTitle is the most that a change's title names before it counts them.
+	producersInTitle = 3
+)
 
 func (s *server) changeRoutes(r chi.Router) {
 	r.Get("/changes", s.inOrg(s.showChanges))
@@ -74,10 +78,16 @@ func (s *server) showChanges(p *page) error {
 // changeTitle says in a few words what a change does.
 func changeTitle(c store.Change) string {
 	if len(c.Steps) != 1 {
-		if steps := c.PlanSteps(); len(producersOf(steps)) != 1 {
-			return tallySteps(steps)
+		var names []string
+		for _, s := range c.Steps {
+			if !slices.Contains(names, s.ProducerName) {
+				names = append(names, s.ProducerName)
+			}
+			if len(names) > producersInTitle {
+				return tallySteps(c.PlanSteps())
+			}
 		}
-		return tallyActions(c.PlanSteps()) + " on " + c.Steps[0].ProducerName
+		return tallyActions(c.PlanSteps()) + " on " + plan.List(names)
 	}
 	switch s := c.Steps[0]; {
 	case s.Action == plan.Grant:

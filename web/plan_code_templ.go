@@ -107,7 +107,7 @@ func terraformPage(f *frame, v *codeView, selectErr error) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = pageHead("Export to Terraform", "Today’s sharing of the selected producers, as tfe_workspace_settings resources that import with nothing to change.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = pageHead("Export to Terraform", "Today’s sharing, as tfe_workspace_settings that import with nothing to change.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -29,6 +29,13 @@ on("click", "[data-paged] .pager a", async (link, event) => {
   if (list.getBoundingClientRect().top < 0) list.scrollIntoView();
 });
 
+// Once a field differs from what was previewed, the plan below is not the one that the person has in mind.
+on("input", ".plan-form form", (form) => {
+  const fields = [...form.querySelectorAll("input")];
+  const edited = fields.some((field) => field.value !== field.defaultValue || field.checked !== field.defaultChecked);
+  document.getElementById("plan")?.toggleAttribute("inert", edited);
+});
+
 // A second click while the first is under way would only meet the result of the first.
 on("submit", "form[method=post]", (form, event) => {
   if (form.ariaBusy) event.preventDefault();

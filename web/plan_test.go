@@ -1,0 +1,168 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/weir/weir/internal/app"
+	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
+	"github.com/weir/weir/internal/rights"
+)
+
+func TestPlanPageShowsEachKindOfPlan(t *testing.T) {
+	weir, admin := startSmall(t, nil)
+	picked := "workspace=" + weir.Sim.ID("net") + "&workspace=" + weir.Sim.ID("metrics")
+	for query, want := range map[string]struct {
+		status int
+		texts  []string
+	}{
+		"":                                       {200, []string{"Preview", "!Apply this plan", "!Invalid selector"}},
+		"intent=grant&producers=name:db":         {200, []string{"Preview", "!Apply this plan", "!Invalid selector"}},
+		"action=grant&producer=db&consumer=new":  {200, []string{"grant db to new", "Apply 1 step"}},
+		"action=revoke&producer=db&consumer=app": {200, []string{"revoke db to app", "A seen reader loses access"}},
+		"action=admit&producer=net&consumer=new": {200, []string{"Nothing to change", "new may read net"}},
+		"intent=narrow&" + picked:                {200, []string{"2 sharing changes on 2 producers", "5 may read it today, 1 afterwards Consumers: app", "denied for a moment"}},
+
+		"action=set_sharing&producer=db&sharing=global":                          {200, []string{"explicit to global 2 may read it today, 5 afterwards", "Sharing gets broader"}},
+		"action=set_sharing&producer=db&sharing=explicit&consumers=name:app,new": {200, []string{"Gain access: new Lose access: old"}},
+		"action=set_sharing&producer=db&sharing=explicit&consumers=name:nobody":  {422, []string{"No workspace matches this selector", "!Apply this plan"}},
+		"intent=grant&producers=name:db&consumers=project:apps":                  {200, []string{"1 grant on 1 producer"}},
+		"intent=grant&producers=name:db&consumers=project:apps&same_tags=env":    {200, []string{"Nothing to change", "same_tags needs a key"}},
+		"intent=grant&producers=name:metrics&consumers=name:new":                 {200, []string{"Nothing to change", "Go explicit"}},
+		"intent=narrow&producers=name:net&keep=name:new":                         {200, []string{"Consumers: app new"}},
+
+		"intent=revoke&producers=db&consumers=":   {422, []string{"A bare word", "To pick every workspace", "!Apply this plan"}},
+		"action=grant&producer=db&consumer=nwe":   {404, []string{`There is no workspace "nwe"`}},
+		"action=grant&producer=db&consumer=db":    {422, []string{"its own consumer"}},
+		"action=revoke&producer=net&consumer=old": {409, []string{"Narrow net"}},
+		"action=destroy&producer=db&consumer=app": {422, []string{"is no action"}},
+		"finding=fnd-0": {404, []string{"may have been mended"}},
+		"undo=chg-0":    {404, []string{"There is no change"}},
+		"intent=narrow&workspace=ws-00000000000000": {404, []string{"There is no workspace"}},
+	} {
+		admin.open("~/plan?"+query).shows(want.status, want.texts...)
+	}
+	if n := weir.Get("~/changes").JSON("total").Int(); n != 0 {
+		t.Errorf("previews made %d changes", n)
+	}
+}
+
+func TestPlanIsSubmittedOnlyAsItWasShown(t *testing.T) {
+	weir, admin := startSmall(t, nil)
+	shown := admin.open("~/plan?intent=grant&producers=name:db&consumers=project:apps&return=/orgs/acme/workspaces")
+	weir.Sim.Load(hcpsim.Org{Name: "acme", Workspaces: []hcpsim.Workspace{{Name: "newer", Project: "apps"}}})
+	weir.Sync()
+
+	again := shown.press("apply", "reason", "Typed once").shows(409, "no longer the one that you saw", "db to new newer", "Typed once")
+	wantConsumers(t, weir, "db", "app", "old")
+	again.press("apply", "reason", "Typed once").once("Applied.").shows(200, "Typed once", "Back to workspaces")
+	wantConsumers(t, weir, "db", "app", "new", "newer", "old")
+	again.press("apply").shows(409, "Nothing to change")
+}
+
+func TestWarningsAreAcknowledgedById(t *testing.T) {
+	weir, admin := startSmall(t, nil)
+	shown := admin.open("~/plan?intent=revoke&producers=name:db&consumers=name:*")
+	shown.press("apply").shows(409, "1 warning still to acknowledge")
+	shown.press("apply", "acknowledge", "read_seen").shows(409, "1 warning still to acknowledge")
+
+	weir.Sim.SetReads("old", "db")
+	weir.Sync()
+	again := shown.press("apply", shown.boxes()...).shows(409, "1 warning still to acknowledge", "old reads db")
+	if ticked := again.all(`name="acknowledge" value="([^"]*)" checked`); len(ticked) != 1 || ticked[0] != shown.boxes()[1] {
+		t.Errorf("the boxes %v are ticked, want only %s", ticked, shown.boxes()[1])
+	}
+	wantConsumers(t, weir, "db", "app", "old")
+	again.press("apply", again.boxes()...).once("Applied.").shows(200, "A seen reader loses access (2 times)")
+	wantConsumers(t, weir, "db")
+}
+
+func TestOneBoxCoversOnlyTheWarningsThatItShowed(t *testing.T) {
+	sim := smallEstate(t)
+	readers := sim.AddNumbered("reader", 8)
+	sim.Grant("db", readers...)
+	for _, name := range readers {
+		sim.SetReads(name, "db")
+	}
+	weir, admin := startOn(t, sim, nil)
+	shown := admin.open("~/plan?intent=revoke&producers=name:db&consumers=name:*").shows(200, "9 warnings like this one", "reader-008 reads db")
+	sim.SetReads("old", "db")
+	weir.Sync()
+	again := shown.press("apply", shown.boxes()...).shows(409, "10 warnings still to acknowledge")
+	again.press("apply", again.boxes()...).once("Applied.")
+	wantConsumers(t, weir, "db")
+}
+
+func TestTheLargestPlanFitsInOneForm(t *testing.T) {
+	sim := hcpsimtest.Start(t, hcpsim.Options{})
+	sim.AddOrganization("acme")
+	sim.AddNumbered("producer", 100)
+	sim.AddNumbered("consumer", 100)
+	weir, admin := startOn(t, sim, func(cfg *app.Config) { cfg.Upstream.ReadState, cfg.Upstream.ReadTriggers = false, false })
+	// The steps need not run for this, and are many.
+	defer sim.PauseBefore(hcpsim.ListConsumers).Abort()
+
+	shown := admin.open("~/plan?intent=grant&producers=name:producer-*&consumers=name:consumer-*")
+	shown.shows(200, "10,000 grants on 100 producers", "1–50 of 100", "consumer-100")
+	shown.press("apply").shows(200, "10,000 grants on 100 producers", "Author")
+	if n := weir.Get("~/changes").JSON("items.0.steps.#").Int(); n != 10_000 {
+		t.Errorf("the change has %d steps, want 10,000", n)
+	}
+}
+
+func TestAnOutsideConsumerIsOfferedExplicitSharing(t *testing.T) {
+	weir, admin := startSmall(t, nil)
+	offer := admin.open("~/plan?action=grant&producer=metrics&consumer=new").shows(409).follow("Go explicit")
+	offer.shows(200, "Nobody loses access", "Gain access: new").press("apply", offer.boxes()...).once("Applied.")
+	wantConsumers(t, weir, "metrics", "db", "new")
+}
+
+func TestPlanPageOffersOnlyWhatThePersonMayDo(t *testing.T) {
+	weir, admin := startSmall(t, nil)
+	const one, two = "~/plan?action=grant&producer=db&consumer=new", "~/plan?intent=narrow&producers=name:net,metrics"
+	viewer, editor := admin.as(weir, rights.Viewer, ""), admin.as(weir, rights.Editor, "project:data")
+
+	editor.open(one).shows(200, "Apply 1 step")
+	editor.open(two).shows(200, "You cannot apply this plan", "does not cover net,", "!Apply 2 steps", "!Propose")
+	shown := viewer.open(one).shows(200, "Propose this plan", "!Apply 1 step")
+	shown.press("propose").shows(422, "A proposal needs a reason")
+	viewer.request(http.MethodPost, one, url.Values{"do": {"apply"}, "shown": shown.all(`name="shown" value="([^"]*)"`)}).shows(403, "You may not change", "Propose this plan")
+	wantConsumers(t, weir, "db", "app", "old")
+}
+
+func TestAPlanCanBeHadAsCodeWhenReadOnly(t *testing.T) {
+	weir, admin := startSmall(t, func(cfg *app.Config) { cfg.ReadOnly = true })
+	shown := admin.open("~/plan?intent=narrow&producers=name:net").shows(200, "Weir is read-only", "!Apply 1 step", "!Propose")
+	file := shown.follow("As Terraform variables").shows(200, "remote_state_sharing").follow("Download")
+	if want := fmt.Sprintf("%q, # app", weir.Sim.ID("app")); !strings.Contains(file.html, want) {
+		t.Errorf("the variables lack %s:\n%s", want, file.html)
+	}
+	if got := file.Header.Get("Content-Disposition"); got != "attachment; filename=acme.auto.tfvars" {
+		t.Errorf("Content-Disposition is %q", got)
+	}
+}
+
+func TestTerraformExportWantsPartialVisibilityAcknowledged(t *testing.T) {
+	sim := smallEstate(t)
+	token := sim.AddToken(hcpsim.Token{Admin: []string{"db", "app", "old"}})
+	_, admin := startOn(t, sim, func(cfg *app.Config) { cfg.Upstream.Token = token })
+	const page = "~/terraform?select=name:db"
+
+	asked := admin.open(page+"&download=1").shows(200, "Weir may not see every workspace", "!workspace_id")
+	admin.open(page+"&acknowledge=visibility_unknown").shows(200, "!workspace_id")
+	admin.open(page+"&acknowledge="+asked.boxes()[1]).follow("Download").shows(200, `resource "tfe_workspace_settings"`, sim.ID("db"), "!Export to Terraform")
+	admin.open("~/terraform?select=name:nobody").shows(200, "No workspace matches")
+	admin.open("~/terraform?select=colour:red").shows(422, "Invalid selector")
+}
+
+func TestWithoutReadsNarrowingOffersToNameTheConsumers(t *testing.T) {
+	weir, admin := startSmall(t, func(cfg *app.Config) { cfg.Upstream.ReadState = false })
+	form := admin.open("~/plan?intent=narrow&producers=name:net").shows(409, "state reading is off").follow("Name the consumers")
+	shown := admin.open(form.path+"&sharing=explicit&consumers=name:app,net").shows(200, "Some reads are unknown")
+	shown.press("apply", shown.boxes()...).once("Applied.")
+	wantConsumers(t, weir, "net", "app")
+}
