@@ -67,6 +67,12 @@ func TestPromiseTheTokenStaysHomeAndSoDoesEverySecret(t *testing.T) {
 	s.Put("~/webhooks?select=name:*", nil).Want(http.StatusAccepted)
 	s.Post("~/sync", nil).Want(http.StatusAccepted)
 	s.settled()
+	for path, field := range map[string]string{"~/changes": "items.0.steps.0.error", "~/workspaces/ours-net": "read.triggers.error", "~/webhooks": "items.0.error"} {
+		said := s.Get(path).JSON(field).String()
+		if search(path, said); !strings.Contains(said, "refused ") {
+			t.Errorf("%s does not pass on what upstream said: %q", path, said)
+		}
+	}
 
 	// Slips that people make.
 	try(admin, "DELETE /api/v1/tokens/"+apiToken, "")

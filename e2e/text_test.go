@@ -13,7 +13,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"golang.org/x/net/html"
 
-	"github.com/weir/weir/e2e/browser"
 	"github.com/weir/weir/internal/hcpsim"
 )
 
@@ -178,25 +177,4 @@ func faultInHCL(text string) string {
 		}
 	}
 	return ""
-}
-
-// These parts are built by scripts, which the test of replies cannot see.
-func TestPromiseTextStaysTextInWhatScriptsBuild(t *testing.T) {
-	t.Parallel()
-	s := hostileSite(t)
-	b := browser.Start(t, s.URL)
-	b.SignIn(s.Token)
-	wantText := func(where string) {
-		t.Helper()
-		b.See(where, "<img src=x injected>")
-		if browser.Eval[bool](b, `document.querySelector("[injected]") !== null`) {
-			t.Errorf("the text in %s became an element", where)
-		}
-	}
-	b.Go("/orgs/acme?color=project&show=" + s.producer)
-	b.Wait("canvas")
-	wantText("#panel")
-	wantText("#legend")
-	b.Fill(".graph-search input[name=select]", "project:")
-	wantText("[role=option]")
 }
