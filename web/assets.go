@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -28,10 +30,30 @@ type assetSet struct {
 type assetFile struct {
 	plain   []byte
 	gzipped func() []byte
+	imports []string
 }
 
 // asset is the address of a file under static/. "app.css" is every style sheet, joined in the order of their names.
 func asset(name string) string { return "/static/" + assets().hash + "/" + name }
+
+var moduleImport = regexp.MustCompile(`(?m)^import .* from "(\..*)";$`)
+
+// imported lists all that these modules under static/js import, directly or not, so that a page can ask for it in one round trip.
+func imported(modules ...string) []string {
+	var found, queue []string
+	for _, name := range modules {
+		queue = append(queue, "js/"+name)
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		from := queue[0]
+		for _, name := range assets().files[from].imports {
+			if name = path.Join(path.Dir(from), name); !slices.Contains(found, name) {
+				found, queue = append(found, name), append(queue, name)
+			}
+		}
+	}
+	return found
+}
 
 func loadAssets() assetSet {
 	files, sum := map[string]assetFile{}, sha256.New()
@@ -58,7 +80,11 @@ func loadAssets() assetSet {
 }
 
 func newAssetFile(content []byte) assetFile {
-	return assetFile{plain: content, gzipped: sync.OnceValue(func() []byte {
+	var imports []string
+	for _, match := range moduleImport.FindAllSubmatch(content, -1) {
+		imports = append(imports, string(match[1]))
+	}
+	return assetFile{plain: content, imports: imports, gzipped: sync.OnceValue(func() []byte {
 		var buf bytes.Buffer
 		zw := gzip.NewWriter(&buf)
 		_, _ = zw.Write(content) // Writing to memory cannot fail.

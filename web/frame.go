@@ -117,18 +117,13 @@ func (f *frame) title(page string) string {
 	return page + " · " + f.Org + " · Weir"
 }
 
-// verb is the word on a button that leads to a plan: itself where the person may apply it, else a proposal.
-func verb(mayEdit bool, action string) string {
-	if mayEdit {
-		return action
-	}
-	return "Propose to " + strings.ToLower(action[:1]) + action[1:]
-}
-
-// offer is verb, except that where nothing is written upstream the most that anyone can do is plan.
+// offer words a button that leads to a plan, by what the person can do with it: apply it, propose it, or only look.
 func (f *frame) offer(mayEdit bool, action string) string {
-	if f.ReadOnly {
-		return "Plan to " + strings.ToLower(action[:1]) + action[1:]
+	switch lower := strings.ToLower(action[:1]) + action[1:]; {
+	case f.ReadOnly:
+		return "Plan to " + lower
+	case !mayEdit:
+		return "Propose to " + lower
 	}
-	return verb(mayEdit, action)
+	return action
 }

@@ -93,6 +93,9 @@ func (s *server) fail(p *page, err error) {
 		_ = p.redirect(link("/signin", "return", p.wayBack()))
 		return
 	}
+	if shown.Kind == problem.Forbidden && p.who.SignedIn() && len(p.who.Roles) == 0 && s.showNoRole(p) == nil {
+		return
+	}
 	if p.who.SignedIn() && p.Orgs == nil {
 		// The navigation is a courtesy here, and may fail for the same cause.
 		_ = s.fillFrame(p)

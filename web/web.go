@@ -75,10 +75,13 @@ func noSuchPage(*page) error {
 
 // home leads to the first organization, or says why there is none.
 func (s *server) home(p *page) error {
-	if len(p.Orgs) > 0 {
+	switch {
+	case len(p.Orgs) > 0:
 		return p.redirect(orgPath(p.Orgs[0]))
+	case len(p.who.Roles) == 0:
+		return s.showNoRole(p)
 	}
-	return p.render(noOrganization(p.frame, len(p.who.Roles) > 0))
+	return p.render(noOrganization(p.frame))
 }
 
 func showStatus(p *page) error { return p.render(statusRegions(p.frame)) }

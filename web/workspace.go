@@ -3,7 +3,6 @@ package web
 import (
 	"github.com/weir/weir/internal/auth"
 	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/selector"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/topology"
 )
@@ -52,7 +51,7 @@ func (s *server) showWorkspace(p *page) error {
 	if err != nil {
 		return err
 	}
-	findings, err := s.Catalog.Findings(p.ctx, p.view, catalog.FindingFilter{Select: nameTerm(w)})
+	findings, err := s.Catalog.Findings(p.ctx, p.view, catalog.FindingFilter{Select: namesTerm(w)})
 	if err != nil {
 		return err
 	}
@@ -90,8 +89,6 @@ func (p *page) peerTable(param string, edges []*topology.Edge, allowed []ends) p
 	t.Pairs = p.peerings(pairs)
 	return t
 }
-
-func nameTerm(w *topology.Workspace) string { return "name:" + selector.Quote(w.Name) }
 
 func (s *server) refreshWorkspace(p *page) error {
 	if err := s.Sync.Refresh(p.ctx, p.who, p.Org, p.param("ws")); err != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 // patience is generous, for two cores under the race detector.
-const patience = 45 * time.Second
+const patience = 60 * time.Second
 
 // Browser is one tab of a Chromium of its own, 1440 by 900 pixels, in the light theme.
 type Browser struct {

@@ -37,7 +37,10 @@ func await[T any](b *Browser, what, expression string) T {
 	defer cancel()
 	var last error
 	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-		value, err := chromedp.Run(ctx, chromedp.Evaluate[*T](`document.readyState === "complete" ? (`+expression+`) : null`))
+		// A question put to a page that is being left may never be answered.
+		attempt, giveUp := context.WithTimeout(ctx, patience/8)
+		value, err := chromedp.Run(attempt, chromedp.Evaluate[*T](`document.readyState === "complete" ? (`+expression+`) : null`))
+		giveUp()
 		if err == nil && value != nil {
 			return *value
 		}

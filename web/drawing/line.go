@@ -84,9 +84,9 @@ func (b *builder) thin() {
 	budget := 3 * max(len(b.Nodes), alwaysReadable)
 	if slices.ContainsFunc(b.Nodes, func(n *Node) bool { return n.Open != "" }) {
 		// Groups are joined to many others, and by several kinds at once.
-		budget = max(len(b.Nodes)*5/4, alwaysReadable)
+		budget = max(len(b.Nodes)*5/4, alwaysReadable/2)
 	}
-	if len(links) <= budget {
+	if len(links) <= max(budget, alwaysReadable) {
 		return
 	}
 	joined, weak := map[string]bool{}, make([]*link, 0, len(links))

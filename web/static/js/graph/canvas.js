@@ -171,10 +171,8 @@ export class Canvas {
     this.fit();
     if (this.cy.width() > PHONE || this.cy.zoom() >= SMALLEST_PHONE_START) return;
     this.cy.zoom(SMALLEST_PHONE_START);
-    const { x1, y1, h } = this.cy.nodes().boundingBox();
     const focus = this.cy.nodes(".focus, .shown");
-    if (focus.nonempty()) this.cy.center(focus.first());
-    else this.cy.pan({ x: 12 - x1 * this.cy.zoom(), y: Math.max(12, (this.cy.height() - h * this.cy.zoom()) / 2) - y1 * this.cy.zoom() });
+    this.cy.center(focus.nonempty() ? focus.first() : this.cy.nodes());
   }
 
   /** @param {{glide?: boolean}} [options] */

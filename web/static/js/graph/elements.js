@@ -96,7 +96,7 @@ export function spreadFor(boxes, width, height) {
   const zoom = Math.min(width / (across + widest), height / (down + tallest), 1);
   /** @type {(room: number, used: number, most: number) => number} */
   const factor = (room, used, most) => Math.min(Math.max(room / Math.max(used, 1), 1), most);
-  return { x: factor(width / zoom - widest, across, zoom < 1 ? 1.7 : 1.25), y: factor(height / zoom - tallest, down, 1.3) };
+  return { x: factor(width / zoom - widest, across, boxes.length > 8 ? 1.7 : 1.25), y: factor(height / zoom - tallest, down, 1.3) };
 }
 
 /**

@@ -22,8 +22,15 @@ function embed(figure) {
   figure.addEventListener("pointerdown", () => canvas.cy.userZoomingEnabled(true));
   figure.addEventListener("pointerleave", () => canvas.cy.userZoomingEnabled(false));
 
-  const draw = () => canvas.draw(JSON.parse(must("script", HTMLElement, figure).textContent));
+  let drawn = "";
+  /** @param {boolean} [live] */
+  function draw(live = false) {
+    const json = must("script", HTMLElement, figure).textContent;
+    if (!live || json !== drawn) canvas.draw(JSON.parse(json), { hold: live });
+    drawn = json;
+  }
   addControls(canvas, figure, draw);
+  document.addEventListener("weir:updated", () => figure.isConnected && draw(true));
   draw();
 }
 
