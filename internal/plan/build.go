@@ -124,7 +124,7 @@ func (b *builder) bulk(in Intent) ([]Step, error) {
 		b.note("Weir has not finished listing %s, so workspaces may be missing from this plan.", b.g.Org.Name)
 	}
 	pairs := Pair(b.g, producers, consumers, in.SameTags)
-	expand := pairs.Revokes
+	expand := pairs.revokes
 	if in.Intent == IntentGrant {
 		expand = func() ([]Step, []string, error) { return pairs.Grants(b.guard) }
 	}

@@ -128,8 +128,8 @@ func (ps *Pairs) Grants(guard Guard) ([]Step, []string, error) {
 	return steps, append(notes, barred.notes()...), nil
 }
 
-// Revokes returns a revoke for each pair that is not known to lack a grant, and notes on those left out.
-func (ps *Pairs) Revokes() ([]Step, []string, error) {
+// revokes returns a revoke for each pair that is not known to lack a grant, and notes on those left out.
+func (ps *Pairs) revokes() ([]Step, []string, error) {
 	producers, notes := ps.writable()
 	consumers, total := make([][]*topology.Workspace, len(producers)), 0
 	for i, p := range producers {

@@ -99,7 +99,7 @@ func (w *worker) prepare(ctx context.Context, view *catalog.View, admin rights.P
 func (h heading) reason() string {
 	switch {
 	case h.action == plan.Revoke:
-		return fmt.Sprintf("The rule %q owns this access, and the rules no longer ask for it.", h.rule)
+		return fmt.Sprintf("No rule asks for this grant, and the rule %q either made it or is exclusive.", h.rule)
 	case h.history != "":
 		return fmt.Sprintf("The rule %q asks for this access. It needs approval, as %s.", h.rule, h.history)
 	}
