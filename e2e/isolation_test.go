@@ -1,12 +1,14 @@
 package e2e_test
 
 import (
+	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"regexp"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/oauth2-proxy/mockoidc"
 
@@ -113,6 +115,23 @@ func TestPromiseOneDoorAProducerMovedOutOfScopeStopsAQueuedChange(t *testing.T) 
 	s := startSite(t, nil)
 	editor := s.NewToken(rights.Role{Name: rights.Editor, Org: "acme", Scope: "project:platform"})
 	s.wantQueuedChangeStopped(s.session(editor.Token), func() { s.Sim.Move("ours-net", "vault") })
+}
+
+func TestRevokingATokenEndsItsLiveStream(t *testing.T) {
+	t.Parallel()
+	s := startSite(t, nil)
+	req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/orgs/acme/live", nil)
+	req.Header = http.Header(s.session(s.NewToken(rights.Role{Name: rights.Viewer, Org: "acme"}).Token))
+	stream, err := (&http.Client{Timeout: 2 * time.Minute}).Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer stream.Body.Close()
+	s.Delete("/api/v1/tokens/" + s.Get("/api/v1/tokens").JSON("items.0.id").String()).Want(http.StatusNoContent)
+	s.provide("{applied}")
+	if events, err := io.ReadAll(stream.Body); err != nil || !strings.Contains(string(events), "hello") || strings.Contains(string(events), "event: change") {
+		t.Errorf("the stream ended with %v after %q", err, events)
+	}
 }
 
 func mockProvider(t *testing.T) (*mockoidc.MockOIDC, func(*app.Config)) {

@@ -124,14 +124,13 @@ func (r reply) has(path, want string) reply {
 
 func (r reply) text(path string) string { return r.JSON(path).String() }
 
-func (r reply) contains(parts ...string) reply {
+func (r reply) contains(parts ...string) {
 	r.t.Helper()
 	for _, part := range parts {
 		if !bytes.Contains(r.Body, []byte(part)) {
 			r.t.Errorf("%s lacks %q:\n%s", r.request, part, r.Body)
 		}
 	}
-	return r
 }
 
 func (r reply) rows() [][]string {

@@ -102,7 +102,7 @@ func newOrganization(o store.Organization) organizationJSON {
 	return organizationJSON{
 		Name: o.Name, Workspaces: o.Workspaces, FullyVisible: o.FullyVisible, ListedAt: optionalTime(o.ListedAt),
 		Sync: syncJSON{
-			State: string(o.Sync.State), Done: o.Sync.Done, Total: o.Sync.Total,
+			State: o.Sync.State, Done: o.Sync.Done, Total: o.Sync.Total,
 			CompletedAt: optionalTime(o.Sync.CompletedAt), Error: orNull(o.Sync.Error), Notes: orEmpty(o.Sync.Notes),
 		},
 	}
