@@ -29,7 +29,7 @@ test: ## Run every test
 	go test ./...
 
 bench: ## Measure sync, answers and webhooks against the simulator
-	go run ./bench
+	CHECKPOINT_DISABLE=1 go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 30m
 
 dist: ## Build static archives and their checksums in dist/
 	.ci/dist $(VERSION) $(PLATFORMS)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weir/weir/internal/problem"
 	"github.com/weir/weir/internal/rights"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/topology"
@@ -19,15 +20,6 @@ type EventFilter struct {
 	Since, Until      time.Time
 }
 
-func (f EventFilter) stored(ids []string) store.EventFilter {
-	if ids != nil && f.Workspace != "" {
-		ids = slices.DeleteFunc(ids, func(id string) bool { return id != f.Workspace })
-	} else if f.Workspace != "" {
-		ids = []string{f.Workspace}
-	}
-	return store.EventFilter{Workspaces: ids, Action: f.Action, Source: f.Source, Since: f.Since, Until: f.Until}
-}
-
 // Events lists an organization's history, newest first.
 func (c *Catalog) Events(ctx context.Context, who rights.Principal, org string, f EventFilter, page store.Page) (store.List[topology.Event], error) {
 	v, err := c.Open(ctx, who, org)
@@ -38,7 +30,7 @@ func (c *Catalog) Events(ctx context.Context, who rights.Principal, org string, 
 	if err != nil {
 		return store.List[topology.Event]{}, err
 	}
-	return c.store.Events(ctx, v.Org.Name, f.stored(ids), page)
+	return c.events(ctx, v.Org.Name, topology.OrgActions(), f.stored(ids), page)
 }
 
 // AdminEvents lists the history of tokens and bindings, newest first.
@@ -46,5 +38,22 @@ func (c *Catalog) AdminEvents(ctx context.Context, who rights.Principal, f Event
 	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
 		return store.List[topology.Event]{}, err
 	}
-	return c.store.Events(ctx, "", f.stored(nil), page)
+	return c.events(ctx, "", topology.AdminActions(), f.stored(nil), page)
+}
+
+func (c *Catalog) events(ctx context.Context, org string, actions []topology.EventAction, f store.EventFilter, page store.Page) (store.List[topology.Event], error) {
+	// A misspelt action must not pass for one that never happened.
+	if f.Action != "" && !slices.Contains(actions, f.Action) {
+		return store.List[topology.Event]{}, problem.New(problem.Invalid, "invalid_request", "%.50q is no action in this history: use one of %s.", f.Action, actions)
+	}
+	return c.store.Events(ctx, org, f, page)
+}
+
+func (f EventFilter) stored(ids []string) store.EventFilter {
+	if ids != nil && f.Workspace != "" {
+		ids = slices.DeleteFunc(ids, func(id string) bool { return id != f.Workspace })
+	} else if f.Workspace != "" {
+		ids = []string{f.Workspace}
+	}
+	return store.EventFilter{Workspaces: ids, Action: f.Action, Source: f.Source, Since: f.Since, Until: f.Until}
 }

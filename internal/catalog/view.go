@@ -50,11 +50,14 @@ func newView(cfg Config, snapshot store.Snapshot, workspaces []*topology.Workspa
 	return v, nil
 }
 
-// managed counts a workspace whose tags are unknown, as the cost of a doubt is only a warning.
+// managed counts a workspace of which the selector cannot tell, as the cost of a doubt is only a warning.
 func managed(s selector.Selector, g *topology.Graph) map[string]bool {
 	ids := map[string]bool{}
 	if s.Empty() {
 		return ids
+	}
+	if bound, err := s.Bind(g, nil); err == nil {
+		s = bound
 	}
 	for _, w := range g.Workspaces() {
 		if s.Test(w) != selector.No {

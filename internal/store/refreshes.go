@@ -87,7 +87,7 @@ func (s *Store) Refresh(ctx context.Context, org, target string, edges bool) (st
 	case !served:
 		return "", problem.New(problem.Unavailable, "refresh_pending", "The upstream API has yet to answer for %q. The read goes on; try again shortly.", target)
 	case cause != "":
-		return "", problem.New(problem.Upstream, "upstream_failed", "%q could not be read: %s", target, cause)
+		return "", problem.New(problem.Upstream, "upstream", "%q could not be read: %s", target, cause)
 	case id == "" || !edges:
 		return id, nil
 	}

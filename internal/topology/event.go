@@ -33,6 +33,20 @@ const (
 	BindingRemoved   EventAction = "binding_removed"
 )
 
+// OrgActions lists what an organization's history can hold.
+func OrgActions() []EventAction {
+	return []EventAction{
+		GrantAdded, GrantRemoved, SharingChanged, TriggerAdded, TriggerRemoved, ProjectMoved, TagsChanged,
+		WorkspaceAdded, WorkspaceRenamed, WorkspaceGone, WorkspaceReturned,
+		FindingDismissed, FindingReopened, RulesSaved, WebhookInstalled, WebhookRemoved,
+	}
+}
+
+// AdminActions lists what the history of tokens and bindings can hold.
+func AdminActions() []EventAction {
+	return []EventAction{TokenCreated, TokenRevoked, BindingCreated, BindingRemoved}
+}
+
 // Source says whether an event was made through Weir or seen upstream.
 type Source string
 

@@ -108,3 +108,6 @@ func (p *Process) signal(signal syscall.Signal) {
 	_ = p.cmd.Process.Signal(signal) // It may have exited already.
 	<-p.exited
 }
+
+// PID is the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }

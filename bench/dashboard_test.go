@@ -1,0 +1,45 @@
+package bench
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/weir/weir/e2e/browser"
+)
+
+// tap clicks a box and resolves to the milliseconds until the frame after the page has answered.
+func tap(box, answered string) string {
+	return `new Promise((done) => {
+		const page = document.querySelector(".graph-page"), panel = document.querySelector("#panel");
+		const before = { drawn: page.dataset.drawn, panel: panel.textContent }, start = performance.now();
+		` + canvas + box + `.emit({ type: "tap", originalEvent: {} });
+		const look = () => requestAnimationFrame(` + answered + ` ? () => done(performance.now() - start) : look);
+		look();
+	})`
+}
+
+func (r *rig) browse(b *testing.B) {
+	tab := browser.Start(b, r.URL)
+	tab.SignIn(r.Token)
+	var loads, clicks []time.Duration
+	click := func(box, answered string) {
+		tab.Until("!" + canvas + ".animated()")
+		clicks = append(clicks, time.Duration(browser.Eval[float64](tab, tap(box, answered))*float64(time.Millisecond)))
+	}
+	for i := range 5 {
+		tab.Go("/healthz")
+		loads = append(loads, timed(func() {
+			tab.Go("/orgs/acme")
+			awaitDrawing(tab)
+		}))
+		click(`.nodes(".box").first()`, `page.dataset.drawn !== before.drawn`)
+
+		tab.Go("/orgs/acme?focus=" + r.Sim.ID(r.name(i+1)))
+		awaitDrawing(tab)
+		click(`.nodes(".workspace").first()`, `panel.textContent !== before.panel`)
+	}
+	tab.Go("/healthz")
+	report("Dashboard at that size: graph drawn after navigation", "≤ 1.5 s", slices.Max(loads) <= 1500*time.Millisecond, "slowest %s of 5", ms(slices.Max(loads)))
+	report("Dashboard at that size: a click opens a group or a workspace", "≤ 200 ms", slices.Max(clicks) <= 200*time.Millisecond, "slowest %s of 10", ms(slices.Max(clicks)))
+}
