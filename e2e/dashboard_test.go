@@ -15,7 +15,8 @@ func TestSignInSearchGrantSeeTheEdgeAndRevoke(t *testing.T) {
 	g := openGraph(t, w, "")
 	grant := lineOf("grant", "redis-prod", "web-prod")
 
-	g.Press("/redis-pr")
+	g.Press("/")
+	g.Fill("#select:focus", "redis-pr")
 	g.See("[role=option]", "redis-prod")
 	g.Press(kb.ArrowDown + kb.Enter)
 	g.See("h1", "name:redis-prod")

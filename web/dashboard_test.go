@@ -107,7 +107,7 @@ func TestDashboardOfTheDemo(t *testing.T) {
 		by(t, viewer).open("~/workspaces").shows(200, "1–50 of", "accounts-api-dev", "!web-prod")
 		by(t, viewer).open("~/workspaces?sort=-name").shows(200, "Tags web-qa")
 		by(t, viewer).open("~/workspaces?page=99").shows(200, "101–", "web-prod")
-		by(t, viewer).open("~/workspaces?sort=-readers").shows(200, "Tags eks-dev")
+		by(t, viewer).open("~/workspaces?sort=-readers").shows(200, "Tags network-prod")
 	})
 
 	t.Run("a workspace shows who may read beside who does", func(t *testing.T) {
