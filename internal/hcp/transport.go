@@ -112,7 +112,7 @@ func (b *timedBody) Read(p []byte) (int, error) {
 		b.timer.Reset(b.transport.timeout)
 	}
 	n, err := b.ReadCloser.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = b.explain(err)
 	}
 	return n, err

@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// Always, as the count of a fault, keeps it until it is removed.
+// Always is the count that keeps a fault until it is removed.
 const Always = -1
 
 // Fault is a way for a request to go wrong.

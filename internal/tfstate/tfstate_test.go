@@ -189,7 +189,7 @@ func TestWhatIsNoStateIsRefusedWithoutBeingQuoted(t *testing.T) {
 
 func TestAStateCutAnywhereIsTruncated(t *testing.T) {
 	content := bytes.TrimSpace(readFile(t, "testdata/count.tfstate"))
-	for length := range len(content) {
+	for length := range content {
 		if state, err := tfstate.Parse(bytes.NewReader(content[:length])); !errors.Is(err, tfstate.ErrTruncated) || state.Reads != nil {
 			t.Fatalf("the first %d bytes gave %v, %v", length, state, err)
 		}
