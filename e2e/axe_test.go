@@ -44,7 +44,7 @@ func (a *auditor) audit() {
 	if !browser.Eval[bool](a.Browser, `"axe" in window`) {
 		browser.Eval[bool](a.Browser, a.axe+";true")
 	}
-	for _, pass := range [][2]string{{"dark", `runOnly: ["cat.color"]`}, {"light", ""}} {
+	for _, pass := range [][2]string{{"dark", `runOnly: ["color-contrast", "link-in-text-block"]`}, {"light", ""}} {
 		a.Theme(pass[0])
 		violations := browser.Eval[[]string](a.Browser, `axe.run({resultTypes: ["violations"], preload: false, `+pass[1]+`}).then((result) =>
 			result.violations.filter((v) => v.impact === "serious" || v.impact === "critical").map((v) =>

@@ -131,7 +131,8 @@ func TestGrantInBulkAndDismissByKeyboardAlone(t *testing.T) {
 
 	enter("nav a", "Findings")
 	b.See("h1", "Findings")
-	b.Press("/name:redis-qa" + kb.Enter)
+	tabTo(t, b, "#select", "")
+	b.Press("name:redis-qa" + kb.Enter)
 	b.Until(`document.querySelectorAll(".finding").length === 1`)
 	enter("button", "Dismiss…")
 	b.Press("Read by a script" + kb.Enter)

@@ -18,15 +18,6 @@ type historyView struct {
 	SelectErr error
 }
 
-func historyActions() []topology.EventAction {
-	return []topology.EventAction{
-		topology.GrantAdded, topology.GrantRemoved, topology.SharingChanged, topology.TriggerAdded, topology.TriggerRemoved,
-		topology.ProjectMoved, topology.TagsChanged, topology.WorkspaceAdded, topology.WorkspaceRenamed, topology.WorkspaceGone,
-		topology.WorkspaceReturned, topology.FindingDismissed, topology.FindingReopened, topology.RulesSaved,
-		topology.WebhookInstalled, topology.WebhookRemoved,
-	}
-}
-
 func (s *server) showHistory(p *page) error {
 	var v historyView
 	for _, name := range []string{"select", "workspace", "action", "source", "since", "until"} {

@@ -47,6 +47,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"GET ~/order?direction=up", "", 422, "invalid_request", "destroy"},
 		{"GET ~/changes?status=open", "", 422, "invalid_request", "proposed"},
 		{"GET ~/events?since=yesterday", "", 422, "invalid_request", "2026-01-31"},
+		{"GET ~/events?action=grant_add", "", 422, "invalid_request", "grant_added"},
 		{"PUT ~/workspaces/net/consumers/web?dry_run=true", "", 422, "invalid_request", "dry_run"},
 		{"PUT ~/workspaces/net/consumers/web?propose=maybe", "", 422, "invalid_request", "propose"},
 		{"PUT ~/workspaces/net/consumers/web", `{"dry_run":true}`, 422, "invalid_request", "dry_run"},

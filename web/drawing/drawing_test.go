@@ -112,12 +112,18 @@ func TestAHubStaysInViewWhileItsConsumersFold(t *testing.T) {
 	for i := range 600 {
 		name := fmt.Sprintf("app-%03d", i)
 		b.Add(name, tt.InProject(fmt.Sprintf("team-%d", i%6))).Read("hub", name)
+		for n := 1; n <= min(i, 12); n++ {
+			b.Read(fmt.Sprintf("app-%03d", i-n), name)
+		}
 	}
 	g := b.Graph()
 	d := drawing.Draw(g, g.Workspaces(), drawing.Options{Focus: tt.Get(g, "hub")})
 	want(t, labels(d), "hub", "team-0", "team-1", "team-2", "team-3", "team-4", "team-5")
 	if n := len(d.EdgesOf(tt.ID("hub"), "")); n != 600 {
 		t.Errorf("the lines stand for %d edges, want 600", n)
+	}
+	if slices.ContainsFunc(d.Lines, func(l *drawing.Line) bool { return l.Weak && l.From == tt.ID("hub") }) {
+		t.Error("a line of the focus gave way to the stronger ones between its consumers")
 	}
 }
 
@@ -198,7 +204,7 @@ func checkWhole(t *testing.T, g *topology.Graph, d *drawing.Drawing) {
 		t.Fatalf("%d of %d edges are accounted for", got, all)
 	}
 	weak := slices.ContainsFunc(d.Lines, func(l *drawing.Line) bool { return l.Weak })
-	if weak != strings.Contains(strings.Join(d.Notes, " "), "strongest") {
+	if weak != strings.Contains(strings.Join(d.Notes, " "), "links: point") {
 		t.Fatalf("weak lines: %t, but the notes are %q", weak, d.Notes)
 	}
 	for i, a := range d.Nodes {

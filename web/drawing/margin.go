@@ -43,7 +43,7 @@ func (b *builder) neighbourNodes(edges []*topology.Edge, side string, end func(*
 	return nodes
 }
 
-// neighbourClasses keeps a few neighbours apart, and gathers more by project, the smallest projects in one class.
+// neighbourClasses keeps a few neighbours apart, and gathers more by project, and those of many projects in one class.
 func neighbourClasses(neighbours []*topology.Workspace) []class {
 	if len(neighbours) <= maxNeighbours {
 		classes := make([]class, len(neighbours))
@@ -53,16 +53,10 @@ func neighbourClasses(neighbours []*topology.Workspace) []class {
 		return classes
 	}
 	classes := ByProject.classify(neighbours)
-	if len(classes) <= maxNeighbours {
-		return classes
+	if len(classes) > maxNeighbours {
+		return []class{{name: topology.Count(len(classes), "project"), members: neighbours}}
 	}
-	slices.SortStableFunc(classes, func(a, b class) int { return len(b.members) - len(a.members) })
-	others := classes[maxNeighbours-1:]
-	rest := class{name: topology.Count(len(others), "more project")}
-	for _, c := range others {
-		rest.members = append(rest.members, c.members...)
-	}
-	return append(classes[:maxNeighbours-1], rest)
+	return classes
 }
 
 // unresolvedNodes gives a node to the producer of each read that resolves to no known workspace.

@@ -2,14 +2,15 @@ package drawing
 
 import (
 	"math"
-	"unicode/utf8"
+	"strings"
+	"unicode"
 
 	"github.com/weir/weir/internal/layout"
 )
 
 // Sizes in pixels, which go with the type sizes in js/graph/style.js. A longer label is cut short there.
 const (
-	labelChar, groupChar, detailChar = 7.3, 8.3, 6.0
+	labelType, groupType, detailType = 13.5, 15, 11
 	padding                          = 20
 	minWidth, maxWidth               = 72, 300
 	oneLine, twoLines                = 30, 48
@@ -34,14 +35,31 @@ func (b *builder) place() {
 }
 
 func (n *Node) measure() {
-	width := func(text string, char float64) float64 { return float64(utf8.RuneCountInString(text)) * char }
-	char := labelChar
+	label := labelType
 	if n.Shape == Group {
-		char = groupChar
+		label = groupType
 	}
-	text := max(width(n.Label, char), width(n.Detail, detailChar), width(n.Badge, detailChar))
+	text := max(ems(n.Label)*label, ems(n.Detail)*detailType, ems(n.Badge)*detailType)
 	n.Width, n.Height = math.Round(min(max(text+padding, minWidth), maxWidth)), oneLine
 	if n.Detail != "" {
 		n.Height = twoLines
 	}
+}
+
+// ems estimates the width of text in a sans-serif font.
+func ems(text string) float64 {
+	var width float64
+	for _, r := range text {
+		switch {
+		case strings.ContainsRune("fijlrt-.,: ", r):
+			width += 0.38
+		case strings.ContainsRune("mwMW", r) || r > unicode.MaxLatin1:
+			width += 0.92
+		case unicode.IsLower(r):
+			width += 0.59
+		default:
+			width += 0.66
+		}
+	}
+	return width
 }
