@@ -42,7 +42,10 @@ func followPrintedLink(t *testing.T, command string, env ...string) *linkVisit {
 	}
 	t.Cleanup(func() { v.end(syscall.SIGTERM) })
 	lines := bufio.NewScanner(out)
-	for lines.Scan() && !strings.Contains(lines.Text(), "http://") {
+	for lines.Scan() {
+		if strings.Contains(lines.Text(), "http://") {
+			break
+		}
 	}
 	link, err := url.Parse(strings.TrimSpace(lines.Text()))
 	if err != nil || link.Host == "" {
@@ -54,7 +57,7 @@ func followPrintedLink(t *testing.T, command string, env ...string) *linkVisit {
 	return v
 }
 
-func (v *linkVisit) get(path string) string { return v.read(v.client.Get(v.site + path)) } //nolint:bodyclose // read closes it.
+func (v *linkVisit) get(path string) string { return v.read(v.client.Get(v.site + path)) }
 
 func (v *linkVisit) read(resp *http.Response, err error) string {
 	v.t.Helper()

@@ -43,7 +43,9 @@ func orgPath(org string) string { return "/orgs/" + url.PathEscape(org) }
 func (f *frame) href(path string, pairs ...string) string { return link(orgPath(f.Org)+path, pairs...) }
 
 // apiHref is the address of one of this organization's REST resources, which take the dashboard's cookie.
-func (f *frame) apiHref(path string, pairs ...string) string { return "/api/v1" + f.href(path, pairs...) }
+func (f *frame) apiHref(path string, pairs ...string) string {
+	return "/api/v1" + f.href(path, pairs...)
+}
 
 // planHref is the address of the plan page, with the way back to this one.
 func (f *frame) planHref(pairs ...string) string {
@@ -54,7 +56,9 @@ func (f *frame) planHref(pairs ...string) string {
 func (f *frame) workspaceHref(id string) string { return f.href("/workspaces/" + url.PathEscape(id)) }
 
 // focusHref is the address of the graph around one workspace.
-func (f *frame) focusHref(w *topology.Workspace) string { return f.href("", "focus", w.ID, "show", w.ID) }
+func (f *frame) focusHref(w *topology.Workspace) string {
+	return f.href("", "focus", w.ID, "show", w.ID)
+}
 
 // upstreamHref is the address of a workspace's own page on the upstream server, or "" if it has none.
 func (f *frame) upstreamHref(w *topology.Workspace) string {

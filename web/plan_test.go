@@ -102,7 +102,7 @@ func TestTheLargestPlanFitsInOneForm(t *testing.T) {
 	sim.AddOrganization("acme")
 	sim.AddNumbered("producer", 100)
 	sim.AddNumbered("consumer", 100)
-	weir, admin := startOn(t, sim, func(cfg *app.Config) { cfg.Upstream.ReadState, cfg.Upstream.ReadTriggers = false, false })
+	weir, admin := startOn(t, sim, func(cfg *app.Config) { cfg.ReadState, cfg.ReadTriggers = false, false })
 	// The steps need not run for this, and are many.
 	defer sim.PauseBefore(hcpsim.ListConsumers).Abort()
 
@@ -149,7 +149,7 @@ func TestAPlanCanBeHadAsCodeWhenReadOnly(t *testing.T) {
 func TestTerraformExportWantsPartialVisibilityAcknowledged(t *testing.T) {
 	sim := smallEstate(t)
 	token := sim.AddToken(hcpsim.Token{Admin: []string{"db", "app", "old"}})
-	_, admin := startOn(t, sim, func(cfg *app.Config) { cfg.Upstream.Token = token })
+	_, admin := startOn(t, sim, func(cfg *app.Config) { cfg.Token = token })
 	const page = "~/terraform?select=name:db"
 
 	asked := admin.open(page+"&download=1").shows(200, "Weir may not see every workspace", "!workspace_id")
@@ -160,7 +160,7 @@ func TestTerraformExportWantsPartialVisibilityAcknowledged(t *testing.T) {
 }
 
 func TestWithoutReadsNarrowingOffersToNameTheConsumers(t *testing.T) {
-	weir, admin := startSmall(t, func(cfg *app.Config) { cfg.Upstream.ReadState = false })
+	weir, admin := startSmall(t, func(cfg *app.Config) { cfg.ReadState = false })
 	form := admin.open("~/plan?intent=narrow&producers=name:net").shows(409, "state reading is off").follow("Name the consumers")
 	shown := admin.open(form.path+"&sharing=explicit&consumers=name:app,net").shows(200, "Some reads are unknown")
 	shown.press("apply", shown.boxes()...).once("Applied.")

@@ -43,11 +43,11 @@ func grant(producer, consumer string) plan.Step {
 	return plan.Step{Action: plan.Grant, Producer: producer, Consumer: consumer}
 }
 
-func revoke(producer, consumer string) plan.Step {
+func revoke(producer, consumer string) plan.Step { //nolint:unparam // A step reads best with its producer.
 	return plan.Step{Action: plan.Revoke, Producer: producer, Consumer: consumer}
 }
 
-func narrow(producer string, consumers ...string) plan.Step {
+func narrow(producer string, consumers ...string) plan.Step { //nolint:unparam // Likewise.
 	return plan.Step{Action: plan.SetSharing, Producer: producer, Sharing: "explicit", Consumers: append([]string{}, consumers...)}
 }
 

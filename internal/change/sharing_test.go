@@ -1,6 +1,7 @@
 package change_test
 
 import (
+	"net/http"
 	"slices"
 	"testing"
 
@@ -44,8 +45,8 @@ func TestNarrowFlipsAddsAtOnceThenTrims(t *testing.T) {
 			equal(t, "the mirror", w.Consumers("net"), "app", "db")
 
 			requests := sim.Requests(hcpsim.Everything)
-			flip := slices.IndexFunc(requests, func(r hcpsim.Request) bool { return r.Method == "PATCH" })
-			if next := requests[flip+1]; next.Method != "POST" {
+			flip := slices.IndexFunc(requests, func(r hcpsim.Request) bool { return r.Method == http.MethodPatch })
+			if next := requests[flip+1]; next.Method != http.MethodPost {
 				t.Errorf("%s %s came between the flip and the grants", next.Method, next.Path)
 			}
 			w.Sync()
@@ -171,7 +172,7 @@ func TestNarrowingTheDemoKeepsEveryReadAndUndoRestoresAll(t *testing.T) {
 
 	var flipped string
 	for _, r := range sim.Requests(hcpsim.Writes) {
-		if r.Method == "PATCH" {
+		if r.Method == http.MethodPatch {
 			flipped = r.Path
 		} else if r.Path != flipped+"/relationships/remote-state-consumers" {
 			t.Errorf("%s %s came while %s was narrowing", r.Method, r.Path, flipped)

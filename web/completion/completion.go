@@ -145,4 +145,6 @@ func afterLast(text string, separates func(rune) bool) int {
 	return after
 }
 
-func unquote(text string) string { return strings.NewReplacer(`\"`, `"`, `\\`, `\`, `"`, "").Replace(text) }
+func unquote(text string) string {
+	return strings.NewReplacer(`\"`, `"`, `\\`, `\`, `"`, "").Replace(text)
+}
