@@ -3,8 +3,6 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -21,9 +19,8 @@ const (
 // mirror is one organization's cached graph.
 type mirror struct {
 	view atomic.Pointer[View]
-	// building is held by whoever builds the next view. It guards workspaces, which has the gone ones too.
-	building   chan struct{}
-	workspaces map[string]*topology.Workspace
+	// building is held by whoever builds the next view.
+	building chan struct{}
 }
 
 func (c *Catalog) mirror(org string) *mirror {
@@ -67,21 +64,14 @@ func (c *Catalog) view(ctx context.Context, org string, mayLag bool) (*View, err
 // build loads only the workspaces that changed, and shares the rest with the view before.
 func (c *Catalog) build(ctx context.Context, m *mirror, stored store.Revisions) (*View, error) {
 	started, old := time.Now(), m.view.Load()
-	var since int64
-	if old.holds(stored.Term, 0) {
-		since = old.Org.Revision
+	if !old.holds(stored.Term, 0) {
+		old = &View{Graph: topology.NewGraph(topology.Organization{}, nil)}
 	}
-	snapshot, err := c.store.Snapshot(ctx, stored.Org, since)
+	snapshot, err := c.store.Snapshot(ctx, stored.Org, old.Org.Revision)
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", stored.Org, err)
 	}
-	if since == 0 {
-		m.workspaces = make(map[string]*topology.Workspace, len(snapshot.Workspaces))
-	}
-	for _, w := range snapshot.Workspaces {
-		m.workspaces[w.ID] = w
-	}
-	v, err := newView(c.cfg, snapshot, slices.Collect(maps.Values(m.workspaces)), old)
+	v, err := old.with(c.cfg, snapshot)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -21,33 +22,35 @@ type View struct {
 	Rules *rules.File
 
 	rulesSource string
-	gone        []*topology.Workspace
+	gone        map[string]*topology.Workspace
 	term        int64
 	// currentAt is the last moment at which nothing newer was stored.
 	currentAt atomic.Pointer[time.Time]
 	findings  findingCache
 }
 
-func newView(cfg Config, snapshot store.Snapshot, workspaces []*topology.Workspace, old *View) (*View, error) {
+// with returns the view that follows v, given what has changed since.
+func (v *View) with(cfg Config, snapshot store.Snapshot) (*View, error) {
 	org := snapshot.Org
 	org.Host, org.FullyVisible = cfg.Host, org.FullyVisible || cfg.SeesAll
-	v := &View{Graph: topology.NewGraph(org, workspaces), rulesSource: snapshot.Rules}
-	for _, w := range workspaces {
-		if w.Gone {
-			v.gone = append(v.gone, w)
+	next := &View{Graph: v.With(org, snapshot.Workspaces), rulesSource: snapshot.Rules, gone: map[string]*topology.Workspace{}}
+	maps.Copy(next.gone, v.gone)
+	for _, w := range snapshot.Workspaces {
+		if delete(next.gone, w.ID); w.Gone {
+			next.gone[w.ID] = w
 		}
 	}
 	var err error
-	if old != nil && old.rulesSource == v.rulesSource {
-		v.Rules = old.Rules
-	} else if v.rulesSource != "" {
+	if next.rulesSource == v.rulesSource {
+		next.Rules = v.Rules
+	} else if next.rulesSource != "" {
 		// Answering without the rules would let through what they forbid.
-		if v.Rules, err = rules.Parse(v.rulesSource); err != nil {
+		if next.Rules, err = rules.Parse(next.rulesSource); err != nil {
 			return nil, fmt.Errorf("read the saved rules of %s: %w", org.Name, err)
 		}
 	}
-	v.Policy = plan.Policy{Managed: managed(cfg.Managed, v.Graph), Guard: v.Rules.Guard(v.Graph)}
-	return v, nil
+	next.Policy = plan.Policy{Managed: managed(cfg.Managed, next.Graph), Guard: next.Rules.Guard(next.Graph)}
+	return next, nil
 }
 
 // managed counts a workspace of which the selector cannot tell, as the cost of a doubt is only a warning.
@@ -91,7 +94,7 @@ func (v *View) selectIDs(query string) ([]string, error) {
 		return nil, err
 	}
 	ids := []string{}
-	for _, w := range slices.Concat(v.Workspaces(), v.gone) {
+	for _, w := range slices.AppendSeq(slices.Clone(v.Workspaces()), maps.Values(v.gone)) {
 		if s.Match(w) {
 			ids = append(ids, w.ID)
 		}

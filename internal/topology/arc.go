@@ -46,20 +46,3 @@ func (a arc) depends() bool { return a.strength != permission }
 func ofKinds(kinds Kinds) func(arc) bool {
 	return func(a arc) bool { return kinds.Has(a.kind()) }
 }
-
-// linkArcs records each edge between known workspaces at both of its ends.
-func (g *Graph) linkArcs() {
-	for _, dir := range []Direction{Downstream, Upstream} {
-		g.arcs[dir] = make([][]arc, len(g.workspaces))
-	}
-	for to, consumer := range g.workspaces {
-		inspected := consumer.ReadsComplete()
-		for _, e := range g.In(consumer) {
-			if e.Producer != nil {
-				from, s := g.Index(e.Producer), strengthOf(e.Kind, inspected)
-				g.arcs[Downstream][from] = append(g.arcs[Downstream][from], arc{int32(to), s})
-				g.arcs[Upstream][to] = append(g.arcs[Upstream][to], arc{int32(from), s})
-			}
-		}
-	}
-}

@@ -52,6 +52,9 @@ type Edge struct {
 	Reads []Read
 	// Outside marks a read of another host or organization, as opposed to one of a name that matches nothing.
 	Outside bool
+
+	// from is the producer's index.
+	from int
 }
 
 // ProducerRef names the producer, also when it is no known workspace.

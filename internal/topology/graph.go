@@ -1,8 +1,6 @@
 package topology
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/weir/weir/internal/problem"
@@ -33,91 +31,44 @@ type Owner struct {
 type Graph struct {
 	Org Organization
 
-	workspaces  []*Workspace
-	nodes       map[string]*node
-	byName      map[string]*Workspace
-	members     map[string][]*Workspace
-	edges       []*Edge
-	uninspected []*Workspace
+	workspaces []*Workspace
+	// byID and byName, which is in lower case, give an index into workspaces.
+	byID, byName map[string]int
 
-	// arcs is indexed by Direction, then by workspace, and keeps the order of edges.
-	arcs            [2][][]arc
+	// in and out are indexed by workspace, and arcs by Direction, then by workspace. All keep the order of edges.
+	in, out [][]*Edge
+	arcs    [2][][]arc
+	edges   []*Edge
+
+	members         map[string][]*Workspace
+	owners          map[string][]Owner
+	inspected       []bool
+	uninspected     []*Workspace
 	triggersUnknown []int
-}
-
-type node struct {
-	workspace *Workspace
-	index     int
-	out, in   []*Edge
-	owners    []Owner
-}
-
-// NewGraph indexes the workspaces that are not gone, and resolves the names in their reads.
-func NewGraph(org Organization, workspaces []*Workspace) *Graph {
-	g := &Graph{
-		Org:        org,
-		workspaces: sortedByName(workspaces),
-		nodes:      make(map[string]*node, len(workspaces)),
-		byName:     make(map[string]*Workspace, len(workspaces)),
-		members:    map[string][]*Workspace{},
-	}
-	for i, w := range g.workspaces {
-		g.nodes[w.ID] = &node{workspace: w, index: i}
-		g.members[w.Project.ID] = append(g.members[w.Project.ID], w)
-		// Two rows share a name between a rename or re-creation and the read that confirms it.
-		name := strings.ToLower(w.Name)
-		if other := g.byName[name]; other == nil || other.Revision < w.Revision {
-			g.byName[name] = w
-		}
-		if !w.ReadsComplete() {
-			g.uninspected = append(g.uninspected, w)
-		}
-		if !w.TriggersKnown {
-			g.triggersUnknown = append(g.triggersUnknown, i)
-		}
-	}
-	g.link()
-	g.linkArcs()
-	return g
-}
-
-func sortedByName(workspaces []*Workspace) []*Workspace {
-	type keyed struct {
-		name      string
-		workspace *Workspace
-	}
-	keys := make([]keyed, 0, len(workspaces))
-	for _, w := range workspaces {
-		if !w.Gone {
-			keys = append(keys, keyed{strings.ToLower(w.Name), w})
-		}
-	}
-	slices.SortFunc(keys, func(a, b keyed) int {
-		if c := cmp.Compare(a.name, b.name); c != 0 {
-			return c
-		}
-		return cmp.Compare(a.workspace.ID, b.workspace.ID)
-	})
-	sorted := make([]*Workspace, len(keys))
-	for i, k := range keys {
-		sorted[i] = k.workspace
-	}
-	return sorted
 }
 
 // Workspaces lists the organization by name.
 func (g *Graph) Workspaces() []*Workspace { return g.workspaces }
 
 // Index is w's position in Workspaces, for algorithms that keep a slice per workspace.
-func (g *Graph) Index(w *Workspace) int { return g.nodes[w.ID].index }
+func (g *Graph) Index(w *Workspace) int {
+	i, ok := g.byID[w.ID]
+	if !ok {
+		panic("topology: " + w.ID + " is not in this graph")
+	}
+	return i
+}
 
 // Find looks a workspace up by id, or by name without regard to case.
 func (g *Graph) Find(nameOrID string) (*Workspace, bool) {
-	if n, ok := g.nodes[nameOrID]; ok {
-		return n.workspace, true
+	i, ok := g.byID[nameOrID]
+	if !ok {
+		i, ok = g.byName[strings.ToLower(nameOrID)]
 	}
-	w, ok := g.byName[strings.ToLower(nameOrID)]
-	return w, ok
+	if !ok {
+		return nil, false
+	}
+	return g.workspaces[i], true
 }
 
 // Workspace is Find with the problem to report when there is no such workspace.
@@ -136,10 +87,10 @@ func (g *Graph) Members(projectID string) []*Workspace { return g.members[projec
 func (g *Graph) Edges() []*Edge { return g.edges }
 
 // Out lists the edges of which w is the producer, in the order of Edges.
-func (g *Graph) Out(w *Workspace) []*Edge { return g.nodes[w.ID].out }
+func (g *Graph) Out(w *Workspace) []*Edge { return g.out[g.Index(w)] }
 
 // In lists the edges of which w is the consumer, in the order of Edges. Unresolved reads are among them.
-func (g *Graph) In(w *Workspace) []*Edge { return g.nodes[w.ID].in }
+func (g *Graph) In(w *Workspace) []*Edge { return g.in[g.Index(w)] }
 
 // Edge returns the edge of this kind between a pair, or nil.
 func (g *Graph) Edge(kind Kind, producer, consumer *Workspace) *Edge {
@@ -156,7 +107,7 @@ func (g *Graph) Edge(kind Kind, producer, consumer *Workspace) *Edge {
 }
 
 // Owners lists the code that owns producer's sharing, as far as state shows it.
-func (g *Graph) Owners(producer *Workspace) []Owner { return g.nodes[producer.ID].owners }
+func (g *Graph) Owners(producer *Workspace) []Owner { return g.owners[producer.ID] }
 
 // Uninspected lists the workspaces that may hold a read which the graph lacks.
 func (g *Graph) Uninspected() []*Workspace { return g.uninspected }

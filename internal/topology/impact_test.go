@@ -119,6 +119,7 @@ func BenchmarkQuestions(b *testing.B) {
 		ask  func()
 	}{
 		{"NewGraph", func() { topology.NewGraph(g.Org, all) }},
+		{"With", func() { g.With(g.Org, all[5000:5001]) }},
 		{"Impact", func() { g.Impact(all[0]) }},
 		{"Reach", func() { g.Reach(all[0], topology.Downstream, nil, 0) }},
 		{"Order", func() { g.Order(all, false) }},

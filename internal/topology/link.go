@@ -1,115 +1,92 @@
 package topology
 
-import (
-	"cmp"
-	"slices"
-	"strings"
-)
+import "slices"
 
-// link turns each workspace's facts into edges. Facts about workspaces that are gone make none.
-func (g *Graph) link() {
-	for _, producer := range g.workspaces {
-		g.linkGrants(producer)
+// leaving is an edge as its producer lists it.
+type leaving struct {
+	edge *Edge
+	arc  arc
+}
+
+// link makes anew the edges of each consumer that a changed workspace bears on. It replaces lists and edits none,
+// as an earlier graph may share them.
+func (g *Graph) link(changed []bool) {
+	grants, stale := g.changedGrants(changed)
+	// made is not nil for a producer that gains or loses an edge.
+	made := make([][]leaving, len(g.workspaces))
+	for consumer := range g.workspaces {
+		if !stale[consumer] {
+			continue
+		}
+		for _, a := range g.arcs[Upstream][consumer] {
+			if made[a.to] == nil {
+				made[a.to] = []leaving{}
+			}
+		}
+		for _, e := range g.in[consumer] {
+			if e.Kind == KindGrant && !changed[e.from] {
+				grants[consumer] = append(grants[consumer], listing{e.from, e.Grant})
+			}
+		}
+		g.linkConsumer(consumer, g.edgesInto(consumer, grants[consumer]), made)
 	}
-	for _, consumer := range g.workspaces {
-		n := g.nodes[consumer.ID]
-		n.in = slices.Concat(n.in, g.readEdges(consumer), g.triggerEdges(consumer))
-		g.edges = append(g.edges, n.in...)
-		for _, o := range consumer.Owns {
-			if owned, ok := g.nodes[o.ProducerID]; ok {
-				owned.owners = append(owned.owners, Owner{Workspace: consumer, Address: o.Address})
+	for producer, edges := range made {
+		if edges != nil {
+			g.linkProducer(producer, edges, stale)
+		}
+	}
+}
+
+// changedGrants sorts the lists of the changed producers by consumer, and marks the consumers whose edges are out of date.
+func (g *Graph) changedGrants(changed []bool) (grants [][]listing, stale []bool) {
+	grants, stale = make([][]listing, len(g.workspaces)), slices.Clone(changed)
+	for i, producer := range g.workspaces {
+		if !changed[i] {
+			continue
+		}
+		g.inspected[i] = producer.ReadsComplete()
+		for _, a := range g.arcs[Downstream][i] {
+			stale[a.to] = true
+		}
+		if producer.Sharing.Broad() {
+			continue
+		}
+		for n := range producer.Grants {
+			if consumer, ok := g.byID[producer.Grants[n].ConsumerID]; ok && consumer != i {
+				grants[consumer], stale[consumer] = append(grants[consumer], listing{i, &producer.Grants[n]}), true
 			}
 		}
 	}
-	for _, e := range g.edges {
-		if e.Producer != nil {
-			n := g.nodes[e.Producer.ID]
-			n.out = append(n.out, e)
-		}
-	}
+	return grants, stale
 }
 
-func (g *Graph) linkGrants(producer *Workspace) {
-	if producer.Sharing.Broad() {
-		return
-	}
-	for i := range producer.Grants {
-		grant := &producer.Grants[i]
-		n, ok := g.nodes[grant.ConsumerID]
-		if !ok || n.workspace == producer {
-			continue
-		}
-		if listedTwice := len(n.in) > 0 && n.in[len(n.in)-1].Producer == producer; !listedTwice {
-			n.in = append(n.in, &Edge{
-				Kind: KindGrant, Producer: producer, Consumer: n.workspace, FirstSeen: grant.FirstSeen, Grant: grant,
-			})
+func (g *Graph) linkConsumer(consumer int, edges []Edge, made [][]leaving) {
+	in, arcs := make([]*Edge, len(edges)), make([]arc, 0, len(edges))
+	for i := range edges {
+		e := &edges[i]
+		if in[i] = e; e.Producer != nil {
+			s := strengthOf(e.Kind, g.inspected[consumer])
+			arcs, made[e.from] = append(arcs, arc{int32(e.from), s}), append(made[e.from], leaving{e, arc{int32(consumer), s}})
 		}
 	}
+	g.in[consumer], g.arcs[Upstream][consumer] = in, arcs
 }
 
-func (g *Graph) triggerEdges(consumer *Workspace) []*Edge {
-	var edges []*Edge
-	for _, t := range consumer.Triggers {
-		if n, ok := g.nodes[t.ProducerID]; ok && n.workspace != consumer {
-			edges = append(edges, &Edge{Kind: KindTrigger, Producer: n.workspace, Consumer: consumer, FirstSeen: t.FirstSeen})
+// linkProducer merges the edges just made with those to consumers that are not stale.
+func (g *Graph) linkProducer(producer int, made []leaving, stale []bool) {
+	size := len(g.out[producer]) + len(made)
+	out, arcs := make([]*Edge, 0, size), make([]arc, 0, size)
+	addUpTo := func(consumer int) {
+		for ; len(made) > 0 && int(made[0].arc.to) < consumer; made = made[1:] {
+			out, arcs = append(out, made[0].edge), append(arcs, made[0].arc)
 		}
 	}
-	slices.SortFunc(edges, func(a, b *Edge) int { return g.Index(a.Producer) - g.Index(b.Producer) })
-	return slices.CompactFunc(edges, func(a, b *Edge) bool { return a.Producer == b.Producer })
-}
-
-// readEdges groups a consumer's reads by the producer that they name.
-func (g *Graph) readEdges(consumer *Workspace) []*Edge {
-	reads := make([]Read, 0, len(consumer.Reads))
-	for _, r := range consumer.Reads {
-		if !r.Opaque() {
-			r.Host = cmp.Or(r.Host, g.Org.Host)
-			reads = append(reads, r)
+	for i, a := range g.arcs[Downstream][producer] {
+		if !stale[a.to] {
+			addUpTo(int(a.to))
+			out, arcs = append(out, g.out[producer][i]), append(arcs, a)
 		}
 	}
-	slices.SortFunc(reads, func(a, b Read) int {
-		if c := compareTargets(a, b); c != 0 {
-			return c
-		}
-		return cmp.Compare(a.Address, b.Address)
-	})
-
-	var edges []*Edge
-	for len(reads) > 0 {
-		n := 1
-		for n < len(reads) && compareTargets(reads[0], reads[n]) == 0 {
-			n++
-		}
-		// A workspace that reads its own state depends on nothing and needs no grant.
-		if e := g.readEdge(consumer, reads[:n:n]); e.Producer != consumer {
-			edges = append(edges, e)
-		}
-		reads = reads[n:]
-	}
-	return edges
-}
-
-func (g *Graph) readEdge(consumer *Workspace, reads []Read) *Edge {
-	target := reads[0]
-	e := &Edge{
-		Kind:      KindRead,
-		Consumer:  consumer,
-		Reads:     reads,
-		FirstSeen: slices.MinFunc(reads, func(a, b Read) int { return a.FirstSeen.Compare(b.FirstSeen) }).FirstSeen,
-		Outside:   target.Host != g.Org.Host || !strings.EqualFold(target.Organization, g.Org.Name),
-	}
-	if !e.Outside {
-		e.Producer = g.byName[strings.ToLower(target.Workspace)]
-	}
-	return e
-}
-
-func compareTargets(a, b Read) int {
-	if c := cmp.Compare(strings.ToLower(a.Workspace), strings.ToLower(b.Workspace)); c != 0 {
-		return c
-	}
-	return cmp.Or(
-		cmp.Compare(strings.ToLower(a.Organization), strings.ToLower(b.Organization)),
-		cmp.Compare(a.Host, b.Host),
-	)
+	addUpTo(len(g.workspaces))
+	g.out[producer], g.arcs[Downstream][producer] = slices.Clip(out), arcs
 }

@@ -1,5 +1,7 @@
 package topology
 
+import "slices"
+
 // EdgesAmong lists the edges of these kinds with both ends selected, in the order of Edges.
 func (g *Graph) EdgesAmong(selected []*Workspace, kinds Kinds) []*Edge {
 	return g.edgesOf(selected, kinds, func(producer, consumer bool) bool { return producer && consumer })
@@ -12,18 +14,15 @@ func (g *Graph) EdgesTouching(selected []*Workspace, kinds Kinds) []*Edge {
 }
 
 func (g *Graph) edgesOf(selected []*Workspace, kinds Kinds, keep func(producer, consumer bool) bool) []*Edge {
-	chosen := make(map[*Workspace]bool, len(selected))
-	for _, w := range selected {
-		chosen[w] = true
-	}
+	chosen := g.mark(selected)
 	var edges []*Edge
-	for _, w := range g.workspaces {
-		consumer := chosen[w]
-		if !keep(true, consumer) {
+	for i, consumer := range chosen {
+		// The arcs tell whether there is a match without a visit to each edge.
+		if !keep(true, consumer) || !keep(false, consumer) && !slices.ContainsFunc(g.arcs[Upstream][i], func(a arc) bool { return chosen[a.to] }) {
 			continue
 		}
-		for _, e := range g.In(w) {
-			if kinds.Has(e.Kind) && keep(chosen[e.Producer], consumer) {
+		for _, e := range g.in[i] {
+			if kinds.Has(e.Kind) && keep(e.Producer != nil && chosen[e.from], consumer) {
 				edges = append(edges, e)
 			}
 		}

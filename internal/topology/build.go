@@ -1,0 +1,93 @@
+package topology
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// NewGraph indexes the workspaces that are not gone, and resolves the names in their reads.
+func NewGraph(org Organization, workspaces []*Workspace) *Graph {
+	workspaces = sortedByName(workspaces)
+	n := len(workspaces)
+	g := &Graph{
+		Org: org, workspaces: workspaces, byID: make(map[string]int, n), byName: make(map[string]int, n),
+		in: make([][]*Edge, n), out: make([][]*Edge, n), arcs: [2][][]arc{make([][]arc, n), make([][]arc, n)}, inspected: make([]bool, n),
+	}
+	for i, w := range workspaces {
+		g.byID[w.ID] = i
+		// Two rows share a name between a rename or re-creation and the read that confirms it.
+		name := strings.ToLower(w.Name)
+		if other, taken := g.byName[name]; !taken || workspaces[other].Revision < w.Revision {
+			g.byName[name] = i
+		}
+	}
+	g.link(slices.Repeat([]bool{true}, n))
+	g.tally()
+	return g
+}
+
+// With returns the graph in which some workspaces are new, changed or gone.
+// Unless names change, it shares with g every edge that they do not bear on.
+func (g *Graph) With(org Organization, workspaces []*Workspace) *Graph {
+	next := &Graph{Org: org, workspaces: slices.Clone(g.workspaces), byID: g.byID, byName: g.byName}
+	sameNames := org.Name == g.Org.Name && org.Host == g.Org.Host && len(g.byName) == len(g.byID)
+	changed := make([]bool, len(g.workspaces))
+	for _, w := range workspaces {
+		if i, known := g.byID[w.ID]; known {
+			sameNames = sameNames && !w.Gone && w.Name == g.workspaces[i].Name
+			next.workspaces[i], changed[i] = w, true
+		} else if !w.Gone {
+			sameNames, next.workspaces = false, append(next.workspaces, w)
+		}
+	}
+	if !sameNames {
+		return NewGraph(org, next.workspaces)
+	}
+	next.in, next.out, next.inspected = slices.Clone(g.in), slices.Clone(g.out), slices.Clone(g.inspected)
+	next.arcs = [2][][]arc{slices.Clone(g.arcs[0]), slices.Clone(g.arcs[1])}
+	next.link(changed)
+	next.tally()
+	return next
+}
+
+// tally makes the lists that span the organization.
+func (g *Graph) tally() {
+	g.edges, g.members, g.owners = slices.Concat(g.in...), map[string][]*Workspace{}, map[string][]Owner{}
+	for i, w := range g.workspaces {
+		g.members[w.Project.ID] = append(g.members[w.Project.ID], w)
+		for _, o := range w.Owns {
+			g.owners[o.ProducerID] = append(g.owners[o.ProducerID], Owner{Workspace: w, Address: o.Address})
+		}
+		if !g.inspected[i] {
+			g.uninspected = append(g.uninspected, w)
+		}
+		if !w.TriggersKnown {
+			g.triggersUnknown = append(g.triggersUnknown, i)
+		}
+	}
+}
+
+func sortedByName(workspaces []*Workspace) []*Workspace {
+	type keyed struct {
+		name      string
+		workspace *Workspace
+	}
+	keys := make([]keyed, 0, len(workspaces))
+	for _, w := range workspaces {
+		if !w.Gone {
+			keys = append(keys, keyed{strings.ToLower(w.Name), w})
+		}
+	}
+	slices.SortFunc(keys, func(a, b keyed) int {
+		if c := cmp.Compare(a.name, b.name); c != 0 {
+			return c
+		}
+		return cmp.Compare(a.workspace.ID, b.workspace.ID)
+	})
+	sorted := make([]*Workspace, len(keys))
+	for i, k := range keys {
+		sorted[i] = k.workspace
+	}
+	return sorted
+}
