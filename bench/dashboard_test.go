@@ -33,7 +33,7 @@ func (r *rig) browse(b *testing.B) {
 			tab.Go("/orgs/acme")
 			awaitDrawing(tab)
 		}))
-		click(`.nodes(".box").first()`, `page.dataset.drawn !== before.drawn`)
+		click(`.nodes(".box.group").first()`, `page.dataset.drawn !== before.drawn`)
 
 		tab.Go("/orgs/acme?focus=" + r.Sim.ID(r.name(i+1)))
 		awaitDrawing(tab)

@@ -40,11 +40,13 @@ func (s Selector) Empty() bool { return len(s.terms) == 0 }
 func (s Selector) Match(w *topology.Workspace) bool { return s.Test(w) == Yes }
 
 // Test is Match for callers to whom unknown is not the same as no.
-func (s Selector) Test(w *topology.Workspace) Truth {
+func (s Selector) Test(w *topology.Workspace) Truth { return s.test(w, strings.ToLower(w.Name)) }
+
+func (s Selector) test(w *topology.Workspace, lowerName string) Truth {
 	all := Yes
 	for i := range s.terms {
 		t := &s.terms[i]
-		answer := t.test(w)
+		answer := t.test(w, lowerName)
 		if t.negated {
 			answer = Yes - answer
 		}
@@ -62,20 +64,21 @@ func (s Selector) Select(g *topology.Graph, kinds topology.Kinds) ([]*topology.W
 		return nil, err
 	}
 	var picked []*topology.Workspace
-	for _, w := range g.Workspaces() {
-		if bound.Match(w) {
+	names := g.LowerNames()
+	for i, w := range g.Workspaces() {
+		if bound.test(w, names[i]) == Yes {
 			picked = append(picked, w)
 		}
 	}
 	return picked, nil
 }
 
-// Bind works out the graph terms in g, after which Match and Test answer for them too.
+// Bind works out the graph terms in g, after which Match and Test answer for them too, given a workspace of g.
 func (s Selector) Bind(g *topology.Graph, kinds topology.Kinds) (Selector, error) {
 	bound := Selector{source: s.source, terms: make([]term, len(s.terms))}
 	for i, t := range s.terms {
 		if t.anchors != nil {
-			t.reached = map[string]bool{}
+			t.reached = map[*topology.Workspace]bool{}
 		}
 		for _, a := range t.anchors {
 			from, ok := g.Find(a.name)
@@ -85,7 +88,7 @@ func (s Selector) Bind(g *topology.Graph, kinds topology.Kinds) (Selector, error
 			}
 			for _, direction := range t.key.directions() {
 				for _, w := range g.Reach(from, direction, kinds, a.depth) {
-					t.reached[w.ID] = true
+					t.reached[w] = true
 				}
 			}
 		}

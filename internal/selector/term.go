@@ -48,8 +48,8 @@ type term struct {
 	tags     []tagValue
 	modes    []topology.Sharing
 	anchors  []anchor
-	// reached holds workspace ids, and is nil until the selector is bound to a graph.
-	reached map[string]bool
+	// reached is nil until the selector is bound to a graph.
+	reached map[*topology.Workspace]bool
 }
 
 type tagValue struct {
@@ -67,15 +67,15 @@ type anchor struct {
 // cost counts the comparisons that the term makes for each workspace.
 func (t *term) cost() int { return max(1, len(t.patterns)+len(t.tags)+len(t.modes)+len(t.anchors)) }
 
-func (t *term) test(w *topology.Workspace) Truth {
+func (t *term) test(w *topology.Workspace, lowerName string) Truth {
 	switch t.key {
 	case keyWord, keyName:
-		return t.testName(w.Name)
+		return t.testName(lowerName)
 	case keyProject:
 		if w.Project.Name == "" && w.Project.ID != "" {
 			return Unknown
 		}
-		return min(truth(w.Project.Name != ""), t.testName(w.Project.Name))
+		return min(truth(w.Project.Name != ""), t.testName(strings.ToLower(w.Project.Name)))
 	case keyTag:
 		return t.testTags(w)
 	case keySharing:
@@ -84,11 +84,10 @@ func (t *term) test(w *topology.Workspace) Truth {
 	if t.reached == nil {
 		return Unknown
 	}
-	return truth(t.reached[w.ID])
+	return truth(t.reached[w])
 }
 
 func (t *term) testName(name string) Truth {
-	name = strings.ToLower(name)
 	if t.exact[name] {
 		return Yes
 	}

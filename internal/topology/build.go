@@ -11,13 +11,13 @@ func NewGraph(org Organization, workspaces []*Workspace) *Graph {
 	workspaces = sortedByName(workspaces)
 	n := len(workspaces)
 	g := &Graph{
-		Org: org, workspaces: workspaces, byID: make(map[string]int, n), byName: make(map[string]int, n),
+		Org: org, workspaces: workspaces, lowerNames: lowerNames(workspaces), byID: make(map[string]int, n), byName: make(map[string]int, n),
 		in: make([][]*Edge, n), out: make([][]*Edge, n), arcs: [2][][]arc{make([][]arc, n), make([][]arc, n)}, inspected: make([]bool, n),
 	}
 	for i, w := range workspaces {
 		g.byID[w.ID] = i
 		// Two rows share a name between a rename or re-creation and the read that confirms it.
-		name := strings.ToLower(w.Name)
+		name := g.lowerNames[i]
 		if other, taken := g.byName[name]; !taken || workspaces[other].Revision < w.Revision {
 			g.byName[name] = i
 		}
@@ -30,7 +30,7 @@ func NewGraph(org Organization, workspaces []*Workspace) *Graph {
 // With returns the graph in which some workspaces are new, changed or gone.
 // Unless names change, it shares with g every edge that they do not bear on.
 func (g *Graph) With(org Organization, workspaces []*Workspace) *Graph {
-	next := &Graph{Org: org, workspaces: slices.Clone(g.workspaces), byID: g.byID, byName: g.byName}
+	next := &Graph{Org: org, workspaces: slices.Clone(g.workspaces), lowerNames: g.lowerNames, byID: g.byID, byName: g.byName}
 	sameNames := org.Name == g.Org.Name && org.Host == g.Org.Host && len(g.byName) == len(g.byID)
 	changed := make([]bool, len(g.workspaces))
 	for _, w := range workspaces {
@@ -66,6 +66,18 @@ func (g *Graph) tally() {
 			g.triggersUnknown = append(g.triggersUnknown, i)
 		}
 	}
+}
+
+func lowerNames(workspaces []*Workspace) []string {
+	names := make([]string, len(workspaces))
+	for i, w := range workspaces {
+		names[i] = strings.ToLower(w.Name)
+	}
+	joined := strings.Join(names, "")
+	for i, name := range names {
+		names[i], joined = joined[:len(name)], joined[len(name):]
+	}
+	return names
 }
 
 func sortedByName(workspaces []*Workspace) []*Workspace {

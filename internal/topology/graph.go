@@ -32,6 +32,7 @@ type Graph struct {
 	Org Organization
 
 	workspaces []*Workspace
+	lowerNames []string
 	// byID and byName, which is in lower case, give an index into workspaces.
 	byID, byName map[string]int
 
@@ -49,6 +50,9 @@ type Graph struct {
 
 // Workspaces lists the organization by name.
 func (g *Graph) Workspaces() []*Workspace { return g.workspaces }
+
+// LowerNames lists the names of Workspaces in lower case. They lie together in memory, which makes a search quick.
+func (g *Graph) LowerNames() []string { return g.lowerNames }
 
 // Index is w's position in Workspaces, for algorithms that keep a slice per workspace.
 func (g *Graph) Index(w *Workspace) int {
