@@ -25,6 +25,13 @@ func (r *rig) questions() []question {
 	}
 }
 
+// exportAll fetches the largest replies, which bear on peak memory.
+func (r *rig) exportAll() {
+	for _, path := range []string{"~/export/terraform", "~/edges?format=csv", "~/graph", "~/graph?format=dot"} {
+		r.Get(path).Want(200)
+	}
+}
+
 func (r *rig) answerAlone() {
 	var figures []string
 	var worst time.Duration

@@ -34,6 +34,7 @@ func BenchmarkTenThousand(b *testing.B) {
 	r.answerUnderLoad(b)
 	r.answerWholeGraphQuestions(b)
 	r.browse(b)
+	r.exportAll()
 	r.readRoutinely(b)
 	peak := r.peakMemory(b)
 	report("Peak memory at that size", "≤ 300 MB", peak <= 300, "%d MB for the sync, %d MB after all of the above", synced, peak)

@@ -60,7 +60,7 @@ func Terraform(g *topology.Graph, producers []*topology.Workspace, acknowledge [
 	src.comment("Remote state sharing in " + g.Org.Name + " on " + g.Org.Host + ", exported by Weir.")
 	if len(sharings) == 0 {
 		src.comment("No workspace was selected.")
-		return src.formatted(), nil
+		return src.Bytes(), nil
 	}
 	src.WriteString(terraformHeader)
 	for _, v := range []variant{
@@ -71,11 +71,13 @@ func Terraform(g *topology.Graph, producers []*topology.Workspace, acknowledge [
 		if len(members) == 0 {
 			continue
 		}
+		var locals source
+		locals.comment(v.comment)
+		locals.sharingMap(g, v.name, members)
 		src.printf("\nlocals {\n")
-		src.comment(v.comment)
-		src.sharingMap(g, v.name, members)
+		src.nest(locals.Bytes())
 		src.printf("}\n")
 		src.printf(terraformResource, v.name, v.ignored)
 	}
-	return src.formatted(), nil
+	return src.Bytes(), nil
 }

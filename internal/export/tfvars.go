@@ -41,7 +41,7 @@ func TFVars(g *topology.Graph, steps []plan.Step, acknowledge []string) ([]byte,
 		}
 	}
 	src.sharingMap(g, "remote_state_sharing", sharings)
-	return src.formatted(), nil
+	return src.Bytes(), nil
 }
 
 // apply follows a checked step.

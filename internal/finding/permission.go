@@ -87,7 +87,7 @@ func (s *survey) broadSharing() {
 
 // exposure is "116 may read it, 11 were seen to", with what limits those numbers.
 func (s *survey) exposure(producer *topology.Workspace, uninspected int) string {
-	text := fmt.Sprintf("%d may read it", len(s.g.Audience(producer, producer.Sharing))-1)
+	text := topology.Number(len(s.g.Audience(producer, producer.Sharing))-1) + " may read it"
 	if !s.g.Org.Listed || !s.g.Org.FullyVisible {
 		text = "at least " + text
 	}
@@ -103,7 +103,7 @@ func (s *survey) exposure(producer *topology.Workspace, uninspected int) string 
 	if seen == 1 {
 		text += ", 1 was seen to."
 	} else {
-		text += fmt.Sprintf(", %d were seen to.", seen)
+		text += ", " + topology.Number(seen) + " were seen to."
 	}
 	if uninspected > 0 {
 		text += " The reads of " + topology.Count(uninspected, "workspace") + " are unknown."

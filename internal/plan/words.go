@@ -16,7 +16,7 @@ func List(items []string) string {
 	case n <= 1:
 		return strings.Join(items, "")
 	case n > listed:
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:listed], ", "), n-listed)
+		return fmt.Sprintf("%s and %s more", strings.Join(items[:listed], ", "), topology.Number(n-listed))
 	default:
 		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
 	}
