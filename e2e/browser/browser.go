@@ -104,11 +104,11 @@ func (b *Browser) Go(path string) {
 	b.Do(chromedp.Navigate(b.site + path))
 }
 
-// SignIn signs in through the form, with an API token or the admin token.
+// SignIn pastes an API token or the admin token into the form.
 func (b *Browser) SignIn(token string) {
 	b.t.Helper()
 	b.Go("/signin")
-	b.Fill("input[name=token]", token)
+	Eval[bool](b, `document.querySelector("input[name=token]").focus(), document.execCommand("insertText", false, `+JS(token)+`)`)
 	b.Press("\r")
 	b.Wait(`form[action="/signout"]`)
 }
