@@ -140,8 +140,7 @@ func (q graphQuery) withinReach(g *topology.Graph, selected []*topology.Workspac
 			within = append(within, w)
 		}
 	}
-	slices.SortFunc(within, func(a, b *topology.Workspace) int { return g.Index(a) - g.Index(b) })
-	return within
+	return g.Sorted(within)
 }
 
 // graphLayers lists the edge kinds in the order of their buttons.

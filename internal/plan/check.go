@@ -118,11 +118,11 @@ func (c *checker) notes() []string {
 	if len(c.gaps) > 0 {
 		notes = append(notes, fmt.Sprintf("Grants are refused while sharing is broad, so readers of %s are denied for a moment "+
 			"between the switch to explicit sharing and their grants. Weir sends those calls back to back, one producer at a time, "+
-			"and puts the old mode back if the grants fail.", Names(byName(c.g, c.gaps))))
+			"and puts the old mode back if the grants fail.", Names(c.g.Sorted(c.gaps))))
 	}
 	if len(c.revived) > 0 {
 		notes = append(notes, fmt.Sprintf("No consumers are given for %s, so whatever list lay dormant under broad sharing "+
-			"comes back into force. Give consumers to say exactly who may read.", Names(byName(c.g, c.revived))))
+			"comes back into force. Give consumers to say exactly who may read.", Names(c.g.Sorted(c.revived))))
 	}
 	return notes
 }

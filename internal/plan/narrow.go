@@ -96,7 +96,7 @@ func (b *builder) narrowToReaders(producers, keep []*topology.Workspace) []Step 
 			}
 		}
 		steps = append(steps, Step{
-			Action: SetSharing, Producer: p.ID, Sharing: topology.SharingExplicit, Consumers: ids(byName(b.g, consumers)),
+			Action: SetSharing, Producer: p.ID, Sharing: topology.SharingExplicit, Consumers: ids(b.g.Sorted(consumers)),
 		})
 	}
 	if len(shutOut) > 0 {

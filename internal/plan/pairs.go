@@ -40,7 +40,7 @@ func Pair(g *topology.Graph, producers, consumers []*topology.Workspace, sameTag
 			ps.consumers[class], ps.consumerClass[c] = append(ps.consumers[class], c), class
 		}
 	}
-	ps.untagged = byName(g, ps.untagged)
+	ps.untagged = g.Sorted(ps.untagged)
 	return ps
 }
 

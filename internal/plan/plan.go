@@ -86,21 +86,7 @@ func Admit(g *topology.Graph, producer, consumer *topology.Workspace) []Step {
 	for _, peer := range g.Consumers(producer) {
 		consumers = append(consumers, peer.Workspace)
 	}
-	return []Step{{Action: SetSharing, Producer: producer.ID, Sharing: topology.SharingExplicit, Consumers: ids(byName(g, consumers))}}
-}
-
-// byName sorts workspaces in place and drops repeats.
-func byName(g *topology.Graph, workspaces []*topology.Workspace) []*topology.Workspace {
-	indexes := make([]int, len(workspaces))
-	for i, w := range workspaces {
-		indexes[i] = g.Index(w)
-	}
-	slices.Sort(indexes)
-	workspaces = workspaces[:0]
-	for _, i := range slices.Compact(indexes) {
-		workspaces = append(workspaces, g.Workspaces()[i])
-	}
-	return workspaces
+	return []Step{{Action: SetSharing, Producer: producer.ID, Sharing: topology.SharingExplicit, Consumers: ids(g.Sorted(consumers))}}
 }
 
 // ids never returns nil, which in a step would mean "leave the list alone".

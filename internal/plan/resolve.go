@@ -68,7 +68,7 @@ func resolve(g *topology.Graph, s Step) (resolved, error) {
 				return resolved{}, err
 			}
 		}
-		r.consumers = byName(g, r.consumers)
+		r.consumers = g.Sorted(r.consumers)
 		r.Consumers = ids(r.consumers)
 	}
 	return r, nil

@@ -73,7 +73,7 @@ func (u *undoer) known(list []string) []*topology.Workspace {
 			workspaces = append(workspaces, w)
 		}
 	}
-	return byName(u.g, workspaces)
+	return u.g.Sorted(workspaces)
 }
 
 func (u *undoer) undo(a *audience, o Outcome) error {

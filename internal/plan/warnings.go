@@ -115,7 +115,7 @@ func (ws *warnings) touch(producer *topology.Workspace) {
 
 // list returns the warnings by code, and within a code in the order of their steps.
 func (ws *warnings) list() []Warning {
-	if named := byName(ws.g, ws.uninspected); len(named) > 0 {
+	if named := ws.g.Sorted(ws.uninspected); len(named) > 0 {
 		why := "their state was not fully inspected"
 		if !ws.g.Org.ReadState {
 			why = "state reading is off (WEIR_READ_STATE)"
@@ -123,7 +123,7 @@ func (ws *warnings) list() []Warning {
 		ws.add(NewWarning(ReadsUnknown, fmt.Sprintf("%s would lose access, and what they read is unknown, as %s: %s.",
 			topology.Count(len(named), "workspace"), why, Names(named)), named))
 	}
-	if named := byName(ws.g, ws.narrowed); len(named) > 0 && (!ws.g.Org.FullyVisible || !ws.g.Org.Listed) {
+	if named := ws.g.Sorted(ws.narrowed); len(named) > 0 && (!ws.g.Org.FullyVisible || !ws.g.Org.Listed) {
 		why := "Weir's token is not known to see every workspace"
 		if !ws.g.Org.Listed {
 			why = "Weir has not finished listing the workspaces"
@@ -131,7 +131,7 @@ func (ws *warnings) list() []Warning {
 		ws.add(NewWarning(VisibilityUnknown, fmt.Sprintf("%s in %s, so narrowing %s may shut out readers that it does not know.",
 			why, ws.g.Org.Name, Names(named)), named))
 	}
-	if named := byName(ws.g, ws.running); len(named) > 0 {
+	if named := ws.g.Sorted(ws.running); len(named) > 0 {
 		ws.add(NewWarning(RunActive, fmt.Sprintf("A run is under way in %s, and may fail if it reads the state while sharing narrows. "+
 			"Wait for it to end.", Names(named)), named))
 	}

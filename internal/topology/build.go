@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // NewGraph indexes the workspaces that are not gone, and resolves the names in their reads.
@@ -54,6 +55,7 @@ func (g *Graph) With(org Organization, workspaces []*Workspace) *Graph {
 // tally makes the lists that span the organization.
 func (g *Graph) tally() {
 	g.edges, g.members, g.owners = slices.Concat(g.in...), map[string][]*Workspace{}, map[string][]Owner{}
+	g.tags = sync.OnceValue(g.countTags)
 	for i, w := range g.workspaces {
 		g.members[w.Project.ID] = append(g.members[w.Project.ID], w)
 		for _, o := range w.Owns {

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/internal/problem"
@@ -46,6 +47,7 @@ type Graph struct {
 	inspected       []bool
 	uninspected     []*Workspace
 	triggersUnknown []int
+	tags            func() []TagCount
 }
 
 // Workspaces lists the organization by name.
@@ -61,6 +63,20 @@ func (g *Graph) Index(w *Workspace) int {
 		panic("topology: " + w.ID + " is not in this graph")
 	}
 	return i
+}
+
+// Sorted sorts workspaces by name, in place, and drops repeats.
+func (g *Graph) Sorted(workspaces []*Workspace) []*Workspace {
+	indexes := make([]int, len(workspaces))
+	for i, w := range workspaces {
+		indexes[i] = g.Index(w)
+	}
+	slices.Sort(indexes)
+	workspaces = workspaces[:0]
+	for _, i := range slices.Compact(indexes) {
+		workspaces = append(workspaces, g.workspaces[i])
+	}
+	return workspaces
 }
 
 // Find looks a workspace up by id, or by name without regard to case.

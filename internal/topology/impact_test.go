@@ -125,7 +125,6 @@ func BenchmarkQuestions(b *testing.B) {
 		{"Order", func() { g.Order(all, false) }},
 		{"Exposure", func() { g.Exposure(all) }},
 		{"EdgesAmong", func() { g.EdgesAmong(all[:100], nil) }},
-		{"Tags", func() { g.Tags() }},
 	} {
 		b.Run(question.name, func(b *testing.B) {
 			for b.Loop() {

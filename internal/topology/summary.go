@@ -14,7 +14,9 @@ type TagCount struct {
 }
 
 // Tags lists the tags in use by key, then value.
-func (g *Graph) Tags() []TagCount {
+func (g *Graph) Tags() []TagCount { return g.tags() }
+
+func (g *Graph) countTags() []TagCount {
 	type tally struct {
 		workspaces int
 		last       *Workspace

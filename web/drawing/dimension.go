@@ -138,5 +138,8 @@ func (r Range) Label() string {
 
 func (r Range) holds(w *topology.Workspace) bool {
 	name := r.By.class(w)
+	if r.From == r.To {
+		return name == r.From
+	}
 	return compareNames(r.From, name) <= 0 && compareNames(name, r.To) <= 0
 }

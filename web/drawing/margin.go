@@ -1,7 +1,6 @@
 package drawing
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/weir/weir/internal/topology"
@@ -27,8 +26,7 @@ func (b *builder) neighbourNodes(edges []*topology.Edge, side string, end func(*
 	for _, c := range neighbourClasses(neighbours) {
 		n := workspaceNode(c.members[0])
 		if len(c.members) > 1 {
-			slices.SortFunc(c.members, func(x, y *topology.Workspace) int { return b.graph.Index(x) - b.graph.Index(y) })
-			n = &Node{ID: side + ":" + c.name, Shape: Group, Label: c.name, Detail: topology.Count(len(c.members), side), Members: c.members}
+			n = &Node{ID: side + ":" + c.name, Shape: Group, Label: c.name, Detail: topology.Count(len(c.members), side), Members: b.graph.Sorted(c.members)}
 		}
 		if known := b.Node(n.ID); known != nil {
 			n = known

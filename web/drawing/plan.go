@@ -31,7 +31,7 @@ func DrawPlan(g *topology.Graph, steps []plan.Step, open []Range) *Drawing {
 	for _, step := range steps {
 		fx.apply(step)
 	}
-	touched := slices.SortedFunc(maps.Keys(fx.touched), func(a, b *topology.Workspace) int { return g.Index(a) - g.Index(b) })
+	touched := g.Sorted(slices.Collect(maps.Keys(fx.touched)))
 	b := newBuilder(g, touched, Options{Open: open, Neighbours: true})
 	b.draw(fx.edges(touched, b.Workspaces))
 	for w, mode := range fx.sharing {
