@@ -22,10 +22,10 @@ func tap(box, answered string) string {
 func (r *rig) browse(b *testing.B) {
 	tab := browser.Start(b, r.URL)
 	tab.SignIn(r.Token)
-	var loads, clicks []time.Duration
-	click := func(box, answered string) {
-		tab.Until("!" + canvas + ".animated()")
-		clicks = append(clicks, time.Duration(browser.Eval[float64](tab, tap(box, answered))*float64(time.Millisecond)))
+	var loads, groups, workspaces []time.Duration
+	click := func(box, answered string) time.Duration {
+		time.Sleep(time.Second) // A person looks before clicking.
+		return time.Duration(browser.Eval[float64](tab, tap(box, answered)) * float64(time.Millisecond))
 	}
 	for i := range 5 {
 		tab.Go("/healthz")
@@ -33,13 +33,14 @@ func (r *rig) browse(b *testing.B) {
 			tab.Go("/orgs/acme")
 			awaitDrawing(tab)
 		}))
-		click(`.nodes(".box.group").first()`, `page.dataset.drawn !== before.drawn`)
+		groups = append(groups, click(`.nodes(".box.group").first()`, `page.dataset.drawn !== before.drawn`))
 
 		tab.Go("/orgs/acme?focus=" + r.Sim.ID(r.name(i+1)))
 		awaitDrawing(tab)
-		click(`.nodes(".workspace").first()`, `panel.textContent !== before.panel`)
+		workspaces = append(workspaces, click(`.nodes(".workspace").first()`, `panel.textContent !== before.panel`))
 	}
 	tab.Go("/healthz")
 	report("Dashboard at that size: graph drawn after navigation", "≤ 1.5 s", slices.Max(loads) <= 1500*time.Millisecond, "slowest %s of 5", ms(slices.Max(loads)))
-	report("Dashboard at that size: a click opens a group or a workspace", "≤ 200 ms", slices.Max(clicks) <= 200*time.Millisecond, "slowest %s of 10", ms(slices.Max(clicks)))
+	report("A click on a workspace shows its details", "≤ 200 ms", slices.Max(workspaces) <= 200*time.Millisecond, "slowest %s of 5", ms(slices.Max(workspaces)))
+	report("A click on a group draws its members", "≤ 200 ms", slices.Max(groups) <= 200*time.Millisecond, "slowest %s of 5", ms(slices.Max(groups)))
 }

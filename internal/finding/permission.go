@@ -27,9 +27,8 @@ func (s *survey) grantsWithoutRead() {
 
 func (s *survey) noReadSeen(grant *topology.Edge) bool {
 	consumer := grant.Consumer
-	if consumer.Inspected.ID == "" || !consumer.ReadsComplete() ||
-		grant.Grant.ChangeID != "" && s.now.Sub(grant.FirstSeen) < grace ||
-		s.g.Edge(topology.KindRead, grant.Producer, consumer) != nil {
+	if grant.Matched || consumer.Inspected.ID == "" || !consumer.ReadsComplete() ||
+		grant.Grant.ChangeID != "" && s.now.Sub(grant.FirstSeen) < grace {
 		return false
 	}
 	// A read of the producer's former name needs the grant as soon as the name is corrected.
@@ -77,7 +76,7 @@ func (s *survey) broadSharing() {
 			f.Advice = "Set WEIR_READ_STATE=true to see who reads it, then narrow it to those."
 		}
 		for _, read := range s.g.Readers(producer) {
-			if len(f.Evidence) < maxEvidence && s.g.Via(producer, read.Consumer) != "" {
+			if len(f.Evidence) < maxEvidence && read.Allowed() {
 				f.Evidence = append(f.Evidence, evidenceOf(read)[0])
 			}
 		}
@@ -96,7 +95,7 @@ func (s *survey) exposure(producer *topology.Workspace, uninspected int) string 
 	}
 	seen := 0
 	for _, e := range s.g.Out(producer) {
-		if e.Kind == topology.KindRead && s.g.Via(producer, e.Consumer) != "" {
+		if e.Kind == topology.KindRead && e.Allowed() {
 			seen++
 		}
 	}

@@ -14,7 +14,7 @@ func (s *survey) readsWithoutGrant() {
 			continue
 		}
 		for _, e := range s.g.Out(producer) {
-			if e.Kind == topology.KindRead && s.g.Via(producer, e.Consumer) == "" {
+			if e.Kind == topology.KindRead && !e.Allowed() {
 				s.readWithoutGrant(e)
 			}
 		}

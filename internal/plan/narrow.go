@@ -84,7 +84,7 @@ func (b *builder) narrowToReaders(producers, keep []*topology.Workspace) []Step 
 	for _, p := range producers {
 		var consumers []*topology.Workspace
 		for _, read := range b.g.Readers(p) {
-			if b.g.Via(p, read.Consumer) != "" {
+			if read.Allowed() {
 				consumers = append(consumers, read.Consumer)
 			} else if !kept[read.Consumer] {
 				shutOut = append(shutOut, Reading(p, read.Consumer))

@@ -18,7 +18,7 @@ func describeGraph(g *topology.Graph) (lines []string) {
 		found, _ := g.Find(w.Name)
 		say("%s %p, by name %p, among %v, owned by %v", w.Name, w, found, g.Members(w.Project.ID), g.Owners(w))
 		for _, e := range slices.Concat(g.In(w), g.Out(w)) {
-			say("  %s %p>%p %p %v", e.Kind, e.Producer, e.Consumer, e.Grant, e.Reads)
+			say("  %s %p>%p %p %v %t", e.Kind, e.Producer, e.Consumer, e.Grant, e.Reads, e.Matched)
 		}
 		for _, i := range g.Impact(w).Items {
 			say("  impact %p %d %s %t %t", i.Workspace, i.Depth, i.Via, i.Assumed, i.Stale)
@@ -72,4 +72,26 @@ func drawChanges(t *rapid.T, g *topology.Graph, revision int64) (changed []*topo
 		changed = append(changed, w)
 	}
 	return changed
+}
+
+func TestAGrantAndAReadOfOnePairAreMatched(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		estate := drawEstate(t)
+		g := estate.graph
+		for _, e := range g.Edges() {
+			pair := [2]int{g.Index(e.Producer), g.Index(e.Consumer)}
+			equal(t, "matched", e.Matched, e.Kind != topology.KindTrigger && estate.grant[pair] && estate.read[pair])
+			if e.Kind == topology.KindRead {
+				equal(t, "allowed", e.Allowed(), g.Via(e.Producer, e.Consumer) != "")
+			}
+		}
+	})
+}
+
+func TestAReadOfAnUnknownNameMatchesNoGrant(t *testing.T) {
+	b := tt.New().Grant("a", "b").Read("a", "b")
+	b.Workspace("b").Reads[0].Workspace = "missing"
+	for _, e := range b.Graph().Edges() {
+		equal(t, string(e.Kind)+" matched", e.Matched, false)
+	}
 }

@@ -52,6 +52,8 @@ type Edge struct {
 	Reads []Read
 	// Outside marks a read of another host or organization, as opposed to one of a name that matches nothing.
 	Outside bool
+	// Matched marks the grant and the read of a pair that has both.
+	Matched bool
 
 	// from is the producer's index.
 	from int
@@ -65,6 +67,9 @@ func (e *Edge) ProducerRef() Ref {
 	r := e.Reads[0]
 	return Ref{Name: r.Workspace, Host: r.Host, Organization: r.Organization}
 }
+
+// Allowed reports whether a read of a known workspace is known to be allowed.
+func (e *Edge) Allowed() bool { return e.Matched || e.Producer.sharesBroadlyWith(e.Consumer) }
 
 // Addresses lists the data sources behind a read.
 func (e *Edge) Addresses() []string {

@@ -22,7 +22,19 @@ func (g *Graph) edgesInto(index int, grants []listing) []Edge {
 			Kind: KindGrant, Producer: g.workspaces[l.producer], Consumer: consumer, FirstSeen: l.grant.FirstSeen, Grant: l.grant, from: l.producer,
 		})
 	}
-	return append(g.appendReads(edges, consumer), g.triggerEdges(consumer)...)
+	granted := len(edges)
+	edges = g.appendReads(edges, consumer)
+	match(edges[:granted], edges[granted:])
+	return append(edges, g.triggerEdges(consumer)...)
+}
+
+func match(grants, reads []Edge) {
+	for i := range reads {
+		n, found := slices.BinarySearchFunc(grants, reads[i].from, func(e Edge, from int) int { return e.from - from })
+		if found && reads[i].Producer != nil {
+			grants[n].Matched, reads[i].Matched = true, true
+		}
+	}
 }
 
 func (g *Graph) triggerEdges(consumer *Workspace) []Edge {

@@ -89,20 +89,16 @@ type Exposure struct {
 // Exposure sums up some producers: pass Workspaces for the whole organization.
 func (g *Graph) Exposure(producers []*Workspace) Exposure {
 	x := Exposure{Workspaces: len(producers), Coverage: g.Coverage()}
-	// grantedBy is, for each consumer, one more than the position of the last producer that has it on its list.
-	grantedBy := make([]int, len(g.workspaces))
-	for n, p := range producers {
+	for _, p := range producers {
 		x.addSharing(p, len(g.Audience(p, p.Sharing)))
-		// Among the edges of a pair the grant comes first.
-		for _, a := range g.arcs[Downstream][g.Index(p)] {
-			switch a.kind() {
+		for _, e := range g.Out(p) {
+			switch e.Kind {
 			case KindGrant:
 				x.Grants++
-				grantedBy[a.to] = n + 1
 			case KindTrigger:
 				x.Triggers++
 			case KindRead:
-				x.addRead(p, grantedBy[a.to] == n+1 || p.sharesBroadlyWith(g.workspaces[a.to]))
+				x.addRead(p, e.Allowed())
 			}
 		}
 	}

@@ -65,7 +65,7 @@ func (b *builder) connect(edges []*topology.Edge) {
 func (b *builder) markDenied() {
 	for _, line := range b.Lines {
 		line.Denied = line.Kind == topology.KindRead && !slices.ContainsFunc(line.Edges, func(e *topology.Edge) bool {
-			return e.Producer == nil || !e.Producer.GrantsKnown || b.graph.Via(e.Producer, e.Consumer) != ""
+			return e.Producer == nil || !e.Producer.GrantsKnown || e.Allowed()
 		})
 	}
 }
