@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ func (r *rig) answerAlone() {
 	var worst time.Duration
 	for _, q := range r.questions() {
 		took := p95(sample(500, func(i int) { r.Get(q.path(i)).Want(200) }))
-		figures, worst = append(figures, q.name+" "+took.Round(100*time.Microsecond).String()), max(worst, took)
+		figures, worst = append(figures, fmt.Sprintf("%s %.1f ms", q.name, took.Seconds()*1000)), max(worst, took)
 	}
 	report("Answers at that size, one at a time", "p95 ≤ 20 ms", worst <= 20*time.Millisecond, "%s", strings.Join(figures, ", "))
 }

@@ -104,10 +104,11 @@ func send(ctx context.Context, method, url string, body []byte, header, value st
 }
 
 func BenchmarkDuringASync(b *testing.B) {
-	// The browser is open before Weir starts, so the port is chosen first.
+	// The browser has shown a page before Weir starts, so its own start is not timed.
 	free := httptest.NewServer(nil)
-	free.Close()
 	tab := browser.Start(b, free.URL)
+	tab.Go("/")
+	free.Close()
 	r := start(b, limited, twoThousand(), "WEIR_LISTEN="+free.Listener.Addr().String())
 	apptest.Eventually(b, "the organization", func() bool { return r.Get("~").Status == http.StatusOK })
 	tab.SignIn(r.Token)
