@@ -74,9 +74,6 @@ func newServer(r chi.Router, services Services) *server {
 	return s
 }
 
-// Description returns the OpenAPI description that the server serves.
-func Description() ([]byte, error) { return newServer(chi.NewRouter(), Services{}).description() }
-
 func (s *server) description() ([]byte, error) {
 	description, err := json.MarshalIndent(s.api.OpenAPI(), "", "  ")
 	return append(description, '\n'), err

@@ -1,0 +1,6 @@
+package api
+
+import "github.com/go-chi/chi/v5"
+
+// Description returns the OpenAPI description that the server serves.
+func Description() ([]byte, error) { return newServer(chi.NewRouter(), Services{}).description() }
