@@ -40,11 +40,11 @@ type sources struct {
 	// path is searched in order; patterns match further directories, of which the newest version wins.
 	path, patterns []string
 	cacheDir       string
-	// cached never uses the network. download is nil when that is forbidden.
+	// cached never uses the network. Both are nil where there is no cache directory.
 	cached, download embedded.BinaryProvider
 }
 
-func systemSources(offline bool) sources {
+func systemSources() sources {
 	s := sources{
 		path: filepath.SplitList(os.Getenv("PATH")),
 		patterns: []string{
@@ -64,9 +64,7 @@ func systemSources(offline bool) sources {
 		s.cacheDir = filepath.Join(base, "weir-postgres")
 	}
 	s.cached = embedded.DownloadProvider{CacheDir: s.cacheDir, Offline: true}
-	if !offline {
-		s.download = embedded.DownloadProvider{CacheDir: s.cacheDir, Client: &http.Client{Timeout: 10 * time.Minute}}
-	}
+	s.download = embedded.DownloadProvider{CacheDir: s.cacheDir, Client: &http.Client{Timeout: 10 * time.Minute}}
 	return s
 }
 

@@ -62,6 +62,9 @@ func TestAnotherMajorVersionStopsWithCommandsThatWork(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(pgtest.Dir(t), "it's here")
 	s := start(t, dir)
+	if _, err := os.Stat(filepath.Join(s.Binaries(), "pg_dump")); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("this PostgreSQL has no pg_dump: install one to run this test")
+	}
 	putData(t, s)
 	stop(t, s)
 	version := dataFile(dir, "PG_VERSION")

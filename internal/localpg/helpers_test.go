@@ -2,7 +2,6 @@ package localpg_test
 
 import (
 	"context"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -16,7 +15,7 @@ import (
 )
 
 func tryStart(ctx context.Context, dir string) (*localpg.Server, error) {
-	return localpg.StartWith(ctx, dir, slog.New(slog.DiscardHandler), localpg.Options{Disposable: true, Offline: true})
+	return localpg.StartDisposable(ctx, dir)
 }
 
 func start(t *testing.T, dir string) *localpg.Server {

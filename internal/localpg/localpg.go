@@ -23,14 +23,6 @@ import (
 // watchInterval is how soon a server that has died is started again.
 const watchInterval = time.Second
 
-// Options are the settings that tests need. The zero value is right for real data.
-type Options struct {
-	// Disposable trades the data's safety in a crash for speed, and allows 400 connections.
-	Disposable bool
-	// Offline forbids downloading PostgreSQL. Binaries downloaded earlier are still used.
-	Offline bool
-}
-
 // Server is this process's hold on the built-in Postgres.
 type Server struct {
 	cluster *cluster
@@ -46,12 +38,12 @@ type Server struct {
 // Start returns once the server under dir accepts connections. It creates the server on first use,
 // and joins one that is running, also one left by a process that was killed.
 func Start(ctx context.Context, dir string, log *slog.Logger) (*Server, error) {
-	return StartWith(ctx, dir, log, Options{})
+	return start(ctx, dir, log, false, systemSources())
 }
 
-// StartWith is Start with options.
-func StartWith(ctx context.Context, dir string, log *slog.Logger, opts Options) (*Server, error) {
-	return start(ctx, dir, log, opts.Disposable, systemSources(opts.Offline))
+// StartDisposable is Start for tests. It trades the data's safety in a crash for speed, and allows 400 connections.
+func StartDisposable(ctx context.Context, dir string) (*Server, error) {
+	return start(ctx, dir, slog.New(slog.DiscardHandler), true, systemSources())
 }
 
 func start(ctx context.Context, dir string, log *slog.Logger, disposable bool, from sources) (*Server, error) {

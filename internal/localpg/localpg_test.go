@@ -20,7 +20,7 @@ import (
 func TestTheServerIsPrivateDurableAndNeverRoot(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(pgtest.Dir(t), "new")
-	s, err := localpg.StartWith(t.Context(), dir, slog.New(slog.DiscardHandler), localpg.Options{Offline: true})
+	s, err := localpg.Start(t.Context(), dir, slog.New(slog.DiscardHandler))
 	succeed(t, err)
 	defer stop(t, s)
 

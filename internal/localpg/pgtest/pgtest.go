@@ -4,7 +4,6 @@ package pgtest
 import (
 	"context"
 	"crypto/rand"
-	"log/slog"
 	"strings"
 	"sync"
 	"testing"
@@ -27,7 +26,7 @@ var sharedServer = sync.OnceValues(func() (*localpg.Server, error) {
 func start(dir string) (*localpg.Server, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	return localpg.StartWith(ctx, dir, slog.New(slog.DiscardHandler), localpg.Options{Disposable: true, Offline: true})
+	return localpg.StartDisposable(ctx, dir)
 }
 
 // URL returns the connection string of a new, empty database that is dropped after the test.
