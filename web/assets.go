@@ -38,6 +38,13 @@ func asset(name string) string { return "/static/" + assets().hash + "/" + name 
 
 var moduleImport = regexp.MustCompile(`(?m)^import .* from "(\..*)";$`)
 
+func importsOf(module []byte) (names []string) {
+	for _, match := range moduleImport.FindAllSubmatch(module, -1) {
+		names = append(names, string(match[1]))
+	}
+	return names
+}
+
 // imported lists all that these modules under static/js import, directly or not, so that a page can ask for it in one round trip.
 func imported(modules ...string) []string {
 	var found, queue []string
@@ -68,7 +75,12 @@ func loadAssets() assetSet {
 		if path.Ext(name) == ".css" {
 			css = append(css, content...)
 		} else {
-			files[strings.TrimPrefix(name, "static/")] = newAssetFile(content)
+			file := newAssetFile(content)
+			// The vendored bundles import nothing, and are slow to search.
+			if strings.HasPrefix(name, "static/js/") {
+				file.imports = importsOf(content)
+			}
+			files[strings.TrimPrefix(name, "static/")] = file
 		}
 		return err
 	})
@@ -80,11 +92,7 @@ func loadAssets() assetSet {
 }
 
 func newAssetFile(content []byte) assetFile {
-	var imports []string
-	for _, match := range moduleImport.FindAllSubmatch(content, -1) {
-		imports = append(imports, string(match[1]))
-	}
-	return assetFile{plain: content, imports: imports, gzipped: sync.OnceValue(func() []byte {
+	return assetFile{plain: content, gzipped: sync.OnceValue(func() []byte {
 		var buf bytes.Buffer
 		zw := gzip.NewWriter(&buf)
 		_, _ = zw.Write(content) // Writing to memory cannot fail.
