@@ -108,3 +108,17 @@ func TestPromiseTextStaysTextInTheGraph(t *testing.T) {
 		t.Errorf("names became %d elements", n)
 	}
 }
+
+func TestABoxIsWideEnoughForItsLabel(t *testing.T) {
+	t.Parallel()
+	g := openGraph(t, apptest.Start(t, apptest.Options{}), "")
+	for _, query := range []string{"", "?fold=tag:team", "?fold=none", "?focus=auth-api-dev", "?focus=container-registry", "?focus=legacy-reports-prod"} {
+		g.Go("/orgs/acme" + query)
+		g.drawn()
+		apptest.Equal(t, "labels cut short at "+query, browser.Eval[[]string](g.Browser, cy+`.nodes(".box").filter((n) => {
+			const pen = document.createElement("canvas").getContext("2d");
+			pen.font = ["font-weight", "font-size", "font-family"].map((name) => n.style(name)).join(" ");
+			return pen.measureText(n.data("label")).width >= n.data("room");
+		}).map((n) => n.data("label"))`))
+	}
+}

@@ -10,7 +10,8 @@ import (
 
 // Sizes in pixels, which go with the type sizes in js/graph/style.js. A longer label is cut short there.
 const (
-	labelType, groupType, detailType = 13.5, 15, 11
+	labelType, groupType, detailType = 13.5, 14.5, 11
+	boldStretch                      = 1.13
 	padding                          = 20
 	minWidth, maxWidth               = 72, 300
 	oneLine, twoLines                = 30, 48
@@ -36,8 +37,11 @@ func (b *builder) place() {
 
 func (n *Node) measure() {
 	label := labelType
-	if n.Shape == Group {
-		label = groupType
+	switch {
+	case n.Shape == Group:
+		label = groupType * boldStretch
+	case n.Focus:
+		label *= boldStretch
 	}
 	text := max(ems(n.Label)*label, ems(n.Detail)*detailType, ems(n.Badge)*detailType)
 	n.Width, n.Height = math.Round(min(max(text+padding, minWidth), maxWidth)), oneLine
