@@ -5,7 +5,6 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/weir/weir/e2e/browser"
 	"github.com/weir/weir/internal/app/apptest"
 )
 
@@ -52,9 +51,7 @@ func TestSignInSearchGrantSeeTheEdgeAndRevoke(t *testing.T) {
 func TestRowsPickedAcrossPagesBecomeAPlan(t *testing.T) {
 	t.Parallel()
 	w := apptest.Start(t, apptest.Options{})
-	b := browser.Start(t, w.URL)
-	b.SignIn(w.Token)
-	b.Go("/orgs/acme/workspaces")
+	b := signedInAt(t, w.Client, "/orgs/acme/workspaces")
 
 	b.Click(`[aria-label="Select aws-accounts"]`)
 	b.Click(".pager [rel=next]")

@@ -18,9 +18,7 @@ type graphTab struct{ *browser.Browser }
 
 func openGraph(t *testing.T, w *apptest.Weir, query string) graphTab {
 	t.Helper()
-	g := graphTab{browser.Start(t, w.URL)}
-	g.SignIn(w.Token)
-	g.Go("/orgs/acme" + query)
+	g := graphTab{signedInAt(t, w.Client, "/orgs/acme"+query)}
 	g.drawn()
 	return g
 }

@@ -14,9 +14,7 @@ import (
 const lockWon = "this server talks to the upstream API"
 
 func replicaSim(t *testing.T) *hcpsimtest.Sim {
-	sim := hcpsimtest.Start(t, hcpsim.Options{})
-	sim.AddWorkspaces("net", "app", "web")
-	return sim
+	return apptest.SimWith(t, hcpsim.Options{}, "net", "app", "web")
 }
 
 // replicaOf starts a second process on the database of one that holds the lock.

@@ -168,10 +168,7 @@ func TestDashboardOfTheDemo(t *testing.T) {
 }
 
 func netAndApp(t *testing.T) *hcpsimtest.Sim {
-	sim := hcpsimtest.Start(t, hcpsim.Options{})
-	sim.AddOrganization("acme")
-	sim.AddWorkspaces("net", "app")
-	return sim
+	return apptest.SimWith(t, hcpsim.Options{}, "net", "app")
 }
 
 func TestOpeningAStaleWorkspaceReadsItAgain(t *testing.T) {

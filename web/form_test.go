@@ -47,7 +47,7 @@ func startOn(t *testing.T, sim *hcpsimtest.Sim, configure func(*app.Config)) (*a
 	t.Helper()
 	t.Parallel()
 	weir := apptest.Start(t, apptest.Options{Sim: sim, Configure: configure})
-	return weir, person{t, weir.URL, weir.Token}
+	return weir, by(t, weir.Client)
 }
 
 func (p person) as(weir *apptest.Weir, role rights.RoleName, scope string) person {

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/weir/weir/internal/app"
+	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
 	"github.com/weir/weir/internal/rights"
 )
 
@@ -98,8 +98,7 @@ func TestOneBoxCoversOnlyTheWarningsThatItShowed(t *testing.T) {
 }
 
 func TestTheLargestPlanFitsInOneForm(t *testing.T) {
-	sim := hcpsimtest.Start(t, hcpsim.Options{})
-	sim.AddOrganization("acme")
+	sim := apptest.SimWith(t, hcpsim.Options{})
 	sim.AddNumbered("producer", 100)
 	sim.AddNumbered("consumer", 100)
 	weir, admin := startOn(t, sim, func(cfg *app.Config) { cfg.ReadState, cfg.ReadTriggers = false, false })

@@ -14,7 +14,6 @@ import (
 	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
 	"github.com/weir/weir/internal/notify"
 )
 
@@ -58,8 +57,7 @@ func (c *chat) next() string {
 }
 
 func options(t *testing.T, notifyURL string) apptest.Options {
-	sim := hcpsimtest.Start(t, hcpsim.Options{})
-	sim.AddWorkspaces("net", "app", "web")
+	sim := apptest.SimWith(t, hcpsim.Options{}, "net", "app", "web")
 	return apptest.Options{Sim: sim, Configure: func(c *app.Config) { c.NotifyURL = notifyURL }}
 }
 
