@@ -124,7 +124,7 @@ func (d *draft) offerExplicit(p *page, action plan.Action, producer, consumer *t
 			Href:  p.replan("action", "admit", "producer", producer.ID, "consumer", consumer.ID),
 		})
 	case admitted:
-		d.Offers = append(d.Offers, tab{Label: "Narrow " + producer.Name, Href: p.replan("intent", plan.IntentNarrow, "producers", namesTerm(producer))})
+		d.Offers = append(d.Offers, tab{Label: "Narrow " + producer.Name, Href: p.replan("intent", plan.IntentNarrow, "producers", selector.NameTerm(producer))})
 	}
 }
 
@@ -236,7 +236,7 @@ func (form *planForm) fillProducers(p *page) error {
 		picked = append(picked, w)
 	}
 	if picked != nil {
-		form.Values["producers"] = cmp.Or(form.Values["producers"], namesTerm(picked...))
+		form.Values["producers"] = cmp.Or(form.Values["producers"], selector.NameTerm(picked...))
 	}
 	return nil
 }
@@ -250,14 +250,6 @@ func (form *planForm) check(fields ...string) error {
 		}
 	}
 	return all
-}
-
-func namesTerm(workspaces ...*topology.Workspace) string {
-	names := make([]string, len(workspaces))
-	for i, w := range workspaces {
-		names[i] = selector.Quote(w.Name)
-	}
-	return "name:" + strings.Join(names, ",")
 }
 
 // replan is the address of another plan, with the same way back as this one.

@@ -3,6 +3,7 @@ package web
 import (
 	"github.com/weir/weir/internal/auth"
 	"github.com/weir/weir/internal/catalog"
+	"github.com/weir/weir/internal/selector"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/topology"
 )
@@ -51,7 +52,7 @@ func (s *server) showWorkspace(p *page) error {
 	if err != nil {
 		return err
 	}
-	findings, err := s.Catalog.Findings(p.ctx, p.view, catalog.FindingFilter{Select: namesTerm(w)})
+	findings, err := s.Catalog.Findings(p.ctx, p.view, catalog.FindingFilter{Select: selector.NameTerm(w)})
 	if err != nil {
 		return err
 	}

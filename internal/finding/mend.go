@@ -23,7 +23,7 @@ func (s *survey) narrow(producer *topology.Workspace) *Mend {
 	}
 	return &Mend{
 		Label:  "Narrow to the seen readers",
-		Intent: &plan.Intent{Intent: plan.IntentNarrow, Producers: byName(producer), To: topology.SharingExplicit},
+		Intent: &plan.Intent{Intent: plan.IntentNarrow, Producers: selector.NameTerm(producer), To: topology.SharingExplicit},
 	}
 }
 
@@ -36,9 +36,7 @@ func (s *survey) admit(producer, consumer *topology.Workspace) *Mend {
 	}
 	mend := s.narrow(producer)
 	if mend != nil {
-		mend.Label, mend.Intent.Keep = "Narrow to the seen readers, this one included", byName(consumer)
+		mend.Label, mend.Intent.Keep = "Narrow to the seen readers, this one included", selector.NameTerm(consumer)
 	}
 	return mend
 }
-
-func byName(w *topology.Workspace) string { return "name:" + selector.Quote(w.Name) }

@@ -132,3 +132,12 @@ func TagTerm(t topology.Tag) string {
 	}
 	return "tag:" + key + "=" + Quote(t.Value)
 }
+
+// NameTerm is the term that picks these workspaces by name.
+func NameTerm(workspaces ...*topology.Workspace) string {
+	names := make([]string, len(workspaces))
+	for i, w := range workspaces {
+		names[i] = Quote(w.Name)
+	}
+	return "name:" + strings.Join(names, ",")
+}
