@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weir/weir/e2e/browser"
+	"github.com/weir/weir/internal/testkit/browser"
 )
 
 // tap clicks a box and resolves to the milliseconds until the frame after the page has answered.

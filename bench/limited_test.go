@@ -12,10 +12,10 @@ import (
 
 	"github.com/hashicorp/go-tfe"
 
-	"github.com/weir/weir/e2e/browser"
-	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/browser"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 const (

@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weir/weir/e2e/browser"
-	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
-	"github.com/weir/weir/internal/localpg"
-	"github.com/weir/weir/internal/localpg/pgtest"
+	"github.com/weir/weir/internal/platform/localpg"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/browser"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/pgtest"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/oauth2-proxy/mockoidc"
 
-	"github.com/weir/weir/e2e/browser"
-	"github.com/weir/weir/internal/app/apptest"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/browser"
 )
 
 // auditor runs axe-core on what a browser shows.

@@ -15,10 +15,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
-	"github.com/weir/weir/internal/localpg/pgtest"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/pgtest"
 )
 
 // keptAddress stands beside secrets in a state and is meant to be kept. A search that misses it looks in the wrong place.
@@ -44,7 +44,7 @@ func canaryEstate(t *testing.T) (sim *hcpsimtest.Sim, broken int) {
 		sim.AddWorkspaces(name)
 		sim.PutState(name, []byte(content))
 	}
-	samples, _ := filepath.Glob("../internal/tfstate/testdata/*.tfstate")
+	samples, _ := filepath.Glob("../internal/domain/tfstate/testdata/*.tfstate")
 	if len(samples) == 0 {
 		t.Fatal("no sample states")
 	}

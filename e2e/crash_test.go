@@ -4,10 +4,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
-	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 // crashPoint arranges for a request to be held, at which the server is to die.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 func TestSignInSearchGrantSeeTheEdgeAndRevoke(t *testing.T) {

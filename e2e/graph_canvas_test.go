@@ -6,8 +6,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/weir/weir/e2e/browser"
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/browser"
 )
 
 // cy is the Cytoscape instance of the graph page.

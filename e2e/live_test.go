@@ -5,10 +5,10 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/weir/weir/e2e/browser"
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/browser"
 )
 
 func TestLiveUpdatesDoNotMoveTheView(t *testing.T) {

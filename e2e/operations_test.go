@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
-	"github.com/weir/weir/internal/localpg/pgtest"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/pgtest"
 )
 
 func wantInReply(t *testing.T, reply *apptest.Reply, parts ...string) {

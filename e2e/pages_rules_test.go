@@ -8,9 +8,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/weir/weir/e2e/browser"
-	"github.com/weir/weir/internal/app/apptest"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/browser"
 )
 
 func TestTheRulesEditorFromAMistakeToAGrant(t *testing.T) {

@@ -6,11 +6,11 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/weir/weir/e2e/browser"
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/browser"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 func signedInAt(t *testing.T, c apptest.Client, path string) *browser.Browser {

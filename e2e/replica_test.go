@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 const lockWon = "this server talks to the upstream API"

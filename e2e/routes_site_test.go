@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/weir/weir/internal/app"
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 // site is a server with two organizations, on which any route can be tried. All names in acme start with "ours-".

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/e2e/browser"
+	"github.com/weir/weir/internal/testkit/browser"
 )
 
 func TestPromiseOneDoorEveryRouteAsEveryCaller(t *testing.T) {

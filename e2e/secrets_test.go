@@ -11,9 +11,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/app"
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 // Every route is called, and each party that Weir tells a secret repeats it in an error.

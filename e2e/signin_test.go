@@ -7,9 +7,9 @@ import (
 
 	"github.com/oauth2-proxy/mockoidc"
 
-	"github.com/weir/weir/e2e/browser"
 	"github.com/weir/weir/internal/app"
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/browser"
 )
 
 func TestSingleSignOnFromNoRoleToSignOut(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/localpg/pgtest"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/pgtest"
 )
 
 // linkVisit is a server, and a client that signed in with the link that it printed.

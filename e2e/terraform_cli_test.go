@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 // needProgram returns a program's path. It skips the test where the program is missing, unless CI=true.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/rights"
 )
 
 func TestATokenIsShownOnceAndRevoked(t *testing.T) {

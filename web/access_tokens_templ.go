@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/weir/weir/internal/auth"
+	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/store"
 )
 

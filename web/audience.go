@@ -1,6 +1,6 @@
 package web
 
-import "github.com/weir/weir/internal/topology"
+import "github.com/weir/weir/internal/domain/topology"
 
 // audience compares how many may read a producer with how many were seen to.
 type audience struct {

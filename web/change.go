@@ -3,7 +3,7 @@ package web
 import (
 	"slices"
 
-	"github.com/weir/weir/internal/change"
+	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/store"
 )
 

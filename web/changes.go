@@ -6,11 +6,11 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/internal/change"
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 )
 
 const (

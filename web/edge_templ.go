@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // edgeEvidence says how Weir knows of an edge.

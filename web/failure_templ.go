@@ -9,7 +9,7 @@ package web
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "github.com/weir/weir/internal/problem"
+import "github.com/weir/weir/internal/domain/problem"
 
 // failure is the page of a request that was refused or has failed. Back is where it came from.
 func failure(f *frame, p *problem.Error, back string) templ.Component {

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/weir/weir/internal/finding"
+	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 )
 
 // findingItem is a finding within a list.

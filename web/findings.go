@@ -7,9 +7,9 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/finding"
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/service/catalog"
 )
 
 func (s *server) findingRoutes(r chi.Router) {

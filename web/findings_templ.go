@@ -12,9 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/finding"
-	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/service/catalog"
 )
 
 func findingsPage(f *frame, v findingsView) templ.Component {

@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/rights"
 )
 
 func TestFindingsAreFilteredAndPaged(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/service/auth"
 )
 
 // refused reports whether err is a problem, which a page shows beside the form that it keeps filled in.

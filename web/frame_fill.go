@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 )
 
 // newFrame holds what is known without asking the database.

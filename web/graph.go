@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/drawing"
 )
 

@@ -5,8 +5,8 @@ import (
 	"mime"
 	"net/http"
 
-	"github.com/weir/weir/internal/export"
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/problem"
 )
 
 // exportGraph answers with the workspaces in view, unfolded. Unlike the API's export it follows focus and open groups.

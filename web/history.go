@@ -3,10 +3,10 @@ package web
 import (
 	"time"
 
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 )
 
 // historyView is an organization's events.

@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // link adds name and value pairs to a path as its query. Empty values are left out.

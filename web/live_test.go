@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 func TestLiveStreamAnnouncesChangesWhileItsCredentialsHold(t *testing.T) {

@@ -3,8 +3,8 @@ package web
 import (
 	"cmp"
 
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // waveRows is the page size of the workspaces within one wave.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/finding"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
 )
 
 // overviewRows is the length of the overview's lists.

@@ -12,11 +12,11 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strings"
 
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/finding"
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/selector"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
 )
 
 func overviewPage(f *frame, v overviewView) templ.Component {

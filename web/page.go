@@ -11,11 +11,11 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/httpguard"
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/platform/httpguard"
+	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/catalog"
 )
 
 // page is one request for a page.

@@ -3,8 +3,8 @@ package web
 import (
 	"strings"
 
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 	"github.com/weir/weir/web/drawing"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/internal/change"
-	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 	"github.com/weir/weir/web/drawing"
 )
 

@@ -5,8 +5,8 @@ import (
 	"mime"
 	"strings"
 
-	"github.com/weir/weir/internal/export"
-	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/plan"
 )
 
 // codeLines is how much of a file its page shows.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
 )
 
 // digest stands in a form for what its page showed. The server works that out again and goes on only if it is

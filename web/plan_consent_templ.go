@@ -9,7 +9,7 @@ package web
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "github.com/weir/weir/internal/plan"
+import "github.com/weir/weir/internal/domain/plan"
 
 // warningBoxes shows warnings: with boxes to tick, or only to read for someone who proposes.
 func warningBoxes(boxes []warningBox, tick bool) templ.Component {

@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // planFields is the form of an intent, or of one producer's sharing. It is primary until there is a plan to apply.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/selector"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // draft is the plan that an address asks for, or as much as there is to say in its place.

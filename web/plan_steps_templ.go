@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 )
 
 // stepItems is the body of a card of steps. With "forms.js" its pages turn in place.

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/weir/weir/internal/app"
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 func TestPlanPageShowsEachKindOfPlan(t *testing.T) {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/internal/change"
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/reconcile"
-	"github.com/weir/weir/internal/rules"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rules"
+	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/internal/service/reconcile"
 )
 
 // versionsPerPage keeps the list of versions shorter than the editor beside it.

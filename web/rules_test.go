@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/rights"
 )
 
 const (

@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"errors"
 
-	"github.com/weir/weir/internal/selector"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // searchBox is a page's main selector field, named "select", for a GET form. "/" focuses it.

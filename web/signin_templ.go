@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strings"
 
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/rights"
 )
 
 func signInPage(f *frame, v signInView) templ.Component {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/weir/weir/internal/app"
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 // firstReply makes one request, and gives where it leads and whether it opens a session.

@@ -5,13 +5,13 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/change"
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/reconcile"
-	"github.com/weir/weir/internal/syncer"
-	"github.com/weir/weir/internal/webhook"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/internal/service/reconcile"
+	"github.com/weir/weir/internal/service/syncer"
+	"github.com/weir/weir/internal/service/webhook"
 )
 
 // Services is what the pages call.

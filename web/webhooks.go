@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/internal/selector"
-	"github.com/weir/weir/internal/webhook"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/service/webhook"
 )
 
 func (s *server) webhookRoutes(r chi.Router) {

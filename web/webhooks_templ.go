@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/weir/weir/internal/webhook"
+	"github.com/weir/weir/internal/service/webhook"
 )
 
 func webhooksPage(f *frame, v webhooksView) templ.Component {

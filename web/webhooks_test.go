@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/weir/weir/internal/app"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/rights"
 )
 
 func TestTheWebhookIsInstalledAndRemovedForASelection(t *testing.T) {

@@ -1,11 +1,11 @@
 package web
 
 import (
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/selector"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 )
 
 // workspaceRows is the page size of the lists on a workspace's page.

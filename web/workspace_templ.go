@@ -12,10 +12,10 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/selector"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 )
 
 func workspacePage(f *frame, v workspaceView) templ.Component {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/weir/weir/internal/selector"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 type workspaceRow struct {

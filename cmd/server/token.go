@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/app"
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/service/auth"
 )
 
 type tokenCommand struct {

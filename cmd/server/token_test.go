@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weir/weir/internal/app/apptest"
-	"github.com/weir/weir/internal/localpg/pgtest"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/pgtest"
 )
 
 // runToken runs `weir token` with one setting, and returns its standard output and error.

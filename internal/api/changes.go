@@ -9,9 +9,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/change"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/store"
 )
 

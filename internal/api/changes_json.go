@@ -3,9 +3,9 @@ package api
 import (
 	"time"
 
-	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 )
 
 type changeJSON struct {

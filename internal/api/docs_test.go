@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 // TestTheExamplesInTheDocsRun runs the sh blocks as one script, whose output must hold the json blocks.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/finding"
+	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/catalog"
 )
 
 type findingJSON struct {

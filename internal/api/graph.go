@@ -8,8 +8,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/export"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 type edgeJSON struct {

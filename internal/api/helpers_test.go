@@ -18,10 +18,10 @@ import (
 
 	"github.com/weir/weir/internal/api"
 	"github.com/weir/weir/internal/app"
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 type object = map[string]any

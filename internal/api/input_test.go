@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/weir/weir/internal/api"
-	"github.com/weir/weir/internal/httpguard"
+	"github.com/weir/weir/internal/platform/httpguard"
 )
 
 func TestBadInputNamesItsCause(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/store"
 )
 

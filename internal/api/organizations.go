@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/auth"
+	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/store"
 )
 

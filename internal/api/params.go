@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/catalog"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/catalog"
 )
 
 const (

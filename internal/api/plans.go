@@ -6,10 +6,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/export"
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/auth"
 )
 
 type intentJSON struct {

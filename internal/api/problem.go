@@ -10,9 +10,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/httpguard"
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/platform/httpguard"
 )
 
 const (

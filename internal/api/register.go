@@ -13,11 +13,11 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/httpguard"
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/rights"
-	"github.com/weir/weir/internal/suggest"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/suggest"
+	"github.com/weir/weir/internal/platform/httpguard"
+	"github.com/weir/weir/internal/service/auth"
 )
 
 // The media types of replies.

@@ -9,13 +9,13 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/change"
-	"github.com/weir/weir/internal/httpguard"
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/reconcile"
-	"github.com/weir/weir/internal/rules"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rules"
+	"github.com/weir/weir/internal/platform/httpguard"
+	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/internal/service/reconcile"
 )
 
 const tagRules = "Rules"

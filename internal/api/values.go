@@ -3,7 +3,7 @@ package api
 import (
 	"time"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 type refJSON struct {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/httpguard"
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/rights"
-	"github.com/weir/weir/internal/webhook"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/platform/httpguard"
+	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/webhook"
 )
 
 const deliveryTimeout = 30 * time.Second

@@ -3,9 +3,9 @@ package api
 import (
 	"time"
 
-	"github.com/weir/weir/internal/catalog"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 )
 
 // Node is a workspace as the graph holds it.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/weir/weir/internal/api"
 	"github.com/weir/weir/internal/app"
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 func grant(producer, consumer string) object {

@@ -9,12 +9,12 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/auth"
-	"github.com/weir/weir/internal/change"
-	"github.com/weir/weir/internal/httpguard"
-	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/platform/httpguard"
+	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
 )
 
 // writeWait is how long a write waits for its change to end.

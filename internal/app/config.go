@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weir/weir/internal/auth"
 	"github.com/weir/weir/internal/hcp"
-	"github.com/weir/weir/internal/httpguard"
+	"github.com/weir/weir/internal/platform/httpguard"
+	"github.com/weir/weir/internal/service/auth"
 )
 
 // Config declares each setting of a server once: its flag, its variable and its help.

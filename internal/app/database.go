@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/weir/weir/internal/localpg"
+	"github.com/weir/weir/internal/platform/localpg"
 	"github.com/weir/weir/internal/store"
 )
 

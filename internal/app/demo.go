@@ -8,8 +8,8 @@ import (
 	"net"
 	"time"
 
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/rights"
 	"github.com/weir/weir/internal/store"
 )
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/app"
-	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 // issue writes a new certificate with its key, and returns a client that trusts it alone.

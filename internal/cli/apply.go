@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/domain/plan"
 )
 
 const pollInterval = time.Second

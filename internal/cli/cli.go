@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/weir/weir/internal/rules"
+	"github.com/weir/weir/internal/domain/rules"
 )
 
 // Console is where a command reads and writes.

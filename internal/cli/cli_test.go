@@ -12,9 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
-	"github.com/weir/weir/internal/app/apptest"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 func TestThreeNetworksAndThirtyServicesGiveThirtyGrants(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/rules"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/rules"
 )
 
 // requestTimeout is well above the longest that the server holds a request.

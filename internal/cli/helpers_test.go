@@ -11,10 +11,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/cli"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 const networkRule = `

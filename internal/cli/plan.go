@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/rules"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/rules"
 )
 
 // Plan is the command that shows what applying a rules file would do.

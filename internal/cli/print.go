@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/rules"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/rules"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // style is an ANSI graphics code.

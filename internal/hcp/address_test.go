@@ -10,7 +10,7 @@ import (
 
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 func TestResolveAddress(t *testing.T) {

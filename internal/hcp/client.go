@@ -13,7 +13,7 @@ import (
 
 	"github.com/hashicorp/go-tfe"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 const (

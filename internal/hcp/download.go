@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/weir/weir/internal/tfstate"
+	"github.com/weir/weir/internal/domain/tfstate"
 )
 
 const maxRedirects = 5

@@ -15,7 +15,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/problem"
 )
 
 const (

@@ -16,9 +16,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/problem"
 )
 
 func TestEveryFaultKeepsItsStatusAndNamesItsMend(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 // pipedAddress is never dialled: clients that have it are given a pipe.

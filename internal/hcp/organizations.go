@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // Organization is an organization as the token sees it.

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 func consumersCall(what, producerID string) call {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/topology"
 )
 
 func consumerNames(t *testing.T, c *hcp.Client, producerID string) (names []string, pages int) {

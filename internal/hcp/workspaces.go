@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // Workspace is what one request tells of a workspace. Project.Name, Run.Status and all of State

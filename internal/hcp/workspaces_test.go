@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/topology"
 )
 
 func TestOrganizationsAndProjects(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/weir/weir/internal/app/apptest"
 	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/testkit/apptest"
 )
 
 func TestTheDemoLooksLikeARealEstate(t *testing.T) {

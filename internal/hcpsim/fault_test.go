@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/go-tfe"
 
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 // admitted sends count requests at once, and returns how many the limit let through.

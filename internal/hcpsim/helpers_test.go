@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weir/weir/internal/hcpsim"
-	"github.com/weir/weir/internal/hcpsim/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 // start serves a simulator with the workspaces net and app, and returns an unaltered go-tfe client of its owner.

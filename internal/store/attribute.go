@@ -3,8 +3,8 @@ package store
 import (
 	"slices"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // attribute credits a difference to the step that was sent to make it, and returns that step's rule.

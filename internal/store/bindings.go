@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/rights"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // Binding gives a role to a group or to a verified email. Exactly one of the two is set.

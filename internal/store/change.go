@@ -3,9 +3,9 @@ package store
 import (
 	"time"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/rights"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // ChangeStatus is a change's fate.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/problem"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // EventFilter narrows the history. Zero fields add no condition.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/localpg/pgtest"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/testkit/pgtest"
 )
 
 // lead opens a store that competes for the lock, and sends each lease that it wins.

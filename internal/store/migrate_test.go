@@ -11,8 +11,8 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"github.com/weir/weir/internal/localpg/pgtest"
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/testkit/pgtest"
 	"github.com/weir/weir/migrations"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/weir/weir/internal/problem"
+	"github.com/weir/weir/internal/domain/problem"
 )
 
 const defaultPageSize = 100

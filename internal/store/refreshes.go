@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 const (

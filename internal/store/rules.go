@@ -7,9 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/rights"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 const ruleVersionsQuery = `SELECT version, source, author, at FROM rule_versions WHERE org = $1 ORDER BY version DESC`

@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/domain/plan"
 )
 
 // QueueRules is the queue that turns saved rules into proposals and changes.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/rights"
 )
 
 // CreateSession stores a session under the hash of its cookie.

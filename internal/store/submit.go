@@ -11,8 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/rights"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
 )
 
 // SubmitChange stores a queued or proposed change, and its job, in one transaction.

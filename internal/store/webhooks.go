@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // QueueWebhooks installs and removes Weir's notification configurations.

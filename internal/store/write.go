@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // DueWrite is a producer whose next steps can run now.

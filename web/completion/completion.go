@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/weir/weir/internal/selector"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // most is the length of a list of suggestions.

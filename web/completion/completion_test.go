@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/weir/weir/internal/selector"
-	"github.com/weir/weir/internal/topology"
-	tt "github.com/weir/weir/internal/topology/topologytest"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
+	tt "github.com/weir/weir/internal/testkit/topologytest"
 	"github.com/weir/weir/web/completion"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weir/weir/internal/problem"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // Dimension is something that sorts workspaces into classes, to fold or colour them by.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // MaxNodes is the most that a drawing holds: the browser's canvas is fluent up to here.

@@ -10,9 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/topology"
-	tt "github.com/weir/weir/internal/topology/topologytest"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
+	tt "github.com/weir/weir/internal/testkit/topologytest"
 	"github.com/weir/weir/web/drawing"
 )
 

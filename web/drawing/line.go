@@ -3,7 +3,7 @@ package drawing
 import (
 	"slices"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 type lineKey struct {

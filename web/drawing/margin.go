@@ -3,7 +3,7 @@ package drawing
 import (
 	"strings"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // The most nodes on each side of a view, and of each unresolved shape. More than that are folded.

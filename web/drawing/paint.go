@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // paletteSize is the number of colours, "c0" and up, that the style sheet has.

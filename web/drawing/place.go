@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/weir/weir/internal/layout"
+	"github.com/weir/weir/internal/domain/layout"
 )
 
 // Sizes in pixels, which go with the type sizes in js/graph/style.js. A longer label is cut short there.

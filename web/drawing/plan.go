@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/topology"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // The kinds of line that only the drawing of a plan has: grants that it adds and removes.

@@ -1,0 +1,100 @@
+package export
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// EdgesCSV writes a row for each edge, then one for each broadly shared producer. The kind of such a row
+// is the sharing mode and its consumer is "*": everyone in the organization, or in the producer's project.
+func EdgesCSV(w io.Writer, edges []*topology.Edge, broad []*topology.Workspace) error {
+	s := newSheet(w, "kind", "producer", "consumer", "producer_id", "consumer_id", "producer_project", "consumer_project",
+		"producer_host", "producer_organization", "first_seen", "addresses", "state_serial", "rule")
+	for _, e := range edges {
+		var project, serial, rule string
+		if e.Producer != nil {
+			project = e.Producer.Project.Name
+		}
+		if e.Kind == topology.KindRead {
+			serial = strconv.FormatInt(e.Consumer.Inspected.Serial, 10)
+		}
+		if e.Grant != nil {
+			rule = e.Grant.Rule
+		}
+		p, c := e.ProducerRef(), e.Consumer
+		s.row(string(e.Kind), p.Name, c.Name, p.ID, c.ID, project, c.Project.Name,
+			p.Host, p.Organization, timestamp(e.FirstSeen), strings.Join(e.Addresses(), " "), serial, rule)
+	}
+	for _, p := range broad {
+		var within string
+		if p.Sharing == topology.SharingProject {
+			within = p.Project.Name
+		}
+		s.row(string(p.Sharing), p.Name, "*", p.ID, "", p.Project.Name, within, "", "", "", "", "", "")
+	}
+	return s.close()
+}
+
+// EventsCSV writes a row for each event, in the order given.
+func EventsCSV(w io.Writer, events []topology.Event) error {
+	s := newSheet(w, "at", "action", "source", "actor", "producer", "consumer", "producer_id", "consumer_id",
+		"before", "after", "change_id", "reason", "approver")
+	for _, e := range events {
+		var p, c topology.Ref
+		if e.Producer != nil {
+			p = *e.Producer
+		}
+		if e.Consumer != nil {
+			c = *e.Consumer
+		}
+		s.row(timestamp(e.At), string(e.Action), string(e.Source), e.Actor, p.Name, c.Name, p.ID, c.ID,
+			e.Before, e.After, e.ChangeID, e.Reason, e.Approver)
+	}
+	return s.close()
+}
+
+func timestamp(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
+
+// sheet writes CSV in which no cell is a formula.
+type sheet struct{ out *csv.Writer }
+
+func newSheet(w io.Writer, header ...string) sheet {
+	s := sheet{csv.NewWriter(w)}
+	s.row(header...)
+	return s
+}
+
+func (s sheet) row(cells ...string) {
+	for i, cell := range cells {
+		if isFormula(cell) {
+			cells[i] = "'" + cell
+		}
+	}
+	_ = s.out.Write(cells) // The writer keeps its first error for close.
+}
+
+func (s sheet) close() error {
+	s.out.Flush()
+	return s.out.Error()
+}
+
+// isFormula looks past leading blanks and knows the full-width signs, as some spreadsheets do.
+func isFormula(cell string) bool {
+	for _, r := range cell {
+		if unicode.IsGraphic(r) && !unicode.IsSpace(r) {
+			return strings.ContainsRune("=+-@＝＋－＠", r)
+		}
+	}
+	return false
+}

@@ -1,0 +1,42 @@
+package finding
+
+import (
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// maxListedMembers is the largest project that a mend turns into a consumer list. Each finding holds a copy of that list.
+const maxListedMembers = 200
+
+func revoke(grant *topology.Edge) *Mend {
+	return &Mend{
+		Label: "Revoke the grant",
+		Steps: []plan.Step{{Action: plan.Revoke, Producer: grant.Producer.ID, Consumer: grant.Consumer.ID}},
+	}
+}
+
+// narrow is nil while a narrow plan would be refused.
+func (s *survey) narrow(producer *topology.Workspace) *Mend {
+	if !s.g.Org.ReadState || !s.g.Org.Listed {
+		return nil
+	}
+	return &Mend{
+		Label:  "Narrow to the seen readers",
+		Intent: &plan.Intent{Intent: plan.IntentNarrow, Producers: selector.NameTerm(producer), To: topology.SharingExplicit},
+	}
+}
+
+func (s *survey) admit(producer, consumer *topology.Workspace) *Mend {
+	if !producer.Sharing.Broad() {
+		return &Mend{Label: "Grant access", Steps: plan.Admit(s.g, producer, consumer)}
+	}
+	if len(s.g.Members(producer.Project.ID)) <= maxListedMembers {
+		return &Mend{Label: "Share with the project's members and this reader", Steps: plan.Admit(s.g, producer, consumer)}
+	}
+	mend := s.narrow(producer)
+	if mend != nil {
+		mend.Label, mend.Intent.Keep = "Narrow to the seen readers, this one included", selector.NameTerm(consumer)
+	}
+	return mend
+}

@@ -1,0 +1,111 @@
+package finding
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// grace is how long a grant made here has to come into use.
+const grace = 7 * 24 * time.Hour
+
+func (s *survey) grantsWithoutRead() {
+	if !s.g.Org.ReadState {
+		return
+	}
+	for _, producer := range s.g.Workspaces() {
+		for _, e := range s.g.Out(producer) {
+			if e.Kind == topology.KindGrant && producer.GrantsKnown && s.noReadSeen(e) {
+				s.grantWithoutRead(e)
+			}
+		}
+	}
+}
+
+func (s *survey) noReadSeen(grant *topology.Edge) bool {
+	consumer := grant.Consumer
+	if grant.Matched || consumer.Inspected.ID == "" || !consumer.ReadsComplete() ||
+		grant.Grant.ChangeID != "" && s.now.Sub(grant.FirstSeen) < grace {
+		return false
+	}
+	// A read of the producer's former name needs the grant as soon as the name is corrected.
+	return !slices.ContainsFunc(grant.Producer.FormerNames, func(former string) bool {
+		return slices.ContainsFunc(s.g.In(consumer), func(e *topology.Edge) bool {
+			return dangles(e) && strings.EqualFold(e.ProducerRef().Name, former)
+		})
+	})
+}
+
+func (s *survey) grantWithoutRead(grant *topology.Edge) {
+	producer, consumer := grant.Producer, grant.Consumer
+	f := about(grant, GrantWithoutRead, Low)
+	f.Message = consumer.Name + " may read " + producer.Name + ": no read seen."
+	f.Advice = "Revoke it if its owners agree: state lags code, and speculative plans and ephemeral reads leave no trace."
+	if rule := grant.Grant.Rule; rule != "" {
+		f.Advice = fmt.Sprintf("The rule %q asks for this grant, so change the rule if its owners agree that it can go.", rule)
+	} else {
+		f.Mend = revoke(grant)
+	}
+	f.Evidence = append(evidenceOf(grant), fromState(consumer, "shows no read of "+producer.Name))
+	s.add(f, producer.ID, consumer.ID)
+}
+
+func (s *survey) broadSharing() {
+	uninspectedIn := map[string]int{}
+	for _, w := range s.g.Uninspected() {
+		uninspectedIn[w.Project.ID]++
+	}
+	for _, producer := range s.g.Workspaces() {
+		if !producer.Sharing.Broad() {
+			continue
+		}
+		severity, uninspected := Medium, len(s.g.Uninspected())
+		if producer.Sharing == topology.SharingProject {
+			severity, uninspected = Low, uninspectedIn[producer.Project.ID]
+		}
+		if !producer.ReadsComplete() {
+			uninspected--
+		}
+		f := &Finding{Kind: BroadSharing, Severity: severity, Producer: new(producer.Ref()), Mend: s.narrow(producer)}
+		f.Message = producer.Name + " is shared with " + sharedWith(producer) + ": " + s.exposure(producer, uninspected)
+		f.Advice = "Narrow it to the workspaces that need it: every reader can download its whole state, secrets included."
+		if !s.g.Org.ReadState {
+			f.Advice = "Set WEIR_READ_STATE=true to see who reads it, then narrow it to those."
+		}
+		for _, read := range s.g.Readers(producer) {
+			if len(f.Evidence) < maxEvidence && read.Allowed() {
+				f.Evidence = append(f.Evidence, evidenceOf(read)[0])
+			}
+		}
+		s.add(f, producer.ID)
+	}
+}
+
+// exposure is "116 may read it, 11 were seen to", with what limits those numbers.
+func (s *survey) exposure(producer *topology.Workspace, uninspected int) string {
+	text := topology.Number(len(s.g.Audience(producer, producer.Sharing))-1) + " may read it"
+	if !s.g.Org.Listed || !s.g.Org.FullyVisible {
+		text = "at least " + text
+	}
+	if !s.g.Org.ReadState {
+		return text + ". Who does is unknown, as state reading is off."
+	}
+	seen := 0
+	for _, e := range s.g.Out(producer) {
+		if e.Kind == topology.KindRead && e.Allowed() {
+			seen++
+		}
+	}
+	if seen == 1 {
+		text += ", 1 was seen to."
+	} else {
+		text += ", " + topology.Number(seen) + " were seen to."
+	}
+	if uninspected > 0 {
+		text += " The reads of " + topology.Count(uninspected, "workspace") + " are unknown."
+	}
+	return text
+}

@@ -1,0 +1,170 @@
+package layout_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"os"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/weir/weir/internal/domain/layout"
+)
+
+// TestMain seeds the property tests. A flag on the command line still wins.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+func drawView(t *rapid.T) *view {
+	v := &view{}
+	n := rapid.IntRange(1, 120).Draw(t, "n")
+	size := rapid.Float64Range(1, 300)
+	for i := range n {
+		v.nodes = append(v.nodes, layout.Node{
+			ID: id(i), Width: size.Draw(t, "width"), Height: size.Draw(t, "height"),
+			Group: rapid.SampledFrom([]string{"", "a", "b"}).Draw(t, "group"),
+		})
+	}
+	hubs := rapid.IntRange(1, n).Draw(t, "hubs")
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	for range rapid.IntRange(0, 2*n).Draw(t, "edges") {
+		v.edges = append(v.edges, layout.Edge{From: id(random.IntN(hubs)), To: id(random.IntN(n))})
+	}
+	return v
+}
+
+func TestBoxesNeverOverlap(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		v := drawView(t)
+		at := v.place()
+		if len(at) != len(v.nodes) {
+			t.Fatalf("%d of %d nodes were placed", len(at), len(v.nodes))
+		}
+		for i, a := range v.nodes {
+			if p := at[a.ID]; !(p.X >= a.Width/2 && p.Y >= a.Height/2) {
+				t.Fatalf("%v is at %v", a, p)
+			}
+			for _, b := range v.nodes[:i] {
+				if math.Abs(at[a.ID].X-at[b.ID].X) < (a.Width+b.Width)/2 && math.Abs(at[a.ID].Y-at[b.ID].Y) < (a.Height+b.Height)/2 {
+					t.Fatalf("%v at %v overlaps %v at %v", a, at[a.ID], b, at[b.ID])
+				}
+			}
+		}
+	})
+}
+
+func TestOrderAndRepeatsDoNotMatter(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		v := drawView(t)
+		nodes := rapid.Permutation(append(v.nodes, v.nodes[0])).Draw(t, "nodes")
+		edges := rapid.Permutation(append(v.edges, v.edges...)).Draw(t, "edges")
+		if !maps.Equal(v.place(), layout.Place(nodes, edges)) {
+			t.Fatal("the positions differ")
+		}
+	})
+}
+
+func TestEdgesPointRightUnlessOnACycle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		v := drawView(t)
+		at := v.place()
+		for _, e := range v.edges {
+			if at[e.From].X >= at[e.To].X && !v.leads(e.To, e.From) {
+				t.Fatalf("%v runs from %v to %v", e, at[e.From], at[e.To])
+			}
+		}
+	})
+}
+
+func TestTreesHaveNoCrossings(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		v := forest(rapid.Uint64().Draw(t, "seed"), rapid.IntRange(1, 4).Draw(t, "trees"), 20)
+		if rapid.Bool().Draw(t, "inwards") {
+			for i, e := range v.edges {
+				v.edges[i] = layout.Edge{From: e.To, To: e.From}
+			}
+		}
+		if n := v.crossings(v.place()); n > 0 {
+			t.Fatalf("%d crossings", n)
+		}
+	})
+}
+
+func TestLargeViewsFitAScreen(t *testing.T) {
+	for name, v := range map[string]*view{
+		"hub": hub(400), "forest": forest(1, 40, 12), "pairs": forest(1, 250, 2), "unconnected": nodes(500), "estate": estate(500),
+	} {
+		var width, height float64
+		for _, p := range v.place() {
+			width, height = max(width, p.X), max(height, p.Y)
+		}
+		if ratio := width / height; ratio < 1.2 || ratio > 2.2 {
+			t.Errorf("%s is %.0f by %.0f", name, width, height)
+		}
+	}
+}
+
+func TestAnEdgeIsNotHiddenByThePathItSpans(t *testing.T) {
+	for n := 3; n <= 6; n++ {
+		for _, spanning := range []layout.Edge{{From: id(0), To: id(n - 1)}, {From: id(n - 1), To: id(0)}} {
+			v := chain(n)
+			v.edges = append(v.edges, spanning)
+			at := v.place()
+			first, last := at[id(0)], at[id(n-1)]
+			for _, node := range v.nodes[1 : n-1] {
+				p := at[node.ID]
+				if y := first.Y + (last.Y-first.Y)*(p.X-first.X)/(last.X-first.X); math.Abs(y-p.Y) <= node.Height/2 {
+					t.Errorf("%v passes behind %s", spanning, node.ID)
+				}
+			}
+		}
+	}
+}
+
+func TestPeersAreSortedByGroupThenName(t *testing.T) {
+	for name, v := range map[string]*view{"consumers": hub(12), "wrapped consumers": hub(90), "unconnected": nodes(30)} {
+		peers := v.nodes[1:]
+		for i := range peers {
+			peers[i].Group, peers[i].Name = fmt.Sprint(i%3), id(999-i)
+		}
+		at := v.place()
+		for _, a := range peers {
+			for _, b := range peers {
+				p, q := at[a.ID], at[b.ID]
+				if a.Group+a.Name < b.Group+b.Name && (p.Y > q.Y || p.Y == q.Y && p.X > q.X) {
+					t.Fatalf("%s: %v at %v comes after %v at %v", name, a, p, b, q)
+				}
+			}
+		}
+	}
+}
+
+func TestBadInputIsPlacedAllTheSame(t *testing.T) {
+	if at := layout.Place(nil, []layout.Edge{{From: "a", To: "b"}}); len(at) != 0 {
+		t.Errorf("no nodes gave %v", at)
+	}
+	at := layout.Place(
+		[]layout.Node{{ID: "a"}, {ID: "b", Width: math.NaN(), Height: -5}, {ID: "c", Width: math.Inf(1)}},
+		[]layout.Edge{{From: "a", To: "b"}, {From: "a", To: "a"}, {From: "c", To: "missing"}},
+	)
+	if !(at["a"].X < at["b"].X && at["a"].Y == at["b"].Y && at["c"].Y > at["a"].Y) {
+		t.Errorf("positions = %v", at)
+	}
+}
+
+func BenchmarkPlace(b *testing.B) {
+	for name, v := range map[string]*view{"hub": hub(499), "forest": forest(1, 40, 12), "estate": estate(500), "small": estate(50)} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				v.place()
+			}
+		})
+	}
+}

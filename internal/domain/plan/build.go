@@ -1,0 +1,134 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/suggest"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// The kinds of intent. Build handles all but IntentRules.
+const (
+	IntentGrant  = "grant"
+	IntentRevoke = "revoke"
+	IntentNarrow = "narrow"
+	IntentRules  = "rules"
+)
+
+// Intent is a wish in terms of selectors.
+type Intent struct {
+	Intent    string `json:"intent"`
+	Producers string `json:"producers,omitempty"`
+	// Consumers and SameTags belong to grant and revoke.
+	Consumers string   `json:"consumers,omitempty"`
+	SameTags  []string `json:"same_tags,omitempty"`
+	// To, which is explicit unless given, and Keep belong to narrow.
+	To   topology.Sharing `json:"to,omitempty"`
+	Keep string           `json:"keep,omitempty"`
+	// Source belongs to rules.
+	Source string `json:"source,omitempty"`
+}
+
+// Build turns a grant, revoke or narrow intent into a checked plan, which may be empty.
+func Build(g *topology.Graph, in Intent, policy Policy) (Plan, error) {
+	if err := in.validate(); err != nil {
+		return Plan{}, err
+	}
+	b := builder{g: g, guard: policy.Guard}
+	build := b.bulk
+	if in.Intent == IntentNarrow {
+		build = b.narrow
+	}
+	steps, err := build(in)
+	if err != nil {
+		return Plan{}, err
+	}
+	return Complete(g, steps, b.notes, policy)
+}
+
+func invalidIntent(format string, args ...any) error {
+	return problem.New(problem.Invalid, "invalid_intent", format, args...)
+}
+
+// validate refuses fields that the intent would ignore: whoever sent one expects it to limit the plan.
+func (in Intent) validate() error {
+	narrow := in.Intent == IntentNarrow
+	switch {
+	case !narrow && in.Intent != IntentGrant && in.Intent != IntentRevoke:
+		return invalidIntent("%q is no intent: use grant, revoke, narrow or rules.%s",
+			in.Intent, suggest.Question(in.Intent, IntentGrant, IntentRevoke, IntentNarrow))
+	case in.Source != "":
+		return invalidIntent("Only a rules intent takes source.")
+	case narrow && (in.Consumers != "" || len(in.SameTags) > 0):
+		return invalidIntent("A narrow intent takes no consumers or same_tags. Use keep to add consumers to the seen readers.")
+	case narrow && in.To != "" && in.To != topology.SharingExplicit && in.To != topology.SharingProject:
+		return invalidIntent("Sharing cannot be narrowed to %q: use explicit or project.", in.To)
+	case !narrow && (in.To != "" || in.Keep != ""):
+		return invalidIntent("Only a narrow intent takes to and keep.")
+	case slices.Contains(in.SameTags, ""):
+		return invalidIntent("same_tags holds an empty key. Name the tags whose values must agree, such as env.")
+	}
+	return nil
+}
+
+type builder struct {
+	g     *topology.Graph
+	guard Guard
+	notes []string
+}
+
+func (b *builder) note(format string, args ...any) {
+	b.notes = append(b.notes, fmt.Sprintf(format, args...))
+}
+
+// pick runs the selector in one field of an intent.
+func (b *builder) pick(field, source string) ([]*topology.Workspace, error) {
+	s, err := selector.ParseStrict(source)
+	if err == nil {
+		s, err = s.Bind(b.g, nil)
+	}
+	if err != nil {
+		return nil, About(field, err)
+	}
+	var picked, unknown []*topology.Workspace
+	for _, w := range b.g.Workspaces() {
+		switch s.Test(w) {
+		case selector.Yes:
+			picked = append(picked, w)
+		case selector.Unknown:
+			unknown = append(unknown, w)
+		}
+	}
+	if len(picked) == 0 {
+		b.note("No workspace matches %s (%s).", field, s)
+	}
+	if len(unknown) > 0 {
+		b.note("Left out of %s, as their tags or project could not be read: %s.", field, Names(unknown))
+	}
+	return picked, nil
+}
+
+func (b *builder) bulk(in Intent) ([]Step, error) {
+	producers, err := b.pick("producers", in.Producers)
+	if err != nil {
+		return nil, err
+	}
+	consumers, err := b.pick("consumers", in.Consumers)
+	if err != nil {
+		return nil, err
+	}
+	if !b.g.Org.Listed {
+		b.note("Weir has not finished listing %s, so workspaces may be missing from this plan.", b.g.Org.Name)
+	}
+	pairs := Pair(b.g, producers, consumers, in.SameTags)
+	expand := pairs.revokes
+	if in.Intent == IntentGrant {
+		expand = func() ([]Step, []string, error) { return pairs.Grants(b.guard) }
+	}
+	steps, notes, err := expand()
+	b.notes = append(b.notes, notes...)
+	return steps, err
+}

@@ -1,0 +1,151 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// Check validates steps, turns names into ids, drops repeats and works out the warnings, following the
+// effect of each step on the next. Steps that seem true already stay: the upstream API decides that.
+func Check(g *topology.Graph, steps []Step, policy Policy) (Plan, error) {
+	if len(steps) == 0 {
+		return Plan{}, problem.New(problem.Invalid, "no_steps", "There is nothing to change: give at least one step.")
+	}
+	if len(steps) > MaxSteps {
+		return Plan{}, TooManySteps(len(steps))
+	}
+	c := checker{g: g, policy: policy, audiences: newAudiences(g), warnings: newWarnings(g, policy)}
+	checked, repeats := make([]Step, 0, len(steps)), repeats{}
+	for i, s := range steps {
+		r, err := resolve(g, s)
+		if err == nil && !repeats.seen(r.Step) {
+			checked = append(checked, r.Step)
+			err = c.check(r)
+		}
+		if err != nil && len(steps) > 1 {
+			return Plan{}, About(fmt.Sprintf("Step %d", i+1), err)
+		} else if err != nil {
+			return Plan{}, err
+		}
+	}
+	return Plan{Steps: checked, Warnings: c.warnings.list(), Notes: c.notes()}, nil
+}
+
+// Complete is Check for steps that were worked out and not submitted: there may be none, and notes come with them.
+func Complete(g *topology.Graph, steps []Step, notes []string, policy Policy) (Plan, error) {
+	if len(steps) == 0 {
+		return Plan{Notes: notes}, nil
+	}
+	p, err := Check(g, steps, policy)
+	if err != nil {
+		return Plan{}, err
+	}
+	p.Notes = append(notes[:len(notes):len(notes)], p.Notes...)
+	return p, nil
+}
+
+// About puts the part of a request that a problem concerns before its detail.
+func About(part string, err error) error {
+	if p, ok := errors.AsType[*problem.Error](err); ok {
+		return problem.New(p.Kind, p.Code, "%s: %s", part, p.Detail)
+	}
+	return err
+}
+
+type checker struct {
+	g         *topology.Graph
+	policy    Policy
+	audiences audiences
+	warnings  *warnings
+	// gaps and revived are producers that go explicit, with a list and without one.
+	gaps, revived []*topology.Workspace
+}
+
+func (c *checker) check(r resolved) error {
+	if r.Action == SetSharing {
+		return c.setSharing(r)
+	}
+	a := c.audiences.get(r.producer)
+	if a.sharing.Broad() {
+		return sharingBroad(a, r)
+	}
+	if r.Action == Grant {
+		if err := c.guardPair(r.producer, r.consumer); err != nil {
+			return err
+		}
+	} else if c.g.Org.ReadState && !a.denies(r.consumer) {
+		if read := c.g.Edge(topology.KindRead, r.producer, r.consumer); read != nil {
+			c.warnings.readSeen(read, true)
+		}
+	}
+	a.granted[r.consumer] = r.Action == Grant
+	c.warnings.touch(r.producer)
+	return nil
+}
+
+func (c *checker) setSharing(r resolved) error {
+	before := c.audiences.get(r.producer)
+	after := before.after(r.Sharing, r.consumers)
+	if after.sharing.Broad() && r.consumers != nil {
+		return sharingBroad(before, r)
+	}
+	if r.Sharing != "" || r.consumers != nil {
+		c.warnings.touch(r.producer)
+	}
+	if after == before {
+		return nil
+	}
+	if err := c.guardAudience(after, r.consumers); err != nil {
+		return err
+	}
+	c.audiences.of[r.producer] = after
+	c.warnings.compare(before, after)
+
+	switch goesExplicit := before.sharing.Broad() && !after.sharing.Broad(); {
+	case goesExplicit && r.consumers == nil:
+		c.revived = append(c.revived, r.producer)
+	case goesExplicit && len(r.consumers) > 0:
+		c.gaps = append(c.gaps, r.producer)
+	}
+	return nil
+}
+
+func (c *checker) notes() []string {
+	var notes []string
+	if len(c.gaps) > 0 {
+		notes = append(notes, fmt.Sprintf("Grants are refused while sharing is broad, so readers of %s are denied for a moment "+
+			"between the switch to explicit sharing and their grants. Weir sends those calls back to back, one producer at a time, "+
+			"and puts the old mode back if the grants fail.", Names(c.g.Sorted(c.gaps))))
+	}
+	if len(c.revived) > 0 {
+		notes = append(notes, fmt.Sprintf("No consumers are given for %s, so whatever list lay dormant under broad sharing "+
+			"comes back into force. Give consumers to say exactly who may read.", Names(c.g.Sorted(c.revived))))
+	}
+	return notes
+}
+
+// sharingBroad refuses a write to a consumer list that is not in force, and says what would work.
+func sharingBroad(a *audience, r resolved) error {
+	shared := "the whole organization"
+	if a.sharing == topology.SharingProject {
+		shared = "its project"
+	}
+	var advice string
+	switch {
+	case r.Action == SetSharing:
+		advice = "Set sharing to explicit in the same step."
+	case r.Action == Grant && a.admits(r.consumer):
+		advice = r.consumer.Name + " may read it already. To name its consumers one by one, narrow it to explicit sharing first."
+	case r.Action == Grant:
+		advice = "To let " + r.consumer.Name + " in, set sharing to explicit with the project's members and that workspace as consumers."
+	case a.admits(r.consumer):
+		advice = "To shut " + r.consumer.Name + " out, set sharing to explicit with the consumers that should stay; a narrow plan lists the seen readers."
+	default:
+		advice = r.consumer.Name + " is outside that project, so it has no access to revoke."
+	}
+	return problem.New(problem.Conflict, "sharing_broad",
+		"%s is shared with %s, so its consumer list is not in force and cannot be changed. %s", r.producer.Name, shared, advice)
+}

@@ -1,0 +1,54 @@
+package plan
+
+import (
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// forbidsNew names the rule that bars giving consumer an access which it is not known to have today.
+// Keeping what exists is never refused, or a forbid would stand in the way of narrowing.
+func forbidsNew(g *topology.Graph, guard Guard, producer, consumer *topology.Workspace) (string, bool) {
+	if guard == nil {
+		return "", false
+	}
+	rule, forbidden := guard.Forbids(producer, consumer)
+	return rule, forbidden && g.Via(producer, consumer) == ""
+}
+
+func (c *checker) guardPair(producer, consumer *topology.Workspace) error {
+	if rule, forbidden := forbidsNew(c.g, c.policy.Guard, producer, consumer); forbidden {
+		return forbiddenByRule(rule, producer, consumer, "Ask an admin to change the rule if that access is meant.")
+	}
+	return nil
+}
+
+// guardAudience refuses a set_sharing that lets, or may let, a forbidden consumer in.
+func (c *checker) guardAudience(after *audience, listed []*topology.Workspace) error {
+	producer := after.producer
+	if c.policy.Guard == nil || producer.Sharing == topology.SharingGlobal || !c.policy.Guard.Guards(producer) {
+		return nil
+	}
+	admitted, advice := listed, "Leave it out of consumers, or ask an admin to change the rule."
+	switch {
+	case after.sharing.Broad():
+		admitted = c.g.Audience(producer, after.sharing)
+		advice = "Under " + string(after.sharing) + " sharing it could. Grant the consumers that need access one by one instead."
+	case !after.whole:
+		admitted = c.g.Workspaces()
+		advice = "It may be on the dormant list that comes back into force. Give consumers to say exactly who may read."
+	}
+	for _, consumer := range admitted {
+		if rule, forbidden := forbidsNew(c.g, c.policy.Guard, producer, consumer); forbidden {
+			return forbiddenByRule(rule, producer, consumer, advice)
+		}
+	}
+	return nil
+}
+
+func forbiddenByRule(rule string, producer, consumer *topology.Workspace, advice string) error {
+	if !producer.BindingsKnown || !consumer.BindingsKnown {
+		advice += " Tags that Weir could not read count as matching a forbid."
+	}
+	return problem.New(problem.Invalid, "forbidden_by_rule",
+		"The rule %q forbids %s to read %s. %s", rule, consumer.Name, producer.Name, advice)
+}

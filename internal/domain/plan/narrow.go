@@ -1,0 +1,107 @@
+package plan
+
+import (
+	"cmp"
+
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// maxKept bounds producers × keep, the one way for a narrow plan to outgrow the graph.
+const maxKept = 10 * MaxSteps
+
+func (b *builder) narrow(in Intent) ([]Step, error) {
+	picked, err := b.pick("producers", in.Producers)
+	if err != nil {
+		return nil, err
+	}
+	var keep []*topology.Workspace
+	if in.Keep != "" {
+		if keep, err = b.pick("keep", in.Keep); err != nil {
+			return nil, err
+		}
+	}
+	if err := canNarrow(b.g); err != nil {
+		return nil, err
+	}
+	to := cmp.Or(in.To, topology.SharingExplicit)
+	var producers, skipped []*topology.Workspace
+	for _, p := range picked {
+		if p.Sharing.Broader(to) {
+			producers = append(producers, p)
+		} else {
+			skipped = append(skipped, p)
+		}
+	}
+	if len(skipped) > 0 {
+		b.note("Nothing to narrow, as sharing is no broader than %s already: %s.", to, Names(skipped))
+	}
+	if len(producers)*len(keep) > maxKept {
+		return nil, invalidIntent("Keeping %s on each of %s makes more than %d grants. Pick fewer, and do it in parts.",
+			topology.Count(len(keep), "consumer"), topology.Count(len(producers), "producer"), maxKept)
+	}
+	if to == topology.SharingProject {
+		return narrowToProject(producers, keep)
+	}
+	return b.narrowToReaders(producers, keep), nil
+}
+
+func canNarrow(g *topology.Graph) error {
+	if !g.Org.ReadState {
+		return problem.New(problem.Conflict, "reads_off", "A narrow plan keeps the workspaces that were seen to read, and state reading is off. "+
+			"Set WEIR_READ_STATE=true, or name the consumers yourself in a set_sharing step.")
+	}
+	if !g.Org.Listed {
+		return problem.New(problem.Conflict, "sync_incomplete",
+			"Weir has not finished listing %s, so it cannot tell who reads what. Try again once the first sync has ended.", g.Org.Name)
+	}
+	return nil
+}
+
+func narrowToProject(producers, keep []*topology.Workspace) ([]Step, error) {
+	var steps []Step
+	for _, p := range producers {
+		for _, c := range keep {
+			if c.Project.ID != p.Project.ID {
+				return nil, invalidIntent("Project sharing cannot keep %s, which is outside the project of %s. Narrow to explicit instead.", c.Name, p.Name)
+			}
+		}
+		steps = append(steps, Step{Action: SetSharing, Producer: p.ID, Sharing: topology.SharingProject})
+	}
+	return steps, nil
+}
+
+func (b *builder) narrowToReaders(producers, keep []*topology.Workspace) []Step {
+	var (
+		steps   []Step
+		shutOut []string
+		barred  = barred{}
+		kept    = make(map[*topology.Workspace]bool, len(keep))
+	)
+	for _, c := range keep {
+		kept[c] = true
+	}
+	for _, p := range producers {
+		var consumers []*topology.Workspace
+		for _, read := range b.g.Readers(p) {
+			if read.Allowed() {
+				consumers = append(consumers, read.Consumer)
+			} else if !kept[read.Consumer] {
+				shutOut = append(shutOut, Reading(p, read.Consumer))
+			}
+		}
+		for _, c := range keep {
+			if c != p && !barred.check(b.g, b.guard, p, c) {
+				consumers = append(consumers, c)
+			}
+		}
+		steps = append(steps, Step{
+			Action: SetSharing, Producer: p.ID, Sharing: topology.SharingExplicit, Consumers: ids(b.g.Sorted(consumers)),
+		})
+	}
+	if len(shutOut) > 0 {
+		b.note("Seen to read but not allowed to today, so given no grant: %s. Add them to keep if they should have one.", List(shutOut))
+	}
+	b.notes = append(b.notes, barred.notes()...)
+	return steps
+}

@@ -1,0 +1,114 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/suggest"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// resolved is a well-formed step in ids, with the workspaces that it names.
+type resolved struct {
+	Step
+	producer, consumer *topology.Workspace
+	consumers          []*topology.Workspace
+}
+
+func invalidStep(format string, args ...any) error {
+	return problem.New(problem.Invalid, "invalid_step", format, args...)
+}
+
+// validate refuses a step that is wrong in any organization.
+func validate(s Step) error {
+	pair := s.Action == Grant || s.Action == Revoke
+	switch {
+	case !pair && s.Action != SetSharing:
+		return invalidStep("%q is no action: use grant, revoke or set_sharing.%s",
+			s.Action, suggest.Question(string(s.Action), "grant", "revoke", "set_sharing"))
+	case s.Producer == "":
+		return invalidStep("A %s step needs a producer: the workspace whose state is read.", s.Action)
+	case pair && s.Consumer == "":
+		return invalidStep("A %s step needs a consumer: the workspace that reads the state.", s.Action)
+	case pair && (s.Sharing != "" || len(s.Consumers) > 0):
+		return invalidStep("A %s step takes one consumer, and no sharing or consumers. Those belong to set_sharing.", s.Action)
+	case !pair && s.Consumer != "":
+		return invalidStep("A set_sharing step takes the whole list as consumers. To add or remove one consumer, use grant or revoke.")
+	case s.Sharing != "" && !s.Sharing.Valid():
+		return invalidStep("%q is no sharing mode: use explicit, project or global.%s",
+			s.Sharing, suggest.Question(string(s.Sharing), "explicit", "project", "global"))
+	case s.Sharing.Broad() && len(s.Consumers) > 0:
+		return invalidStep("A consumer list has no effect under %s sharing. Leave consumers out, or set sharing to explicit.", s.Sharing)
+	}
+	return nil
+}
+
+func resolve(g *topology.Graph, s Step) (resolved, error) {
+	if err := validate(s); err != nil {
+		return resolved{}, err
+	}
+	producer, err := g.Workspace(s.Producer)
+	if err != nil {
+		return resolved{}, err
+	}
+	r := resolved{Step: Step{Action: s.Action, Producer: producer.ID, Sharing: s.Sharing, Rule: s.Rule}, producer: producer}
+	switch {
+	case s.Action != SetSharing:
+		if r.consumer, err = resolveConsumer(g, producer, s.Consumer); err != nil {
+			return resolved{}, err
+		}
+		r.Consumer = r.consumer.ID
+	case s.Sharing == topology.SharingProject && producer.Project.ID == "":
+		return resolved{}, problem.New(problem.Invalid, "no_projects",
+			"%s cannot be shared with its project, as this server has no projects. Use explicit or global sharing.", producer.Name)
+	case s.Consumers != nil && !s.Sharing.Broad():
+		r.consumers = make([]*topology.Workspace, len(s.Consumers))
+		for i, name := range s.Consumers {
+			if r.consumers[i], err = resolveConsumer(g, producer, name); err != nil {
+				return resolved{}, err
+			}
+		}
+		r.consumers = g.Sorted(r.consumers)
+		r.Consumers = ids(r.consumers)
+	}
+	return r, nil
+}
+
+func resolveConsumer(g *topology.Graph, producer *topology.Workspace, nameOrID string) (*topology.Workspace, error) {
+	if strings.TrimSpace(nameOrID) == "" {
+		return nil, invalidStep("A consumer of %s is empty. Give each one's name or id.", producer.Name)
+	}
+	consumer, err := g.Workspace(nameOrID)
+	if err == nil && consumer == producer {
+		return nil, problem.New(problem.Invalid, "self_consumer",
+			"%s cannot be its own consumer. A workspace may always read its own state.", producer.Name)
+	}
+	return consumer, err
+}
+
+// repeats finds the steps that ask again for what the latest step on the same thing asked.
+// So grant, revoke, grant keeps all three.
+type repeats map[string]*latest
+
+// latest is a producer's last set_sharing, and the grants and revokes since.
+type latest struct {
+	set   Step
+	pairs map[string]Action
+}
+
+func (r repeats) seen(s Step) bool {
+	last := r[s.Producer]
+	if last == nil {
+		last = &latest{pairs: map[string]Action{}}
+		r[s.Producer] = last
+	}
+	if s.Action != SetSharing {
+		repeat := last.pairs[s.Consumer] == s.Action
+		last.pairs[s.Consumer] = s.Action
+		return repeat
+	}
+	repeat := len(last.pairs) == 0 && last.set.Equal(s)
+	last.set = s
+	clear(last.pairs)
+	return repeat
+}

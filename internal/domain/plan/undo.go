@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// Access is a producer's mode, and the ids on its consumer list where that is in force.
+type Access struct {
+	Sharing   topology.Sharing `json:"sharing"`
+	Consumers []string         `json:"consumers"`
+}
+
+// Outcome is what a step did upstream.
+type Outcome struct {
+	Step
+	Changed bool
+	// Before and After are set for set_sharing.
+	Before, After *Access
+}
+
+// Undo returns the inverse of the steps that changed something, last first, for Check to judge like any others.
+// Workspaces that have gone since are passed over: they have no access to restore.
+func Undo(g *topology.Graph, outcomes []Outcome) ([]Step, error) {
+	u := undoer{g: g, audiences: newAudiences(g)}
+	for _, o := range slices.Backward(outcomes) {
+		if !o.Changed {
+			continue
+		}
+		producer, ok := u.find(o.Producer)
+		if !ok {
+			continue
+		}
+		if err := u.undo(u.audiences.get(producer), o); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case len(u.steps) > 0:
+		return u.steps, nil
+	case u.gone:
+		return nil, superseded("a workspace that it changed is deleted or no longer visible")
+	}
+	return nil, problem.New(problem.Conflict, "nothing_to_undo", "This change altered nothing, so there is nothing to undo.")
+}
+
+func superseded(format string, args ...any) error {
+	return problem.New(problem.Conflict, "superseded",
+		"This change cannot be undone, as %s. Look at the history, and make a new change for what you want now.", fmt.Sprintf(format, args...))
+}
+
+type undoer struct {
+	g         *topology.Graph
+	audiences audiences
+	steps     []Step
+	gone      bool
+}
+
+func (u *undoer) find(id string) (*topology.Workspace, bool) {
+	w, ok := u.g.Find(id)
+	u.gone = u.gone || !ok
+	return w, ok
+}
+
+// known returns the workspaces that still exist, and never nil.
+func (u *undoer) known(list []string) []*topology.Workspace {
+	workspaces := make([]*topology.Workspace, 0, len(list))
+	for _, id := range list {
+		if w, ok := u.find(id); ok {
+			workspaces = append(workspaces, w)
+		}
+	}
+	return u.g.Sorted(workspaces)
+}
+
+func (u *undoer) undo(a *audience, o Outcome) error {
+	switch {
+	case o.Action != SetSharing:
+		return u.pairs(a, o.Action, u.known([]string{o.Consumer}))
+	case o.Before == nil || o.After == nil:
+		return fmt.Errorf("undo set_sharing on %s: its prior or resulting access was not recorded", o.Producer)
+	case o.Before.Sharing != o.After.Sharing:
+		return u.mode(a, o)
+	}
+	// Grants go first, so that nobody who is meant to read waits on the revokes.
+	if err := u.pairs(a, Revoke, u.known(topology.Without(o.Before.Consumers, o.After.Consumers))); err != nil {
+		return err
+	}
+	return u.pairs(a, Grant, u.known(topology.Without(o.After.Consumers, o.Before.Consumers)))
+}
+
+// pairs takes back a grant or a revoke for each consumer.
+func (u *undoer) pairs(a *audience, done Action, consumers []*topology.Workspace) error {
+	for _, c := range consumers {
+		switch {
+		case a.sharing.Broad():
+			return superseded("%s has since been given %s sharing", a.producer.Name, a.sharing)
+		case done == Grant && a.denies(c):
+			return superseded("%s has since been taken off the consumer list of %s", c.Name, a.producer.Name)
+		case done == Revoke && a.admits(c):
+			return superseded("%s has since been put back on the consumer list of %s", c.Name, a.producer.Name)
+		}
+		inverse := Grant
+		if done == Grant {
+			inverse = Revoke
+		}
+		a.granted[c] = inverse == Grant
+		u.steps = append(u.steps, Step{Action: inverse, Producer: a.producer.ID, Consumer: c.ID})
+	}
+	return nil
+}
+
+// mode restores the old mode. Going back to a broad one leaves the list alone, so nobody is denied on the way.
+func (u *undoer) mode(a *audience, o Outcome) error {
+	if a.sharing != o.After.Sharing {
+		return superseded("%s has since been given %s sharing", a.producer.Name, a.sharing)
+	}
+	if !a.sharing.Broad() && !a.couldBe(u.known(o.After.Consumers)) {
+		return superseded("the consumer list of %s has since been changed", a.producer.Name)
+	}
+	step := Step{Action: SetSharing, Producer: a.producer.ID, Sharing: o.Before.Sharing}
+	var consumers []*topology.Workspace
+	if !step.Sharing.Broad() {
+		consumers = u.known(o.Before.Consumers)
+		step.Consumers = ids(consumers)
+	}
+	u.audiences.of[a.producer] = a.after(step.Sharing, consumers)
+	u.steps = append(u.steps, step)
+	return nil
+}
+
+// couldBe reports whether nothing known says that the consumer list differs from this one.
+func (a *audience) couldBe(list []*topology.Workspace) bool {
+	other := a.after(a.sharing, list)
+	for c, granted := range a.granted {
+		if granted && !other.admits(c) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(list, a.denies)
+}

@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// warnings collects the risks of a list of steps. Those of narrowing are gathered into one warning
+// of each code, as a thousand producers would otherwise each name the same thousands of workspaces.
+type warnings struct {
+	g       *topology.Graph
+	policy  Policy
+	found   []Warning
+	seen    map[string]bool
+	touched map[*topology.Workspace]bool
+
+	narrowed, running, uninspected []*topology.Workspace
+	// unnamed holds the workspaces with unknown reads that no step has shut out so far.
+	unnamed []*topology.Workspace
+}
+
+func newWarnings(g *topology.Graph, policy Policy) *warnings {
+	return &warnings{g: g, policy: policy, seen: map[string]bool{}, touched: map[*topology.Workspace]bool{}}
+}
+
+func (ws *warnings) add(w Warning) {
+	if !ws.seen[w.ID] {
+		ws.seen[w.ID] = true
+		ws.found = append(ws.found, w)
+	}
+}
+
+// compare warns of what going from one audience to another risks.
+func (ws *warnings) compare(before, after *audience) {
+	producer, narrows := before.producer, before.sharing.Broader(after.sharing)
+	for _, read := range ws.g.Readers(producer) {
+		if before.denies(read.Consumer) {
+			continue
+		}
+		if !after.admits(read.Consumer) {
+			ws.readSeen(read, after.denies(read.Consumer))
+		}
+		if narrows && read.Consumer.Run.Active() {
+			ws.running = append(ws.running, read.Consumer)
+		}
+	}
+	if narrows {
+		ws.narrow(before, after)
+	}
+	if after.sharing.Broader(before.sharing) {
+		ws.widens(producer, after.sharing)
+	}
+}
+
+func (ws *warnings) narrow(before, after *audience) {
+	if ws.narrowed == nil {
+		ws.unnamed = slices.Clone(ws.g.Uninspected())
+		if !ws.g.Org.ReadState {
+			ws.unnamed = slices.Clone(ws.g.Workspaces())
+		}
+	}
+	ws.narrowed = append(ws.narrowed, before.producer)
+	ws.unnamed = slices.DeleteFunc(ws.unnamed, func(w *topology.Workspace) bool {
+		loses := before.admits(w) && !after.admits(w)
+		if loses {
+			ws.uninspected = append(ws.uninspected, w)
+		}
+		return loses
+	})
+}
+
+func (ws *warnings) readSeen(read *topology.Edge, certain bool) {
+	fate := "would lose access"
+	if !certain {
+		fate = "would lose access unless it is on the dormant consumer list, which Weir does not know"
+	}
+	message := fmt.Sprintf("%s reads %s at %s and %s. Its next run may fail.",
+		read.Consumer.Name, read.Producer.Name, List(read.Addresses()), fate)
+	ws.add(warningOn(ReadSeen, message, []*topology.Workspace{read.Producer, read.Consumer}, read.Producer.ID, read.Consumer.ID))
+}
+
+func (ws *warnings) widens(producer *topology.Workspace, to topology.Sharing) {
+	where := "the organization"
+	if to == topology.SharingProject {
+		where = strings.TrimSpace("its project " + producer.Project.Name)
+	}
+	message := fmt.Sprintf("The state of %s, secrets included, would be open to every workspace in %s: %s today, and any added later.",
+		producer.Name, where, topology.Count(len(ws.g.Audience(producer, to))-1, "other"))
+	ws.add(warningOn(Widens, message, []*topology.Workspace{producer}, producer.ID, string(to)))
+}
+
+// touch warns once if other code owns producer's sharing.
+func (ws *warnings) touch(producer *topology.Workspace) {
+	owners := ws.g.Owners(producer)
+	if ws.touched[producer] || len(owners) == 0 && !ws.policy.Managed[producer.ID] {
+		return
+	}
+	ws.touched[producer] = true
+	named, by := []*topology.Workspace{producer}, "other code (WEIR_MANAGED)"
+	var places []string
+	for _, o := range owners {
+		places = append(places, o.Address+" in "+o.Workspace.Name)
+		if !slices.Contains(named, o.Workspace) {
+			named = append(named, o.Workspace)
+		}
+		by = List(places)
+	}
+	message := fmt.Sprintf("The sharing of %s is owned by %s, whose next apply will revert this change and may lock readers out. "+
+		"Make the change in that code: a plan can be had as Terraform variables.", producer.Name, by)
+	ws.add(warningOn(ManagedElsewhere, message, named, producer.ID))
+}
+
+// list returns the warnings by code, and within a code in the order of their steps.
+func (ws *warnings) list() []Warning {
+	if named := ws.g.Sorted(ws.uninspected); len(named) > 0 {
+		why := "their state was not fully inspected"
+		if !ws.g.Org.ReadState {
+			why = "state reading is off (WEIR_READ_STATE)"
+		}
+		ws.add(NewWarning(ReadsUnknown, fmt.Sprintf("%s would lose access, and what they read is unknown, as %s: %s.",
+			topology.Count(len(named), "workspace"), why, Names(named)), named))
+	}
+	if named := ws.g.Sorted(ws.narrowed); len(named) > 0 && (!ws.g.Org.FullyVisible || !ws.g.Org.Listed) {
+		why := "Weir's token is not known to see every workspace"
+		if !ws.g.Org.Listed {
+			why = "Weir has not finished listing the workspaces"
+		}
+		ws.add(NewWarning(VisibilityUnknown, fmt.Sprintf("%s in %s, so narrowing %s may shut out readers that it does not know.",
+			why, ws.g.Org.Name, Names(named)), named))
+	}
+	if named := ws.g.Sorted(ws.running); len(named) > 0 {
+		ws.add(NewWarning(RunActive, fmt.Sprintf("A run is under way in %s, and may fail if it reads the state while sharing narrows. "+
+			"Wait for it to end.", Names(named)), named))
+	}
+	codes := Codes()
+	slices.SortStableFunc(ws.found, func(a, b Warning) int { return slices.Index(codes, a.Code) - slices.Index(codes, b.Code) })
+	return ws.found
+}

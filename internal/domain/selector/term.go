@@ -1,0 +1,116 @@
+package selector
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// key is what stands before a term's colon.
+type key string
+
+const (
+	keyWord       key = ""
+	keyName       key = "name"
+	keyProject    key = "project"
+	keyTag        key = "tag"
+	keySharing    key = "sharing"
+	keyUpstream   key = "upstream"
+	keyDownstream key = "downstream"
+	keyAround     key = "around"
+)
+
+// Keys lists the kinds of term, without their colons.
+func Keys() []string {
+	return []string{"name", "project", "tag", "sharing", "upstream", "downstream", "around"}
+}
+
+func (k key) directions() []topology.Direction {
+	switch k {
+	case keyUpstream:
+		return []topology.Direction{topology.Upstream}
+	case keyDownstream:
+		return []topology.Direction{topology.Downstream}
+	default:
+		return []topology.Direction{topology.Upstream, topology.Downstream}
+	}
+}
+
+// term holds when any of its values does. Only the fields for its key are set.
+type term struct {
+	key     key
+	negated bool
+	offset  int
+
+	exact    map[string]bool
+	patterns []pattern
+	tags     []tagValue
+	modes    []topology.Sharing
+	anchors  []anchor
+	// reached is nil until the selector is bound to a graph.
+	reached map[*topology.Workspace]bool
+}
+
+type tagValue struct {
+	key pattern
+	// value is nil when any will do.
+	value *pattern
+}
+
+type anchor struct {
+	name   string
+	depth  int
+	offset int
+}
+
+// cost counts the comparisons that the term makes for each workspace.
+func (t *term) cost() int { return max(1, len(t.patterns)+len(t.tags)+len(t.modes)+len(t.anchors)) }
+
+func (t *term) test(w *topology.Workspace, lowerName string) Truth {
+	switch t.key {
+	case keyWord, keyName:
+		return t.testName(lowerName)
+	case keyProject:
+		if w.Project.Name == "" && w.Project.ID != "" {
+			return Unknown
+		}
+		return min(truth(w.Project.Name != ""), t.testName(strings.ToLower(w.Project.Name)))
+	case keyTag:
+		return t.testTags(w)
+	case keySharing:
+		return truth(slices.Contains(t.modes, w.Sharing))
+	}
+	if t.reached == nil {
+		return Unknown
+	}
+	return truth(t.reached[w])
+}
+
+func (t *term) testName(name string) Truth {
+	if t.exact[name] {
+		return Yes
+	}
+	for i := range t.patterns {
+		if t.patterns[i].match(name) {
+			return Yes
+		}
+	}
+	return No
+}
+
+func (t *term) testTags(w *topology.Workspace) Truth {
+	for i := range t.tags {
+		want := &t.tags[i]
+		for _, tag := range w.Tags {
+			if want.key.match(tag.Key) &&
+				(want.value == nil || tag.Source != topology.TagFlat && want.value.match(tag.Value)) {
+				return Yes
+			}
+		}
+	}
+	if !w.BindingsKnown {
+		return Unknown
+	}
+	return No
+}

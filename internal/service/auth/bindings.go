@@ -1,0 +1,130 @@
+package auth
+
+import (
+	"context"
+	"net/mail"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/store"
+)
+
+const (
+	maxSubject = 512
+	// seeder is the actor of what WEIR_BINDINGS does.
+	seeder = "WEIR_BINDINGS"
+)
+
+// BindingRequest asks to give a role to a group, or to the person with a verified email.
+type BindingRequest struct {
+	Group string `json:"group"`
+	Email string `json:"email"`
+	rights.Role
+}
+
+func (b BindingRequest) validate() error {
+	invalid := func(format string, args ...any) error {
+		return problem.New(problem.Invalid, "invalid_binding", format, args...)
+	}
+	group, email := strings.TrimSpace(b.Group), strings.TrimSpace(b.Email)
+	switch {
+	case (group == "") == (email == ""):
+		return invalid("A binding names either a group or an email: give exactly one of them.")
+	case len(group+email) > maxSubject || hasControl(group+email):
+		return invalid("A group or email is one line of at most %d bytes.", maxSubject)
+	case email != "" && !isEmail(email):
+		return invalid("%q is no email address. Give one whole address, or bind a group.", email)
+	}
+	return b.Validate()
+}
+
+func isEmail(s string) bool {
+	address, err := mail.ParseAddress(s)
+	return err == nil && address.Address == s && !strings.HasPrefix(s, "*@")
+}
+
+// foldEmail lowers ASCII letters only: Unicode's rules would turn some other addresses into a bound one.
+func foldEmail(email string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, email)
+}
+
+func (b BindingRequest) binding(createdBy string) store.Binding {
+	return store.Binding{
+		ID: newID("bind-"), Group: strings.TrimSpace(b.Group), Email: foldEmail(strings.TrimSpace(b.Email)),
+		Role: b.Role, CreatedBy: createdBy,
+	}
+}
+
+// CreateBinding gives a role, at once also to those who are signed in.
+func (s *Service) CreateBinding(ctx context.Context, who rights.Principal, req BindingRequest) (store.Binding, error) {
+	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
+		return store.Binding{}, err
+	}
+	if err := req.validate(); err != nil {
+		return store.Binding{}, err
+	}
+	binding, created, err := s.store.CreateBinding(ctx, req.binding(who.Name))
+	if err == nil && !created {
+		return store.Binding{}, problem.New(problem.Conflict, "binding_exists", "That binding exists already, so there is nothing to do.")
+	}
+	return binding, err
+}
+
+// Bindings lists the role bindings: emails by name, then groups.
+func (s *Service) Bindings(ctx context.Context, who rights.Principal) ([]store.Binding, error) {
+	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
+		return nil, err
+	}
+	return s.store.Bindings(ctx)
+}
+
+// RemoveBinding takes a role away at once. A seeded binding stays removed across restarts.
+func (s *Service) RemoveBinding(ctx context.Context, who rights.Principal, id string) error {
+	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
+		return err
+	}
+	found, err := s.store.RemoveBinding(ctx, id, who.Name)
+	if err == nil && !found {
+		return problem.New(problem.NotFound, "binding_not_found", "There is no binding with that id. It may be removed already: list the bindings.")
+	}
+	return err
+}
+
+// Contacts lists whom a signed-in person with no role should ask. It may be empty.
+func (s *Service) Contacts(ctx context.Context) ([]string, error) {
+	if s.cfg.AdminContact != "" {
+		return []string{s.cfg.AdminContact}, nil
+	}
+	bindings, err := s.store.Bindings(ctx)
+	var contacts []string
+	for _, b := range bindings {
+		if slices.Contains(adminOfAll(), b.Role) {
+			contacts = append(contacts, b.Subject())
+		}
+	}
+	return contacts, err
+}
+
+func (s *Service) seedBindings(ctx context.Context) error {
+	requests, err := parseBindings(s.cfg.Bindings)
+	if err != nil {
+		return err
+	}
+	wanted := make([]store.Binding, len(requests))
+	for i, req := range requests {
+		wanted[i] = req.binding(seeder)
+	}
+	removed, err := s.store.SeedBindings(ctx, wanted, seeder)
+	for _, b := range removed {
+		s.log.WarnContext(ctx, "WEIR_BINDINGS holds a binding that an admin removed; it stays removed until it is created again in Weir",
+			"binding", b.String())
+	}
+	return err
+}

@@ -1,0 +1,83 @@
+// Package catalog keeps the current graph of each organization in memory, and answers from it and from the store.
+package catalog
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/store"
+)
+
+// Config is what the settings add to the stored facts.
+type Config struct {
+	// Host is the canonical host of the upstream API.
+	Host string
+	// SeesAll declares that the token can read every workspace.
+	SeesAll bool
+	// Managed picks the producers whose sharing other code owns. Empty picks none.
+	Managed selector.Selector
+}
+
+// Catalog is safe for concurrent use. Each method that takes a principal checks its rights.
+type Catalog struct {
+	store  *store.Store
+	cfg    Config
+	builds atomic.Int64
+
+	mu      sync.Mutex
+	mirrors map[string]*mirror
+
+	closing    context.Context
+	endWatches context.CancelFunc
+}
+
+// New returns a catalog that loads each organization when it is first asked for.
+func New(st *store.Store, cfg Config) *Catalog {
+	c := &Catalog{store: st, cfg: cfg, mirrors: map[string]*mirror{}}
+	c.closing, c.endWatches = context.WithCancel(context.Background())
+	return c
+}
+
+// Builds counts the graphs built so far.
+func (c *Catalog) Builds() int64 { return c.builds.Load() }
+
+// Organizations lists those that who may see, with their sync status.
+func (c *Catalog) Organizations(ctx context.Context, who rights.Principal) ([]store.Organization, error) {
+	orgs, err := c.store.Organizations(ctx)
+	for i := range orgs {
+		orgs[i].FullyVisible = orgs[i].FullyVisible || c.cfg.SeesAll
+	}
+	return slices.DeleteFunc(orgs, func(o store.Organization) bool { return !who.CanView(o.Name) }), err
+}
+
+// Organization returns one organization with its sync status.
+func (c *Catalog) Organization(ctx context.Context, who rights.Principal, org string) (store.Organization, error) {
+	if err := who.RequireView(org); err != nil {
+		return store.Organization{}, err
+	}
+	o, err := c.store.Organization(ctx, org)
+	o.FullyVisible = o.FullyVisible || c.cfg.SeesAll
+	return o, err
+}
+
+// Open returns an organization's graph. It holds every finished change, and may lack the last second of background reads.
+func (c *Catalog) Open(ctx context.Context, who rights.Principal, org string) (*View, error) {
+	if err := who.RequireView(org); err != nil {
+		return nil, err
+	}
+	return c.view(ctx, org, true)
+}
+
+// Latest returns a graph that holds everything stored so far. It is for services, and checks no rights.
+func (c *Catalog) Latest(ctx context.Context, org string) (*View, error) {
+	return c.view(ctx, org, false)
+}
+
+// Freshness returns the age of the facts of each of these workspaces.
+func (c *Catalog) Freshness(ctx context.Context, v *View, ids ...string) (map[string]store.Freshness, error) {
+	return c.store.Freshness(ctx, v.Org.Name, ids)
+}

@@ -1,0 +1,83 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/store"
+)
+
+// While a sync writes, a graph is rebuilt once it is rebuildAfter old, and others may use it meanwhile until it is maxLag old.
+const (
+	rebuildAfter = 500 * time.Millisecond
+	maxLag       = time.Second
+)
+
+// mirror is one organization's cached graph.
+type mirror struct {
+	view atomic.Pointer[View]
+	// building is held by whoever builds the next view.
+	building chan struct{}
+}
+
+func (c *Catalog) mirror(org string) *mirror {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.mirrors[org] == nil {
+		c.mirrors[org] = &mirror{building: make(chan struct{}, 1)}
+	}
+	return c.mirrors[org]
+}
+
+func (c *Catalog) view(ctx context.Context, org string, mayLag bool) (*View, error) {
+	asked := time.Now()
+	stored, err := c.store.Revisions(ctx, org)
+	if err != nil {
+		return nil, err
+	}
+	m := c.mirror(stored.Org)
+	v := m.view.Load()
+	if v.holds(stored.Term, stored.Latest) {
+		v.currentAt.Store(&asked)
+		return v, nil
+	}
+	if mayLag && v.holds(stored.Term, stored.Published) {
+		if lag := asked.Sub(*v.currentAt.Load()); lag < rebuildAfter || lag < maxLag && len(m.building) > 0 {
+			return v, nil
+		}
+	}
+	select {
+	case m.building <- struct{}{}:
+		defer func() { <-m.building }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if v = m.view.Load(); v.holds(stored.Term, stored.Latest) {
+		return v, nil
+	}
+	return c.build(ctx, m, stored)
+}
+
+// build loads only the workspaces that changed, and shares the rest with the view before.
+func (c *Catalog) build(ctx context.Context, m *mirror, stored store.Revisions) (*View, error) {
+	started, old := time.Now(), m.view.Load()
+	if !old.holds(stored.Term, 0) {
+		old = &View{Graph: topology.NewGraph(topology.Organization{}, nil)}
+	}
+	snapshot, err := c.store.Snapshot(ctx, stored.Org, old.Org.Revision)
+	if err != nil {
+		return nil, fmt.Errorf("load %s: %w", stored.Org, err)
+	}
+	v, err := old.with(c.cfg, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	v.term = stored.Term
+	v.currentAt.Store(&started)
+	m.view.Store(v)
+	c.builds.Add(1)
+	return v, nil
+}

@@ -1,0 +1,103 @@
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/rules"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/store"
+)
+
+// View is an organization's graph at one revision, with the rules and policy that held then.
+type View struct {
+	*topology.Graph
+	Policy plan.Policy
+	// Rules is nil while there are none.
+	Rules *rules.File
+
+	rulesSource string
+	gone        map[string]*topology.Workspace
+	term        int64
+	// currentAt is the last moment at which nothing newer was stored.
+	currentAt atomic.Pointer[time.Time]
+	findings  findingCache
+}
+
+// with returns the view that follows v, given what has changed since.
+func (v *View) with(cfg Config, snapshot store.Snapshot) (*View, error) {
+	org := snapshot.Org
+	org.Host, org.FullyVisible = cfg.Host, org.FullyVisible || cfg.SeesAll
+	next := &View{Graph: v.With(org, snapshot.Workspaces), rulesSource: snapshot.Rules, gone: map[string]*topology.Workspace{}}
+	maps.Copy(next.gone, v.gone)
+	for _, w := range snapshot.Workspaces {
+		if delete(next.gone, w.ID); w.Gone {
+			next.gone[w.ID] = w
+		}
+	}
+	var err error
+	if next.rulesSource == v.rulesSource {
+		next.Rules = v.Rules
+	} else if next.rulesSource != "" {
+		// Answering without the rules would let through what they forbid.
+		if next.Rules, err = rules.Parse(next.rulesSource); err != nil {
+			return nil, fmt.Errorf("read the saved rules of %s: %w", org.Name, err)
+		}
+	}
+	next.Policy = plan.Policy{Managed: managed(cfg.Managed, next.Graph), Guard: next.Rules.Guard(next.Graph)}
+	return next, nil
+}
+
+// managed counts a workspace of which the selector cannot tell, as the cost of a doubt is only a warning.
+func managed(s selector.Selector, g *topology.Graph) map[string]bool {
+	ids := map[string]bool{}
+	if s.Empty() {
+		return ids
+	}
+	if bound, err := s.Bind(g, nil); err == nil {
+		s = bound
+	}
+	for _, w := range g.Workspaces() {
+		if s.Test(w) != selector.No {
+			ids[w.ID] = true
+		}
+	}
+	return ids
+}
+
+// holds reports whether v, which may be nil, has everything up to a revision.
+func (v *View) holds(term, revision int64) bool {
+	return v != nil && v.term == term && v.Org.Revision >= revision
+}
+
+// Select lists by name the workspaces that a selector picks. Its graph terms follow edges of these kinds.
+func (v *View) Select(query string, kinds topology.Kinds) ([]*topology.Workspace, error) {
+	s, err := selector.Parse(query)
+	if err != nil {
+		return nil, err
+	}
+	return s.Select(v.Graph, kinds)
+}
+
+// selectIDs is Select over the gone workspaces too. It is nil for an empty selector, and never otherwise.
+func (v *View) selectIDs(query string) ([]string, error) {
+	s, err := selector.Parse(query)
+	if err != nil || s.Empty() {
+		return nil, err
+	}
+	if s, err = s.Bind(v.Graph, nil); err != nil {
+		return nil, err
+	}
+	ids := []string{}
+	for _, w := range slices.AppendSeq(slices.Clone(v.Workspaces()), maps.Values(v.gone)) {
+		if s.Match(w) {
+			ids = append(ids, w.ID)
+		}
+	}
+	return ids, nil
+}

@@ -1,0 +1,181 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/store"
+)
+
+// Request is steps to be applied, or proposed.
+type Request struct {
+	Steps  []plan.Step
+	Reason string
+	// Acknowledge holds codes or ids of warnings. A proposal needs none: its approver acknowledges them.
+	Acknowledge []string
+	Propose     bool
+}
+
+// Preview checks steps and works out their warnings, as Submit would.
+func (s *Service) Preview(ctx context.Context, who rights.Principal, org string, steps []plan.Step) (plan.Plan, error) {
+	v, err := s.open(ctx, who, org)
+	if err == nil {
+		v, err = s.discover(ctx, v, steps)
+	}
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	return plan.Check(v.Graph, steps, v.Policy)
+}
+
+// Submit stores a change, which is then durable. It does not wait for the steps to run.
+func (s *Service) Submit(ctx context.Context, who rights.Principal, org string, r Request) (store.Change, error) {
+	v, err := s.open(ctx, who, org)
+	// Someone who is refused anyway causes no upstream request.
+	if err == nil && !r.Propose {
+		err = s.authorize(who, v, r.Steps)
+	}
+	if err == nil {
+		v, err = s.discover(ctx, v, r.Steps)
+	}
+	if err != nil {
+		return store.Change{}, err
+	}
+	// A rule owns the grants that carry its name, so nobody else may give one.
+	r.Steps = slices.Clone(r.Steps)
+	for i := range r.Steps {
+		r.Steps[i].Rule = ""
+	}
+	c, err := s.Prepare(ctx, who, v, r)
+	if err != nil {
+		return store.Change{}, err
+	}
+	return s.store.SubmitChange(ctx, c)
+}
+
+// Prepare makes all of Submit's checks and returns the change to store, for a caller that has more to store with it.
+func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.View, r Request) (store.Change, error) {
+	err := who.RequireView(v.Org.Name)
+	if err == nil && !r.Propose {
+		err = s.authorize(who, v, r.Steps)
+	}
+	if err != nil {
+		return store.Change{}, err
+	}
+	c := store.Change{Org: v.Org.Name, Status: store.ChangeQueued, Author: who.Identity}
+	if c.Reason, err = topology.ParseReason(r.Reason); err != nil {
+		return store.Change{}, err
+	}
+	p, err := plan.Check(v.Graph, r.Steps, v.Policy)
+	if err != nil {
+		return store.Change{}, err
+	}
+	if r.Propose {
+		c.Status, err = store.ChangeProposed, checkProposal(p.Steps, c.Reason)
+	} else {
+		c.Acknowledged, err = acknowledged(p.Warnings, r.Acknowledge)
+	}
+	c.Steps = make([]store.Step, len(p.Steps))
+	for i, step := range p.Steps {
+		c.Steps[i] = store.Step{Step: step, ProducerName: nameOf(v, step.Producer), ConsumerName: nameOf(v, step.Consumer)}
+	}
+	notePlannedModes(v, c.Steps)
+	return c, err
+}
+
+// MayApply reports whether who could submit these steps without proposing them.
+func (s *Service) MayApply(who rights.Principal, v *catalog.View, steps []plan.Step) bool {
+	return s.authorize(who, v, steps) == nil
+}
+
+func (s *Service) authorize(who rights.Principal, v *catalog.View, steps []plan.Step) error {
+	if err := requireEditor(who, v, steps); err != nil || !s.readOnly {
+		return err
+	}
+	return hcp.ErrReadOnly
+}
+
+// requireEditor passes over a producer that is not known: plan.Check refuses that.
+func requireEditor(who rights.Principal, v *catalog.View, steps []plan.Step) error {
+	checked := map[string]bool{}
+	for _, step := range steps {
+		if producer, known := v.Find(step.Producer); known && !checked[producer.ID] {
+			checked[producer.ID] = true
+			if err := who.RequireEdit(v.Org.Name, producer); err != nil {
+				return err
+			}
+		}
+	}
+	return who.RequireEditAny(v.Org.Name)
+}
+
+// discover asks upstream for the workspaces that steps name and v lacks, up to the first that does not exist.
+func (s *Service) discover(ctx context.Context, v *catalog.View, steps []plan.Step) (*catalog.View, error) {
+	if len(steps) > plan.MaxSteps {
+		return nil, plan.TooManySteps(len(steps))
+	}
+	for _, step := range steps {
+		for _, name := range slices.Concat([]string{step.Producer, step.Consumer}, step.Consumers) {
+			if _, known := v.Find(name); known || name == "" {
+				continue
+			}
+			id, err := s.store.Refresh(ctx, v.Org.Name, name, false)
+			if err != nil || id == "" {
+				return v, err
+			}
+			if v, err = s.catalog.Latest(ctx, v.Org.Name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return v, nil
+}
+
+func checkProposal(steps []plan.Step, reason string) error {
+	switch {
+	case slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Producer != steps[0].Producer }):
+		return problem.New(problem.Invalid, "one_producer",
+			"A proposal changes one producer, so that its editors can decide. Make one proposal for each.")
+	case reason == "":
+		return problem.New(problem.Invalid, "reason_required", "A proposal needs a reason, for whoever is asked to approve it.")
+	}
+	return nil
+}
+
+// acknowledged returns those of the given codes and ids that mean something, if they cover every warning.
+func acknowledged(warnings []plan.Warning, given []string) ([]string, error) {
+	meant := map[string]bool{}
+	for _, code := range plan.Codes() {
+		meant[code] = true
+	}
+	for _, w := range warnings {
+		meant[w.ID] = true
+	}
+	kept := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(given))), func(entry string) bool { return !meant[entry] })
+	return kept, plan.Acknowledged(warnings, given)
+}
+
+// notePlannedModes gives each step the mode that its producer is expected to have when it runs.
+func notePlannedModes(v *catalog.View, steps []store.Step) {
+	modes := map[string]topology.Sharing{}
+	for i := range steps {
+		step := &steps[i]
+		producer, _ := v.Find(step.Producer)
+		step.PlannedFrom = cmp.Or(modes[producer.ID], producer.Sharing)
+		modes[producer.ID] = cmp.Or(step.Sharing, step.PlannedFrom)
+	}
+}
+
+func nameOf(v *catalog.View, id string) string {
+	if w, known := v.Find(id); known {
+		return w.Name
+	}
+	return id
+}

@@ -1,0 +1,78 @@
+package notify
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/store"
+)
+
+const (
+	maxSteps = 5
+	maxQuote = 500
+)
+
+// message is the body of an incoming webhook, in the form that Slack and its imitators share.
+type message struct {
+	Text string `json:"text"`
+}
+
+var (
+	markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'")
+	// Some receivers act on these even in code.
+	broadcast = regexp.MustCompile(`(?i)@(all|channel|everyone|here)\b`)
+)
+
+func text(n store.Notice, c store.Change, publicURL string) string {
+	link := publicURL + "/orgs/" + url.PathEscape(c.Org) + "/changes/" + url.PathEscape(c.ID)
+	producer := quote(n.ProducerName) + " in " + quote(c.Org)
+	switch n.Kind {
+	case store.NoticeProposed:
+		return fmt.Sprintf("%s proposes a change to %s:\n%sReason: %s\n<%s|Approve or reject it in Weir>",
+			quote(c.Author.Name), producer, steps(c.Steps), quote(c.Reason), link)
+	case store.NoticeReverted:
+		return fmt.Sprintf("A change that %s made to %s was reverted outside Weir. Other code may own its sharing.\n<%s|See the change in Weir>",
+			quote(c.Author.Name), producer, link)
+	default:
+		return fmt.Sprintf("A change to the sharing of %s failed and could not be rolled back. Its readers may have lost access.\n<%s|Mend it in Weir>",
+			producer, link)
+	}
+}
+
+func steps(all []store.Step) string {
+	var b strings.Builder
+	for _, s := range all[:min(len(all), maxSteps)] {
+		fmt.Fprintf(&b, "• %s\n", step(s))
+	}
+	if len(all) > maxSteps {
+		fmt.Fprintf(&b, "• and %d more\n", len(all)-maxSteps)
+	}
+	return b.String()
+}
+
+func step(s store.Step) string {
+	if s.Action != plan.SetSharing {
+		return string(s.Action) + " " + quote(s.ConsumerName)
+	}
+	var parts []string
+	if s.Sharing != "" {
+		parts = append(parts, "sharing to "+string(s.Sharing))
+	}
+	if s.Consumers != nil {
+		parts = append(parts, fmt.Sprintf("consumers to a list of %d", len(s.Consumers)))
+	}
+	return "set " + strings.Join(parts, " and ")
+}
+
+// quote makes someone's text one span of code, in which it can format nothing, disguise no link and call nobody.
+func quote(s string) string {
+	runes := []rune(strings.Join(strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " "))
+	if len(runes) > maxQuote {
+		runes = append(runes[:maxQuote], '…')
+	}
+	return "`" + broadcast.ReplaceAllString(markup.Replace(string(runes)), "@\u200b$1") + "`"
+}

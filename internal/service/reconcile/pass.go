@@ -1,0 +1,107 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/internal/store"
+)
+
+// pass brings proposals and changes in line with the rules. Unless it reports quiet, another must follow.
+func (w *worker) pass(ctx context.Context, org string) (quiet bool, err error) {
+	view, settled, err := w.latest(ctx, org)
+	if !settled || err != nil {
+		return false, err
+	}
+	work, err := w.workOut(ctx, view)
+	if refusal, ok := errors.AsType[*problem.Error](err); ok {
+		// The same graph would meet the same refusal.
+		w.log.WarnContext(ctx, "the rules cannot be followed", "org", org, "cause", refusal.Detail)
+		return true, nil
+	} else if err != nil {
+		return false, err
+	}
+	if len(work.Withdraw)+len(work.Submit) == 0 {
+		return true, nil
+	}
+	if err := w.lease.CommitRulesPass(ctx, work); err != nil {
+		return false, err
+	}
+	// A change that fails before the next look leaves the mark as it was.
+	return !slices.ContainsFunc(work.Submit, func(c store.Change) bool { return c.Status.Running() }), nil
+}
+
+func (w *worker) workOut(ctx context.Context, view *catalog.View) (store.RulesPass, error) {
+	org := view.Org.Name
+	wanted, err := view.Rules.Plan(view.Graph, view.Policy)
+	if err != nil {
+		return store.RulesPass{}, err
+	}
+	ledger, err := w.store.RulesLedger(ctx, org, wanted.Steps)
+	if err != nil {
+		return store.RulesPass{}, err
+	}
+	a := newAgenda(view.Rules, wanted.Steps, ledger)
+	work := store.RulesPass{Org: org, Revision: view.Org.Revision, Withdraw: a.withdraw}
+	if len(a.batches) == 0 {
+		return work, nil
+	}
+	saved, err := w.store.Rules(ctx, org)
+	if err != nil {
+		return store.RulesPass{}, err
+	}
+	admin, err := w.people.Resolve(ctx, saved.Author)
+	if err != nil {
+		return store.RulesPass{}, err
+	}
+	for _, b := range a.batches {
+		c, err := w.prepare(ctx, view, admin, *b)
+		if err != nil {
+			return store.RulesPass{}, err
+		}
+		work.Submit = append(work.Submit, c)
+	}
+	return work, nil
+}
+
+// prepare makes a change of an automatic batch where it can, and a proposal of any other.
+func (w *worker) prepare(ctx context.Context, view *catalog.View, admin rights.Principal, b batch) (store.Change, error) {
+	title := fmt.Sprintf("rule %q", b.rule)
+	if b.automatic {
+		who := admin
+		who.Name = title + ", saved by " + admin.Name
+		c, err := w.changes.Prepare(ctx, who, view, change.Request{Steps: b.steps, Reason: b.reason()})
+		switch code := problem.Code(err); {
+		case code == "":
+			return c, err
+		case code == "warnings":
+			b.history = "there are warnings to acknowledge"
+		case w.changes.ReadOnly():
+			b.history = "Weir is read-only"
+		default:
+			b.history = admin.Name + ", who saved the rules, may no longer change this producer"
+		}
+	}
+	rule := rights.Principal{
+		Identity: rights.Identity{Kind: store.KindRule, ID: b.rule, Name: title},
+		Roles:    []rights.Role{{Name: rights.Viewer, Org: view.Org.Name}},
+	}
+	return w.changes.Prepare(ctx, rule, view, change.Request{Steps: b.steps, Reason: b.reason(), Propose: true})
+}
+
+func (h heading) reason() string {
+	switch {
+	case h.action == plan.Revoke:
+		return fmt.Sprintf("No rule asks for this grant, and the rule %q either made it or is exclusive.", h.rule)
+	case h.history != "":
+		return fmt.Sprintf("The rule %q asks for this access. It needs approval, as %s.", h.rule, h.history)
+	}
+	return fmt.Sprintf("The rule %q asks for this access.", h.rule)
+}

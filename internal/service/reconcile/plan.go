@@ -1,0 +1,94 @@
+package reconcile
+
+import (
+	"context"
+	"time"
+
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/rules"
+	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/store"
+)
+
+// A webhook unsettles the mirror for a moment, which must not fail a CI job.
+const (
+	settlePatience = 5 * time.Second
+	settlePoll     = 100 * time.Millisecond
+)
+
+// Plan returns the steps that would bring the organization in line with source. It saves nothing.
+// The mistakes in a bad file come as a *rules.Error.
+func (s *Service) Plan(ctx context.Context, who rights.Principal, org, source string) (plan.Plan, error) {
+	if err := who.RequireView(org); err != nil {
+		return plan.Plan{}, err
+	}
+	file, err := rules.Parse(source)
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	view, err := s.settledView(ctx, org)
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	p, err := file.Plan(view.Graph, view.Policy)
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	ledger, err := s.store.RulesLedger(ctx, view.Org.Name, p.Steps)
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	if rejected := rejections(view, p.Steps, ledger); len(rejected) > 0 {
+		p.Notes = append(p.Notes, "Proposed before and rejected, so the rules will not ask again; applying this plan overrides that: "+plan.List(rejected)+".")
+	}
+	return p, nil
+}
+
+func rejections(view *catalog.View, steps []plan.Step, ledger store.RulesLedger) []string {
+	var rejected []string
+	for _, step := range steps {
+		if last := ledger.Precedents[pairOf(step)]; last.Rejected && last.Action == step.Action {
+			producer, _ := view.Find(step.Producer)
+			consumer, _ := view.Find(step.Consumer)
+			rejected = append(rejected, plan.Reading(producer, consumer))
+		}
+	}
+	return rejected
+}
+
+func pairOf(step plan.Step) store.Pair {
+	return store.Pair{Producer: step.Producer, Consumer: step.Consumer}
+}
+
+// settledView returns the graph once no sync is part of the way through it.
+func (s *Service) settledView(ctx context.Context, org string) (*catalog.View, error) {
+	giveUp := time.After(settlePatience)
+	for {
+		view, settled, err := s.latest(ctx, org)
+		if settled || err != nil {
+			return view, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-giveUp:
+			return nil, problem.New(problem.Conflict, "sync_incomplete",
+				"The sync of %s is under way or failing, and rules are never planned from part of one. Try again once it has ended.", view.Org.Name)
+		case <-time.After(settlePoll):
+		}
+	}
+}
+
+// latest returns the newest graph, and whether the mirror was settled at that very revision.
+func (s *Service) latest(ctx context.Context, org string) (view *catalog.View, settled bool, err error) {
+	if view, err = s.catalog.Latest(ctx, org); err != nil {
+		return nil, false, err
+	}
+	if settled, err = s.store.Settled(ctx, org); !settled || err != nil {
+		return view, false, err
+	}
+	now, err := s.store.Revisions(ctx, org)
+	return view, now.Latest == view.Org.Revision, err
+}

@@ -1,0 +1,131 @@
+package webhook
+
+import (
+	"context"
+	"net/netip"
+	"net/url"
+	"slices"
+
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/store"
+)
+
+// Install starts a job that has the selected workspaces notify Weir. The selector is strict: name:* selects all.
+func (s *Service) Install(ctx context.Context, who rights.Principal, org, query string) error {
+	return s.request(ctx, who, org, query, store.WebhookInstall)
+}
+
+// Remove starts a job that undoes Install for the selected workspaces, and for no others.
+func (s *Service) Remove(ctx context.Context, who rights.Principal, org, query string) error {
+	return s.request(ctx, who, org, query, store.WebhookRemove)
+}
+
+func (s *Service) request(ctx context.Context, who rights.Principal, org, query string, action store.WebhookAction) error {
+	if err := who.RequireAdmin(org); err != nil {
+		return err
+	}
+	if err := s.obstacle(action); err != nil {
+		return err
+	}
+	sel, err := selector.ParseStrict(query)
+	if err != nil {
+		return err
+	}
+	view, err := s.catalog.Latest(ctx, org)
+	if err != nil {
+		return err
+	}
+	picked, err := sel.Select(view.Graph, nil)
+	if err != nil {
+		return err
+	}
+	if len(picked) == 0 {
+		return problem.New(problem.Invalid, "nothing_selected", "The selector %q picks no workspace. Use name:* for all of them.", query)
+	}
+	return s.store.RequestWebhooks(ctx, org, who.Name, func(current map[string]store.Webhook) []store.WebhookRequest {
+		return requests(view.Graph, picked, current, action)
+	})
+}
+
+func (s *Service) obstacle(action store.WebhookAction) error {
+	switch {
+	case s.options.ReadOnly:
+		return hcp.ErrReadOnly
+	case action == store.WebhookInstall && isLocal(s.url) && !isLocal(s.options.UpstreamURL):
+		return problem.New(problem.Conflict, "public_url_missing",
+			"The upstream API cannot deliver to %s. Set WEIR_PUBLIC_URL to an address at which it can reach Weir.", s.url)
+	}
+	return nil
+}
+
+// isLocal reports whether the URL means something only on its own machine.
+func isLocal(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	ip, err := netip.ParseAddr(u.Hostname())
+	return u.Hostname() == "" || u.Hostname() == "localhost" || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
+}
+
+// requests turns an action on workspaces into actions on projects and workspaces.
+func requests(g *topology.Graph, picked []*topology.Workspace, current map[string]store.Webhook, action store.WebhookAction) []store.WebhookRequest {
+	var list []store.WebhookRequest
+	onWorkspace := func(w *topology.Workspace, action store.WebhookAction) {
+		list = append(list, store.WebhookRequest{SubjectID: w.ID, SubjectName: w.Name, Action: action})
+	}
+	isPicked := map[string]bool{}
+	for _, w := range picked {
+		isPicked[w.ID] = true
+	}
+
+	byProject := map[string]bool{}
+	for _, w := range picked {
+		project := w.Project
+		if _, decided := byProject[project.ID]; !decided && project.ID != "" {
+			others := slices.DeleteFunc(slices.Clone(g.Members(project.ID)), func(m *topology.Workspace) bool { return isPicked[m.ID] })
+			byProject[project.ID] = len(others) == 0 || covering(current[project.ID])
+			if byProject[project.ID] {
+				list = append(list, store.WebhookRequest{SubjectID: project.ID, SubjectName: project.Name, IsProject: true, Action: action})
+			}
+			if byProject[project.ID] && action == store.WebhookRemove {
+				// Those that stay covered each need a configuration of their own.
+				for _, other := range others {
+					onWorkspace(other, store.WebhookInstall)
+				}
+			}
+		}
+		// Removal looks at every workspace, and so also finds what a lost database had installed.
+		if action == store.WebhookRemove || !byProject[project.ID] || covering(current[w.ID]) {
+			onWorkspace(w, action)
+		}
+	}
+	if action == store.WebhookRemove && len(picked) == len(g.Workspaces()) {
+		list = append(list, emptiedProjects(g, current)...)
+	}
+	return list
+}
+
+// emptiedProjects removes the configurations that no selector reaches, as their projects have no workspace left.
+func emptiedProjects(g *topology.Graph, current map[string]store.Webhook) []store.WebhookRequest {
+	var list []store.WebhookRequest
+	for _, h := range current {
+		if h.IsProject && covering(h) && len(g.Members(h.SubjectID)) == 0 {
+			h.Action = store.WebhookRemove
+			list = append(list, h.WebhookRequest)
+		}
+	}
+	return list
+}
+
+// covering reports whether h is installed, or will be once its request is carried out.
+func covering(h store.Webhook) bool {
+	if h.Pending {
+		return h.Action == store.WebhookInstall
+	}
+	return h.Installed()
+}

@@ -1,0 +1,92 @@
+package topologytest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// Option edits a workspace.
+type Option func(*topology.Workspace)
+
+// Global shares a workspace with the organization.
+func Global(w *topology.Workspace) { w.Sharing = topology.SharingGlobal }
+
+// ProjectShared shares a workspace with its project.
+func ProjectShared(w *topology.Workspace) { w.Sharing = topology.SharingProject }
+
+// GrantsUnknown marks the consumer list as not read.
+func GrantsUnknown(w *topology.Workspace) { w.GrantsKnown = false }
+
+// ReadsUnknown marks the current state as not inspected.
+func ReadsUnknown(w *topology.Workspace) { w.ReadsKnown = false }
+
+// TriggersUnknown marks the triggers as not read.
+func TriggersUnknown(w *topology.Workspace) { w.TriggersKnown = false }
+
+// BindingsUnknown marks the direct and inherited tags as not read.
+func BindingsUnknown(w *topology.Workspace) { w.BindingsKnown = false }
+
+// Gone marks a workspace as deleted or no longer visible.
+func Gone(w *topology.Workspace) { w.Gone = true }
+
+// Running gives a workspace an active run.
+func Running(w *topology.Workspace) { w.Run = topology.Run{ID: "run-" + w.Name, Status: "applying"} }
+
+// Local sets a workspace's own execution mode to local.
+func Local(w *topology.Workspace) { w.ExecutionMode, w.OwnExecutionMode = "local", true }
+
+// NoState makes a workspace one that was never applied.
+func NoState(w *topology.Workspace) {
+	w.State, w.Inspected = topology.StateVersion{}, topology.StateVersion{}
+}
+
+// OpaqueRead adds a read that does not name its producer.
+func OpaqueRead(w *topology.Workspace) {
+	w.Reads = append(w.Reads, topology.Read{
+		Address: "data.terraform_remote_state.opaque", DataSource: topology.RemoteState, FirstSeen: Past(),
+	})
+}
+
+// AppliedAt sets when the current state was written.
+func AppliedAt(at time.Time) Option {
+	return func(w *topology.Workspace) { w.State.CreatedAt, w.Inspected.CreatedAt = at, at }
+}
+
+// InProject moves a workspace to the project of this name, whose id is "prj-<name>".
+func InProject(name string) Option {
+	return func(w *topology.Workspace) { w.Project = topology.Project{ID: "prj-" + name, Name: name} }
+}
+
+// RenamedTo renames a workspace. It keeps its id, and the builder still knows it by its first name.
+func RenamedTo(name string) Option {
+	return func(w *topology.Workspace) { w.FormerNames, w.Name = append(w.FormerNames, w.Name), name }
+}
+
+// Tags adds a direct binding for each "key=value" and a flat tag for each other word.
+func Tags(tags ...string) Option {
+	return func(w *topology.Workspace) {
+		for _, text := range tags {
+			tag := topology.Tag{Key: text, Source: topology.TagFlat}
+			if key, value, bound := strings.Cut(text, "="); bound {
+				tag = topology.Tag{Key: key, Value: value, Source: topology.TagDirect}
+			}
+			w.Tags = append(w.Tags, tag)
+		}
+		slices.SortFunc(w.Tags, func(a, b topology.Tag) int {
+			return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Source, b.Source))
+		})
+	}
+}
+
+func reads(source topology.DataSource, host, organization, name string) Option {
+	return func(w *topology.Workspace) {
+		w.Reads = append(w.Reads, topology.Read{
+			Address: "data." + string(source) + "." + name, DataSource: source,
+			Host: host, Organization: organization, Workspace: name, FirstSeen: Past(),
+		})
+	}
+}
