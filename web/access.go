@@ -6,11 +6,11 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/internal/store"
 )
 
 func (s *server) accessRoutes(r chi.Router) {
@@ -23,8 +23,8 @@ func (s *server) accessRoutes(r chi.Router) {
 
 // tokensView is the list of tokens and the form for a new one.
 type tokensView struct {
-	Tokens []store.Token
-	Paging paging
+	Tokens []rights.Token
+	Paging pageOfList
 	Form   auth.TokenRequest
 	// Secret is that of the token Created, and is shown this once.
 	Secret, Created string
@@ -71,7 +71,7 @@ func (s *server) editTokens(p *page) error {
 	case v.Form.ExpiresInDays < 1:
 		v.Err = problem.New(problem.Invalid, "invalid_token_request", "A token expires in 1 to %d days.", auth.MaxTokenDays)
 	default:
-		var token store.Token
+		var token rights.Token
 		if token, v.Secret, v.Err = s.Auth.CreateToken(p.ctx, p.who, v.Form); v.Err == nil {
 			v.Created, v.Form = token.Name, auth.TokenRequest{}
 		}
@@ -101,8 +101,8 @@ func (p *page) roles() []rights.Role {
 
 // bindingsView is the list of role bindings and the form for a new one.
 type bindingsView struct {
-	Bindings []store.Binding
-	Paging   paging
+	Bindings []rights.Binding
+	Paging   pageOfList
 	OIDC     bool
 	// Kind is "group" or "email", and says which of the two Subject is.
 	Kind, Subject string
@@ -151,7 +151,7 @@ func (s *server) editBindings(p *page) error {
 }
 
 func (s *server) showAccessEvents(p *page) error {
-	events, err := s.Catalog.AdminEvents(p.ctx, p.who, catalog.EventFilter{}, store.Page{Limit: pageSize, Cursor: p.value("cursor")})
+	events, err := s.Catalog.AdminEvents(p.ctx, p.who, catalog.EventFilter{}, paging.Page{Limit: pageSize, Cursor: p.value("cursor")})
 	if err != nil {
 		return err
 	}

@@ -12,9 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
+	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/store"
 )
 
 // accessShell is the frame of the three pages on who may use Weir.
@@ -81,7 +81,7 @@ func accessShell(f *frame, title string) templ.Component {
 	})
 }
 
-func accessEventsPage(f *frame, events store.List[topology.Event]) templ.Component {
+func accessEventsPage(f *frame, events paging.List[topology.Event]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

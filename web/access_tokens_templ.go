@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/store"
 )
 
 func tokensPage(f *frame, v tokensView) templ.Component {
@@ -208,7 +208,7 @@ func tokensPage(f *frame, v tokensView) templ.Component {
 	})
 }
 
-func tokenItem(t store.Token, own bool) templ.Component {
+func tokenItem(t rights.Token, own bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

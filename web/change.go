@@ -3,20 +3,20 @@ package web
 import (
 	"slices"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/service/change"
-	"github.com/weir/weir/internal/store"
 )
 
 // changeView is the page of one change.
 type changeView struct {
-	store.Change
+	ledger.Change
 	consent
 	// preview holds the list for every change, and the drawing for a proposal.
 	preview
 	Back string
 	// Outcomes counts the steps by status, and Only is the status to which the list is cut.
-	Outcomes map[store.StepStatus]int
-	Only     store.StepStatus
+	Outcomes map[ledger.StepStatus]int
+	Only     ledger.StepStatus
 	Notes    []string
 	// Obstacle is why a proposal cannot run as things stand, and Err why a decision was refused.
 	Obstacle, Err error
@@ -25,8 +25,8 @@ type changeView struct {
 	Own                            bool
 }
 
-func stepStatuses() []store.StepStatus {
-	return []store.StepStatus{store.StepFailed, store.StepRolledBack, store.StepPending, store.StepApplied, store.StepUnchanged}
+func stepStatuses() []ledger.StepStatus {
+	return []ledger.StepStatus{ledger.StepFailed, ledger.StepRolledBack, ledger.StepPending, ledger.StepApplied, ledger.StepUnchanged}
 }
 
 func (s *server) showChange(p *page) error { return s.renderChange(p, nil) }
@@ -37,7 +37,7 @@ func (s *server) renderChange(p *page, refusal error) error {
 		return err
 	}
 	v := changeView{Change: c, Back: p.returnTo(p.href("/changes")), Own: c.Author.Is(p.who.Identity), Err: inBoxTerms(refusal)}
-	if c.Status != store.ChangeProposed {
+	if c.Status != ledger.ChangeProposed {
 		s.completeOutcome(p, &v)
 	} else if err := s.completeProposal(p, &v); err != nil {
 		return err
@@ -59,28 +59,28 @@ func (s *server) completeProposal(p *page, v *changeView) (err error) {
 
 func (s *server) completeOutcome(p *page, v *changeView) {
 	steps := slices.Clone(v.Steps)
-	v.Outcomes = map[store.StepStatus]int{}
+	v.Outcomes = map[ledger.StepStatus]int{}
 	for i, step := range steps {
-		if v.Status == store.ChangeRejected {
+		if v.Status == ledger.ChangeRejected {
 			steps[i].Status = stepNotRun
 		} else {
 			v.Outcomes[step.Status]++
 		}
 	}
-	if only := store.StepStatus(p.value("only")); v.Outcomes[only] > 0 {
-		v.Only, steps = only, slices.DeleteFunc(steps, func(step store.Step) bool { return step.Status != only })
+	if only := ledger.StepStatus(p.value("only")); v.Outcomes[only] > 0 {
+		v.Only, steps = only, slices.DeleteFunc(steps, func(step ledger.Step) bool { return step.Status != only })
 	}
 	v.List = listSteps(p.URL, p.view.Graph, steps)
 	// Whoever may not apply the undo can still propose it, if it is for one producer.
 	mayAct := s.Changes.MayApply(p.who, p.view, v.PlanSteps()) || !p.ReadOnly && len(producersOf(v.PlanSteps())) == 1
-	v.MayUndo = mayAct && v.Status.Finished() && slices.ContainsFunc(v.Steps, func(step store.Step) bool {
+	v.MayUndo = mayAct && v.Status.Finished() && slices.ContainsFunc(v.Steps, func(step ledger.Step) bool {
 		// A set_sharing that failed half way may have left something to take back.
-		return step.Status == store.StepApplied || step.Status == store.StepFailed && step.After != nil
+		return step.Status == ledger.StepApplied || step.Status == ledger.StepFailed && step.After != nil
 	})
 }
 
 // stepNotRun stands for the steps of a rejected proposal, which are stored as pending.
-const stepNotRun store.StepStatus = "not_run"
+const stepNotRun ledger.StepStatus = "not_run"
 
 func (s *server) decideChange(p *page) error {
 	c, err := s.decide(p)
@@ -93,7 +93,7 @@ func (s *server) decideChange(p *page) error {
 	return err
 }
 
-func (s *server) decide(p *page) (store.Change, error) {
+func (s *server) decide(p *page) (ledger.Change, error) {
 	id := p.param("id")
 	switch p.value("do") {
 	case "reject":
@@ -108,5 +108,5 @@ func (s *server) decide(p *page) (store.Change, error) {
 		given := p.consentTo(checked.Warnings)
 		return s.Changes.Approve(p.ctx, p.who, p.Org, id, change.Decision{Reason: given.Reason, Acknowledge: given.acknowledged()})
 	}
-	return store.Change{}, unknownButton()
+	return ledger.Change{}, unknownButton()
 }

@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/domain/ledger"
 )
 
 func changePage(f *frame, v changeView) templ.Component {
@@ -122,7 +122,7 @@ func changePage(f *frame, v changeView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if v.Status == store.ChangeProposed {
+			if v.Status == ledger.ChangeProposed {
 				templ_7745c5c3_Err = planNotes(v.Notes).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -145,7 +145,7 @@ func changePage(f *frame, v changeView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if v.Status == store.ChangeProposed {
+			if v.Status == ledger.ChangeProposed {
 				templ_7745c5c3_Err = proposalDecision(f, v).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -182,7 +182,7 @@ func changeStatus(v changeView) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		total, done := len(v.Steps), len(v.Steps)-v.Outcomes[store.StepPending]
+		total, done := len(v.Steps), len(v.Steps)-v.Outcomes[ledger.StepPending]
 		templ_7745c5c3_Var7 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -196,17 +196,17 @@ func changeStatus(v changeView) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			switch v.Status {
-			case store.ChangeProposed:
+			case ledger.ChangeProposed:
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<strong>Proposed.</strong> Nothing changes until an editor of the producer approves.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case store.ChangeRejected:
+			case ledger.ChangeRejected:
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<strong>Rejected.</strong> Nothing was changed.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case store.ChangeQueued, store.ChangeApplying:
+			case ledger.ChangeQueued, ledger.ChangeApplying:
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<div class=\"row spread\"><p><strong>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -276,12 +276,12 @@ func changeStatus(v changeView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case store.ChangeApplied:
+			case ledger.ChangeApplied:
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<strong>Applied.</strong> ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if v.Outcomes[store.StepApplied] == 0 {
+				if v.Outcomes[ledger.StepApplied] == 0 {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "Access was as asked already, so nothing had to change.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -292,15 +292,15 @@ func changeStatus(v changeView) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-			case store.ChangePartial:
+			case ledger.ChangePartial:
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<strong>Partly applied.</strong> ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var13 string
-				templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(number(v.Outcomes[store.StepFailed] + v.Outcomes[store.StepRolledBack]))
+				templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(number(v.Outcomes[ledger.StepFailed] + v.Outcomes[ledger.StepRolledBack]))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `change.templ`, Line: 69, Col: 77}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `change.templ`, Line: 69, Col: 79}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 				if templ_7745c5c3_Err != nil {
@@ -313,7 +313,7 @@ func changeStatus(v changeView) templ.Component {
 				var templ_7745c5c3_Var14 string
 				templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(count(total, "step"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `change.templ`, Line: 69, Col: 105}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `change.templ`, Line: 69, Col: 107}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 				if templ_7745c5c3_Err != nil {
@@ -323,7 +323,7 @@ func changeStatus(v changeView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case store.ChangeFailed:
+			case ledger.ChangeFailed:
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<strong>Failed.</strong> Each step says why: mend the cause, and plan again.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -490,7 +490,7 @@ func outcomeCard(f *frame, v changeView) templ.Component {
 	})
 }
 
-func changeFacts(f *frame, c store.Change) templ.Component {
+func changeFacts(f *frame, c ledger.Change) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -543,7 +543,7 @@ func changeFacts(f *frame, c store.Change) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if c.Status == store.ChangeRejected {
+			if c.Status == ledger.ChangeRejected {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 44, "Rejected by")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -6,11 +6,12 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/change"
-	"github.com/weir/weir/internal/store"
 )
 
 const (
@@ -30,19 +31,19 @@ func (f *frame) changeHref(id string, pairs ...string) string {
 	return f.href("/changes/"+url.PathEscape(id), pairs...)
 }
 
-func changeStatuses() []store.ChangeStatus {
-	return []store.ChangeStatus{
-		store.ChangeProposed, store.ChangeQueued, store.ChangeApplying, store.ChangeApplied,
-		store.ChangePartial, store.ChangeFailed, store.ChangeRejected,
+func changeStatuses() []ledger.ChangeStatus {
+	return []ledger.ChangeStatus{
+		ledger.ChangeProposed, ledger.ChangeQueued, ledger.ChangeApplying, ledger.ChangeApplied,
+		ledger.ChangePartial, ledger.ChangeFailed, ledger.ChangeRejected,
 	}
 }
 
 // changesView is the list of changes, or the inbox.
 type changesView struct {
-	store.List[store.Change]
+	paging.List[ledger.Change]
 	Inbox bool
 	// Paging belongs to the inbox, which is held in memory.
-	Paging   paging
+	Paging   pageOfList
 	Producer *topology.Ref
 	Filtered bool
 }
@@ -59,8 +60,8 @@ func (s *server) showChanges(p *page) error {
 	}
 	var v changesView
 	var filter change.Filter
-	if status := store.ChangeStatus(p.value("status")); slices.Contains(changeStatuses(), status) {
-		filter.Status, v.Filtered = []store.ChangeStatus{status}, true
+	if status := ledger.ChangeStatus(p.value("status")); slices.Contains(changeStatuses(), status) {
+		filter.Status, v.Filtered = []ledger.ChangeStatus{status}, true
 	} else if status != "" {
 		return problem.New(problem.Invalid, "invalid_status", "%.50q is no status of a change: use one of %s.", status, changeStatuses())
 	}
@@ -69,14 +70,14 @@ func (s *server) showChanges(p *page) error {
 		filter.Producer, v.Filtered = v.Producer.ID, true
 	}
 	var err error
-	if v.List, err = s.Changes.List(p.ctx, p.who, p.Org, filter, store.Page{Limit: changesPerPage, Cursor: p.value("cursor")}); err != nil {
+	if v.List, err = s.Changes.List(p.ctx, p.who, p.Org, filter, paging.Page{Limit: changesPerPage, Cursor: p.value("cursor")}); err != nil {
 		return err
 	}
 	return p.render(changesPage(p.frame, v))
 }
 
 // changeTitle says in a few words what a change does.
-func changeTitle(c store.Change) string {
+func changeTitle(c ledger.Change) string {
 	if len(c.Steps) != 1 {
 		var names []string
 		for _, s := range c.Steps {
@@ -103,15 +104,15 @@ func changeTitle(c store.Change) string {
 	}
 }
 
-func changeTone(status store.ChangeStatus) string {
+func changeTone(status ledger.ChangeStatus) string {
 	switch status {
-	case store.ChangeApplied:
+	case ledger.ChangeApplied:
 		return "ok"
-	case store.ChangeProposed, store.ChangeQueued, store.ChangeApplying:
+	case ledger.ChangeProposed, ledger.ChangeQueued, ledger.ChangeApplying:
 		return "info"
-	case store.ChangePartial:
+	case ledger.ChangePartial:
 		return "warn"
-	case store.ChangeFailed:
+	case ledger.ChangeFailed:
 		return "danger"
 	}
 	return ""

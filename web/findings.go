@@ -40,7 +40,7 @@ func (p *page) findingRow(f catalog.Finding) findingRow {
 // findingsView is the list of findings.
 type findingsView struct {
 	Rows   []findingRow
-	Paging paging
+	Paging pageOfList
 	Status catalog.FindingStatus
 	// ByKind counts what the other filters leave, and Total is its sum.
 	ByKind map[finding.Kind]int

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/store"
 )
 
 // newFrame holds what is known without asking the database.
@@ -57,8 +57,8 @@ func (s *server) fillFrame(p *page) error {
 	return err
 }
 
-func (s *status) update(org store.Organization) {
-	s.Running, s.Done, s.Total = org.Sync.State == store.SyncRunning, org.Sync.Done, org.Sync.Total
+func (s *status) update(org syncstate.Organization) {
+	s.Running, s.Done, s.Total = org.Sync.State == syncstate.SyncRunning, org.Sync.Done, org.Sync.Total
 	s.Error, s.Notes = org.Sync.Error, org.Sync.Notes
 	s.ListedAt, s.CompletedAt = org.ListedAt, org.Sync.CompletedAt
 }

@@ -3,15 +3,15 @@ package web
 import (
 	"time"
 
+	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/internal/store"
 )
 
 // historyView is an organization's events.
 type historyView struct {
-	store.List[topology.Event]
+	paging.List[topology.Event]
 	Workspace *topology.Ref
 	// Filters is the address's filters as name and value pairs, which the REST API takes too.
 	Filters   []string
@@ -39,7 +39,7 @@ func (s *server) showHistory(p *page) error {
 	if filter.Until, err = p.day("until", 24*time.Hour-time.Microsecond); err != nil {
 		return err
 	}
-	v.List, v.SelectErr = s.Catalog.Events(p.ctx, p.who, p.Org, filter, store.Page{Limit: pageSize, Cursor: p.value("cursor")})
+	v.List, v.SelectErr = s.Catalog.Events(p.ctx, p.who, p.Org, filter, paging.Page{Limit: pageSize, Cursor: p.value("cursor")})
 	if v.SelectErr != nil && !badSearch(v.SelectErr) {
 		return v.SelectErr
 	}

@@ -3,8 +3,8 @@ package web
 import (
 	"strings"
 
+	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/web/drawing"
 )
 
@@ -23,7 +23,7 @@ type workspacePanel struct {
 	*topology.Workspace
 	Audience             audience
 	Producers, Consumers shortList
-	Ages                 store.Freshness
+	Ages                 syncstate.Freshness
 }
 
 // linesPanel shows the evidence of the lines from one node to another, or of all lines at one when To is nil.

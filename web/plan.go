@@ -6,10 +6,10 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/change"
-	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/web/drawing"
 )
 
@@ -111,13 +111,13 @@ func (s *server) submitPlan(p *page) error {
 	return s.renderPlan(p, d, refusal, err)
 }
 
-func (s *server) submitDraft(p *page, d *draft) (store.Change, error) {
+func (s *server) submitDraft(p *page, d *draft) (ledger.Change, error) {
 	given := p.consentTo(d.Plan.Warnings)
 	switch do := p.value("do"); {
 	case do == "propose":
 		return s.Changes.Submit(p.ctx, p.who, p.Org, change.Request{Steps: d.Plan.Steps, Reason: given.Reason, Propose: true})
 	case do != "apply":
-		return store.Change{}, unknownButton()
+		return ledger.Change{}, unknownButton()
 	case d.Undo != "":
 		return s.Changes.Undo(p.ctx, p.who, p.Org, d.Undo, change.Decision{Reason: given.Reason, Acknowledge: given.acknowledged()})
 	}
@@ -125,7 +125,7 @@ func (s *server) submitDraft(p *page, d *draft) (store.Change, error) {
 }
 
 // openChange leads to the page of a change that has been accepted.
-func (s *server) openChange(p *page, c store.Change, back string) error {
+func (s *server) openChange(p *page, c ledger.Change, back string) error {
 	// The change is stored, so its page is the answer whatever becomes of the wait.
 	_, _ = s.Changes.Wait(p.ctx, c, changePatience)
 	return p.redirect(p.changeHref(c.ID, "return", back))

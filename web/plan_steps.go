@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/store"
 )
 
 // stepRow is one line of a list of steps: a set_sharing, or one producer's grants or revokes that share an outcome.
 type stepRow struct {
-	store.Step
+	ledger.Step
 	// Named holds the consumers of the grants or revokes, or the list that a set_sharing sets.
 	Named []topology.Ref
 	// Shift is how a set_sharing that has yet to run alters who may read.
@@ -30,12 +30,12 @@ type stepShift struct {
 // stepList is one page of rows.
 type stepList struct {
 	Rows   []stepRow
-	Paging paging
+	Paging pageOfList
 }
 
 // planned dresses a plan's steps as those of a change, so that one list shows both.
-func planned(g *topology.Graph, steps []plan.Step) []store.Step {
-	dressed := make([]store.Step, len(steps))
+func planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
+	dressed := make([]ledger.Step, len(steps))
 	for i, s := range steps {
 		dressed[i].Step = s
 		if producer, ok := g.Find(s.Producer); ok {
@@ -46,9 +46,9 @@ func planned(g *topology.Graph, steps []plan.Step) []store.Step {
 }
 
 // listSteps gathers steps into rows, in their order, and cuts out the page that the address asks for.
-func listSteps(u *url.URL, g *topology.Graph, steps []store.Step) stepList {
+func listSteps(u *url.URL, g *topology.Graph, steps []ledger.Step) stepList {
 	type outcome struct {
-		status      store.StepStatus
+		status      ledger.StepStatus
 		error, rule string
 	}
 	var rows []stepRow
@@ -65,11 +65,11 @@ func listSteps(u *url.URL, g *topology.Graph, steps []store.Step) stepList {
 			row.Named = append(row.Named, refNamed(g, s.Consumer, s.ConsumerName))
 		}
 	}
-	rows, paging := paginate(u, "steps", pageSize, rows)
+	rows, pageOfList := paginate(u, "steps", pageSize, rows)
 	for i := range rows {
 		rows[i].complete(g)
 	}
-	return stepList{rows, paging}
+	return stepList{rows, pageOfList}
 }
 
 func (r *stepRow) complete(g *topology.Graph) {

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/store"
 )
 
 // stepItems is the body of a card of steps. With "forms.js" its pages turn in place.
@@ -121,7 +121,7 @@ func stepItems(f *frame, list stepList) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if row.Error != "" && row.Status == store.StepPending {
+			if row.Error != "" && row.Status == ledger.StepPending {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<p class=\"muted\">Trying again: ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -481,15 +481,15 @@ func nameList(f *frame, refs []topology.Ref) templ.Component {
 	})
 }
 
-func stepTone(status store.StepStatus) string {
+func stepTone(status ledger.StepStatus) string {
 	switch status {
-	case store.StepApplied:
+	case ledger.StepApplied:
 		return "ok"
-	case store.StepPending:
+	case ledger.StepPending:
 		return "info"
-	case store.StepRolledBack:
+	case ledger.StepRolledBack:
 		return "warn"
-	case store.StepFailed:
+	case ledger.StepFailed:
 		return "danger"
 	}
 	return ""

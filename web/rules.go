@@ -29,7 +29,7 @@ type rulesView struct {
 	Current  reconcile.Saved
 	Opened   int
 	Versions []reconcile.Saved
-	Paging   paging
+	Paging   pageOfList
 	// Base is the version that was in force when the editing began.
 	Base  int
 	Saved bool

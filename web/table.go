@@ -9,8 +9,8 @@ import (
 
 const pageSize = 50
 
-// paging is one page of a list that is held in memory.
-type paging struct {
+// pageOfList is one page of a list that is held in memory.
+type pageOfList struct {
 	// Param is the query parameter that holds the page's number, so that a page can hold several lists.
 	Param              string
 	Page, Pages        int
@@ -18,12 +18,12 @@ type paging struct {
 }
 
 // paginate cuts out the page that the address asks for, or the nearest that exists.
-func paginate[T any](u *url.URL, param string, size int, items []T) ([]T, paging) {
+func paginate[T any](u *url.URL, param string, size int, items []T) ([]T, pageOfList) {
 	pages := max(1, (len(items)+size-1)/size)
 	page, _ := strconv.Atoi(u.Query().Get(param))
 	page = min(max(page, 1), pages)
 	from, to := (page-1)*size, min(page*size, len(items))
-	return items[from:to], paging{Param: param, Page: page, Pages: pages, First: from + 1, Last: to, Total: len(items)}
+	return items[from:to], pageOfList{Param: param, Page: page, Pages: pages, First: from + 1, Last: to, Total: len(items)}
 }
 
 // sorting is a table's order. In an address it is "sort=key", or "sort=-key" when descending.

@@ -161,7 +161,7 @@ func sortHead(f *frame, s sorting, key, label string, numeric bool) templ.Compon
 }
 
 // pager follows a list that paginate has cut. It shows nothing when there is one page.
-func pager(f *frame, p paging) templ.Component {
+func pager(f *frame, p pageOfList) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -19,7 +19,7 @@ func (s *server) webhookRoutes(r chi.Router) {
 type webhooksView struct {
 	webhook.Coverage
 	Rows   []webhook.Item
-	Paging paging
+	Paging pageOfList
 	// Target is the search as a selector of what to change. It is empty for a search by bare words.
 	Target         string
 	SelectErr, Err error

@@ -2,10 +2,10 @@ package web
 
 import (
 	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/internal/store"
 )
 
 // workspaceRows is the page size of the lists on a workspace's page.
@@ -23,7 +23,7 @@ type workspaceView struct {
 	CoverageNotes []string
 	Impact        topology.Impact
 	Findings      []catalog.Finding
-	Ages          store.Freshness
+	Ages          syncstate.Freshness
 }
 
 // peerTable is one page of the workspaces at the other end of one workspace's edges.
@@ -31,7 +31,7 @@ type peerTable struct {
 	// Param holds the page's number. With "all" set to it, the table also lists those that only broad sharing joins.
 	Param  string
 	Pairs  []peering
-	Paging paging
+	Paging pageOfList
 	// Broad counts those, and All says that they are listed.
 	Broad int
 	All   bool

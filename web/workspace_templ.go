@@ -14,8 +14,8 @@ import (
 
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/store"
 )
 
 func workspacePage(f *frame, v workspaceView) templ.Component {
@@ -687,7 +687,7 @@ func workspaceAges(f *frame, v workspaceView) templ.Component {
 	})
 }
 
-func readingAges(f *frame, w *topology.Workspace, ages store.Freshness) templ.Component {
+func readingAges(f *frame, w *topology.Workspace, ages syncstate.Freshness) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -709,7 +709,7 @@ func readingAges(f *frame, w *topology.Workspace, ages store.Freshness) templ.Co
 			return templ_7745c5c3_Err
 		}
 		if w.Sharing.Broad() {
-			templ_7745c5c3_Err = readingAge("Consumer list", store.Reading{}, "not in force").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = readingAge("Consumer list", syncstate.Reading{}, "not in force").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -720,7 +720,7 @@ func readingAges(f *frame, w *topology.Workspace, ages store.Freshness) templ.Co
 			}
 		}
 		if f.Status.StateOff {
-			templ_7745c5c3_Err = readingAge("State", store.Reading{}, "reading is off").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = readingAge("State", syncstate.Reading{}, "reading is off").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -731,7 +731,7 @@ func readingAges(f *frame, w *topology.Workspace, ages store.Freshness) templ.Co
 			}
 		}
 		if f.Status.TriggersOff {
-			templ_7745c5c3_Err = readingAge("Run triggers", store.Reading{}, "reading is off").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = readingAge("Run triggers", syncstate.Reading{}, "reading is off").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -745,7 +745,7 @@ func readingAges(f *frame, w *topology.Workspace, ages store.Freshness) templ.Co
 	})
 }
 
-func readingAge(fact string, r store.Reading, otherwise string) templ.Component {
+func readingAge(fact string, r syncstate.Reading, otherwise string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -23,7 +23,7 @@ type workspacesView struct {
 	Total     int
 	Rows      []workspaceRow
 	Sorting   sorting
-	Paging    paging
+	Paging    pageOfList
 }
 
 func showWorkspaces(p *page) error {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/store"
 )
 
 type peerJSON struct {
@@ -138,7 +138,7 @@ func (s *server) checkAccess(ctx context.Context, in *PairParams) (*reply[answer
 	}}, err
 }
 
-func checkedAt(producer *topology.Workspace, fresh store.Freshness) *time.Time {
+func checkedAt(producer *topology.Workspace, fresh syncstate.Freshness) *time.Time {
 	at, grants := fresh.Settings.At, fresh.Grants.At
 	if !producer.Sharing.Broad() && grants != nil && (at == nil || grants.Before(*at)) {
 		at = grants

@@ -9,7 +9,6 @@ import (
 
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/store"
 )
 
 type bindingRequestJSON struct {
@@ -52,7 +51,7 @@ func (s *server) listBindings(ctx context.Context, in *PageParams) (*reply[List[
 	if err != nil {
 		return nil, err
 	}
-	list, err := listOf(bindings, *in, func(b store.Binding) string { return b.ID }, newBinding)
+	list, err := listOf(bindings, *in, func(b rights.Binding) string { return b.ID }, newBinding)
 	return &reply[List[bindingJSON]]{list}, err
 }
 
@@ -63,7 +62,7 @@ func (s *server) createBinding(ctx context.Context, in *struct{ Body bindingRequ
 	return &reply[bindingJSON]{newBinding(binding)}, err
 }
 
-func newBinding(b store.Binding) bindingJSON {
+func newBinding(b rights.Binding) bindingJSON {
 	return bindingJSON{
 		ID: b.ID, Group: orNull(b.Group), Email: orNull(b.Email), Role: b.Role.Name, Org: b.Role.Org, Scope: b.Role.Scope,
 		Seeded: b.Seeded, CreatedBy: b.CreatedBy, CreatedAt: b.CreatedAt.UTC(),

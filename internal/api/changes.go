@@ -9,10 +9,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/change"
-	"github.com/weir/weir/internal/store"
 )
 
 const changeStatuses = "proposed, rejected, queued, applying, applied, partial, failed"
@@ -77,7 +77,7 @@ func (s *server) listChanges(ctx context.Context, in *changesInput) (*reply[List
 		if !slices.Contains(strings.Split(changeStatuses, ", "), status) {
 			return nil, invalidRequest("%.50q is no status of a change. The statuses are: %s.", status, changeStatuses)
 		}
-		filter.Status = append(filter.Status, store.ChangeStatus(status))
+		filter.Status = append(filter.Status, ledger.ChangeStatus(status))
 	}
 	if in.Producer != "" {
 		_, producer, err := s.openWorkspace(ctx, WorkspaceParams{in.OrgParams, in.Producer})
@@ -100,7 +100,7 @@ func (s *server) rejectChange(ctx context.Context, in *decisionInput) (*reply[ch
 	return &reply[changeJSON]{newChange(c)}, err
 }
 
-type decider func(ctx context.Context, who rights.Principal, org, id string, d change.Decision) (store.Change, error)
+type decider func(ctx context.Context, who rights.Principal, org, id string, d change.Decision) (ledger.Change, error)
 
 func (s *server) decide(decide decider) func(context.Context, *decisionInput) (*changeReply, error) {
 	return func(ctx context.Context, in *decisionInput) (*changeReply, error) {

@@ -3,33 +3,33 @@ package api
 import (
 	"time"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/store"
 )
 
 type changeJSON struct {
-	ID           string             `json:"id"`
-	Status       store.ChangeStatus `json:"status" enum:"proposed,rejected,queued,applying,applied,partial,failed"`
-	Steps        []changeStepJSON   `json:"steps"`
-	Author       string             `json:"author"`
-	Approver     *string            `json:"approver" doc:"Who approved or rejected the proposal."`
-	Reason       string             `json:"reason"`
-	Verdict      *string            `json:"verdict" doc:"The approver's or rejecter's reason."`
-	Acknowledged []string           `json:"acknowledged"`
-	UndoOf       *string            `json:"undo_of" doc:"The change that this one undoes."`
-	CreatedAt    time.Time          `json:"created_at"`
-	FinishedAt   *time.Time         `json:"finished_at"`
+	ID           string              `json:"id"`
+	Status       ledger.ChangeStatus `json:"status" enum:"proposed,rejected,queued,applying,applied,partial,failed"`
+	Steps        []changeStepJSON    `json:"steps"`
+	Author       string              `json:"author"`
+	Approver     *string             `json:"approver" doc:"Who approved or rejected the proposal."`
+	Reason       string              `json:"reason"`
+	Verdict      *string             `json:"verdict" doc:"The approver's or rejecter's reason."`
+	Acknowledged []string            `json:"acknowledged"`
+	UndoOf       *string             `json:"undo_of" doc:"The change that this one undoes."`
+	CreatedAt    time.Time           `json:"created_at"`
+	FinishedAt   *time.Time          `json:"finished_at"`
 }
 
 type changeStepJSON struct {
 	Step
-	ProducerName string           `json:"producer_name"`
-	ConsumerName string           `json:"consumer_name,omitempty"`
-	Status       store.StepStatus `json:"status" enum:"pending,applied,unchanged,failed,rolled_back"`
-	Error        *string          `json:"error"`
-	Before       *accessJSON      `json:"before,omitempty" doc:"On set_sharing: what was in force before it."`
-	After        *accessJSON      `json:"after,omitempty" doc:"On set_sharing: what was read back."`
+	ProducerName string            `json:"producer_name"`
+	ConsumerName string            `json:"consumer_name,omitempty"`
+	Status       ledger.StepStatus `json:"status" enum:"pending,applied,unchanged,failed,rolled_back"`
+	Error        *string           `json:"error"`
+	Before       *accessJSON       `json:"before,omitempty" doc:"On set_sharing: what was in force before it."`
+	After        *accessJSON       `json:"after,omitempty" doc:"On set_sharing: what was read back."`
 }
 
 type accessJSON struct {
@@ -48,7 +48,7 @@ type stepRequestJSON struct {
 	After        any `json:"after,omitempty" doc:"Ignored."`
 }
 
-func newChange(c store.Change) changeJSON {
+func newChange(c ledger.Change) changeJSON {
 	j := changeJSON{
 		ID: c.ID, Status: c.Status, Steps: convert(c.Steps, newChangeStep), Author: c.Author.Name, Reason: c.Reason,
 		Verdict: orNull(c.Verdict), Acknowledged: orEmpty(c.Acknowledged), UndoOf: orNull(c.UndoOf),
@@ -60,7 +60,7 @@ func newChange(c store.Change) changeJSON {
 	return j
 }
 
-func newChangeStep(s store.Step) changeStepJSON {
+func newChangeStep(s ledger.Step) changeStepJSON {
 	return changeStepJSON{
 		Step: newStep(s.Step), ProducerName: s.ProducerName, ConsumerName: s.ConsumerName,
 		Status: s.Status, Error: orNull(s.Error), Before: newAccess(s.Before), After: newAccess(s.After),

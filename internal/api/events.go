@@ -11,10 +11,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/internal/store"
 )
 
 // csvBatch is how many events one query fetches for a CSV.
@@ -77,7 +77,7 @@ func (s *server) listEvents(ctx context.Context, in *eventsInput) (*formatted, e
 			return nil, err
 		}
 	}
-	return in.answer(in.Org+"-history.csv", func(page store.Page) (store.List[topology.Event], error) {
+	return in.answer(in.Org+"-history.csv", func(page paging.Page) (paging.List[topology.Event], error) {
 		return s.Catalog.Events(ctx, auth.From(ctx), in.Org, filter, page)
 	})
 }
@@ -87,7 +87,7 @@ func (s *server) listAdminEvents(ctx context.Context, in *HistoryParams) (*forma
 	if err != nil {
 		return nil, err
 	}
-	return in.answer("weir-history.csv", func(page store.Page) (store.List[topology.Event], error) {
+	return in.answer("weir-history.csv", func(page paging.Page) (paging.List[topology.Event], error) {
 		return s.Catalog.AdminEvents(ctx, auth.From(ctx), filter, page)
 	})
 }
@@ -118,14 +118,14 @@ func parseTime(param, text string, intoDay time.Duration) (time.Time, error) {
 }
 
 // answer gives one page as JSON, or all pages as CSV.
-func (p HistoryParams) answer(fileName string, fetch func(store.Page) (store.List[topology.Event], error)) (*formatted, error) {
+func (p HistoryParams) answer(fileName string, fetch func(paging.Page) (paging.List[topology.Event], error)) (*formatted, error) {
 	if p.Format != "csv" {
 		page, err := fetch(p.page())
 		return &formatted{Body: newList(page, newEvent)}, err
 	}
 	var events []topology.Event
 	for next, more := "", true; more; more = next != "" {
-		page, err := fetch(store.Page{Limit: csvBatch, Cursor: next})
+		page, err := fetch(paging.Page{Limit: csvBatch, Cursor: next})
 		if err != nil {
 			return nil, err
 		}

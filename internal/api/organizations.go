@@ -7,8 +7,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/store"
 )
 
 type meJSON struct {
@@ -81,7 +81,7 @@ func (s *server) listOrganizations(ctx context.Context, in *PageParams) (*reply[
 	if err != nil {
 		return nil, err
 	}
-	list, err := listOf(orgs, *in, func(o store.Organization) string { return o.Name }, newOrganization)
+	list, err := listOf(orgs, *in, func(o syncstate.Organization) string { return o.Name }, newOrganization)
 	return &reply[List[organizationJSON]]{list}, err
 }
 
@@ -98,7 +98,7 @@ func (s *server) syncOrganization(ctx context.Context, in *syncInput) (*reply[or
 	return s.getOrganization(ctx, &in.OrgParams)
 }
 
-func newOrganization(o store.Organization) organizationJSON {
+func newOrganization(o syncstate.Organization) organizationJSON {
 	return organizationJSON{
 		Name: o.Name, Workspaces: o.Workspaces, FullyVisible: o.FullyVisible, ListedAt: optionalTime(o.ListedAt),
 		Sync: syncJSON{

@@ -9,7 +9,6 @@ import (
 
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/store"
 )
 
 // RoleRequest asks for a role.
@@ -72,7 +71,7 @@ func (s *server) listTokens(ctx context.Context, in *PageParams) (*reply[List[To
 	if err != nil {
 		return nil, err
 	}
-	list, err := listOf(tokens, *in, func(t store.Token) string { return t.ID }, newToken)
+	list, err := listOf(tokens, *in, func(t rights.Token) string { return t.ID }, newToken)
 	return &reply[List[Token]]{list}, err
 }
 
@@ -84,7 +83,7 @@ func (s *server) createToken(ctx context.Context, in *struct{ Body tokenRequestJ
 	return &reply[newTokenJSON]{newTokenJSON{newToken(token), secret}}, err
 }
 
-func newToken(t store.Token) Token {
+func newToken(t rights.Token) Token {
 	return Token{
 		ID: t.ID, Name: t.Name, Roles: convert(t.Roles, newRole), CreatedBy: t.CreatedBy,
 		CreatedAt: t.CreatedAt.UTC(), ExpiresAt: t.ExpiresAt.UTC(), LastUsedAt: optionalTime(t.LastUsedAt),

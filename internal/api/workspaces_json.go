@@ -3,9 +3,9 @@ package api
 import (
 	"time"
 
+	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/internal/store"
 )
 
 // Node is a workspace as the graph holds it.
@@ -75,7 +75,7 @@ func newNode(w *topology.Workspace) Node {
 	}
 }
 
-func newWorkspace(view *catalog.View, w *topology.Workspace, fresh store.Freshness) workspaceJSON {
+func newWorkspace(view *catalog.View, w *topology.Workspace, fresh syncstate.Freshness) workspaceJSON {
 	owners := view.Owners(w)
 	j := workspaceJSON{
 		Node: newNode(w), ExecutionMode: orNull(w.ExecutionMode), Managed: len(owners) > 0 || view.Policy.Managed[w.ID],
@@ -91,6 +91,6 @@ func newWorkspace(view *catalog.View, w *topology.Workspace, fresh store.Freshne
 	return j
 }
 
-func newReading(r store.Reading) readingJSON {
+func newReading(r syncstate.Reading) readingJSON {
 	return readingJSON{At: optionalTime(r.At), Error: orNull(r.Error)}
 }

@@ -9,12 +9,12 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/httpguard"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/change"
-	"github.com/weir/weir/internal/store"
 )
 
 // writeWait is how long a write waits for its change to end.
@@ -134,7 +134,7 @@ func (s *server) submit(ctx context.Context, org string, steps []plan.Step, quer
 }
 
 // awaitChange never fails: the change is stored, and an error would say that it is not.
-func (s *server) awaitChange(ctx context.Context, c store.Change) *changeReply {
+func (s *server) awaitChange(ctx context.Context, c ledger.Change) *changeReply {
 	if latest, err := s.Changes.Wait(ctx, c, writeWait); err == nil {
 		c = latest
 	} else if ctx.Err() == nil {
@@ -142,9 +142,9 @@ func (s *server) awaitChange(ctx context.Context, c store.Change) *changeReply {
 	}
 	status := http.StatusAccepted
 	switch c.Status {
-	case store.ChangeApplied:
+	case ledger.ChangeApplied:
 		status = http.StatusOK
-	case store.ChangeFailed, store.ChangePartial:
+	case ledger.ChangeFailed, ledger.ChangePartial:
 		status = http.StatusBadGateway
 	}
 	return &changeReply{Status: status, Location: Prefix + "/orgs/" + url.PathEscape(c.Org) + "/changes/" + c.ID, Body: newChange(c)}

@@ -12,6 +12,7 @@ import (
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/httpguard"
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/platform/metrics"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
@@ -89,7 +90,7 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 }
 
 // jobs is the background work of the server that holds the upstream lock.
-func (p *parts) jobs(lease *store.Lease) []store.Job {
+func (p *parts) jobs(lease *store.Lease) []jobs.Job {
 	return append(p.syncer.Jobs(lease),
 		p.changes.Job(lease),
 		p.rules.Job(lease),

@@ -3,7 +3,7 @@ package store
 import (
 	"slices"
 
-	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -14,7 +14,7 @@ func (w *Write) attribute(e topology.Event) (event topology.Event, rule string) 
 	if w == nil {
 		return e, ""
 	}
-	i := slices.IndexFunc(w.Steps, func(s *Step) bool { return s.Sent && s.explains(e) })
+	i := slices.IndexFunc(w.Steps, func(s *ledger.Step) bool { return s.Sent && s.Explains(e) })
 	if i < 0 {
 		return e, ""
 	}
@@ -24,21 +24,4 @@ func (w *Write) attribute(e topology.Event) (event topology.Event, rule string) 
 		e.Approver = c.Approver.Name
 	}
 	return e, w.Steps[i].Rule
-}
-
-func (s *Step) explains(e topology.Event) bool {
-	switch {
-	case s.Action == plan.Grant:
-		return e.Action == topology.GrantAdded && e.Consumer.ID == s.Consumer
-	case s.Action == plan.Revoke:
-		return e.Action == topology.GrantRemoved && e.Consumer.ID == s.Consumer
-	case e.Action == topology.SharingChanged:
-		// The old mode is that of a rollback.
-		return s.Sharing != "" && (e.After == string(s.Sharing) || e.After == string(s.Before.Sharing))
-	case e.Action == topology.GrantAdded:
-		// A flip to explicit also brings the dormant list into force.
-		return s.Before.Sharing.Broad() || slices.Contains(s.Consumers, e.Consumer.ID)
-	default:
-		return s.Consumers != nil && !slices.Contains(s.Consumers, e.Consumer.ID)
-	}
 }

@@ -4,27 +4,12 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 )
-
-// Binding gives a role to a group or to a verified email. Exactly one of the two is set.
-type Binding struct {
-	ID    string
-	Group string
-	Email string
-	Role  rights.Role
-	// Seeded marks a binding that is in WEIR_BINDINGS.
-	Seeded    bool
-	CreatedBy string
-	CreatedAt time.Time
-
-	removed bool
-}
 
 const (
 	groupSubject   = "group:"
@@ -35,26 +20,15 @@ const (
 		FROM role_bindings WHERE NOT removed`
 )
 
-// Subject names who has the role, for people.
-func (b Binding) Subject() string {
-	if b.Email != "" {
-		return b.Email
-	}
-	return "group " + b.Group
-}
-
-// String describes the binding in history.
-func (b Binding) String() string { return b.Subject() + ": " + b.Role.String() }
-
-func (b Binding) subjectKey() string {
+func subjectKey(b rights.Binding) string {
 	if b.Email != "" {
 		return emailSubject + b.Email
 	}
 	return groupSubject + b.Group
 }
 
-func (b Binding) same(other Binding) bool {
-	return b.subjectKey() == other.subjectKey() && b.Role.Name == other.Role.Name &&
+func sameBinding(b, other rights.Binding) bool {
+	return subjectKey(b) == subjectKey(other) && b.Role.Name == other.Role.Name &&
 		strings.EqualFold(b.Role.Org, other.Role.Org) && b.Role.Scope == other.Role.Scope
 }
 
@@ -69,10 +43,10 @@ func subjectKeys(id rights.Identity) []string {
 	return keys
 }
 
-func scanBinding(row pgx.CollectableRow) (Binding, error) {
-	var b Binding
+func scanBinding(row pgx.CollectableRow) (rights.Binding, error) {
+	var b rights.Binding
 	var subject string
-	err := row.Scan(&b.ID, &subject, &b.Role.Name, &b.Role.Org, &b.Role.Scope, &b.Seeded, &b.removed, &b.CreatedBy, &b.CreatedAt)
+	err := row.Scan(&b.ID, &subject, &b.Role.Name, &b.Role.Org, &b.Role.Scope, &b.Seeded, &b.Removed, &b.CreatedBy, &b.CreatedAt)
 	if email, ok := strings.CutPrefix(subject, emailSubject); ok {
 		b.Email = email
 	} else {
@@ -82,7 +56,7 @@ func scanBinding(row pgx.CollectableRow) (Binding, error) {
 }
 
 // Bindings lists the bindings in force: emails by name, then groups.
-func (s *Store) Bindings(ctx context.Context) ([]Binding, error) {
+func (s *Store) Bindings(ctx context.Context) ([]rights.Binding, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT `+bindingColumns+` FROM role_bindings WHERE NOT removed ORDER BY subject, org, role, scope`)
 	return pgx.CollectRows(rows, scanBinding)
 }
@@ -94,7 +68,7 @@ func (s *Store) BoundRoles(ctx context.Context, id rights.Identity) (roles []rig
 }
 
 // CreateBinding stores a binding and its event. It reports false if the same binding is in force.
-func (s *Store) CreateBinding(ctx context.Context, b Binding) (stored Binding, created bool, err error) {
+func (s *Store) CreateBinding(ctx context.Context, b rights.Binding) (stored rights.Binding, created bool, err error) {
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		stored, created, err = createBinding(ctx, tx, b)
 		return err
@@ -102,16 +76,16 @@ func (s *Store) CreateBinding(ctx context.Context, b Binding) (stored Binding, c
 	return stored, created, err
 }
 
-func createBinding(ctx context.Context, tx pgx.Tx, b Binding) (Binding, bool, error) {
+func createBinding(ctx context.Context, tx pgx.Tx, b rights.Binding) (rights.Binding, bool, error) {
 	rows, _ := tx.Query(ctx, `
 		INSERT INTO role_bindings (id, subject, role, org, scope, seeded, created_by) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (subject, role, lower(org), md5(scope)) DO UPDATE
 		SET removed = false, created_by = excluded.created_by, created_at = now() WHERE role_bindings.removed
 		RETURNING `+bindingColumns,
-		b.ID, b.subjectKey(), b.Role.Name, b.Role.Org, b.Role.Scope, b.Seeded, b.CreatedBy)
+		b.ID, subjectKey(b), b.Role.Name, b.Role.Org, b.Role.Scope, b.Seeded, b.CreatedBy)
 	stored, err := pgx.CollectRows(rows, scanBinding)
 	if err != nil || len(stored) == 0 {
-		return Binding{}, false, err
+		return rights.Binding{}, false, err
 	}
 	return stored[0], true, addEvents(ctx, tx, "", topology.Event{
 		Action: topology.BindingCreated, Source: topology.SourceWeir, Actor: b.CreatedBy, After: stored[0].String(),
@@ -142,7 +116,7 @@ func endBinding(ctx context.Context, tx pgx.Tx, id, actor string) (bool, error) 
 }
 
 // SeedBindings makes wanted the seeded bindings. It returns those of them that an admin removed, which stay so.
-func (s *Store) SeedBindings(ctx context.Context, wanted []Binding, actor string) (removed []Binding, err error) {
+func (s *Store) SeedBindings(ctx context.Context, wanted []rights.Binding, actor string) (removed []rights.Binding, err error) {
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		// Replicas start at once. This mode keeps out other writers, and no reader.
 		if _, err := tx.Exec(ctx, `LOCK TABLE role_bindings IN SHARE ROW EXCLUSIVE MODE`); err != nil {
@@ -154,8 +128,8 @@ func (s *Store) SeedBindings(ctx context.Context, wanted []Binding, actor string
 			return err
 		}
 		for _, b := range stored {
-			isWanted := slices.ContainsFunc(wanted, b.same)
-			if isWanted && b.removed {
+			isWanted := slices.ContainsFunc(wanted, func(other rights.Binding) bool { return sameBinding(b, other) })
+			if isWanted && b.Removed {
 				removed = append(removed, b)
 			}
 			if err := reseedBinding(ctx, tx, b, isWanted, actor); err != nil {
@@ -163,7 +137,7 @@ func (s *Store) SeedBindings(ctx context.Context, wanted []Binding, actor string
 			}
 		}
 		for _, b := range wanted {
-			if b.Seeded = true; !slices.ContainsFunc(stored, b.same) {
+			if b.Seeded = true; !slices.ContainsFunc(stored, func(other rights.Binding) bool { return sameBinding(b, other) }) {
 				if _, _, err := createBinding(ctx, tx, b); err != nil {
 					return err
 				}
@@ -175,7 +149,7 @@ func (s *Store) SeedBindings(ctx context.Context, wanted []Binding, actor string
 }
 
 // reseedBinding adopts a stored binding that has come into the setting, and drops one that has left it.
-func reseedBinding(ctx context.Context, tx pgx.Tx, b Binding, wanted bool, actor string) (err error) {
+func reseedBinding(ctx context.Context, tx pgx.Tx, b rights.Binding, wanted bool, actor string) (err error) {
 	switch {
 	case wanted && !b.Seeded:
 		_, err = tx.Exec(ctx, `UPDATE role_bindings SET seeded = true WHERE id = $1`, b.ID)

@@ -2,26 +2,18 @@ package store
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/finding"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// Dismissal is someone's word that a finding needs no attention.
-type Dismissal struct {
-	FindingID string
-	By        string
-	Reason    string
-	At        time.Time
-}
-
 // Dismissals returns an organization's dismissals by finding id.
-func (s *Store) Dismissals(ctx context.Context, org string) (map[string]*Dismissal, error) {
-	list, err := collect(ctx, s.pool, pgx.RowToAddrOfStructByPos[Dismissal],
+func (s *Store) Dismissals(ctx context.Context, org string) (map[string]*finding.Dismissal, error) {
+	list, err := collect(ctx, s.pool, pgx.RowToAddrOfStructByPos[finding.Dismissal],
 		`SELECT finding_id, actor, reason, at FROM dismissals WHERE org = $1`, org)
-	byFinding := make(map[string]*Dismissal, len(list))
+	byFinding := make(map[string]*finding.Dismissal, len(list))
 	for _, d := range list {
 		byFinding[d.FindingID] = d
 	}
@@ -29,7 +21,7 @@ func (s *Store) Dismissals(ctx context.Context, org string) (map[string]*Dismiss
 }
 
 // Dismiss stores a dismissal together with its event.
-func (s *Store) Dismiss(ctx context.Context, org string, d Dismissal, event topology.Event) error {
+func (s *Store) Dismiss(ctx context.Context, org string, d finding.Dismissal, event topology.Event) error {
 	return s.inOrg(ctx, org, func(tx *orgTx) error {
 		tx.record(event)
 		tx.signal(TopicGraph)

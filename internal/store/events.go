@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -37,10 +38,10 @@ func addEvents(ctx context.Context, tx pgx.Tx, org string, events ...topology.Ev
 }
 
 // Events lists history newest first: an organization's or, if org is empty, that of tokens and bindings.
-func (s *Store) Events(ctx context.Context, org string, f EventFilter, page Page) (List[topology.Event], error) {
-	below, limit, err := page.bounds()
+func (s *Store) Events(ctx context.Context, org string, f EventFilter, page paging.Page) (paging.List[topology.Event], error) {
+	below, limit, err := bounds(page)
 	if err != nil {
-		return List[topology.Event]{}, err
+		return paging.List[topology.Event]{}, err
 	}
 	const matching = `
 		FROM events WHERE org = $1
@@ -52,7 +53,7 @@ func (s *Store) Events(ctx context.Context, org string, f EventFilter, page Page
 
 	var total int
 	if err := s.pool.QueryRow(ctx, `SELECT count(*)`+matching, args...).Scan(&total); err != nil {
-		return List[topology.Event]{}, err
+		return paging.List[topology.Event]{}, err
 	}
 	events, err := collect(ctx, s.pool, scanEvent, `
 		SELECT id, at, action, source, actor, producer_id, producer_name, consumer_id, consumer_name,

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/weir/weir/internal/platform/jobs"
 )
 
 // A holder that stops answering cancels its own calls after heartbeatTimeout, before Postgres
@@ -28,11 +30,11 @@ type Lease struct {
 
 // Lead competes for the upstream lock until ctx ends. Each time it wins, it asks for the jobs
 // to run, and works them until the lock is lost.
-func (s *Store) Lead(ctx context.Context, jobs func(*Lease) []Job) {
+func (s *Store) Lead(ctx context.Context, work func(*Lease) []jobs.Job) {
 	var last string
 	for {
-		err := s.lead(ctx, jobs)
-		if !Pause(ctx, heartbeat) {
+		err := s.lead(ctx, work)
+		if !jobs.Pause(ctx, heartbeat) {
 			return
 		}
 		if err.Error() != last {
@@ -42,7 +44,7 @@ func (s *Store) Lead(ctx context.Context, jobs func(*Lease) []Job) {
 	}
 }
 
-func (s *Store) lead(ctx context.Context, jobs func(*Lease) []Job) error {
+func (s *Store) lead(ctx context.Context, work func(*Lease) []jobs.Job) error {
 	conn, err := s.connect(ctx)
 	if err != nil {
 		return err
@@ -65,7 +67,7 @@ func (s *Store) lead(ctx context.Context, jobs func(*Lease) []Job) error {
 		lost(nil)
 		<-beating
 	}()
-	return lease.work(ctx, held, jobs(lease))
+	return lease.work(ctx, held, work(lease))
 }
 
 func (s *Store) acquire(ctx context.Context, conn *pgx.Conn) (*Lease, error) {
@@ -80,7 +82,7 @@ func (s *Store) acquire(ctx context.Context, conn *pgx.Conn) (*Lease, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !won && !Pause(ctx, heartbeat) {
+		if !won && !jobs.Pause(ctx, heartbeat) {
 			return nil, ctx.Err()
 		}
 	}
@@ -92,7 +94,7 @@ func (s *Store) acquire(ctx context.Context, conn *pgx.Conn) (*Lease, error) {
 }
 
 func keepAlive(ctx context.Context, conn *pgx.Conn) error {
-	for Pause(ctx, heartbeat) {
+	for jobs.Pause(ctx, heartbeat) {
 		beat, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 		err := conn.Ping(beat)
 		cancel()

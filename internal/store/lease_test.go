@@ -10,7 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/testkit/pgtest"
 )
@@ -29,9 +31,9 @@ func lead(t *testing.T) (<-chan *store.Lease, *pgx.Conn) {
 	leases := make(chan *store.Lease, 4)
 	var leading sync.WaitGroup
 	leading.Go(func() {
-		s.Lead(t.Context(), func(l *store.Lease) []store.Job {
+		s.Lead(t.Context(), func(l *store.Lease) []jobs.Job {
 			leases <- l
-			return []store.Job{{Queue: store.QueueReads, Width: 1, Next: func(context.Context) ([]store.Task, error) { return nil, nil }}}
+			return []jobs.Job{{Queue: store.QueueReads, Width: 1, Next: func(context.Context) ([]jobs.Task, error) { return nil, nil }}}
 		})
 	})
 	t.Cleanup(func() {
@@ -90,7 +92,7 @@ func TestPromiseEventsAreNeverEdited(t *testing.T) {
 			t.Errorf("%s gave %v", sql, err)
 		}
 	}
-	events, err := l.Events(t.Context(), "acme", store.EventFilter{}, store.Page{})
+	events, err := l.Events(t.Context(), "acme", store.EventFilter{}, paging.Page{})
 	must(t, err)
 	if events.Total != 1 || events.Items[0].Action != topology.WorkspaceRenamed {
 		t.Errorf("history is %+v", events.Items)

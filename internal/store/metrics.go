@@ -1,15 +1,20 @@
 package store
 
-import "context"
+import (
+	"context"
+
+	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/platform/jobs"
+)
 
 // Tally is how much work and trouble the database holds. It is the same from every replica.
 type Tally struct {
 	// LockHeld says that some server holds the upstream lock.
 	LockHeld bool
 	// Depths is the number of rows that wait in each queue.
-	Depths map[Queue]int
+	Depths map[jobs.Queue]int
 	// Changes counts by organization, then status.
-	Changes map[string]map[ChangeStatus]int
+	Changes map[string]map[ledger.ChangeStatus]int
 	// FailedReads counts, by organization, the facts whose latest read failed.
 	FailedReads map[string]int
 }

@@ -6,9 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivermigrate"
 
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/migrations"
 )
 
@@ -39,10 +38,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err := s.migrateWeir(ctx); err != nil {
 		return err
 	}
-	migrator, err := rivermigrate.New(riverpgxv5.New(s.pool), &rivermigrate.Config{Logger: s.riverConfig().Logger})
-	if err == nil {
-		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	}
+	err = jobs.Migrate(ctx, s.pool, s.log)
 	if err != nil {
 		return fmt.Errorf("migrate the job queue: %w", err)
 	}

@@ -4,26 +4,14 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/problem"
 )
 
 const defaultPageSize = 100
 
-// Page asks for part of a list that is ordered newest first.
-type Page struct {
-	Limit  int
-	Cursor string
-}
-
-// List is one page. Next is the cursor of the following one, or empty.
-type List[T any] struct {
-	Items []T
-	Total int
-	Next  string
-}
-
 // bounds returns the key below which the page starts, and its size.
-func (p Page) bounds() (below int64, limit int, err error) {
+func bounds(p paging.Page) (below int64, limit int, err error) {
 	below, limit = math.MaxInt64, p.Limit
 	if limit <= 0 {
 		limit = defaultPageSize
@@ -38,9 +26,9 @@ func (p Page) bounds() (below int64, limit int, err error) {
 }
 
 // cut turns a query's up to limit+1 items into a page.
-func cut[T any](items []T, limit, total int, key func(T) int64) List[T] {
+func cut[T any](items []T, limit, total int, key func(T) int64) paging.List[T] {
 	if len(items) <= limit {
-		return List[T]{Items: items, Total: total}
+		return paging.List[T]{Items: items, Total: total}
 	}
-	return List[T]{Items: items[:limit], Total: total, Next: strconv.FormatInt(key(items[limit-1]), 10)}
+	return paging.List[T]{Items: items[:limit], Total: total, Next: strconv.FormatInt(key(items[limit-1]), 10)}
 }

@@ -2,11 +2,14 @@ package store
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/platform/jobs"
 )
 
 // Fact is a kind of thing known of a workspace. The values are stored, and are the order of a sync.
@@ -34,7 +37,7 @@ const (
 )
 
 // ErrOvertaken says that a read was not stored because something newer was, or a write is in flight. It stays due.
-var ErrOvertaken = errors.New("the read was overtaken")
+var ErrOvertaken = fmt.Errorf("the read was overtaken: %w", jobs.ErrStillDue)
 
 // Ticket marks the moment before a read began.
 type Ticket int64
@@ -49,17 +52,6 @@ type Due struct {
 	Fact        Fact
 	// Wanted says that a sync or refresh waits for it, and Urgent that it is a refresh.
 	Wanted, Urgent bool
-}
-
-// Reading says when a fact was last read, and why the latest attempt failed, if it did.
-type Reading struct {
-	At    *time.Time
-	Error string
-}
-
-// Freshness holds the age of each of a workspace's facts.
-type Freshness struct {
-	Settings, Grants, Triggers, State Reading
 }
 
 // Ticket is drawn before each read of the upstream API, and handed in with its result.
@@ -150,7 +142,7 @@ const needsRequest = `NOT w.gone AND CASE r.fact
 	WHEN 1 THEN w.sharing = 'explicit' WHEN 2 THEN w.ask_state OR NOT w.reads_known ELSE r.fact = 3 END`
 
 // Freshness returns the age of the facts of each of these workspaces.
-func (s *Store) Freshness(ctx context.Context, org string, ids []string) (map[string]Freshness, error) {
+func (s *Store) Freshness(ctx context.Context, org string, ids []string) (map[string]syncstate.Freshness, error) {
 	// The workspace object vouches for grants under broad sharing, and for reads while the state version stands.
 	rows, err := s.pool.Query(ctx, `
 		SELECT r.workspace_id, r.fact, CASE WHEN `+needsRequest+` THEN r.read_at ELSE greatest(r.read_at, settings.read_at) END, r.error
@@ -161,14 +153,14 @@ func (s *Store) Freshness(ctx context.Context, org string, ids []string) (map[st
 	if err != nil {
 		return nil, err
 	}
-	all := make(map[string]Freshness, len(ids))
+	all := make(map[string]syncstate.Freshness, len(ids))
 	var id string
 	var fact Fact
-	var reading Reading
+	var reading syncstate.Reading
 	_, err = pgx.ForEachRow(rows, []any{&id, &fact, &reading.At, &reading.Error}, func() error {
 		f := all[id]
-		*[]*Reading{FactSettings: &f.Settings, FactGrants: &f.Grants, FactState: &f.State, FactTriggers: &f.Triggers}[fact] = reading
-		all[id], reading = f, Reading{}
+		*[]*syncstate.Reading{FactSettings: &f.Settings, FactGrants: &f.Grants, FactState: &f.State, FactTriggers: &f.Triggers}[fact] = reading
+		all[id], reading = f, syncstate.Reading{}
 		return nil
 	})
 	return all, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
@@ -49,11 +50,11 @@ type RulesEdit struct {
 	// Base is the version that was edited, or nil for any.
 	Base *int
 	// Change, if set, is submitted in the same transaction.
-	Change *Change
+	Change *ledger.Change
 }
 
 // SaveRules stores a rules file. The same text from the same author makes no new version.
-func (s *Store) SaveRules(ctx context.Context, org string, edit RulesEdit) (saved RulesVersion, submitted *Change, err error) {
+func (s *Store) SaveRules(ctx context.Context, org string, edit RulesEdit) (saved RulesVersion, submitted *ledger.Change, err error) {
 	err = s.inOrg(ctx, org, func(tx *orgTx) error {
 		if saved, err = tx.saveRules(ctx, edit); err != nil || edit.Change == nil {
 			return err

@@ -5,11 +5,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/platform/jobs"
 )
 
 // QueueRules is the queue that turns saved rules into proposals and changes.
-const QueueRules Queue = "rules"
+const QueueRules jobs.Queue = "rules"
 
 // KindRule is the kind of identity under which a rule proposes and withdraws. It has no rights.
 const KindRule = "rule"
@@ -44,7 +46,7 @@ type Precedent struct {
 // RulesLedger is what has been asked before, at one moment.
 type RulesLedger struct {
 	// Proposals are the open ones that rules made.
-	Proposals  []Change
+	Proposals  []ledger.Change
 	Precedents map[Pair]Precedent
 }
 
@@ -92,7 +94,7 @@ type RulesPass struct {
 	Revision int64
 	// Withdraw holds the ids of open proposals.
 	Withdraw []string
-	Submit   []Change
+	Submit   []ledger.Change
 }
 
 // CommitRulesPass stores all of a pass, or returns ErrOvertaken if what it rests on has moved.

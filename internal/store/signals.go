@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/weir/weir/internal/platform/jobs"
 )
 
 // Topic says what has changed in an organization.
@@ -69,7 +71,7 @@ func (s *signals) send(name string) {
 func (s *Store) Listen(ctx context.Context) {
 	for {
 		err := s.listen(ctx)
-		if !Pause(ctx, time.Second) {
+		if !jobs.Pause(ctx, time.Second) {
 			return
 		}
 		s.log.DebugContext(ctx, "listening to the database again", "cause", err)

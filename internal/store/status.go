@@ -4,50 +4,25 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/weir/weir/internal/domain/syncstate"
 )
-
-// The states of a sync.
-const (
-	SyncIdle    = "idle"
-	SyncRunning = "running"
-	SyncFailing = "failing"
-)
-
-// Organization is a synced organization and how its sync stands.
-type Organization struct {
-	Name         string
-	Workspaces   int
-	FullyVisible bool
-	// ListedAt is when the workspace list was last read whole.
-	ListedAt *time.Time
-	Sync     SyncStatus
-}
-
-// SyncStatus counts progress in workspaces: Done of Total.
-type SyncStatus struct {
-	State       string
-	Done, Total int
-	CompletedAt *time.Time
-	Error       string
-	Notes       []string
-}
 
 // Organizations lists the synced organizations by name.
-func (s *Store) Organizations(ctx context.Context) ([]Organization, error) {
+func (s *Store) Organizations(ctx context.Context) ([]syncstate.Organization, error) {
 	return s.organizations(ctx, "")
 }
 
 // Organization returns one synced organization, whose name may be in any case.
-func (s *Store) Organization(ctx context.Context, name string) (Organization, error) {
+func (s *Store) Organization(ctx context.Context, name string) (syncstate.Organization, error) {
 	orgs, err := s.organizations(ctx, name)
 	if err != nil {
-		return Organization{}, err
+		return syncstate.Organization{}, err
 	}
 	if name == "" || len(orgs) == 0 {
-		return Organization{}, orgNotFound(name)
+		return syncstate.Organization{}, orgNotFound(name)
 	}
 	return orgs[0], nil
 }
@@ -71,7 +46,7 @@ type failedReads struct {
 	Error string
 }
 
-func (s *Store) organizations(ctx context.Context, name string) ([]Organization, error) {
+func (s *Store) organizations(ctx context.Context, name string) ([]syncstate.Organization, error) {
 	return collect(ctx, s.pool, scanOrganization, `
 		SELECT name, sees_all, listed_at, completed_at, error, notes, syncing, list_total, 1 + read_state::int + read_triggers::int,
 			(SELECT count(*) FROM workspaces WHERE org = o.name AND NOT gone),
@@ -81,8 +56,8 @@ func (s *Store) organizations(ctx context.Context, name string) ([]Organization,
 		FROM organizations o WHERE active AND $1 IN ('', lower(name)) ORDER BY lower(name)`, strings.ToLower(name))
 }
 
-func scanOrganization(row pgx.CollectableRow) (Organization, error) {
-	var o Organization
+func scanOrganization(row pgx.CollectableRow) (syncstate.Organization, error) {
+	var o syncstate.Organization
 	var syncing bool
 	var listTotal, factsEach, unread int
 	var failures []failedReads
@@ -91,13 +66,13 @@ func scanOrganization(row pgx.CollectableRow) (Organization, error) {
 	if err != nil {
 		return o, err
 	}
-	o.Sync.State, o.Sync.Done, o.Sync.Total = SyncIdle, o.Workspaces, o.Workspaces
+	o.Sync.State, o.Sync.Done, o.Sync.Total = syncstate.SyncIdle, o.Workspaces, o.Workspaces
 	if syncing {
-		o.Sync.State, o.Sync.Total = SyncRunning, max(o.Workspaces, listTotal)
+		o.Sync.State, o.Sync.Total = syncstate.SyncRunning, max(o.Workspaces, listTotal)
 		o.Sync.Done = max(0, o.Workspaces-(unread+factsEach-1)/factsEach)
 	}
 	if o.Sync.Error != "" {
-		o.Sync.State = SyncFailing
+		o.Sync.State = syncstate.SyncFailing
 	}
 	for _, f := range failures {
 		o.Sync.Notes = append(o.Sync.Notes, f.note())

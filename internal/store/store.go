@@ -1,4 +1,4 @@
-// Package store holds all of Weir's SQL, its transactions and its River client.
+// Package store holds Weir's SQL and its transactions.
 package store
 
 import (
@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/weir/weir/internal/platform/jobs"
 )
 
 const (
@@ -23,10 +23,10 @@ const (
 
 // Store is a handle on Weir's database. Every replica has one.
 type Store struct {
-	pool    *pgxpool.Pool
-	river   *river.Client[pgx.Tx]
-	signals signals
-	log     *slog.Logger
+	pool      *pgxpool.Pool
+	scheduler *jobs.Scheduler
+	signals   signals
+	log       *slog.Logger
 }
 
 // Open connects to Postgres and brings the schema up to date.
@@ -62,7 +62,7 @@ func (s *Store) prepare(ctx context.Context) error {
 		return err
 	}
 	var err error
-	s.river, err = river.NewClient(riverpgxv5.New(s.pool), s.riverConfig())
+	s.scheduler, err = jobs.New(s.pool, s.log)
 	return err
 }
 
@@ -122,14 +122,4 @@ func orEmpty[T any](list []T) []T {
 		return []T{}
 	}
 	return list
-}
-
-// Pause waits for d and reports whether ctx is still alive.
-func Pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

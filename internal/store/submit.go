@@ -11,13 +11,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/rights"
 )
 
 // SubmitChange stores a queued or proposed change, and its job, in one transaction.
 // A proposal whose steps are those of an open one merges into that.
-func (s *Store) SubmitChange(ctx context.Context, c Change) (Change, error) {
+func (s *Store) SubmitChange(ctx context.Context, c ledger.Change) (ledger.Change, error) {
 	err := s.inOrg(ctx, c.Org, func(tx *orgTx) (err error) {
 		c, err = tx.submit(ctx, c)
 		return err
@@ -25,12 +25,12 @@ func (s *Store) SubmitChange(ctx context.Context, c Change) (Change, error) {
 	return c, err
 }
 
-func (tx *orgTx) submit(ctx context.Context, c Change) (Change, error) {
+func (tx *orgTx) submit(ctx context.Context, c ledger.Change) (ledger.Change, error) {
 	digest := fingerprint(c.Steps)
-	if c.Status == ChangeProposed {
+	if c.Status == ledger.ChangeProposed {
 		twins, err := loadChanges(ctx, tx, `org = $1 AND status = 'proposed' AND fingerprint = $2`, tx.org, digest)
 		if err != nil {
-			return Change{}, err
+			return ledger.Change{}, err
 		}
 		if len(twins) > 0 {
 			return twins[0], nil
@@ -42,7 +42,7 @@ func (tx *orgTx) submit(ctx context.Context, c Change) (Change, error) {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, CASE WHEN $3 = 'queued' THEN nextval('tickets') END)`,
 		id, tx.org, c.Status, c.Author, c.Reason, orEmpty(c.Acknowledged), c.UndoOf, digest, len(c.Steps))
 	if err != nil {
-		return Change{}, err
+		return ledger.Change{}, err
 	}
 	_, err = tx.CopyFrom(ctx, pgx.Identifier{"steps"}, []string{
 		"change_id", "position", "action", "producer_id", "producer_name", "consumer_id", "consumer_name", "sharing", "consumers", "rule", "planned_from",
@@ -51,24 +51,24 @@ func (tx *orgTx) submit(ctx context.Context, c Change) (Change, error) {
 		return []any{id, i, s.Action, s.Producer, s.ProducerName, s.Consumer, s.ConsumerName, s.Sharing, s.Consumers, s.Rule, s.PlannedFrom}, nil
 	}))
 	if err != nil {
-		return Change{}, err
+		return ledger.Change{}, err
 	}
 	tx.signal(TopicChange)
-	if c.Status == ChangeProposed {
+	if c.Status == ledger.ChangeProposed {
 		err = tx.addNotices(ctx, Notice{Kind: NoticeProposed, ChangeID: id, ProducerName: c.Steps[0].ProducerName})
 	} else {
 		err = tx.store.wake(ctx, tx, QueueChanges)
 	}
 	if err != nil {
-		return Change{}, err
+		return ledger.Change{}, err
 	}
 	return loadChange(ctx, tx, tx.org, id)
 }
 
 // fingerprint is the same for steps that ask for the same writes. Only the order of those on one pair counts.
-func fingerprint(steps []Step) string {
+func fingerprint(steps []ledger.Step) string {
 	sorted := slices.Clone(steps)
-	slices.SortStableFunc(sorted, func(a, b Step) int { return strings.Compare(a.Consumer, b.Consumer) })
+	slices.SortStableFunc(sorted, func(a, b ledger.Step) int { return strings.Compare(a.Consumer, b.Consumer) })
 	digest := sha256.New()
 	for _, s := range sorted {
 		fmt.Fprintln(digest, s.Action, s.Producer, s.Consumer, s.Sharing, s.Consumers == nil, slices.Sorted(slices.Values(s.Consumers)))
@@ -82,21 +82,21 @@ type Verdict struct {
 	Reason string
 	// Acknowledged and Steps belong to an approval. Steps carry the modes that its warnings were worked out from.
 	Acknowledged []string
-	Steps        []Step
+	Steps        []ledger.Step
 }
 
 // Approve queues an open proposal.
-func (s *Store) Approve(ctx context.Context, org, id string, v Verdict) (Change, error) {
-	return s.decide(ctx, org, id, ChangeQueued, v)
+func (s *Store) Approve(ctx context.Context, org, id string, v Verdict) (ledger.Change, error) {
+	return s.decide(ctx, org, id, ledger.ChangeQueued, v)
 }
 
 // Reject closes an open proposal.
-func (s *Store) Reject(ctx context.Context, org, id string, v Verdict) (Change, error) {
-	return s.decide(ctx, org, id, ChangeRejected, v)
+func (s *Store) Reject(ctx context.Context, org, id string, v Verdict) (ledger.Change, error) {
+	return s.decide(ctx, org, id, ledger.ChangeRejected, v)
 }
 
-func (s *Store) decide(ctx context.Context, org, id string, status ChangeStatus, v Verdict) (Change, error) {
-	var c Change
+func (s *Store) decide(ctx context.Context, org, id string, status ledger.ChangeStatus, v Verdict) (ledger.Change, error) {
+	var c ledger.Change
 	err := s.inOrg(ctx, org, func(tx *orgTx) (err error) {
 		if c, err = loadChange(ctx, tx, org, id); err != nil {
 			return err
@@ -110,7 +110,7 @@ func (s *Store) decide(ctx context.Context, org, id string, status ChangeStatus,
 				accepted = CASE WHEN $2 = 'queued' THEN nextval('tickets') END, finished_at = CASE WHEN $2 = 'rejected' THEN now() END
 			WHERE id = $1`, id, status, v.By, v.Reason, orEmpty(v.Acknowledged))
 		for _, step := range v.Steps {
-			batch.Queue(`UPDATE steps SET planned_from = $3 WHERE change_id = $1 AND position = $2`, id, step.position, step.PlannedFrom)
+			batch.Queue(`UPDATE steps SET planned_from = $3 WHERE change_id = $1 AND position = $2`, id, step.Position, step.PlannedFrom)
 		}
 		if err := tx.send(ctx, &batch); err != nil {
 			return err
@@ -122,12 +122,4 @@ func (s *Store) decide(ctx context.Context, org, id string, status ChangeStatus,
 		return s.wake(ctx, tx, QueueChanges)
 	})
 	return c, err
-}
-
-// RequireProposed reports a change that is past being approved or rejected.
-func (c Change) RequireProposed() error {
-	if c.Status == ChangeProposed {
-		return nil
-	}
-	return problem.New(problem.Conflict, "not_proposed", "This change is %s, and only an open proposal can be approved or rejected.", c.Status)
 }

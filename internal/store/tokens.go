@@ -3,31 +3,12 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 )
-
-// Token is an API token, without its secret.
-type Token struct {
-	ID        string
-	Name      string
-	Roles     []rights.Role
-	CreatedBy string
-	CreatedAt time.Time
-	ExpiresAt time.Time
-	// LastUsedAt is exact to a minute, and nil for a token never used.
-	LastUsedAt *time.Time
-}
-
-// String describes the token in history.
-func (t Token) String() string {
-	return fmt.Sprintf("%s (%s): %s", t.Name, t.ID, rights.Describe(t.Roles))
-}
 
 // Credential is what a secret stands for.
 type Credential struct {
@@ -43,7 +24,7 @@ const (
 )
 
 // CreateToken stores a token and its event.
-func (s *Store) CreateToken(ctx context.Context, t Token, hash []byte) (Token, error) {
+func (s *Store) CreateToken(ctx context.Context, t rights.Token, hash []byte) (rights.Token, error) {
 	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		err := tx.QueryRow(ctx, `
 			INSERT INTO api_tokens (id, hash, name, roles, created_by, expires_at) VALUES ($1, $2, $3, $4, $5, $6)
@@ -60,16 +41,16 @@ func (s *Store) CreateToken(ctx context.Context, t Token, hash []byte) (Token, e
 }
 
 // Tokens lists the tokens, newest first.
-func (s *Store) Tokens(ctx context.Context) ([]Token, error) {
+func (s *Store) Tokens(ctx context.Context) ([]rights.Token, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT `+tokenColumns+` FROM api_tokens ORDER BY created_at DESC, id`)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Token])
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[rights.Token])
 }
 
 // RevokeToken removes a token and its sessions, stores the event, and reports whether there was such a token.
 func (s *Store) RevokeToken(ctx context.Context, id, actor string) (found bool, err error) {
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `DELETE FROM api_tokens WHERE id = $1 RETURNING `+tokenColumns, id)
-		revoked, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Token])
+		revoked, err := pgx.CollectRows(rows, pgx.RowToStructByPos[rights.Token])
 		if found = len(revoked) > 0; err != nil || !found {
 			return err
 		}

@@ -7,10 +7,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/platform/jobs"
 )
 
 // QueueWebhooks installs and removes Weir's notification configurations.
-const QueueWebhooks Queue = "webhooks"
+const QueueWebhooks jobs.Queue = "webhooks"
 
 // WebhookAction is what an admin asked for.
 type WebhookAction string

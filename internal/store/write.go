@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -22,9 +23,9 @@ type DueWrite struct {
 // revokes of different consumers. Its holder settles the steps in memory and commits them with Record.
 type Write struct {
 	// Change has no steps of its own.
-	Change     Change
+	Change     ledger.Change
 	ProducerID string
-	Steps      []*Step
+	Steps      []*ledger.Step
 	// RetryIn is how long the steps that stay pending rest after a release.
 	RetryIn time.Duration
 	// RollbackFailed says that the producer is left half narrowed.
@@ -47,8 +48,8 @@ func (l *Lease) DueWrites(ctx context.Context) ([]DueWrite, error) {
 func (l *Lease) Hold(ctx context.Context, due DueWrite) (*Write, error) {
 	w := &Write{ProducerID: due.ProducerID}
 	err := l.commit(ctx, due.Org, repeatable, func(tx *orgTx) error {
-		pending, err := collect(ctx, tx, func(row pgx.CollectableRow) (*Step, error) {
-			s := &Step{}
+		pending, err := collect(ctx, tx, func(row pgx.CollectableRow) (*ledger.Step, error) {
+			s := &ledger.Step{}
 			return s, row.Scan(stepFields(s)...)
 		}, `SELECT `+stepColumns+` FROM steps WHERE change_id = $1 AND producer_id = $2 AND status = 'pending' ORDER BY position`,
 			due.ChangeID, due.ProducerID)
@@ -73,7 +74,7 @@ func (l *Lease) Hold(ctx context.Context, due DueWrite) (*Write, error) {
 }
 
 // leading returns the first steps, as many as can be sent in any order.
-func leading(steps []*Step) []*Step {
+func leading(steps []*ledger.Step) []*ledger.Step {
 	if steps[0].Action == plan.SetSharing {
 		return steps[:1]
 	}
@@ -106,7 +107,7 @@ func (l *Lease) Release(ctx context.Context, w *Write, seen *topology.AccessSigh
 			return err
 		}
 		var batch pgx.Batch
-		if !slices.ContainsFunc(w.Steps, func(s *Step) bool { return s.Sent && s.Status == StepPending }) {
+		if !slices.ContainsFunc(w.Steps, func(s *ledger.Step) bool { return s.Sent && s.Status == ledger.StepPending }) {
 			tx.setWriting(&batch, w.ProducerID, false)
 			if seen == nil {
 				tx.want(&batch, FactSettings, w.ProducerID)
@@ -134,7 +135,7 @@ func (tx *orgTx) recordWrite(ctx context.Context, w *Write, seen *topology.Acces
 		batch.Queue(`
 			UPDATE steps SET status = $3, error = $4, sent = $5, before = $6, after = $7, attempts = $8, due_at = now() + $9, rolling_back = $10
 			WHERE change_id = $1 AND position = $2`,
-			w.Change.ID, s.position, s.Status, s.Error, s.Sent, s.Before, s.After, s.Attempts, w.RetryIn, s.RollingBack)
+			w.Change.ID, s.Position, s.Status, s.Error, s.Sent, s.Before, s.After, s.Attempts, w.RetryIn, s.RollingBack)
 	}
 	tx.signal(TopicChange)
 	return tx.send(ctx, &batch)
@@ -154,7 +155,7 @@ func (tx *orgTx) trackRollback(ctx context.Context, w *Write) error {
 		if err := tx.addNotices(ctx, Notice{Kind: NoticeRollbackFailed, ChangeID: w.Change.ID, ProducerName: step.ProducerName}); err != nil {
 			return err
 		}
-	case step.Action == plan.SetSharing && step.Status != StepPending && step.Status != StepFailed:
+	case step.Action == plan.SetSharing && step.Status != ledger.StepPending && step.Status != ledger.StepFailed:
 		tag, err := tx.Exec(ctx, `DELETE FROM incidents WHERE org = $1 AND producer_id = $2 AND kind = $3`, tx.org, w.ProducerID, topology.RollbackFailed)
 		if err != nil || tag.RowsAffected() == 0 {
 			return err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/store"
 )
 
 const (
@@ -55,30 +54,30 @@ func foldEmail(email string) string {
 	}, email)
 }
 
-func (b BindingRequest) binding(createdBy string) store.Binding {
-	return store.Binding{
+func (b BindingRequest) binding(createdBy string) rights.Binding {
+	return rights.Binding{
 		ID: newID("bind-"), Group: strings.TrimSpace(b.Group), Email: foldEmail(strings.TrimSpace(b.Email)),
 		Role: b.Role, CreatedBy: createdBy,
 	}
 }
 
 // CreateBinding gives a role, at once also to those who are signed in.
-func (s *Service) CreateBinding(ctx context.Context, who rights.Principal, req BindingRequest) (store.Binding, error) {
+func (s *Service) CreateBinding(ctx context.Context, who rights.Principal, req BindingRequest) (rights.Binding, error) {
 	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
-		return store.Binding{}, err
+		return rights.Binding{}, err
 	}
 	if err := req.validate(); err != nil {
-		return store.Binding{}, err
+		return rights.Binding{}, err
 	}
 	binding, created, err := s.store.CreateBinding(ctx, req.binding(who.Name))
 	if err == nil && !created {
-		return store.Binding{}, problem.New(problem.Conflict, "binding_exists", "That binding exists already, so there is nothing to do.")
+		return rights.Binding{}, problem.New(problem.Conflict, "binding_exists", "That binding exists already, so there is nothing to do.")
 	}
 	return binding, err
 }
 
 // Bindings lists the role bindings: emails by name, then groups.
-func (s *Service) Bindings(ctx context.Context, who rights.Principal) ([]store.Binding, error) {
+func (s *Service) Bindings(ctx context.Context, who rights.Principal) ([]rights.Binding, error) {
 	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
 		return nil, err
 	}
@@ -117,7 +116,7 @@ func (s *Service) seedBindings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	wanted := make([]store.Binding, len(requests))
+	wanted := make([]rights.Binding, len(requests))
 	for i, req := range requests {
 		wanted[i] = req.binding(seeder)
 	}

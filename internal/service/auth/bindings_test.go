@@ -8,10 +8,9 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/store"
 )
 
-func (r replica) bind(req auth.BindingRequest) store.Binding {
+func (r replica) bind(req auth.BindingRequest) rights.Binding {
 	r.t.Helper()
 	binding, err := r.CreateBinding(r.t.Context(), root, req)
 	check(r.t, err)

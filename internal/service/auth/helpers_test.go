@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
@@ -50,7 +51,7 @@ func (r replica) another(cfg auth.Config) replica {
 	return r
 }
 
-func (r replica) newToken(roles ...rights.Role) (store.Token, string) {
+func (r replica) newToken(roles ...rights.Role) (rights.Token, string) {
 	r.t.Helper()
 	token, secret, err := r.CreateToken(r.t.Context(), root, auth.TokenRequest{Name: "ci", Roles: roles})
 	check(r.t, err)
@@ -100,7 +101,7 @@ func (r replica) wantResolved(id rights.Identity, roles ...rights.Role) {
 // history lists the events of tokens and bindings, oldest first, as "actor action".
 func (r replica) history() string {
 	r.t.Helper()
-	events, err := r.store.Events(r.t.Context(), "", store.EventFilter{}, store.Page{})
+	events, err := r.store.Events(r.t.Context(), "", store.EventFilter{}, paging.Page{})
 	check(r.t, err)
 	var lines []string
 	for _, e := range events.Items {

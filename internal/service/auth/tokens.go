@@ -59,14 +59,14 @@ func hasControl(s string) bool {
 }
 
 // CreateToken stores a new token and returns it with its secret, which cannot be had again.
-func (s *Service) CreateToken(ctx context.Context, who rights.Principal, req TokenRequest) (store.Token, string, error) {
+func (s *Service) CreateToken(ctx context.Context, who rights.Principal, req TokenRequest) (rights.Token, string, error) {
 	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
-		return store.Token{}, "", err
+		return rights.Token{}, "", err
 	}
 	if err := req.Validate(); err != nil {
-		return store.Token{}, "", err
+		return rights.Token{}, "", err
 	}
-	token := store.Token{
+	token := rights.Token{
 		ID: newID("tok-"), Name: strings.TrimSpace(req.Name), CreatedBy: who.Name,
 		ExpiresAt: time.Now().Add(time.Duration(cmp.Or(req.ExpiresInDays, DefaultTokenDays)) * 24 * time.Hour),
 	}
@@ -78,13 +78,13 @@ func (s *Service) CreateToken(ctx context.Context, who rights.Principal, req Tok
 	secret := tokenPrefix + newSecret()
 	token, err := s.store.CreateToken(ctx, token, hash(secret))
 	if err != nil {
-		return store.Token{}, "", fmt.Errorf("store the token: %w", err)
+		return rights.Token{}, "", fmt.Errorf("store the token: %w", err)
 	}
 	return token, secret, nil
 }
 
 // Tokens lists the tokens that are not revoked, newest first. Expired ones are among them.
-func (s *Service) Tokens(ctx context.Context, who rights.Principal) ([]store.Token, error) {
+func (s *Service) Tokens(ctx context.Context, who rights.Principal) ([]rights.Token, error) {
 	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
 		return nil, err
 	}

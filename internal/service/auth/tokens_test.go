@@ -11,7 +11,6 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/store"
 )
 
 func TestATokenWorksUntilItIsRevokedOnAnyReplica(t *testing.T) {
@@ -55,7 +54,7 @@ func TestAnExpiredTokenEndsItsSessionsAndChanges(t *testing.T) {
 	t.Parallel()
 	r := start(t, auth.Config{})
 	hash := sha256.Sum256([]byte("weir_old"))
-	_, err := r.store.CreateToken(t.Context(), store.Token{ID: "tok-old", Roles: []rights.Role{adminOfAll}, ExpiresAt: time.Now().Add(-time.Minute)}, hash[:])
+	_, err := r.store.CreateToken(t.Context(), rights.Token{ID: "tok-old", Roles: []rights.Role{adminOfAll}, ExpiresAt: time.Now().Add(-time.Minute)}, hash[:])
 	check(t, err)
 	id := rights.Identity{Kind: rights.KindToken, ID: "tok-old"}
 	cookie := sha256.Sum256([]byte("cookie"))

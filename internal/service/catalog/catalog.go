@@ -9,6 +9,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -46,18 +47,18 @@ func New(st *store.Store, cfg Config) *Catalog {
 func (c *Catalog) Builds() int64 { return c.builds.Load() }
 
 // Organizations lists those that who may see, with their sync status.
-func (c *Catalog) Organizations(ctx context.Context, who rights.Principal) ([]store.Organization, error) {
+func (c *Catalog) Organizations(ctx context.Context, who rights.Principal) ([]syncstate.Organization, error) {
 	orgs, err := c.store.Organizations(ctx)
 	for i := range orgs {
 		orgs[i].FullyVisible = orgs[i].FullyVisible || c.cfg.SeesAll
 	}
-	return slices.DeleteFunc(orgs, func(o store.Organization) bool { return !who.CanView(o.Name) }), err
+	return slices.DeleteFunc(orgs, func(o syncstate.Organization) bool { return !who.CanView(o.Name) }), err
 }
 
 // Organization returns one organization with its sync status.
-func (c *Catalog) Organization(ctx context.Context, who rights.Principal, org string) (store.Organization, error) {
+func (c *Catalog) Organization(ctx context.Context, who rights.Principal, org string) (syncstate.Organization, error) {
 	if err := who.RequireView(org); err != nil {
-		return store.Organization{}, err
+		return syncstate.Organization{}, err
 	}
 	o, err := c.store.Organization(ctx, org)
 	o.FullyVisible = o.FullyVisible || c.cfg.SeesAll
@@ -78,6 +79,6 @@ func (c *Catalog) Latest(ctx context.Context, org string) (*View, error) {
 }
 
 // Freshness returns the age of the facts of each of these workspaces.
-func (c *Catalog) Freshness(ctx context.Context, v *View, ids ...string) (map[string]store.Freshness, error) {
+func (c *Catalog) Freshness(ctx context.Context, v *View, ids ...string) (map[string]syncstate.Freshness, error) {
 	return c.store.Freshness(ctx, v.Org.Name, ids)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/store"
 )
 
 // findingsLast bounds the age of cached findings, since some arise with time alone.
@@ -19,7 +18,7 @@ const findingsLast = 10 * time.Minute
 // Finding is a finding and its dismissal, which is nil while it is open.
 type Finding struct {
 	finding.Finding
-	Dismissal *store.Dismissal
+	Dismissal *finding.Dismissal
 }
 
 // FindingStatus picks findings by whether they were dismissed.
@@ -121,7 +120,7 @@ func (c *Catalog) Dismiss(ctx context.Context, who rights.Principal, org, id, re
 	if reason == "" {
 		return Finding{}, problem.New(problem.Invalid, "reason_required", "Give a reason, so that others know why this needs no attention.")
 	}
-	dismissal := store.Dismissal{FindingID: id, By: who.Name, Reason: reason}
+	dismissal := finding.Dismissal{FindingID: id, By: who.Name, Reason: reason}
 	if err := c.store.Dismiss(ctx, org, dismissal, f.event(topology.FindingDismissed, who, reason)); err != nil {
 		return Finding{}, err
 	}

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -30,12 +32,12 @@ var errIgnored = errors.New("the upstream API accepted the call, but reading bac
 	"check that the token's team is admin of the producer and can read the consumer")
 
 // Job applies accepted changes, for one term of the upstream lock.
-func (s *Service) Job(lease *store.Lease) store.Job {
-	return store.Job{Queue: store.QueueChanges, Width: producersInFlight, Next: func(ctx context.Context) ([]store.Task, error) {
+func (s *Service) Job(lease *store.Lease) jobs.Job {
+	return jobs.Job{Queue: store.QueueChanges, Width: producersInFlight, Next: func(ctx context.Context) ([]jobs.Task, error) {
 		writes, err := lease.DueWrites(ctx)
-		tasks := make([]store.Task, len(writes))
+		tasks := make([]jobs.Task, len(writes))
 		for i, due := range writes {
-			tasks[i] = store.Task{Key: due.Org + "/" + due.ProducerID, Run: func(ctx context.Context) error { return s.apply(ctx, lease, due) }}
+			tasks[i] = jobs.Task{Key: due.Org + "/" + due.ProducerID, Run: func(ctx context.Context) error { return s.apply(ctx, lease, due) }}
 			// Sharing a key, producers narrow one at a time.
 			if due.Narrows {
 				tasks[i].Key = "narrow"
@@ -138,7 +140,7 @@ func (a *attempt) record(ctx context.Context) error {
 }
 
 // markSent commits, before the first call, that what changes from here on is Weir's doing.
-func (a *attempt) markSent(ctx context.Context, steps ...*store.Step) error {
+func (a *attempt) markSent(ctx context.Context, steps ...*ledger.Step) error {
 	for _, step := range steps {
 		if !step.Sent {
 			step.Sent, step.Attempts = true, 1
@@ -148,8 +150,8 @@ func (a *attempt) markSent(ctx context.Context, steps ...*store.Step) error {
 	return a.record(ctx)
 }
 
-func (a *attempt) pending() []*store.Step {
-	return slices.DeleteFunc(slices.Clone(a.Steps), func(s *store.Step) bool { return s.Status != store.StepPending })
+func (a *attempt) pending() []*ledger.Step {
+	return slices.DeleteFunc(slices.Clone(a.Steps), func(s *ledger.Step) bool { return s.Status != ledger.StepPending })
 }
 
 // afterFault decides for each pending step whether to try again.
@@ -174,7 +176,7 @@ func mayPass(err error) bool {
 	return hcp.IsTransient(err) || hcp.Status(err) == http.StatusUnauthorized
 }
 
-func (a *attempt) retryOrFail(step *store.Step, err error, attempts int) {
+func (a *attempt) retryOrFail(step *ledger.Step, err error, attempts int) {
 	if hcp.IsTransient(err) && step.Attempts < attempts {
 		a.retry(step, err.Error())
 	} else {
@@ -182,24 +184,24 @@ func (a *attempt) retryOrFail(step *store.Step, err error, attempts int) {
 	}
 }
 
-func (a *attempt) retry(step *store.Step, why string) {
+func (a *attempt) retry(step *ledger.Step, why string) {
 	step.Error = why
 	a.RetryIn = max(a.RetryIn, min(maxRetry, firstRetry<<min(step.Attempts-1, 10)))
 }
 
-func fail(step *store.Step, why string) { step.Status, step.Error = store.StepFailed, why }
+func fail(step *ledger.Step, why string) { step.Status, step.Error = ledger.StepFailed, why }
 
 // succeed settles a step whose result a read has shown.
-func succeed(step *store.Step) {
-	step.Status, step.Error = store.StepUnchanged, ""
+func succeed(step *ledger.Step) {
+	step.Status, step.Error = ledger.StepUnchanged, ""
 	if step.Sent {
-		step.Status = store.StepApplied
+		step.Status = ledger.StepApplied
 	}
 }
 
 func (a *attempt) logOutcome(ctx context.Context) {
 	log := a.log.With("org", a.Change.Org, "change", a.Change.ID, "producer", a.Steps[0].ProducerName)
-	if i := slices.IndexFunc(a.Steps, func(s *store.Step) bool { return s.Error != "" }); i >= 0 {
+	if i := slices.IndexFunc(a.Steps, func(s *ledger.Step) bool { return s.Error != "" }); i >= 0 {
 		log.WarnContext(ctx, "a step did not go through", "status", a.Steps[i].Status, "cause", a.Steps[i].Error)
 	} else {
 		log.InfoContext(ctx, "steps applied", "steps", len(a.Steps))

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/hcp"
-	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/platform/jobs"
 )
 
 const (
@@ -54,16 +55,16 @@ func (a *attempt) runPairs(ctx context.Context) error {
 	return nil
 }
 
-func (a *attempt) readBackPairs(ctx context.Context, refusals map[*store.Step]error) error {
+func (a *attempt) readBackPairs(ctx context.Context, refusals map[*ledger.Step]error) error {
 	for again := true; ; again = false {
 		if err := a.look(ctx); err != nil {
 			return err
 		}
 		a.settlePairs()
-		if !again || !slices.ContainsFunc(a.pending(), func(s *store.Step) bool { return refusals[s] == nil }) {
+		if !again || !slices.ContainsFunc(a.pending(), func(s *ledger.Step) bool { return refusals[s] == nil }) {
 			return nil
 		}
-		store.Pause(ctx, secondLook)
+		jobs.Pause(ctx, secondLook)
 	}
 }
 
@@ -86,10 +87,10 @@ func (a *attempt) settlePairs() {
 }
 
 // sendPairs makes one call per direction and batch, grants first, and returns the error that each step met.
-func (a *attempt) sendPairs(ctx context.Context, steps []*store.Step) map[*store.Step]error {
-	s := pairSender{attempt: a, refusals: map[*store.Step]error{}, splits: maxSplits}
+func (a *attempt) sendPairs(ctx context.Context, steps []*ledger.Step) map[*ledger.Step]error {
+	s := pairSender{attempt: a, refusals: map[*ledger.Step]error{}, splits: maxSplits}
 	for _, action := range []plan.Action{plan.Grant, plan.Revoke} {
-		alike := slices.DeleteFunc(slices.Clone(steps), func(step *store.Step) bool { return step.Action != action })
+		alike := slices.DeleteFunc(slices.Clone(steps), func(step *ledger.Step) bool { return step.Action != action })
 		for batch := range slices.Chunk(alike, batchSize) {
 			s.send(ctx, batch)
 		}
@@ -99,12 +100,12 @@ func (a *attempt) sendPairs(ctx context.Context, steps []*store.Step) map[*store
 
 type pairSender struct {
 	*attempt
-	refusals map[*store.Step]error
+	refusals map[*ledger.Step]error
 	splits   int
 }
 
 // send halves a batch that is refused, since one consumer that upstream does not know may be the cause.
-func (s *pairSender) send(ctx context.Context, batch []*store.Step) {
+func (s *pairSender) send(ctx context.Context, batch []*ledger.Step) {
 	write := s.upstream.AddConsumers
 	if batch[0].Action == plan.Revoke {
 		write = s.upstream.RemoveConsumers

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
@@ -19,41 +20,41 @@ type Decision struct {
 }
 
 // Inbox lists the open proposals that wait for who, newest first.
-func (s *Service) Inbox(ctx context.Context, who rights.Principal, org string) ([]store.Change, error) {
+func (s *Service) Inbox(ctx context.Context, who rights.Principal, org string) ([]ledger.Change, error) {
 	v, err := s.catalog.Open(ctx, who, org)
 	if err != nil || !who.CanEditAny(org) {
 		return nil, err
 	}
 	proposals, err := s.store.Proposals(ctx, v.Org.Name)
-	return slices.DeleteFunc(proposals, func(c store.Change) bool { return requireApprover(who, v, c) != nil }), err
+	return slices.DeleteFunc(proposals, func(c ledger.Change) bool { return requireApprover(who, v, c) != nil }), err
 }
 
 // Approve queues a proposal on the rights of who. Its warnings are worked out anew.
-func (s *Service) Approve(ctx context.Context, who rights.Principal, org, id string, d Decision) (store.Change, error) {
+func (s *Service) Approve(ctx context.Context, who rights.Principal, org, id string, d Decision) (ledger.Change, error) {
 	v, c, err := s.openChange(ctx, who, org, id)
 	if err == nil {
 		err = s.checkApprove(who, v, c)
 	}
 	if err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	verdict := store.Verdict{By: who.Identity, Steps: c.Steps}
 	if verdict.Reason, err = topology.ParseReason(d.Reason); err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	p, err := plan.Check(v.Graph, c.PlanSteps(), v.Policy)
 	if err == nil {
 		verdict.Acknowledged, err = acknowledged(p.Warnings, d.Acknowledge)
 	}
 	if err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	notePlannedModes(v, verdict.Steps)
 	return s.store.Approve(ctx, org, id, verdict)
 }
 
 // Reject closes a proposal. Its author may withdraw it this way.
-func (s *Service) Reject(ctx context.Context, who rights.Principal, org, id string, d Decision) (store.Change, error) {
+func (s *Service) Reject(ctx context.Context, who rights.Principal, org, id string, d Decision) (ledger.Change, error) {
 	v, c, err := s.openChange(ctx, who, org, id)
 	if err == nil {
 		err = checkReject(who, v, c)
@@ -62,22 +63,22 @@ func (s *Service) Reject(ctx context.Context, who rights.Principal, org, id stri
 		d.Reason, err = topology.ParseReason(d.Reason)
 	}
 	if err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	return s.store.Reject(ctx, org, id, store.Verdict{By: who.Identity, Reason: d.Reason})
 }
 
 // MayApprove reports whether c is an open proposal that who may approve.
-func (s *Service) MayApprove(who rights.Principal, v *catalog.View, c store.Change) bool {
+func (s *Service) MayApprove(who rights.Principal, v *catalog.View, c ledger.Change) bool {
 	return s.checkApprove(who, v, c) == nil
 }
 
 // MayReject reports whether c is an open proposal that who may reject or withdraw.
-func (s *Service) MayReject(who rights.Principal, v *catalog.View, c store.Change) bool {
+func (s *Service) MayReject(who rights.Principal, v *catalog.View, c ledger.Change) bool {
 	return checkReject(who, v, c) == nil
 }
 
-func (s *Service) checkApprove(who rights.Principal, v *catalog.View, c store.Change) error {
+func (s *Service) checkApprove(who rights.Principal, v *catalog.View, c ledger.Change) error {
 	if err := requireApprover(who, v, c); err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func (s *Service) checkApprove(who rights.Principal, v *catalog.View, c store.Ch
 	return c.RequireProposed()
 }
 
-func checkReject(who rights.Principal, v *catalog.View, c store.Change) error {
+func checkReject(who rights.Principal, v *catalog.View, c ledger.Change) error {
 	if !who.Is(c.Author) {
 		if err := requireApprover(who, v, c); err != nil {
 			return err
@@ -96,7 +97,7 @@ func checkReject(who rights.Principal, v *catalog.View, c store.Change) error {
 	return c.RequireProposed()
 }
 
-func requireApprover(who rights.Principal, v *catalog.View, c store.Change) error {
+func requireApprover(who rights.Principal, v *catalog.View, c ledger.Change) error {
 	step := c.Steps[0]
 	producer, _ := v.Find(step.Producer)
 	switch {
@@ -109,7 +110,7 @@ func requireApprover(who rights.Principal, v *catalog.View, c store.Change) erro
 	return nil
 }
 
-func (s *Service) openChange(ctx context.Context, who rights.Principal, org, id string) (*catalog.View, store.Change, error) {
+func (s *Service) openChange(ctx context.Context, who rights.Principal, org, id string) (*catalog.View, ledger.Change, error) {
 	// In this order, the graph holds all that the change has done.
 	c, err := s.Get(ctx, who, org, id)
 	if err != nil {

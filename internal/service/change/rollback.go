@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/hcp"
-	"github.com/weir/weir/internal/store"
 )
 
 const (
@@ -78,7 +78,7 @@ func (a *sharingAttempt) atRest() bool {
 	if a.seen.Sharing != a.step.Before.Sharing {
 		return a.concluded()
 	}
-	a.step.Status = store.StepRolledBack
+	a.step.Status = ledger.StepRolledBack
 	a.step.Error += fmt.Sprintf(" Weir put %s sharing back.", a.seen.Sharing)
 	return true
 }

@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcp"
@@ -49,24 +51,24 @@ func (s *Service) Plan(ctx context.Context, who rights.Principal, org string, in
 }
 
 // Get returns one change.
-func (s *Service) Get(ctx context.Context, who rights.Principal, org, id string) (store.Change, error) {
+func (s *Service) Get(ctx context.Context, who rights.Principal, org, id string) (ledger.Change, error) {
 	if err := who.RequireView(org); err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	return s.store.Change(ctx, org, id)
 }
 
 // List lists changes, newest first.
-func (s *Service) List(ctx context.Context, who rights.Principal, org string, f Filter, page store.Page) (store.List[store.Change], error) {
+func (s *Service) List(ctx context.Context, who rights.Principal, org string, f Filter, page paging.Page) (paging.List[ledger.Change], error) {
 	v, err := s.catalog.Open(ctx, who, org)
 	if err != nil {
-		return store.List[store.Change]{}, err
+		return paging.List[ledger.Change]{}, err
 	}
 	return s.store.Changes(ctx, v.Org.Name, f, page)
 }
 
 // Wait returns c once it is no longer running, or as it stands when patience runs out.
-func (s *Service) Wait(ctx context.Context, c store.Change, patience time.Duration) (store.Change, error) {
+func (s *Service) Wait(ctx context.Context, c ledger.Change, patience time.Duration) (ledger.Change, error) {
 	if !c.Status.Running() {
 		return c, nil
 	}

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
-	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/platform/jobs"
 )
 
 // While readers may be denied, a call gets gapTimeout and is repeated gapRetries times, gapPause apart.
@@ -23,7 +24,7 @@ const (
 // sharingAttempt applies one set_sharing step: flip, add, remove the rest, read back.
 type sharingAttempt struct {
 	*attempt
-	step *store.Step
+	step *ledger.Step
 	// denying says that this attempt flipped the mode, or may have, and failed to grant.
 	denying bool
 }
@@ -52,7 +53,7 @@ func (a *sharingAttempt) advance(ctx context.Context) error {
 	}
 	// Once flipped, the step finishes or goes back, whatever has happened to rights or rules.
 	if !step.Sent || a.seen.Sharing == step.Before.Sharing {
-		if err := a.vet(ctx); err != nil || step.Status != store.StepPending {
+		if err := a.vet(ctx); err != nil || step.Status != ledger.StepPending {
 			return err
 		}
 	}
@@ -67,7 +68,7 @@ func (a *sharingAttempt) advance(ctx context.Context) error {
 	if err := a.markSent(ctx, step); err != nil {
 		return err
 	}
-	if err := a.readBack(ctx, a.admit(ctx, from)); err != nil || step.Status != store.StepPending {
+	if err := a.readBack(ctx, a.admit(ctx, from)); err != nil || step.Status != ledger.StepPending {
 		return err
 	}
 	// Only now can a list that lay dormant be seen, and nobody waits for it to be trimmed.
@@ -75,7 +76,7 @@ func (a *sharingAttempt) advance(ctx context.Context) error {
 	if err := a.record(ctx); err != nil {
 		return err
 	}
-	if err := a.readBack(ctx, a.inBatches(ctx, a.upstream.RemoveConsumers, extra)); err != nil || step.Status != store.StepPending {
+	if err := a.readBack(ctx, a.inBatches(ctx, a.upstream.RemoveConsumers, extra)); err != nil || step.Status != ledger.StepPending {
 		return err
 	}
 	return fault{errIgnored}
@@ -157,7 +158,7 @@ func (a *sharingAttempt) call(ctx context.Context, write func(context.Context) e
 		limited, cancel := context.WithTimeout(ctx, gapTimeout)
 		err := write(limited)
 		cancel()
-		if !hcp.IsTransient(err) || retries == gapRetries || !store.Pause(ctx, gapPause) {
+		if !hcp.IsTransient(err) || retries == gapRetries || !jobs.Pause(ctx, gapPause) {
 			return err
 		}
 	}

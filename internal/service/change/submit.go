@@ -5,13 +5,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/internal/store"
 )
 
 // Request is steps to be applied, or proposed.
@@ -36,7 +36,7 @@ func (s *Service) Preview(ctx context.Context, who rights.Principal, org string,
 }
 
 // Submit stores a change, which is then durable. It does not wait for the steps to run.
-func (s *Service) Submit(ctx context.Context, who rights.Principal, org string, r Request) (store.Change, error) {
+func (s *Service) Submit(ctx context.Context, who rights.Principal, org string, r Request) (ledger.Change, error) {
 	v, err := s.open(ctx, who, org)
 	// Someone who is refused anyway causes no upstream request.
 	if err == nil && !r.Propose {
@@ -46,7 +46,7 @@ func (s *Service) Submit(ctx context.Context, who rights.Principal, org string, 
 		v, err = s.discover(ctx, v, r.Steps)
 	}
 	if err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	// A rule owns the grants that carry its name, so nobody else may give one.
 	r.Steps = slices.Clone(r.Steps)
@@ -55,36 +55,36 @@ func (s *Service) Submit(ctx context.Context, who rights.Principal, org string, 
 	}
 	c, err := s.Prepare(ctx, who, v, r)
 	if err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	return s.store.SubmitChange(ctx, c)
 }
 
 // Prepare makes all of Submit's checks and returns the change to store, for a caller that has more to store with it.
-func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.View, r Request) (store.Change, error) {
+func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.View, r Request) (ledger.Change, error) {
 	err := who.RequireView(v.Org.Name)
 	if err == nil && !r.Propose {
 		err = s.authorize(who, v, r.Steps)
 	}
 	if err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
-	c := store.Change{Org: v.Org.Name, Status: store.ChangeQueued, Author: who.Identity}
+	c := ledger.Change{Org: v.Org.Name, Status: ledger.ChangeQueued, Author: who.Identity}
 	if c.Reason, err = topology.ParseReason(r.Reason); err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	p, err := plan.Check(v.Graph, r.Steps, v.Policy)
 	if err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	if r.Propose {
-		c.Status, err = store.ChangeProposed, checkProposal(p.Steps, c.Reason)
+		c.Status, err = ledger.ChangeProposed, checkProposal(p.Steps, c.Reason)
 	} else {
 		c.Acknowledged, err = acknowledged(p.Warnings, r.Acknowledge)
 	}
-	c.Steps = make([]store.Step, len(p.Steps))
+	c.Steps = make([]ledger.Step, len(p.Steps))
 	for i, step := range p.Steps {
-		c.Steps[i] = store.Step{Step: step, ProducerName: nameOf(v, step.Producer), ConsumerName: nameOf(v, step.Consumer)}
+		c.Steps[i] = ledger.Step{Step: step, ProducerName: nameOf(v, step.Producer), ConsumerName: nameOf(v, step.Consumer)}
 	}
 	notePlannedModes(v, c.Steps)
 	return c, err
@@ -163,7 +163,7 @@ func acknowledged(warnings []plan.Warning, given []string) ([]string, error) {
 }
 
 // notePlannedModes gives each step the mode that its producer is expected to have when it runs.
-func notePlannedModes(v *catalog.View, steps []store.Step) {
+func notePlannedModes(v *catalog.View, steps []ledger.Step) {
 	modes := map[string]topology.Sharing{}
 	for i := range steps {
 		step := &steps[i]

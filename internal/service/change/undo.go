@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/internal/store"
 )
 
 // PreviewUndo returns the plan that Undo would submit.
@@ -27,25 +27,25 @@ func (s *Service) PreviewUndo(ctx context.Context, who rights.Principal, org, id
 }
 
 // Undo submits the inverse of the steps that changed something, under the checks of any change.
-func (s *Service) Undo(ctx context.Context, who rights.Principal, org, id string, d Decision) (store.Change, error) {
+func (s *Service) Undo(ctx context.Context, who rights.Principal, org, id string, d Decision) (ledger.Change, error) {
 	v, c, err := s.openChange(ctx, who, org, id)
 	if err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	steps, err := inverse(v, c)
 	if err != nil {
-		return store.Change{}, cmp.Or(s.authorize(who, v, c.PlanSteps()), err)
+		return ledger.Change{}, cmp.Or(s.authorize(who, v, c.PlanSteps()), err)
 	}
 	reason := cmp.Or(strings.TrimSpace(d.Reason), "Undo "+c.ID)
 	undo, err := s.Prepare(ctx, who, v, Request{Steps: steps, Reason: reason, Acknowledge: d.Acknowledge})
 	if err != nil {
-		return store.Change{}, err
+		return ledger.Change{}, err
 	}
 	undo.UndoOf = c.ID
 	return s.store.SubmitChange(ctx, undo)
 }
 
-func inverse(v *catalog.View, c store.Change) ([]plan.Step, error) {
+func inverse(v *catalog.View, c ledger.Change) ([]plan.Step, error) {
 	if !c.Status.Finished() {
 		return nil, problem.New(problem.Conflict, "not_finished", "This change is %s. Only one that has run to its end can be undone.", c.Status)
 	}
@@ -57,9 +57,9 @@ func inverse(v *catalog.View, c store.Change) ([]plan.Step, error) {
 }
 
 // changed also holds for a set_sharing step that failed halfway.
-func changed(step store.Step) bool {
+func changed(step ledger.Step) bool {
 	if before, after := step.Before, step.After; before != nil && after != nil {
 		return before.Sharing != after.Sharing || !slices.Equal(before.Consumers, after.Consumers)
 	}
-	return step.Status == store.StepApplied
+	return step.Status == ledger.StepApplied
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/internal/store"
 )
 
 // vet stores the fresh read, and fails the pending steps that would no longer be accepted.
@@ -42,7 +42,7 @@ func (a *attempt) vet(ctx context.Context) error {
 }
 
 // check halves the steps until it has found those at fault.
-func (a *attempt) check(v *catalog.View, steps []*store.Step) {
+func (a *attempt) check(v *catalog.View, steps []*ledger.Step) {
 	planned := make([]plan.Step, len(steps))
 	for i, step := range steps {
 		planned[i] = step.Step

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/store"
 )
@@ -27,7 +28,7 @@ var (
 	broadcast = regexp.MustCompile(`(?i)@(all|channel|everyone|here)\b`)
 )
 
-func text(n store.Notice, c store.Change, publicURL string) string {
+func text(n store.Notice, c ledger.Change, publicURL string) string {
 	link := publicURL + "/orgs/" + url.PathEscape(c.Org) + "/changes/" + url.PathEscape(c.ID)
 	producer := quote(n.ProducerName) + " in " + quote(c.Org)
 	switch n.Kind {
@@ -43,7 +44,7 @@ func text(n store.Notice, c store.Change, publicURL string) string {
 	}
 }
 
-func steps(all []store.Step) string {
+func steps(all []ledger.Step) string {
 	var b strings.Builder
 	for _, s := range all[:min(len(all), maxSteps)] {
 		fmt.Fprintf(&b, "• %s\n", step(s))
@@ -54,7 +55,7 @@ func steps(all []store.Step) string {
 	return b.String()
 }
 
-func step(s store.Step) string {
+func step(s ledger.Step) string {
 	if s.Action != plan.SetSharing {
 		return string(s.Action) + " " + quote(s.ConsumerName)
 	}

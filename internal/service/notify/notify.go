@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -68,12 +69,12 @@ func New(o Options, log *slog.Logger) (*Notifier, error) {
 }
 
 // Job returns the background work. It sends one notice at a time, oldest first.
-func (n *Notifier) Job(lease *store.Lease) store.Job {
-	return store.Job{Queue: store.QueueNotices, Width: 1, Next: func(ctx context.Context) ([]store.Task, error) {
+func (n *Notifier) Job(lease *store.Lease) jobs.Job {
+	return jobs.Job{Queue: store.QueueNotices, Width: 1, Next: func(ctx context.Context) ([]jobs.Task, error) {
 		due, err := lease.DueNotices(ctx)
-		tasks := make([]store.Task, len(due))
+		tasks := make([]jobs.Task, len(due))
 		for i, notice := range due {
-			tasks[i] = store.Task{
+			tasks[i] = jobs.Task{
 				Key: strconv.FormatInt(notice.ID, 10),
 				Run: func(ctx context.Context) error { return n.deliver(ctx, lease, notice) },
 			}

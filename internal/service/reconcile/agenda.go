@@ -3,6 +3,7 @@ package reconcile
 import (
 	"slices"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rules"
 	"github.com/weir/weir/internal/store"
@@ -28,19 +29,19 @@ type heading struct {
 	history string
 }
 
-func newAgenda(file *rules.File, steps []plan.Step, ledger store.RulesLedger) agenda {
+func newAgenda(file *rules.File, steps []plan.Step, past store.RulesLedger) agenda {
 	var a agenda
 	unasked := make(map[store.Pair]plan.Step, len(steps))
 	for _, step := range steps {
 		unasked[pairOf(step)] = step
 	}
-	unwanted := func(s store.Step) bool {
+	unwanted := func(s ledger.Step) bool {
 		step := unasked[pairOf(s.Step)]
 		return step.Action != s.Action || step.Rule != s.Rule
 	}
 	// A proposal is never edited, as someone may be reading it. What remains of a withdrawn one is proposed afresh.
 	wasProposed := map[store.Pair]bool{}
-	for _, proposal := range ledger.Proposals {
+	for _, proposal := range past.Proposals {
 		stale := slices.ContainsFunc(proposal.Steps, unwanted)
 		if stale {
 			a.withdraw = append(a.withdraw, proposal.ID)
@@ -60,7 +61,7 @@ func newAgenda(file *rules.File, steps []plan.Step, ledger store.RulesLedger) ag
 			continue
 		}
 		automatic := step.Action == plan.Grant && file.Automatic(step.Rule) && !wasProposed[pairOf(step)]
-		h, ask := headingOf(step, automatic, ledger.Precedents[pairOf(step)])
+		h, ask := headingOf(step, automatic, past.Precedents[pairOf(step)])
 		if !ask {
 			continue
 		}

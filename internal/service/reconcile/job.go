@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -12,9 +13,9 @@ import (
 const rest = 250 * time.Millisecond
 
 // Job is the background work: one pass over an organization's rules whenever its graph or its open changes have moved.
-func (s *Service) Job(lease *store.Lease) store.Job {
+func (s *Service) Job(lease *store.Lease) jobs.Job {
 	w := &worker{Service: s, lease: lease, last: map[string]lastPass{}}
-	return store.Job{Queue: store.QueueRules, Width: 1, Next: w.next}
+	return jobs.Job{Queue: store.QueueRules, Width: 1, Next: w.next}
 }
 
 // worker remembers its passes in memory, so that one which finds nothing to do writes nothing.
@@ -33,12 +34,12 @@ type lastPass struct {
 	quiet store.RulesMark
 }
 
-func (w *worker) next(ctx context.Context) ([]store.Task, error) {
+func (w *worker) next(ctx context.Context) ([]jobs.Task, error) {
 	marks, err := w.lease.RulesMarks(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var tasks []store.Task
+	var tasks []jobs.Task
 	for _, mark := range marks {
 		if !w.due(mark) {
 			continue
@@ -48,7 +49,7 @@ func (w *worker) next(ctx context.Context) ([]store.Task, error) {
 			return nil, err
 		}
 		if settled {
-			tasks = append(tasks, store.Task{Key: mark.Org, Run: func(ctx context.Context) error { return w.run(ctx, mark) }})
+			tasks = append(tasks, jobs.Task{Key: mark.Org, Run: func(ctx context.Context) error { return w.run(ctx, mark) }})
 		}
 	}
 	return tasks, nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
@@ -35,7 +36,7 @@ func (w *worker) pass(ctx context.Context, org string) (quiet bool, err error) {
 		return false, err
 	}
 	// A change that fails before the next look leaves the mark as it was.
-	return !slices.ContainsFunc(work.Submit, func(c store.Change) bool { return c.Status.Running() }), nil
+	return !slices.ContainsFunc(work.Submit, func(c ledger.Change) bool { return c.Status.Running() }), nil
 }
 
 func (w *worker) workOut(ctx context.Context, view *catalog.View) (store.RulesPass, error) {
@@ -44,11 +45,11 @@ func (w *worker) workOut(ctx context.Context, view *catalog.View) (store.RulesPa
 	if err != nil {
 		return store.RulesPass{}, err
 	}
-	ledger, err := w.store.RulesLedger(ctx, org, wanted.Steps)
+	past, err := w.store.RulesLedger(ctx, org, wanted.Steps)
 	if err != nil {
 		return store.RulesPass{}, err
 	}
-	a := newAgenda(view.Rules, wanted.Steps, ledger)
+	a := newAgenda(view.Rules, wanted.Steps, past)
 	work := store.RulesPass{Org: org, Revision: view.Org.Revision, Withdraw: a.withdraw}
 	if len(a.batches) == 0 {
 		return work, nil
@@ -72,7 +73,7 @@ func (w *worker) workOut(ctx context.Context, view *catalog.View) (store.RulesPa
 }
 
 // prepare makes a change of an automatic batch where it can, and a proposal of any other.
-func (w *worker) prepare(ctx context.Context, view *catalog.View, admin rights.Principal, b batch) (store.Change, error) {
+func (w *worker) prepare(ctx context.Context, view *catalog.View, admin rights.Principal, b batch) (ledger.Change, error) {
 	title := fmt.Sprintf("rule %q", b.rule)
 	if b.automatic {
 		who := admin

@@ -36,20 +36,20 @@ func (s *Service) Plan(ctx context.Context, who rights.Principal, org, source st
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	ledger, err := s.store.RulesLedger(ctx, view.Org.Name, p.Steps)
+	past, err := s.store.RulesLedger(ctx, view.Org.Name, p.Steps)
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	if rejected := rejections(view, p.Steps, ledger); len(rejected) > 0 {
+	if rejected := rejections(view, p.Steps, past); len(rejected) > 0 {
 		p.Notes = append(p.Notes, "Proposed before and rejected, so the rules will not ask again; applying this plan overrides that: "+plan.List(rejected)+".")
 	}
 	return p, nil
 }
 
-func rejections(view *catalog.View, steps []plan.Step, ledger store.RulesLedger) []string {
+func rejections(view *catalog.View, steps []plan.Step, past store.RulesLedger) []string {
 	var rejected []string
 	for _, step := range steps {
-		if last := ledger.Precedents[pairOf(step)]; last.Rejected && last.Action == step.Action {
+		if last := past.Precedents[pairOf(step)]; last.Rejected && last.Action == step.Action {
 			producer, _ := view.Find(step.Producer)
 			consumer, _ := view.Find(step.Consumer)
 			rejected = append(rejected, plan.Reading(producer, consumer))

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
@@ -22,7 +23,7 @@ func (s *Service) Save(ctx context.Context, who rights.Principal, org, source st
 
 // Apply is Save that also submits, in the same transaction, the steps that a plan of source showed.
 // Without steps there is no change.
-func (s *Service) Apply(ctx context.Context, who rights.Principal, org, source string, base *int, r change.Request) (Saved, *store.Change, error) {
+func (s *Service) Apply(ctx context.Context, who rights.Principal, org, source string, base *int, r change.Request) (Saved, *ledger.Change, error) {
 	if err := who.RequireAdmin(org); err != nil {
 		return Saved{}, nil, err
 	}

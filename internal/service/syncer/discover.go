@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/hcp"
-	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/platform/jobs"
 )
 
 const (
@@ -71,11 +71,11 @@ func containsFold(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
-func (w *worker) nextDiscovery(context.Context) ([]store.Task, error) {
+func (w *worker) nextDiscovery(context.Context) ([]jobs.Task, error) {
 	if time.Now().Before(*w.discoverAt.Load()) {
 		return nil, nil
 	}
-	return []store.Task{{Run: w.discover}}, nil
+	return []jobs.Task{{Run: w.discover}}, nil
 }
 
 func (w *worker) discover(ctx context.Context) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -26,9 +27,9 @@ const (
 	noteNoBindings = "This server does not give key and value tags with workspaces, so they are unknown. Flat tags are shown."
 )
 
-func (w *worker) nextListings(ctx context.Context) ([]store.Task, error) {
+func (w *worker) nextListings(ctx context.Context) ([]jobs.Task, error) {
 	listings, err := w.lease.DueListings(ctx)
-	tasks := make([]store.Task, len(listings))
+	tasks := make([]jobs.Task, len(listings))
 	for i, due := range listings {
 		tasks[i] = w.task(due.Org, priority(due.Wanted, false), func(ctx context.Context) error { return w.list(ctx, due) })
 	}

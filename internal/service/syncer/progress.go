@@ -5,7 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/platform/jobs"
 )
 
 const (
@@ -22,7 +23,7 @@ func (s *Syncer) LogProgress(ctx context.Context) {
 			return
 		case <-s.worked:
 		}
-		store.Pause(ctx, progressCheck)
+		jobs.Pause(ctx, progressCheck)
 		orgs, _ := s.store.Organizations(ctx) // The jobs report a database that is down.
 		for _, o := range orgs {
 			if now := (progress{o.Sync, time.Now()}); s.logNews(ctx, o, said[o.Name]) {
@@ -34,18 +35,18 @@ func (s *Syncer) LogProgress(ctx context.Context) {
 
 // progress is a status as it was last logged.
 type progress struct {
-	store.SyncStatus
+	syncstate.SyncStatus
 	at time.Time
 }
 
 // logNews reports whether there was any.
-func (s *Syncer) logNews(ctx context.Context, o store.Organization, last progress) bool {
+func (s *Syncer) logNews(ctx context.Context, o syncstate.Organization, last progress) bool {
 	switch sync := o.Sync; {
-	case sync.State == store.SyncFailing && sync.Error != last.Error:
+	case sync.State == syncstate.SyncFailing && sync.Error != last.Error:
 		s.log.ErrorContext(ctx, "the sync is failing", "org", o.Name, "cause", sync.Error)
-	case sync.State == store.SyncRunning && time.Since(last.at) >= progressInterval:
+	case sync.State == syncstate.SyncRunning && time.Since(last.at) >= progressInterval:
 		s.log.InfoContext(ctx, "syncing", "org", o.Name, "done", sync.Done, "total", sync.Total)
-	case sync.State == store.SyncIdle && (last.State != store.SyncIdle || !slices.Equal(sync.Notes, last.Notes)):
+	case sync.State == syncstate.SyncIdle && (last.State != syncstate.SyncIdle || !slices.Equal(sync.Notes, last.Notes)):
 		s.log.InfoContext(ctx, "synced", "org", o.Name, "workspaces", o.Workspaces)
 		for _, note := range sync.Notes {
 			s.log.WarnContext(ctx, "the sync is incomplete", "org", o.Name, "note", note)

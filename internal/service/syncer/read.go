@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -25,8 +26,8 @@ func priority(wanted, urgent bool) hcp.Priority {
 }
 
 // readTasks makes tasks of the state reads among due, or of the others.
-func (w *worker) readTasks(due []store.Due, states bool) []store.Task {
-	var tasks []store.Task
+func (w *worker) readTasks(due []store.Due, states bool) []jobs.Task {
+	var tasks []jobs.Task
 	for _, d := range due {
 		if (d.Fact == store.FactState) == states {
 			key := fmt.Sprint(d.Org, "/", d.WorkspaceID, "/", d.Fact)

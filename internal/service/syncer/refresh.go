@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
 // refreshRest follows each refresh, so that a burst of requests for one workspace merges into a few reads.
 const refreshRest = 300 * time.Millisecond
 
-func (w *worker) nextRefreshes(ctx context.Context) ([]store.Task, error) {
+func (w *worker) nextRefreshes(ctx context.Context) ([]jobs.Task, error) {
 	urgent, err := w.lease.UrgentReads(ctx)
 	if err != nil {
 		return nil, err
@@ -23,7 +24,7 @@ func (w *worker) nextRefreshes(ctx context.Context) ([]store.Task, error) {
 		tasks = append(tasks, w.task(f.Org+"/"+f.Target, hcp.Webhook, func(ctx context.Context) error {
 			err := w.refresh(ctx, f)
 			if err == nil {
-				store.Pause(ctx, refreshRest)
+				jobs.Pause(ctx, refreshRest)
 			}
 			return err
 		}))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -49,10 +50,10 @@ type worker struct {
 }
 
 // Jobs returns the background work for one term of the lock.
-func (s *Syncer) Jobs(lease *store.Lease) []store.Job {
+func (s *Syncer) Jobs(lease *store.Lease) []jobs.Job {
 	w := &worker{Syncer: s, lease: lease}
 	w.discoverAt.Store(&time.Time{})
-	return []store.Job{
+	return []jobs.Job{
 		{Queue: store.QueueDiscovery, Width: 1, Next: w.nextDiscovery},
 		w.job(store.QueueListings, w.nextListings),
 		w.job(store.QueueRefreshes, w.nextRefreshes),
@@ -61,8 +62,8 @@ func (s *Syncer) Jobs(lease *store.Lease) []store.Job {
 	}
 }
 
-func (w *worker) job(queue store.Queue, next func(context.Context) ([]store.Task, error)) store.Job {
-	return store.Job{Queue: queue, Width: inFlight, Next: func(ctx context.Context) ([]store.Task, error) {
+func (w *worker) job(queue jobs.Queue, next func(context.Context) ([]jobs.Task, error)) jobs.Job {
+	return jobs.Job{Queue: queue, Width: inFlight, Next: func(ctx context.Context) ([]jobs.Task, error) {
 		if !w.configured.Load() {
 			return nil, nil
 		}
@@ -71,8 +72,8 @@ func (w *worker) job(queue store.Queue, next func(context.Context) ([]store.Task
 }
 
 // task gives a read its priority, and has progress logged after it.
-func (w *worker) task(key string, priority hcp.Priority, run func(context.Context) error) store.Task {
-	return store.Task{Key: key, Run: func(ctx context.Context) error {
+func (w *worker) task(key string, priority hcp.Priority, run func(context.Context) error) jobs.Task {
+	return jobs.Task{Key: key, Run: func(ctx context.Context) error {
 		err := run(hcp.WithPriority(ctx, priority))
 		select {
 		case w.worked <- struct{}{}:
@@ -82,12 +83,12 @@ func (w *worker) task(key string, priority hcp.Priority, run func(context.Contex
 	}}
 }
 
-func (w *worker) nextReads(ctx context.Context) ([]store.Task, error) {
+func (w *worker) nextReads(ctx context.Context) ([]jobs.Task, error) {
 	due, err := w.lease.BackgroundReads(ctx)
 	return w.readTasks(due, false), err
 }
 
-func (w *worker) nextStates(ctx context.Context) ([]store.Task, error) {
+func (w *worker) nextStates(ctx context.Context) ([]jobs.Task, error) {
 	if !w.cfg.Reach.State {
 		return nil, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -35,13 +36,13 @@ type installer struct {
 }
 
 // Job returns the background work of Install and Remove.
-func (s *Service) Job(lease *store.Lease, upstream *hcp.Client) store.Job {
+func (s *Service) Job(lease *store.Lease, upstream *hcp.Client) jobs.Job {
 	in := installer{s, lease, upstream}
-	return store.Job{Queue: store.QueueWebhooks, Width: installWidth, Next: func(ctx context.Context) ([]store.Task, error) {
+	return jobs.Job{Queue: store.QueueWebhooks, Width: installWidth, Next: func(ctx context.Context) ([]jobs.Task, error) {
 		due, err := lease.DueWebhooks(ctx)
-		tasks := make([]store.Task, len(due))
+		tasks := make([]jobs.Task, len(due))
 		for i, h := range due {
-			tasks[i] = store.Task{Key: h.SubjectID, Run: func(ctx context.Context) error { return in.run(ctx, h) }}
+			tasks[i] = jobs.Task{Key: h.SubjectID, Run: func(ctx context.Context) error { return in.run(ctx, h) }}
 		}
 		return tasks, err
 	}}

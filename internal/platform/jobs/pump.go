@@ -1,4 +1,4 @@
-package store
+package jobs
 
 import (
 	"context"
@@ -17,6 +17,9 @@ const (
 	// failurePause keeps a task whose rows did not change from spinning.
 	failurePause = time.Second
 )
+
+// ErrStillDue from a task says that nothing went wrong, and that it is to run again shortly.
+var ErrStillDue = errors.New("it stays due")
 
 // pump keeps a job's tasks in flight until none is due. A slow task holds one slot and no more.
 type pump struct {
@@ -87,7 +90,7 @@ func (p *pump) perform(ctx context.Context, task Task) {
 		}
 	}()
 	switch err := task.Run(ctx); {
-	case errors.Is(err, ErrOvertaken):
+	case errors.Is(err, ErrStillDue):
 		Pause(ctx, pumpRecheck)
 	case err != nil:
 		p.report(ctx, task.Key, err)
@@ -98,5 +101,15 @@ func (p *pump) perform(ctx context.Context, task Task) {
 func (p *pump) report(ctx context.Context, key string, err error) {
 	if !p.stopped(ctx) {
 		p.log.ErrorContext(ctx, "background work failed and will be tried again", "queue", p.Queue, "task", key, "error", err)
+	}
+}
+
+// Pause waits for d and reports whether ctx is still alive.
+func Pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
 }

@@ -1,9 +1,11 @@
-package store
+// Package ledger is the model of a change: its steps, its author and its fate.
+package ledger
 
 import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -62,7 +64,8 @@ type Change struct {
 	CreatedAt    time.Time
 	FinishedAt   *time.Time
 
-	seq int64
+	// Seq orders changes by submission.
+	Seq int64
 }
 
 // Step is a plan's step and what became of it. The names are those at submission.
@@ -82,7 +85,8 @@ type Step struct {
 	Before, After *plan.Access
 	Attempts      int
 
-	position int
+	// Position is the step's place in its change.
+	Position int
 }
 
 // Authority is the identity on whose rights the change runs.
@@ -100,4 +104,12 @@ func (c Change) PlanSteps() []plan.Step {
 		steps[i] = s.Step
 	}
 	return steps
+}
+
+// RequireProposed reports a change that is past being approved or rejected.
+func (c Change) RequireProposed() error {
+	if c.Status == ChangeProposed {
+		return nil
+	}
+	return problem.New(problem.Conflict, "not_proposed", "This change is %s, and only an open proposal can be approved or rejected.", c.Status)
 }

@@ -1,4 +1,5 @@
-package store
+// Package jobs runs background work. What is due lives in the rows of whoever owns the work.
+package jobs
 
 import (
 	"context"
@@ -7,31 +8,20 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
 )
 
 // Queue names a kind of background work. Each has a River queue, so that none waits for another.
 type Queue string
-
-// The queues of the mirror and of changes.
-const (
-	QueueChanges   Queue = "changes"
-	QueueRefreshes Queue = "refreshes"
-	QueueDiscovery Queue = "discovery"
-	QueueListings  Queue = "listings"
-	QueueReads     Queue = "reads"
-	QueueStates    Queue = "states"
-	QueueNotices   Queue = "notices"
-)
 
 const (
 	// alarmInterval is how soon work that comes due by the clock is noticed.
 	alarmInterval = 500 * time.Millisecond
 	// shutdownGrace is how long tasks in flight may take to finish when the server stops.
 	shutdownGrace = 5 * time.Second
-	// dueWindow is how many due rows a job looks at in one query.
-	dueWindow = 32
 )
 
 // Job is the work of one queue. The work lives in Weir's own rows; a River job only wakes it,
@@ -55,7 +45,30 @@ type wakeArgs struct{}
 
 func (wakeArgs) Kind() string { return "wake" }
 
-func (s *Store) riverConfig() *river.Config {
+// Scheduler wakes queues from any server, and works them on the one that holds the lock.
+type Scheduler struct {
+	pool  *pgxpool.Pool
+	river *river.Client[pgx.Tx]
+	log   *slog.Logger
+}
+
+// New returns a scheduler on a database that has been through Migrate.
+func New(pool *pgxpool.Pool, log *slog.Logger) (s *Scheduler, err error) {
+	s = &Scheduler{pool: pool, log: log}
+	s.river, err = river.NewClient(riverpgxv5.New(pool), s.riverConfig())
+	return s, err
+}
+
+// Migrate brings River's own tables up to date.
+func Migrate(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) error {
+	migrator, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Logger: slog.New(warningsOnly{log.Handler()})})
+	if err == nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	return err
+}
+
+func (s *Scheduler) riverConfig() *river.Config {
 	return &river.Config{
 		Logger:      slog.New(warningsOnly{s.log.Handler()}),
 		MaxAttempts: 1,
@@ -68,33 +81,32 @@ func (s *Store) riverConfig() *river.Config {
 	}
 }
 
-// wake has the holder of the lock look at a queue's rows once tx commits.
-func (s *Store) wake(ctx context.Context, tx pgx.Tx, queue Queue) error {
+// Wake has the holder of the lock look at a queue's rows once tx commits.
+func (s *Scheduler) Wake(ctx context.Context, tx pgx.Tx, queue Queue) error {
 	_, err := s.river.InsertTx(ctx, tx, wakeArgs{}, &river.InsertOpts{Queue: string(queue)})
 	return err
 }
 
-// work runs the jobs until the server stops (ctx) or the lock is lost (held).
-func (l *Lease) work(ctx, held context.Context, jobs []Job) error {
-	// Wake-ups of earlier terms are spent; the alarm below finds whatever they stood for.
-	if err := l.fenced(ctx, repeatable, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `DELETE FROM river_job`)
-		return err
-	}); err != nil {
-		return err
-	}
+// DropWakeUps forgets the wake-ups of earlier holders of the lock, and no other job. Work finds whatever they stood for.
+func DropWakeUps(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, `DELETE FROM river_job WHERE kind = $1`, wakeArgs{}.Kind())
+	return err
+}
+
+// Work runs the jobs until the server stops (ctx) or the lock is lost (held).
+func (s *Scheduler) Work(ctx, held context.Context, jobs []Job) error {
 	pumps := map[string]*pump{}
-	config := l.riverConfig()
+	config := s.riverConfig()
 	config.Queues, config.Workers = map[string]river.QueueConfig{}, river.NewWorkers()
 	for _, job := range jobs {
-		pumps[string(job.Queue)] = &pump{Job: job, log: l.log, stopping: ctx.Done()}
+		pumps[string(job.Queue)] = &pump{Job: job, log: s.log, stopping: ctx.Done()}
 		config.Queues[string(job.Queue)] = river.QueueConfig{MaxWorkers: 1}
 	}
 	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[wakeArgs]) error {
 		pumps[job.Queue].run(ctx)
 		return nil
 	}))
-	client, err := river.NewClient(riverpgxv5.New(l.pool), config)
+	client, err := river.NewClient(riverpgxv5.New(s.pool), config)
 	if err == nil {
 		err = client.Start(held)
 	}
@@ -104,7 +116,7 @@ func (l *Lease) work(ctx, held context.Context, jobs []Job) error {
 	defer stopRiver(held, client)
 
 	for {
-		l.alarm(held, pumps)
+		s.alarm(held, pumps)
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -116,12 +128,12 @@ func (l *Lease) work(ctx, held context.Context, jobs []Job) error {
 }
 
 // alarm wakes each resting queue that has work. An idle Weir thus writes nothing.
-func (l *Lease) alarm(ctx context.Context, pumps map[string]*pump) {
+func (s *Scheduler) alarm(ctx context.Context, pumps map[string]*pump) {
 	for queue, p := range pumps {
 		if p.running.Load() || len(p.due(ctx)) == 0 {
 			continue
 		}
-		if _, err := l.river.Insert(ctx, wakeArgs{}, &river.InsertOpts{Queue: queue}); err != nil {
+		if _, err := s.river.Insert(ctx, wakeArgs{}, &river.InsertOpts{Queue: queue}); err != nil {
 			p.report(ctx, "", err)
 		}
 	}

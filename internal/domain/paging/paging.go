@@ -1,0 +1,15 @@
+// Package paging is how a long list is asked for and handed out, one page at a time.
+package paging
+
+// Page asks for part of a list that is ordered newest first.
+type Page struct {
+	Limit  int
+	Cursor string
+}
+
+// List is one page. Next is the cursor of the following one, or empty.
+type List[T any] struct {
+	Items []T
+	Total int
+	Next  string
+}

@@ -1,0 +1,28 @@
+package rights
+
+import "time"
+
+// Binding gives a role to a group or to a verified email. Exactly one of the two is set.
+type Binding struct {
+	ID    string
+	Group string
+	Email string
+	Role  Role
+	// Seeded marks a binding that is in WEIR_BINDINGS.
+	Seeded    bool
+	CreatedBy string
+	CreatedAt time.Time
+	// Removed marks a binding that an admin took away, so that seeding does not bring it back.
+	Removed bool
+}
+
+// Subject names who has the role, for people.
+func (b Binding) Subject() string {
+	if b.Email != "" {
+		return b.Email
+	}
+	return "group " + b.Group
+}
+
+// String describes the binding in history.
+func (b Binding) String() string { return b.Subject() + ": " + b.Role.String() }
