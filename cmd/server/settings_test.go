@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-const configurationDoc = "../../docs/configuration.md"
+const configurationDoc = "../../docs/reference/configuration.md"
 
 // settingsTables lists each command's flags, without those that an earlier command has too.
 func settingsTables(t *testing.T) string {

@@ -23,7 +23,7 @@ func TestTheExamplesInTheDocsRun(t *testing.T) {
 		}
 	}
 	blocks := map[string]string{}
-	for _, m := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../../docs/api.md"))), -1) {
+	for _, m := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../../docs/reference/api.md"))), -1) {
 		blocks[m[1]] += m[2]
 	}
 	weir := apptest.Start(t, apptest.Options{})
@@ -66,11 +66,11 @@ func holds(got, want any) bool {
 }
 
 func TestTheDocsNameEveryRoute(t *testing.T) {
-	docs := string(must(os.ReadFile("../../docs/api.md")))
+	docs := string(must(os.ReadFile("../../docs/reference/api.md")))
 	for path := range described().Paths {
 		last := path[strings.LastIndex(strings.TrimSuffix(path, "/{id}"), "/"):]
 		if !strings.Contains(docs, strings.TrimSuffix(last, "/{id}")) {
-			t.Errorf("docs/api.md lacks %s", path)
+			t.Errorf("docs/reference/api.md lacks %s", path)
 		}
 	}
 }

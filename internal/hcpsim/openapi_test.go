@@ -17,7 +17,7 @@ import (
 )
 
 // descriptionFaults are the places where the description, which is a beta, contradicts the API's documentation or its own client.
-// docs/simulator.md explains them.
+// docs/internals/simulator.md explains them.
 var descriptionFaults = []string{
 	"GET /organizations/{organization_name}/entitlement-set: no such operation",
 	"GET /ping: no such operation",

@@ -121,7 +121,7 @@ func TestCallersCannotAddLabels(t *testing.T) {
 
 func TestTheManualListsEveryMetric(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../../docs/operations.md")
+	manual, err := os.ReadFile("../../../docs/guides/operations.md")
 	if err != nil {
 		t.Fatal(err)
 	}
