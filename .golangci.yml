@@ -64,6 +64,7 @@ linters:
           files: ["**/internal/api/**", "**/internal/cli/**", "**/web/**", "!$test"]
           deny:
             - { pkg: github.com/weir/weir/internal/hcp$, desc: go through a service }
+            - { pkg: github.com/weir/weir/internal/store, desc: go through a service }
         sync-and-change-meet-in-the-store:
           files: ["**/internal/service/syncer/**", "**/internal/service/change/**", "!$test"]
           deny:
