@@ -1,4 +1,4 @@
-// Package web is the dashboard: its pages, their handlers and the static files.
+// Package web is the dashboard: its pages and their handlers.
 //
 // A handler gets a page, which knows who is asking and holds the organization's graph, and renders a template that
 // wraps itself in shell. Every view is an address, and the server renders all of it; the browser's modules only

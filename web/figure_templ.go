@@ -13,7 +13,7 @@ import (
 	"net/url"
 
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/web/drawing"
+	"github.com/weir/weir/web/graph/drawing"
 )
 
 // openedGroups reads the path of groups that an address has opened.

@@ -10,7 +10,7 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/web/drawing"
+	"github.com/weir/weir/web/graph/drawing"
 )
 
 // The directions in which a focus reaches. They are also the selector's terms.

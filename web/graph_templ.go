@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weir/weir/web/drawing"
+	"github.com/weir/weir/web/graph/drawing"
 )
 
 // graphPage marks with data-region what js/graph/page.js replaces when the address changes.

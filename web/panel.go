@@ -5,7 +5,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/web/drawing"
+	"github.com/weir/weir/web/graph/drawing"
 )
 
 // panelRows is the most that one list in the side panel holds.

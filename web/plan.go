@@ -10,7 +10,7 @@ import (
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/change"
-	"github.com/weir/weir/web/drawing"
+	"github.com/weir/weir/web/graph/drawing"
 )
 
 // changePatience lets a small change finish before its page opens. A longer one shows its progress there.

@@ -12,6 +12,7 @@ import (
 	"github.com/weir/weir/internal/service/reconcile"
 	"github.com/weir/weir/internal/service/syncer"
 	"github.com/weir/weir/internal/service/webhook"
+	"github.com/weir/weir/web/ui"
 )
 
 // Services is what the pages call.
@@ -41,7 +42,7 @@ type server struct {
 // Routes adds the dashboard to a router whose requests have passed auth's middleware.
 func Routes(r chi.Router, services Services, options Options) {
 	s := &server{services, options}
-	r.Get("/static/*", serveAsset)
+	r.Get("/static/*", ui.ServeAsset)
 	r.NotFound(s.signedIn(noSuchPage))
 	r.Get("/", s.signedIn(s.home))
 	s.signInRoutes(r)

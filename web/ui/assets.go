@@ -1,4 +1,4 @@
-package web
+package ui
 
 import (
 	"bytes"
@@ -33,8 +33,8 @@ type assetFile struct {
 	imports []string
 }
 
-// asset is the address of a file under static/. "app.css" is every style sheet, joined in the order of their names.
-func asset(name string) string { return "/static/" + assets().hash + "/" + name }
+// Asset is the address of a file under static/. "app.css" is every style sheet, joined in the order of their names.
+func Asset(name string) string { return "/static/" + assets().hash + "/" + name }
 
 var moduleImport = regexp.MustCompile(`(?m)^import .* from "(\..*)";$`)
 
@@ -45,8 +45,8 @@ func importsOf(module []byte) (names []string) {
 	return names
 }
 
-// imported lists all that these modules under static/js import, directly or not, so that a page can ask for it in one round trip.
-func imported(modules ...string) []string {
+// Imported lists all that these modules under static/js import, directly or not, so that a page can ask for it in one round trip.
+func Imported(modules ...string) []string {
 	var found, queue []string
 	for _, name := range modules {
 		queue = append(queue, "js/"+name)
@@ -101,8 +101,8 @@ func newAssetFile(content []byte) assetFile {
 	})}
 }
 
-// serveAsset answers /static/{hash}/{name}.
-func serveAsset(w http.ResponseWriter, r *http.Request) {
+// ServeAsset answers /static/{hash}/{name}.
+func ServeAsset(w http.ResponseWriter, r *http.Request) {
 	hash, name, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/static/"), "/")
 	file, ok := assets().files[name]
 	if !ok {

@@ -11,5 +11,5 @@ const files = {
 };
 
 for (const [from, to] of Object.entries(files)) {
-  copyFileSync(new URL(`../node_modules/${from}`, import.meta.url), new URL(`static/vendor/${to}`, import.meta.url));
+  copyFileSync(new URL(`../../node_modules/${from}`, import.meta.url), new URL(`static/vendor/${to}`, import.meta.url));
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	tt "github.com/weir/weir/internal/testkit/topologytest"
-	"github.com/weir/weir/web/drawing"
+	"github.com/weir/weir/web/graph/drawing"
 )
 
 func labels(d *drawing.Drawing) []string {

@@ -1,7 +1,7 @@
 // Turns the server's drawing into Cytoscape's elements.
 
 /**
- * @typedef {object} Box A node, as web/drawing sends it.
+ * @typedef {object} Box A node, as web/graph/drawing sends it.
  * @property {string} id
  * @property {"workspace" | "group" | "outside" | "dangling"} shape
  * @property {string} label
