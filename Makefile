@@ -9,8 +9,9 @@ help: ## List the targets
 build: ## Build ./weir
 	go build -ldflags "-X main.version=$(VERSION)" -o weir ./cmd/server
 
-generate: node_modules ## Compile the templates and copy the browser libraries
+generate: node_modules ## Compile the templates, describe the API and copy the browser libraries
 	go tool templ generate -path web
+	go generate ./internal/api
 	npm run --silent vendor
 
 check-generated: node_modules ## Fail if generated files or the third-party notices are out of date
