@@ -65,6 +65,15 @@ linters:
           deny:
             - { pkg: github.com/weir/weir/internal/hcp$, desc: go through a service }
             - { pkg: github.com/weir/weir/internal/store, desc: go through a service }
+        no-screen-imports-another:
+          list-mode: lax
+          files: ["**/web/*/**", "!$test"]
+          allow:
+            - github.com/weir/weir/web/graph/drawing
+            - github.com/weir/weir/web/graph/figure
+            - github.com/weir/weir/web/ui
+          deny:
+            - { pkg: github.com/weir/weir/web, desc: move what two screens share to web/ui }
         sync-and-change-meet-in-the-store:
           files: ["**/internal/service/syncer/**", "**/internal/service/change/**", "!$test"]
           deny:

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/weir/weir/web/ui"
 )
 
 const (
@@ -14,22 +16,22 @@ const (
 )
 
 // streamLive announces as server-sent events which topics have changed. It sends no facts: the page fetches those.
-func (s *server) streamLive(p *page) error {
-	topics, err := s.Catalog.Watch(p.ctx, p.who, p.Org)
+func (s *server) streamLive(p *ui.Page) error {
+	topics, err := s.Catalog.Watch(p.Ctx, p.Who, p.Org)
 	if err != nil {
 		return err
 	}
 	// Read after the watch began, so that no change falls between the two.
-	latest, err := s.Catalog.Latest(p.ctx, p.Org)
+	latest, err := s.Catalog.Latest(p.Ctx, p.Org)
 	if err != nil {
 		return err
 	}
-	p.w.Header().Set("Content-Type", "text/event-stream")
-	p.w.Header().Set("X-Accel-Buffering", "no")
+	p.W.Header().Set("Content-Type", "text/event-stream")
+	p.W.Header().Set("X-Accel-Buffering", "no")
 	beat := time.NewTicker(liveBeat)
 	defer beat.Stop()
 
-	for event := fmt.Sprintf("event: hello\ndata: %d\n\n", latest.Org.Revision); sendEvent(p.w, event); {
+	for event := fmt.Sprintf("event: hello\ndata: %d\n\n", latest.Org.Revision); sendEvent(p.W, event); {
 		select {
 		case topic, open := <-topics:
 			if !open {
@@ -46,8 +48,8 @@ func (s *server) streamLive(p *page) error {
 	return nil
 }
 
-func (s *server) mayStillView(p *page) bool {
-	who, err := s.Auth.Reidentify(p.r)
+func (s *server) mayStillView(p *ui.Page) bool {
+	who, err := s.Auth.Reidentify(p.R)
 	return err == nil && who.CanView(p.Org)
 }
 

@@ -5,17 +5,18 @@ import (
 	"net/http"
 
 	"github.com/weir/weir/web/completion"
+	"github.com/weir/weir/web/ui"
 )
 
 // suggestWords answers js/complete.js with what may follow the text before the caret.
-func suggestWords(p *page) error {
+func suggestWords(p *ui.Page) error {
 	complete := completion.Selector
-	if p.value("for") == "workspace" {
+	if p.Value("for") == "workspace" {
 		complete = completion.Workspace
 	}
-	body, err := json.Marshal(complete(p.view.Graph, p.r.FormValue("text")))
+	body, err := json.Marshal(complete(p.View.Graph, p.R.FormValue("text")))
 	if err != nil {
 		return err
 	}
-	return p.send(http.StatusOK, "application/json", body)
+	return p.Send(http.StatusOK, "application/json", body)
 }

@@ -1,88 +1,66 @@
 package web
 
 import (
-	"log/slog"
-
 	"github.com/go-chi/chi/v5"
 
 	"github.com/weir/weir/internal/domain/problem"
-	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/internal/service/change"
-	"github.com/weir/weir/internal/service/reconcile"
-	"github.com/weir/weir/internal/service/syncer"
-	"github.com/weir/weir/internal/service/webhook"
+	"github.com/weir/weir/web/admin"
+	"github.com/weir/weir/web/changes"
+	"github.com/weir/weir/web/findings"
+	"github.com/weir/weir/web/graph"
+	"github.com/weir/weir/web/history"
+	"github.com/weir/weir/web/overview"
+	"github.com/weir/weir/web/rules"
+	"github.com/weir/weir/web/signin"
 	"github.com/weir/weir/web/ui"
+	"github.com/weir/weir/web/workspaces"
 )
 
-// Services is what the pages call.
-type Services struct {
-	Auth     *auth.Service
-	Catalog  *catalog.Catalog
-	Sync     *syncer.Requests
-	Changes  *change.Service
-	Rules    *reconcile.Service
-	Webhooks *webhook.Service
-	Log      *slog.Logger
-}
+type (
+	// Services is what the pages call.
+	Services = ui.Services
+	// Options says what the pages tell of the installation.
+	Options = ui.Options
+)
 
-// Options says what the pages tell of the installation.
-type Options struct {
-	// Demo says that the upstream API is simulated.
-	Demo bool
-	// UpstreamURL is where a workspace's own page is.
-	UpstreamURL string
-}
-
-type server struct {
-	Services
-	options Options
-}
+type server struct{ *ui.Site }
 
 // Routes adds the dashboard to a router whose requests have passed auth's middleware.
 func Routes(r chi.Router, services Services, options Options) {
-	s := &server{services, options}
+	site := &ui.Site{Services: services, Options: options}
+	s := &server{site}
 	r.Get("/static/*", ui.ServeAsset)
-	r.NotFound(s.signedIn(noSuchPage))
-	r.Get("/", s.signedIn(s.home))
-	s.signInRoutes(r)
-	s.accessRoutes(r)
+	r.NotFound(s.SignedIn(noSuchPage))
+	r.Get("/", s.SignedIn(s.home))
+	signin.Routes(r, site)
+	admin.AccessRoutes(r, site)
 	r.Route("/orgs/{org}", func(r chi.Router) {
-		r.Get("/", s.inOrg(s.showGraph))
-		r.Get("/panel", s.bareInOrg(s.showPanel))
-		r.Get("/export", s.bareInOrg(exportGraph))
-		r.Get("/overview", s.inOrg(s.showOverview))
-		r.Get("/workspaces", s.inOrg(showWorkspaces))
-		r.Get("/workspaces/{ws}", s.inOrg(s.showWorkspace))
-		r.Post("/workspaces/{ws}/refresh", s.bareInOrg(s.refreshWorkspace))
-		r.Get("/order", s.inOrg(showOrder))
-		r.Get("/check", s.inOrg(s.showCheck))
-		r.Get("/suggest", s.bareInOrg(suggestWords))
-		r.Post("/sync", s.bareInOrg(s.startSync))
-		r.Get("/status", s.inOrg(showStatus))
-		r.Get("/live", s.bareInOrg(s.streamLive))
-		r.Get("/history", s.inOrg(s.showHistory))
-		s.planRoutes(r)
-		s.changeRoutes(r)
-		s.findingRoutes(r)
-		s.rulesRoutes(r)
-		s.webhookRoutes(r)
+		r.Get("/suggest", s.BareInOrg(suggestWords))
+		r.Post("/sync", s.BareInOrg(s.startSync))
+		r.Get("/status", s.InOrg(showStatus))
+		r.Get("/live", s.BareInOrg(s.streamLive))
+		graph.Routes(r, site)
+		overview.Routes(r, site)
+		workspaces.Routes(r, site)
+		findings.Routes(r, site)
+		changes.Routes(r, site)
+		history.Routes(r, site)
+		rules.Routes(r, site)
+		admin.Routes(r, site)
 	})
 }
 
-func noSuchPage(*page) error {
+func noSuchPage(*ui.Page) error {
 	return problem.New(problem.NotFound, "not_found", "There is no page at this address. Check it, or start again from the graph.")
 }
 
 // home leads to the first organization, or says why there is none.
-func (s *server) home(p *page) error {
+func (s *server) home(p *ui.Page) error {
 	switch {
 	case len(p.Orgs) > 0:
-		return p.redirect(orgPath(p.Orgs[0]))
-	case len(p.who.Roles) == 0:
-		return s.showNoRole(p)
+		return p.Redirect(ui.OrgPath(p.Orgs[0]))
+	case len(p.Who.Roles) == 0:
+		return s.ShowNoRole(p)
 	}
-	return p.render(noOrganization(p.frame))
+	return p.Render(noOrganization(p.Frame))
 }
-
-func showStatus(p *page) error { return p.render(statusRegions(p.frame)) }

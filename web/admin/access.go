@@ -1,30 +1,21 @@
-package web
+package admin
 
 import (
 	"strconv"
 	"strings"
-
-	"github.com/go-chi/chi/v5"
 
 	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/web/ui"
 )
-
-func (s *server) accessRoutes(r chi.Router) {
-	r.Get("/access", s.signedIn(s.showTokens))
-	r.Post("/access", s.signedIn(s.editTokens))
-	r.Get("/access/bindings", s.signedIn(s.showBindings))
-	r.Post("/access/bindings", s.signedIn(s.editBindings))
-	r.Get("/access/events", s.signedIn(s.showAccessEvents))
-}
 
 // tokensView is the list of tokens and the form for a new one.
 type tokensView struct {
 	Tokens []rights.Token
-	Paging pageOfList
+	Paging ui.PageOfList
 	Form   auth.TokenRequest
 	// Secret is that of the token Created, and is shown this once.
 	Secret, Created string
@@ -34,45 +25,45 @@ type tokensView struct {
 	Err     error
 }
 
-func (s *server) showTokens(p *page) error {
-	return s.renderTokens(p, tokensView{Revoked: p.take("done") != ""})
+func (s *server) showTokens(p *ui.Page) error {
+	return s.renderTokens(p, tokensView{Revoked: p.Take("done") != ""})
 }
 
-func (s *server) renderTokens(p *page, v tokensView) error {
-	if failed(v.Err) {
+func (s *server) renderTokens(p *ui.Page, v tokensView) error {
+	if ui.Failed(v.Err) {
 		return v.Err
 	}
-	tokens, err := s.Auth.Tokens(p.ctx, p.who)
+	tokens, err := s.Auth.Tokens(p.Ctx, p.Who)
 	if err != nil {
 		return err
 	}
-	v.Tokens, v.Paging = paginate(p.URL, "page", pageSize, tokens)
-	if p.who.Kind == rights.KindToken {
-		v.Own = p.who.ID
+	v.Tokens, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, tokens)
+	if p.Who.Kind == rights.KindToken {
+		v.Own = p.Who.ID
 	}
 	if v.Form.Roles == nil {
-		v.Form = auth.TokenRequest{Roles: []rights.Role{p.firstRole()}, ExpiresInDays: auth.DefaultTokenDays}
+		v.Form = auth.TokenRequest{Roles: []rights.Role{firstRole(p)}, ExpiresInDays: auth.DefaultTokenDays}
 	}
-	return p.renderStatus(statusOf(v.Err), tokensPage(p.frame, v))
+	return p.RenderStatus(ui.StatusOf(v.Err), tokensPage(p.Frame, v))
 }
 
-func (s *server) editTokens(p *page) error {
-	v := tokensView{Form: auth.TokenRequest{Name: p.value("name"), Roles: p.roles()}}
-	v.Form.ExpiresInDays, _ = strconv.Atoi(p.value("days"))
-	switch do := p.value("do"); {
+func (s *server) editTokens(p *ui.Page) error {
+	v := tokensView{Form: auth.TokenRequest{Name: p.Value("name"), Roles: formRoles(p)}}
+	v.Form.ExpiresInDays, _ = strconv.Atoi(p.Value("days"))
+	switch do := p.Value("do"); {
 	case do == "revoke":
-		if v.Err = s.Auth.RevokeToken(p.ctx, p.who, p.value("id")); v.Err == nil {
-			return p.redirect(link("/access", "done", "1"))
+		if v.Err = s.Auth.RevokeToken(p.Ctx, p.Who, p.Value("id")); v.Err == nil {
+			return p.Redirect(ui.Link("/access", "done", "1"))
 		}
 	case do == "more":
-		v.Form.Roles = append(v.Form.Roles, p.firstRole())
+		v.Form.Roles = append(v.Form.Roles, firstRole(p))
 	case do != "create":
-		v.Err = unknownButton()
+		v.Err = ui.UnknownButton()
 	case v.Form.ExpiresInDays < 1:
 		v.Err = problem.New(problem.Invalid, "invalid_token_request", "A token expires in 1 to %d days.", auth.MaxTokenDays)
 	default:
 		var token rights.Token
-		if token, v.Secret, v.Err = s.Auth.CreateToken(p.ctx, p.who, v.Form); v.Err == nil {
+		if token, v.Secret, v.Err = s.Auth.CreateToken(p.Ctx, p.Who, v.Form); v.Err == nil {
 			v.Created, v.Form = token.Name, auth.TokenRequest{}
 		}
 	}
@@ -80,17 +71,17 @@ func (s *server) editTokens(p *page) error {
 }
 
 // firstRole is what a form starts with: the least that there is to give.
-func (p *page) firstRole() rights.Role {
+func firstRole(p *ui.Page) rights.Role {
 	if len(p.Orgs) == 0 {
 		return rights.Role{Name: rights.Viewer, Org: rights.AllOrgs}
 	}
 	return rights.Role{Name: rights.Viewer, Org: p.Orgs[0]}
 }
 
-// roles reads a form's rows of role, organization and scope. A row set to no role is left out.
-func (p *page) roles() []rights.Role {
+// formRoles reads a form's rows of role, organization and scope. A row set to no role is left out.
+func formRoles(p *ui.Page) []rights.Role {
 	var roles []rights.Role
-	names, orgs, scopes := p.values("role"), p.values("org"), p.values("scope")
+	names, orgs, scopes := p.Values("role"), p.Values("org"), p.Values("scope")
 	for i := range min(len(names), len(orgs), len(scopes)) {
 		if names[i] != "" {
 			roles = append(roles, rights.Role{Name: rights.RoleName(names[i]), Org: orgs[i], Scope: strings.TrimSpace(scopes[i])})
@@ -102,7 +93,7 @@ func (p *page) roles() []rights.Role {
 // bindingsView is the list of role bindings and the form for a new one.
 type bindingsView struct {
 	Bindings []rights.Binding
-	Paging   pageOfList
+	Paging   ui.PageOfList
 	OIDC     bool
 	// Kind is "group" or "email", and says which of the two Subject is.
 	Kind, Subject string
@@ -112,48 +103,48 @@ type bindingsView struct {
 	Err  error
 }
 
-func (s *server) showBindings(p *page) error {
-	return s.renderBindings(p, bindingsView{Role: p.firstRole(), Done: p.take("done")})
+func (s *server) showBindings(p *ui.Page) error {
+	return s.renderBindings(p, bindingsView{Role: firstRole(p), Done: p.Take("done")})
 }
 
-func (s *server) renderBindings(p *page, v bindingsView) error {
-	if failed(v.Err) {
+func (s *server) renderBindings(p *ui.Page, v bindingsView) error {
+	if ui.Failed(v.Err) {
 		return v.Err
 	}
-	bindings, err := s.Auth.Bindings(p.ctx, p.who)
+	bindings, err := s.Auth.Bindings(p.Ctx, p.Who)
 	if err != nil {
 		return err
 	}
-	v.Bindings, v.Paging = paginate(p.URL, "page", pageSize, bindings)
+	v.Bindings, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, bindings)
 	v.OIDC = s.Auth.OIDCEnabled()
-	return p.renderStatus(statusOf(v.Err), bindingsPage(p.frame, v))
+	return p.RenderStatus(ui.StatusOf(v.Err), bindingsPage(p.Frame, v))
 }
 
-func (s *server) editBindings(p *page) error {
-	v := bindingsView{Kind: p.value("kind"), Subject: p.value("subject"), Role: p.firstRole()}
-	switch roles := p.roles(); {
-	case p.value("do") == "remove":
-		v.Err = s.Auth.RemoveBinding(p.ctx, p.who, p.value("id"))
-	case p.value("do") == "create" && len(roles) == 1:
+func (s *server) editBindings(p *ui.Page) error {
+	v := bindingsView{Kind: p.Value("kind"), Subject: p.Value("subject"), Role: firstRole(p)}
+	switch roles := formRoles(p); {
+	case p.Value("do") == "remove":
+		v.Err = s.Auth.RemoveBinding(p.Ctx, p.Who, p.Value("id"))
+	case p.Value("do") == "create" && len(roles) == 1:
 		v.Role = roles[0]
 		request := auth.BindingRequest{Group: v.Subject, Role: v.Role}
 		if v.Kind == "email" {
 			request = auth.BindingRequest{Email: v.Subject, Role: v.Role}
 		}
-		_, v.Err = s.Auth.CreateBinding(p.ctx, p.who, request)
+		_, v.Err = s.Auth.CreateBinding(p.Ctx, p.Who, request)
 	default:
-		v.Err = unknownButton()
+		v.Err = ui.UnknownButton()
 	}
 	if v.Err != nil {
 		return s.renderBindings(p, v)
 	}
-	return p.redirect(link("/access/bindings", "done", p.value("do")))
+	return p.Redirect(ui.Link("/access/bindings", "done", p.Value("do")))
 }
 
-func (s *server) showAccessEvents(p *page) error {
-	events, err := s.Catalog.AdminEvents(p.ctx, p.who, catalog.EventFilter{}, paging.Page{Limit: pageSize, Cursor: p.value("cursor")})
+func (s *server) showAccessEvents(p *ui.Page) error {
+	events, err := s.Catalog.AdminEvents(p.Ctx, p.Who, catalog.EventFilter{}, paging.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")})
 	if err != nil {
 		return err
 	}
-	return p.render(accessEventsPage(p.frame, events))
+	return p.Render(accessEventsPage(p.Frame, events))
 }

@@ -1,25 +1,19 @@
-package web
+package admin
 
 import (
 	"cmp"
 	"slices"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/service/webhook"
+	"github.com/weir/weir/web/ui"
 )
-
-func (s *server) webhookRoutes(r chi.Router) {
-	r.Get("/webhooks", s.inOrg(s.showWebhooks))
-	r.Post("/webhooks", s.inOrg(s.editWebhooks))
-}
 
 // webhooksView is the webhook and the workspaces that it covers.
 type webhooksView struct {
 	webhook.Coverage
 	Rows   []webhook.Item
-	Paging pageOfList
+	Paging ui.PageOfList
 	// Target is the search as a selector of what to change. It is empty for a search by bare words.
 	Target         string
 	SelectErr, Err error
@@ -29,14 +23,14 @@ func webhookStatuses() []webhook.Status {
 	return []webhook.Status{webhook.Covered, webhook.Uncovered, webhook.Outdated, webhook.Failed, webhook.Installing, webhook.Removing}
 }
 
-func (s *server) showWebhooks(p *page) error { return s.renderWebhooks(p, nil) }
+func (s *server) showWebhooks(p *ui.Page) error { return s.renderWebhooks(p, nil) }
 
-func (s *server) renderWebhooks(p *page, refusal error) error {
-	v, search := webhooksView{Err: refusal}, p.value("select")
+func (s *server) renderWebhooks(p *ui.Page, refusal error) error {
+	v, search := webhooksView{Err: refusal}, p.Value("select")
 	var err error
-	if v.Coverage, err = s.Webhooks.Coverage(p.ctx, p.who, p.Org, search); badSearch(err) {
+	if v.Coverage, err = s.Webhooks.Coverage(p.Ctx, p.Who, p.Org, search); ui.BadSearch(err) {
 		v.SelectErr = err
-		v.Coverage, err = s.Webhooks.Coverage(p.ctx, p.who, p.Org, "")
+		v.Coverage, err = s.Webhooks.Coverage(p.Ctx, p.Who, p.Org, "")
 	}
 	if err != nil {
 		return err
@@ -45,30 +39,30 @@ func (s *server) renderWebhooks(p *page, refusal error) error {
 		v.Target = cmp.Or(search, "name:*")
 	}
 	rows := v.Workspaces
-	if status := webhook.Status(p.value("status")); status != "" {
+	if status := webhook.Status(p.Value("status")); status != "" {
 		rows = slices.DeleteFunc(slices.Clone(rows), func(item webhook.Item) bool { return item.Status != status })
 	}
-	v.Rows, v.Paging = paginate(p.URL, "page", pageSize, rows)
-	return p.renderStatus(statusOf(cmp.Or(refusal, v.SelectErr)), webhooksPage(p.frame, v))
+	v.Rows, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, rows)
+	return p.RenderStatus(ui.StatusOf(cmp.Or(refusal, v.SelectErr)), webhooksPage(p.Frame, v))
 }
 
-func (s *server) editWebhooks(p *page) error {
+func (s *server) editWebhooks(p *ui.Page) error {
 	var err error
-	switch p.value("do") {
+	switch p.Value("do") {
 	case "install":
-		err = s.Webhooks.Install(p.ctx, p.who, p.Org, p.value("target"))
+		err = s.Webhooks.Install(p.Ctx, p.Who, p.Org, p.Value("target"))
 	case "remove":
-		err = s.Webhooks.Remove(p.ctx, p.who, p.Org, p.value("target"))
+		err = s.Webhooks.Remove(p.Ctx, p.Who, p.Org, p.Value("target"))
 	default:
-		err = unknownButton()
+		err = ui.UnknownButton()
 	}
 	switch {
-	case refused(err):
+	case ui.Refused(err):
 		return s.renderWebhooks(p, err)
 	case err != nil:
 		return err
 	}
-	return p.redirect(p.href("/webhooks", "select", p.value("select")))
+	return p.Redirect(p.Href("/webhooks", "select", p.Value("select")))
 }
 
 func webhookTone(status webhook.Status) string {

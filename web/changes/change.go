@@ -1,16 +1,18 @@
-package web
+package changes
 
 import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/web/ui"
+	"github.com/weir/weir/web/ui/review"
 )
 
 // changeView is the page of one change.
 type changeView struct {
 	ledger.Change
-	consent
+	review.Consent
 	// preview holds the list for every change, and the drawing for a proposal.
 	preview
 	Back string
@@ -29,35 +31,35 @@ func stepStatuses() []ledger.StepStatus {
 	return []ledger.StepStatus{ledger.StepFailed, ledger.StepRolledBack, ledger.StepPending, ledger.StepApplied, ledger.StepUnchanged}
 }
 
-func (s *server) showChange(p *page) error { return s.renderChange(p, nil) }
+func (s *server) showChange(p *ui.Page) error { return s.renderChange(p, nil) }
 
-func (s *server) renderChange(p *page, refusal error) error {
-	c, err := s.Changes.Get(p.ctx, p.who, p.Org, p.param("id"))
+func (s *server) renderChange(p *ui.Page, refusal error) error {
+	c, err := s.Changes.Get(p.Ctx, p.Who, p.Org, p.Param("id"))
 	if err != nil {
 		return err
 	}
-	v := changeView{Change: c, Back: p.returnTo(p.href("/changes")), Own: c.Author.Is(p.who.Identity), Err: inBoxTerms(refusal)}
+	v := changeView{Change: c, Back: p.ReturnTo(p.Href("/changes")), Own: c.Author.Is(p.Who.Identity), Err: review.InBoxTerms(refusal)}
 	if c.Status != ledger.ChangeProposed {
 		s.completeOutcome(p, &v)
 	} else if err := s.completeProposal(p, &v); err != nil {
 		return err
 	}
-	return p.renderStatus(statusOf(refusal), changePage(p.frame, v))
+	return p.RenderStatus(ui.StatusOf(refusal), changePage(p.Frame, v))
 }
 
-func (s *server) completeProposal(p *page, v *changeView) (err error) {
-	checked, obstacle := s.Changes.Preview(p.ctx, p.who, p.Org, v.PlanSteps())
-	if failed(obstacle) {
+func (s *server) completeProposal(p *ui.Page, v *changeView) (err error) {
+	checked, obstacle := s.Changes.Preview(p.Ctx, p.Who, p.Org, v.PlanSteps())
+	if ui.Failed(obstacle) {
 		return obstacle
 	}
-	v.Obstacle, v.Notes, v.consent = obstacle, checked.Notes, p.consentTo(checked.Warnings)
-	v.MayApprove = obstacle == nil && s.Changes.MayApprove(p.who, p.view, v.Change)
-	v.MayReject = s.Changes.MayReject(p.who, p.view, v.Change)
-	v.preview, err = p.preview(v.PlanSteps())
+	v.Obstacle, v.Notes, v.Consent = obstacle, checked.Notes, review.ConsentTo(p, checked.Warnings)
+	v.MayApprove = obstacle == nil && s.Changes.MayApprove(p.Who, p.View, v.Change)
+	v.MayReject = s.Changes.MayReject(p.Who, p.View, v.Change)
+	v.preview, err = newPreview(p, v.PlanSteps())
 	return err
 }
 
-func (s *server) completeOutcome(p *page, v *changeView) {
+func (s *server) completeOutcome(p *ui.Page, v *changeView) {
 	steps := slices.Clone(v.Steps)
 	v.Outcomes = map[ledger.StepStatus]int{}
 	for i, step := range steps {
@@ -67,12 +69,12 @@ func (s *server) completeOutcome(p *page, v *changeView) {
 			v.Outcomes[step.Status]++
 		}
 	}
-	if only := ledger.StepStatus(p.value("only")); v.Outcomes[only] > 0 {
+	if only := ledger.StepStatus(p.Value("only")); v.Outcomes[only] > 0 {
 		v.Only, steps = only, slices.DeleteFunc(steps, func(step ledger.Step) bool { return step.Status != only })
 	}
-	v.List = listSteps(p.URL, p.view.Graph, steps)
+	v.List = review.ListSteps(p.URL, p.View.Graph, steps)
 	// Whoever may not apply the undo can still propose it, if it is for one producer.
-	mayAct := s.Changes.MayApply(p.who, p.view, v.PlanSteps()) || !p.ReadOnly && len(producersOf(v.PlanSteps())) == 1
+	mayAct := s.Changes.MayApply(p.Who, p.View, v.PlanSteps()) || !p.ReadOnly && len(review.ProducersOf(v.PlanSteps())) == 1
 	v.MayUndo = mayAct && v.Status.Finished() && slices.ContainsFunc(v.Steps, func(step ledger.Step) bool {
 		// A set_sharing that failed half way may have left something to take back.
 		return step.Status == ledger.StepApplied || step.Status == ledger.StepFailed && step.After != nil
@@ -82,31 +84,31 @@ func (s *server) completeOutcome(p *page, v *changeView) {
 // stepNotRun stands for the steps of a rejected proposal, which are stored as pending.
 const stepNotRun ledger.StepStatus = "not_run"
 
-func (s *server) decideChange(p *page) error {
+func (s *server) decideChange(p *ui.Page) error {
 	c, err := s.decide(p)
 	switch {
 	case err == nil:
-		return s.openChange(p, c, p.returnTo(""))
-	case refused(err):
+		return review.OpenChange(p, s.Changes, c, p.ReturnTo(""))
+	case ui.Refused(err):
 		return s.renderChange(p, err)
 	}
 	return err
 }
 
-func (s *server) decide(p *page) (ledger.Change, error) {
-	id := p.param("id")
-	switch p.value("do") {
+func (s *server) decide(p *ui.Page) (ledger.Change, error) {
+	id := p.Param("id")
+	switch p.Value("do") {
 	case "reject":
-		return s.Changes.Reject(p.ctx, p.who, p.Org, id, change.Decision{Reason: p.text("reason")})
+		return s.Changes.Reject(p.Ctx, p.Who, p.Org, id, change.Decision{Reason: p.Text("reason")})
 	case "approve":
-		c, err := s.Changes.Get(p.ctx, p.who, p.Org, id)
+		c, err := s.Changes.Get(p.Ctx, p.Who, p.Org, id)
 		if err != nil {
 			return c, err
 		}
 		// Approve makes the same checks, and puts rights first among its refusals.
-		checked, _ := s.Changes.Preview(p.ctx, p.who, p.Org, c.PlanSteps())
-		given := p.consentTo(checked.Warnings)
-		return s.Changes.Approve(p.ctx, p.who, p.Org, id, change.Decision{Reason: given.Reason, Acknowledge: given.acknowledged()})
+		checked, _ := s.Changes.Preview(p.Ctx, p.Who, p.Org, c.PlanSteps())
+		given := review.ConsentTo(p, checked.Warnings)
+		return s.Changes.Approve(p.Ctx, p.Who, p.Org, id, change.Decision{Reason: given.Reason, Acknowledge: given.Acknowledged()})
 	}
-	return ledger.Change{}, unknownButton()
+	return ledger.Change{}, ui.UnknownButton()
 }

@@ -1,10 +1,7 @@
-package web
+package changes
 
 import (
-	"net/url"
 	"slices"
-
-	"github.com/go-chi/chi/v5"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/paging"
@@ -12,6 +9,8 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/web/ui"
+	"github.com/weir/weir/web/ui/review"
 )
 
 const (
@@ -20,16 +19,6 @@ const (
 	// producersInTitle is the most that a change's title names before it counts them.
 	producersInTitle = 3
 )
-
-func (s *server) changeRoutes(r chi.Router) {
-	r.Get("/changes", s.inOrg(s.showChanges))
-	r.Get("/changes/{id}", s.inOrg(s.showChange))
-	r.Post("/changes/{id}", s.inOrg(s.decideChange))
-}
-
-func (f *frame) changeHref(id string, pairs ...string) string {
-	return f.href("/changes/"+url.PathEscape(id), pairs...)
-}
 
 func changeStatuses() []ledger.ChangeStatus {
 	return []ledger.ChangeStatus{
@@ -43,37 +32,37 @@ type changesView struct {
 	paging.List[ledger.Change]
 	Inbox bool
 	// Paging belongs to the inbox, which is held in memory.
-	Paging   pageOfList
+	Paging   ui.PageOfList
 	Producer *topology.Ref
 	Filtered bool
 }
 
-func (s *server) showChanges(p *page) error {
-	if p.value("view") == "inbox" {
-		inbox, err := s.Changes.Inbox(p.ctx, p.who, p.Org)
+func (s *server) showChanges(p *ui.Page) error {
+	if p.Value("view") == "inbox" {
+		inbox, err := s.Changes.Inbox(p.Ctx, p.Who, p.Org)
 		if err != nil {
 			return err
 		}
 		v := changesView{Inbox: true}
-		v.Items, v.Paging = paginate(p.URL, "page", changesPerPage, inbox)
-		return p.render(changesPage(p.frame, v))
+		v.Items, v.Paging = ui.Paginate(p.URL, "page", changesPerPage, inbox)
+		return p.Render(changesPage(p.Frame, v))
 	}
 	var v changesView
 	var filter change.Filter
-	if status := ledger.ChangeStatus(p.value("status")); slices.Contains(changeStatuses(), status) {
+	if status := ledger.ChangeStatus(p.Value("status")); slices.Contains(changeStatuses(), status) {
 		filter.Status, v.Filtered = []ledger.ChangeStatus{status}, true
 	} else if status != "" {
 		return problem.New(problem.Invalid, "invalid_status", "%.50q is no status of a change: use one of %s.", status, changeStatuses())
 	}
-	if producer := p.value("producer"); producer != "" {
-		v.Producer = new(refNamed(p.view.Graph, producer, ""))
+	if producer := p.Value("producer"); producer != "" {
+		v.Producer = new(ui.RefNamed(p.View.Graph, producer, ""))
 		filter.Producer, v.Filtered = v.Producer.ID, true
 	}
 	var err error
-	if v.List, err = s.Changes.List(p.ctx, p.who, p.Org, filter, paging.Page{Limit: changesPerPage, Cursor: p.value("cursor")}); err != nil {
+	if v.List, err = s.Changes.List(p.Ctx, p.Who, p.Org, filter, paging.Page{Limit: changesPerPage, Cursor: p.Value("cursor")}); err != nil {
 		return err
 	}
-	return p.render(changesPage(p.frame, v))
+	return p.Render(changesPage(p.Frame, v))
 }
 
 // changeTitle says in a few words what a change does.
@@ -85,10 +74,10 @@ func changeTitle(c ledger.Change) string {
 				names = append(names, s.ProducerName)
 			}
 			if len(names) > producersInTitle {
-				return tallySteps(c.PlanSteps())
+				return review.TallySteps(c.PlanSteps())
 			}
 		}
-		return tallyActions(c.PlanSteps()) + " on " + plan.List(names)
+		return review.TallyActions(c.PlanSteps()) + " on " + plan.List(names)
 	}
 	switch s := c.Steps[0]; {
 	case s.Action == plan.Grant:

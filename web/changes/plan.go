@@ -1,31 +1,22 @@
-package web
+package changes
 
 import (
 	"cmp"
-	"time"
-
-	"github.com/go-chi/chi/v5"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/web/graph/drawing"
+	"github.com/weir/weir/web/graph/figure"
+	"github.com/weir/weir/web/ui"
+	"github.com/weir/weir/web/ui/review"
 )
-
-// changePatience lets a small change finish before its page opens. A longer one shows its progress there.
-const changePatience = time.Second
-
-func (s *server) planRoutes(r chi.Router) {
-	r.Get("/plan", s.inOrg(s.showPlan))
-	r.Post("/plan", s.inOrg(s.submitPlan))
-	r.Get("/terraform", s.inOrg(showTerraform))
-}
 
 // planView is the plan page.
 type planView struct {
 	*draft
-	consent
+	review.Consent
 	preview
 	Back string
 	// Refusal is why there is no plan, and Err why the plan was not submitted.
@@ -38,23 +29,23 @@ type planView struct {
 
 // preview is steps that have yet to run, as a list and as a drawing.
 type preview struct {
-	List    stepList
+	List    review.StepList
 	Drawing *drawing.Drawing
 	Open    []drawing.Range
 }
 
-func (p *page) preview(steps []plan.Step) (preview, error) {
-	open, err := openedGroups(p.URL)
+func newPreview(p *ui.Page, steps []plan.Step) (preview, error) {
+	open, err := figure.OpenedGroups(p.URL)
 	if err != nil {
 		return preview{}, err
 	}
-	g := p.view.Graph
-	return preview{listSteps(p.URL, g, planned(g, steps)), drawing.DrawPlan(g, steps, open), open}, nil
+	g := p.View.Graph
+	return preview{review.ListSteps(p.URL, g, review.Planned(g, steps)), drawing.DrawPlan(g, steps, open), open}, nil
 }
 
-func (s *server) showPlan(p *page) error {
+func (s *server) showPlan(p *ui.Page) error {
 	d, refusal := s.draftPlan(p)
-	if d.hasSteps() && p.value("format") == "tfvars" {
+	if d.hasSteps() && p.Value("format") == "tfvars" {
 		return showTFVars(p, d.Plan.Steps)
 	}
 	return s.renderPlan(p, d, refusal, nil)
@@ -62,71 +53,64 @@ func (s *server) showPlan(p *page) error {
 
 func (d *draft) hasSteps() bool { return d.Plan != nil && len(d.Plan.Steps) > 0 }
 
-func (s *server) renderPlan(p *page, d *draft, refusal, err error) error {
-	if failed(refusal) || failed(err) {
+func (s *server) renderPlan(p *ui.Page, d *draft, refusal, err error) error {
+	if ui.Failed(refusal) || ui.Failed(err) {
 		return cmp.Or(refusal, err)
 	}
-	v := planView{draft: d, Back: p.returnTo(p.href("/changes")), Refusal: refusal, Err: inBoxTerms(err)}
+	v := planView{draft: d, Back: p.ReturnTo(p.Href("/changes")), Refusal: refusal, Err: review.InBoxTerms(err)}
 	if d.hasSteps() {
 		if err := s.completePlan(p, &v); err != nil {
 			return err
 		}
 	}
-	return p.renderStatus(statusOf(cmp.Or(refusal, err)), planPage(p.frame, v))
+	return p.RenderStatus(ui.StatusOf(cmp.Or(refusal, err)), planPage(p.Frame, v))
 }
 
-func (s *server) completePlan(p *page, v *planView) (err error) {
+func (s *server) completePlan(p *ui.Page, v *planView) (err error) {
 	// Planning may have used a newer graph than the page opened, or discovered a workspace.
-	if p.view, err = s.Catalog.Latest(p.ctx, p.Org); err != nil {
+	if p.View, err = s.Catalog.Latest(p.Ctx, p.Org); err != nil {
 		return err
 	}
-	producers := producersOf(v.Plan.Steps)
+	producers := review.ProducersOf(v.Plan.Steps)
 	for _, id := range producers {
-		if w, ok := p.view.Find(id); ok && !p.who.CanEdit(p.Org, w) {
+		if w, ok := p.View.Find(id); ok && !p.Who.CanEdit(p.Org, w) {
 			v.Barred = append(v.Barred, w)
 		}
 	}
-	v.MayApply, v.MayPropose = s.Changes.MayApply(p.who, p.view, v.Plan.Steps), len(producers) == 1 && !p.ReadOnly
-	v.consent = p.consentTo(v.Plan.Warnings)
-	v.preview, err = p.preview(v.Plan.Steps)
+	v.MayApply, v.MayPropose = s.Changes.MayApply(p.Who, p.View, v.Plan.Steps), len(producers) == 1 && !p.ReadOnly
+	v.Consent = review.ConsentTo(p, v.Plan.Warnings)
+	v.preview, err = newPreview(p, v.Plan.Steps)
 	return err
 }
 
-func (s *server) submitPlan(p *page) error {
+func (s *server) submitPlan(p *ui.Page) error {
 	d, refusal := s.draftPlan(p)
 	switch {
 	case refusal != nil:
 		return s.renderPlan(p, d, refusal, nil)
-	case !d.hasSteps() || digest(d.Plan.Steps) != p.value("shown"):
-		return s.renderPlan(p, d, nil, planChanged())
+	case !d.hasSteps() || review.Digest(d.Plan.Steps) != p.Value("shown"):
+		return s.renderPlan(p, d, nil, review.PlanChanged())
 	}
 	c, err := s.submitDraft(p, d)
 	if err == nil {
-		return s.openChange(p, c, p.returnTo(""))
+		return review.OpenChange(p, s.Changes, c, p.ReturnTo(""))
 	}
-	if refused(err) {
+	if ui.Refused(err) {
 		// The cause may be a warning that arose a moment ago.
 		d, refusal = s.draftPlan(p)
 	}
 	return s.renderPlan(p, d, refusal, err)
 }
 
-func (s *server) submitDraft(p *page, d *draft) (ledger.Change, error) {
-	given := p.consentTo(d.Plan.Warnings)
-	switch do := p.value("do"); {
+func (s *server) submitDraft(p *ui.Page, d *draft) (ledger.Change, error) {
+	given := review.ConsentTo(p, d.Plan.Warnings)
+	switch do := p.Value("do"); {
 	case do == "propose":
-		return s.Changes.Submit(p.ctx, p.who, p.Org, change.Request{Steps: d.Plan.Steps, Reason: given.Reason, Propose: true})
+		return s.Changes.Submit(p.Ctx, p.Who, p.Org, change.Request{Steps: d.Plan.Steps, Reason: given.Reason, Propose: true})
 	case do != "apply":
-		return ledger.Change{}, unknownButton()
+		return ledger.Change{}, ui.UnknownButton()
 	case d.Undo != "":
-		return s.Changes.Undo(p.ctx, p.who, p.Org, d.Undo, change.Decision{Reason: given.Reason, Acknowledge: given.acknowledged()})
+		return s.Changes.Undo(p.Ctx, p.Who, p.Org, d.Undo, change.Decision{Reason: given.Reason, Acknowledge: given.Acknowledged()})
 	}
-	return s.Changes.Submit(p.ctx, p.who, p.Org, change.Request{Steps: d.Plan.Steps, Reason: given.Reason, Acknowledge: given.acknowledged()})
-}
-
-// openChange leads to the page of a change that has been accepted.
-func (s *server) openChange(p *page, c ledger.Change, back string) error {
-	// The change is stored, so its page is the answer whatever becomes of the wait.
-	_, _ = s.Changes.Wait(p.ctx, c, changePatience)
-	return p.redirect(p.changeHref(c.ID, "return", back))
+	return s.Changes.Submit(p.Ctx, p.Who, p.Org, change.Request{Steps: d.Plan.Steps, Reason: given.Reason, Acknowledge: given.Acknowledged()})
 }

@@ -1,4 +1,4 @@
-package web
+package changes
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/web/ui"
 )
 
 // draft is the plan that an address asks for, or as much as there is to say in its place.
@@ -21,7 +22,7 @@ type draft struct {
 	// Undo is the id of the change that the plan takes back.
 	Undo string
 	// Offers are other plans that may do what this one cannot.
-	Offers []tab
+	Offers []ui.Tab
 }
 
 // planForm holds the fields of an intent, or of a set_sharing step, and what is wrong with each.
@@ -34,19 +35,19 @@ type planForm struct {
 const setSharing = string(plan.SetSharing)
 
 // draftPlan works out the plan of the page's address. A refusal comes with a draft that can still be shown.
-func (s *server) draftPlan(p *page) (*draft, error) {
+func (s *server) draftPlan(p *ui.Page) (*draft, error) {
 	d := &draft{Title: "Plan", Lead: "Nothing changes until the plan is applied."}
 	var err error
 	switch {
-	case p.value("undo") != "":
-		d.Title, d.Undo = "Undo a change", p.value("undo")
+	case p.Value("undo") != "":
+		d.Title, d.Undo = "Undo a change", p.Value("undo")
 		d.Lead = "The inverse of each step that changed something, last first. " + d.Lead
-		err = d.set(s.Changes.PreviewUndo(p.ctx, p.who, p.Org, d.Undo))
-	case p.value("finding") != "":
+		err = d.set(s.Changes.PreviewUndo(p.Ctx, p.Who, p.Org, d.Undo))
+	case p.Value("finding") != "":
 		err = s.draftMend(p, d)
-	case p.value("action") == setSharing:
+	case p.Value("action") == setSharing:
 		err = s.draftSharing(p, d)
-	case p.value("action") != "":
+	case p.Value("action") != "":
 		err = s.draftPair(p, d)
 	default:
 		err = s.draftIntent(p, d)
@@ -61,8 +62,8 @@ func (d *draft) set(checked plan.Plan, err error) error {
 	return err
 }
 
-func (s *server) draftMend(p *page, d *draft) error {
-	f, err := s.Catalog.Finding(p.ctx, p.view, p.value("finding"))
+func (s *server) draftMend(p *ui.Page, d *draft) error {
+	f, err := s.Catalog.Finding(p.Ctx, p.View, p.Value("finding"))
 	switch {
 	case err != nil:
 		return err
@@ -71,73 +72,73 @@ func (s *server) draftMend(p *page, d *draft) error {
 	}
 	d.Title, d.Lead = f.Mend.Label, f.Message
 	if in := f.Mend.Intent; in != nil {
-		d.Offers = []tab{{Label: "Keep more consumers", Href: p.replan("intent", in.Intent, "producers", in.Producers, "keep", in.Keep)}}
-		return d.set(s.Changes.Plan(p.ctx, p.who, p.Org, *in))
+		d.Offers = []ui.Tab{{Label: "Keep more consumers", Href: replan(p.Frame, "intent", in.Intent, "producers", in.Producers, "keep", in.Keep)}}
+		return d.set(s.Changes.Plan(p.Ctx, p.Who, p.Org, *in))
 	}
-	return d.set(s.Changes.Preview(p.ctx, p.who, p.Org, f.Mend.Steps))
+	return d.set(s.Changes.Preview(p.Ctx, p.Who, p.Org, f.Mend.Steps))
 }
 
-func (s *server) draftPair(p *page, d *draft) error {
-	action := p.value("action")
+func (s *server) draftPair(p *ui.Page, d *draft) error {
+	action := p.Value("action")
 	if action != "admit" {
-		step := plan.Step{Action: plan.Action(action), Producer: p.value("producer"), Consumer: p.value("consumer")}
-		err := d.set(s.Changes.Preview(p.ctx, p.who, p.Org, []plan.Step{step}))
+		step := plan.Step{Action: plan.Action(action), Producer: p.Value("producer"), Consumer: p.Value("consumer")}
+		err := d.set(s.Changes.Preview(p.Ctx, p.Who, p.Org, []plan.Step{step}))
 		if step.Action == plan.Grant || step.Action == plan.Revoke {
-			d.Title = sentence(action) + " access"
+			d.Title = ui.Sentence(action) + " access"
 		}
-		if producer, consumer, unknown := p.pair(); unknown == nil {
+		if producer, consumer, unknown := namedPair(p); unknown == nil {
 			d.offerExplicit(p, step.Action, producer, consumer)
 		}
 		return err
 	}
 	d.Title = "Let one more consumer in"
-	producer, consumer, err := p.pair()
+	producer, consumer, err := namedPair(p)
 	if err != nil {
 		return err
 	}
-	steps := plan.Admit(p.view.Graph, producer, consumer)
+	steps := plan.Admit(p.View.Graph, producer, consumer)
 	if len(steps) == 0 {
-		return d.set(plan.Plan{Notes: []string{p.view.Access(producer, consumer).Explanation}}, nil)
+		return d.set(plan.Plan{Notes: []string{p.View.Access(producer, consumer).Explanation}}, nil)
 	}
 	if producer.Sharing.Broad() {
 		d.Lead = "Sharing goes explicit, with the project’s members of today and " + consumer.Name +
 			" as consumers. Nobody loses access, but a workspace that joins the project later needs a grant."
 	}
-	return d.set(s.Changes.Preview(p.ctx, p.who, p.Org, steps))
+	return d.set(s.Changes.Preview(p.Ctx, p.Who, p.Org, steps))
 }
 
-func (p *page) pair() (producer, consumer *topology.Workspace, err error) {
-	producer, err = p.view.Workspace(p.value("producer"))
+func namedPair(p *ui.Page) (producer, consumer *topology.Workspace, err error) {
+	producer, err = p.View.Workspace(p.Value("producer"))
 	if err == nil {
-		consumer, err = p.view.Workspace(p.value("consumer"))
+		consumer, err = p.View.Workspace(p.Value("consumer"))
 	}
 	return producer, consumer, err
 }
 
 // offerExplicit adds the way round broad sharing, under which a consumer list cannot be changed.
-func (d *draft) offerExplicit(p *page, action plan.Action, producer, consumer *topology.Workspace) {
-	switch admitted := p.view.Via(producer, consumer) != ""; {
+func (d *draft) offerExplicit(p *ui.Page, action plan.Action, producer, consumer *topology.Workspace) {
+	switch admitted := p.View.Via(producer, consumer) != ""; {
 	case !producer.Sharing.Broad():
 	case action == plan.Grant && !admitted:
-		d.Offers = append(d.Offers, tab{
+		d.Offers = append(d.Offers, ui.Tab{
 			Label: "Go explicit: the project’s members and " + consumer.Name,
-			Href:  p.replan("action", "admit", "producer", producer.ID, "consumer", consumer.ID),
+			Href:  replan(p.Frame, "action", "admit", "producer", producer.ID, "consumer", consumer.ID),
 		})
 	case admitted:
-		d.Offers = append(d.Offers, tab{Label: "Narrow " + producer.Name, Href: p.replan("intent", plan.IntentNarrow, "producers", selector.NameTerm(producer))})
+		d.Offers = append(d.Offers, ui.Tab{Label: "Narrow " + producer.Name, Href: replan(p.Frame, "intent", plan.IntentNarrow, "producers", selector.NameTerm(producer))})
 	}
 }
 
-func (s *server) draftSharing(p *page, d *draft) error {
+func (s *server) draftSharing(p *ui.Page, d *draft) error {
 	d.Title, d.Form = "Change access", newPlanForm(p, setSharing, "producer", "sharing", "consumers")
 	form := d.Form
 	if form.Values["producer"] == "" {
 		return nil
 	}
-	if w, ok := p.view.Find(form.Values["producer"]); ok {
+	if w, ok := p.View.Find(form.Values["producer"]); ok {
 		form.Values["producer"] = w.Name
 	}
-	step := plan.Step{Action: plan.SetSharing, Producer: p.value("producer"), Sharing: topology.Sharing(form.Values["sharing"])}
+	step := plan.Step{Action: plan.SetSharing, Producer: p.Value("producer"), Sharing: topology.Sharing(form.Values["sharing"])}
 	if step.Sharing == "" {
 		return nil
 	}
@@ -145,7 +146,7 @@ func (s *server) draftSharing(p *page, d *draft) error {
 		if err := form.check("consumers"); err != nil {
 			return err
 		}
-		consumers, err := p.view.Select(source, nil)
+		consumers, err := p.View.Select(source, nil)
 		if err != nil {
 			return err
 		}
@@ -160,11 +161,11 @@ func (s *server) draftSharing(p *page, d *draft) error {
 			}
 		}
 	}
-	return d.set(s.Changes.Preview(p.ctx, p.who, p.Org, []plan.Step{step}))
+	return d.set(s.Changes.Preview(p.Ctx, p.Who, p.Org, []plan.Step{step}))
 }
 
-func (s *server) draftIntent(p *page, d *draft) error {
-	kind, selectors, others := p.value("intent"), []string{"producers", "consumers"}, []string{"same_tags"}
+func (s *server) draftIntent(p *ui.Page, d *draft) error {
+	kind, selectors, others := p.Value("intent"), []string{"producers", "consumers"}, []string{"same_tags"}
 	valid := kind == plan.IntentGrant || kind == plan.IntentRevoke || kind == plan.IntentNarrow
 	if kind == plan.IntentNarrow {
 		selectors, others = []string{"producers"}, []string{"to", "keep"}
@@ -195,12 +196,12 @@ func (s *server) draftIntent(p *page, d *draft) error {
 			in.SameTags = append(in.SameTags, key)
 		}
 	}
-	err := d.set(s.Changes.Plan(p.ctx, p.who, p.Org, in))
-	producer, consumer := p.only(in.Producers), p.only(in.Consumers)
+	err := d.set(s.Changes.Plan(p.Ctx, p.Who, p.Org, in))
+	producer, consumer := onlyWorkspace(p, in.Producers), onlyWorkspace(p, in.Consumers)
 	if problem.Code(err) == "reads_off" {
-		offer := tab{Label: "Name the consumers yourself", Href: p.replan("action", setSharing)}
+		offer := ui.Tab{Label: "Name the consumers yourself", Href: replan(p.Frame, "action", setSharing)}
 		if producer != nil {
-			offer.Href = p.replan("action", setSharing, "producer", producer.ID)
+			offer.Href = replan(p.Frame, "action", setSharing, "producer", producer.ID)
 		}
 		d.Offers = append(d.Offers, offer)
 	} else if producer != nil && consumer != nil && kind != plan.IntentNarrow {
@@ -209,27 +210,27 @@ func (s *server) draftIntent(p *page, d *draft) error {
 	return err
 }
 
-// only is the workspace that a selector picks, if it picks exactly one.
-func (p *page) only(source string) *topology.Workspace {
-	if picked, _ := p.view.Select(source, nil); len(picked) == 1 {
+// onlyWorkspace is the workspace that a selector picks, if it picks exactly one.
+func onlyWorkspace(p *ui.Page, source string) *topology.Workspace {
+	if picked, _ := p.View.Select(source, nil); len(picked) == 1 {
 		return picked[0]
 	}
 	return nil
 }
 
-func newPlanForm(p *page, kind string, fields ...string) *planForm {
+func newPlanForm(p *ui.Page, kind string, fields ...string) *planForm {
 	form := &planForm{Kind: kind, Values: map[string]string{}, Errs: map[string]error{}}
 	for _, name := range fields {
-		form.Values[name] = p.value(name)
+		form.Values[name] = p.Value(name)
 	}
 	return form
 }
 
 // fillProducers turns the workspaces that were picked in a table or on the graph into a selector.
-func (form *planForm) fillProducers(p *page) error {
+func (form *planForm) fillProducers(p *ui.Page) error {
 	var picked []*topology.Workspace
-	for _, id := range p.values("workspace") {
-		w, err := p.view.Workspace(id)
+	for _, id := range p.Values("workspace") {
+		w, err := p.View.Workspace(id)
 		if err != nil {
 			return err
 		}
@@ -253,6 +254,6 @@ func (form *planForm) check(fields ...string) error {
 }
 
 // replan is the address of another plan, with the same way back as this one.
-func (f *frame) replan(pairs ...string) string {
-	return f.href("/plan", append(pairs, "return", f.URL.Query().Get("return"))...)
+func replan(f *ui.Frame, pairs ...string) string {
+	return f.Href("/plan", append(pairs, "return", f.URL.Query().Get("return"))...)
 }

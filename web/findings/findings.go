@@ -1,26 +1,14 @@
-package web
+package findings
 
 import (
 	"cmp"
 	"net/url"
 	"slices"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/weir/weir/internal/domain/finding"
-	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/web/ui"
 )
-
-func (s *server) findingRoutes(r chi.Router) {
-	r.Get("/findings", s.inOrg(s.showFindings))
-	r.Get("/findings/{id}", s.inOrg(s.showFinding))
-	r.Post("/findings/{id}", s.inOrg(s.judgeFinding))
-}
-
-func (f *frame) findingHref(id string, pairs ...string) string {
-	return f.href("/findings/"+url.PathEscape(id), pairs...)
-}
 
 // findingRow is a finding and what the person may do about it.
 type findingRow struct {
@@ -28,11 +16,11 @@ type findingRow struct {
 	MayMend, MayDismiss bool
 }
 
-func (p *page) findingRow(f catalog.Finding) findingRow {
-	row := findingRow{Finding: f, MayDismiss: p.view.MayDismiss(p.who, f.Finding)}
+func newFindingRow(p *ui.Page, f catalog.Finding) findingRow {
+	row := findingRow{Finding: f, MayDismiss: p.View.MayDismiss(p.Who, f.Finding)}
 	if f.Mend != nil {
-		producer, ok := p.view.Find(f.Producer.ID)
-		row.MayMend = ok && p.who.CanEdit(p.Org, producer)
+		producer, ok := p.View.Find(f.Producer.ID)
+		row.MayMend = ok && p.Who.CanEdit(p.Org, producer)
 	}
 	return row
 }
@@ -40,7 +28,7 @@ func (p *page) findingRow(f catalog.Finding) findingRow {
 // findingsView is the list of findings.
 type findingsView struct {
 	Rows   []findingRow
-	Paging pageOfList
+	Paging ui.PageOfList
 	Status catalog.FindingStatus
 	// ByKind counts what the other filters leave, and Total is its sum.
 	ByKind map[finding.Kind]int
@@ -52,19 +40,19 @@ type findingsView struct {
 	SelectErr error
 }
 
-func (s *server) showFindings(p *page) error {
-	kinds, err := finding.ParseKinds(p.value("kind"))
+func (s *server) showFindings(p *ui.Page) error {
+	kinds, err := finding.ParseKinds(p.Value("kind"))
 	if err != nil {
 		return err
 	}
 	v := findingsView{
-		Status: cmp.Or(catalog.FindingStatus(p.value("status")), catalog.FindingsOpen), ByKind: map[finding.Kind]int{},
-		Uninspected: p.view.Coverage().Uninspected, Dismissed: p.take("dismissed"),
+		Status: cmp.Or(catalog.FindingStatus(p.Value("status")), catalog.FindingsOpen), ByKind: map[finding.Kind]int{},
+		Uninspected: p.View.Coverage().Uninspected, Dismissed: p.Take("dismissed"),
 	}
-	all, err := s.Catalog.Findings(p.ctx, p.view, catalog.FindingFilter{
-		Severity: finding.Severity(p.value("severity")), Select: p.value("select"), Status: v.Status,
+	all, err := s.Catalog.Findings(p.Ctx, p.View, catalog.FindingFilter{
+		Severity: finding.Severity(p.Value("severity")), Select: p.Value("select"), Status: v.Status,
 	})
-	if err != nil && !badSearch(err) {
+	if err != nil && !ui.BadSearch(err) {
 		return err
 	}
 	v.SelectErr, v.Total = err, len(all)
@@ -75,49 +63,43 @@ func (s *server) showFindings(p *page) error {
 			matching = append(matching, &all[i])
 		}
 	}
-	matching, v.Paging = paginate(p.URL, "page", pageSize, matching)
+	matching, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, matching)
 	for _, f := range matching {
-		v.Rows = append(v.Rows, p.findingRow(*f))
+		v.Rows = append(v.Rows, newFindingRow(p, *f))
 	}
-	return p.renderStatus(statusOf(err), findingsPage(p.frame, v))
+	return p.RenderStatus(ui.StatusOf(err), findingsPage(p.Frame, v))
 }
 
-// badSearch reports whether err is the fault of what was typed into the search box.
-func badSearch(err error) bool {
-	code := problem.Code(err)
-	return code == "invalid_selector" || code == "workspace_not_found"
-}
+func (s *server) showFinding(p *ui.Page) error { return s.renderFinding(p, nil) }
 
-func (s *server) showFinding(p *page) error { return s.renderFinding(p, nil) }
-
-func (s *server) renderFinding(p *page, refusal error) error {
-	f, err := s.Catalog.Finding(p.ctx, p.view, p.param("id"))
+func (s *server) renderFinding(p *ui.Page, refusal error) error {
+	f, err := s.Catalog.Finding(p.Ctx, p.View, p.Param("id"))
 	if err != nil {
 		return err
 	}
-	return p.renderStatus(statusOf(refusal), findingPage(p.frame, p.findingRow(f), p.returnTo(p.href("/findings")), p.value("reason"), refusal))
+	return p.RenderStatus(ui.StatusOf(refusal), findingPage(p.Frame, newFindingRow(p, f), p.ReturnTo(p.Href("/findings")), p.Value("reason"), refusal))
 }
 
-func (s *server) judgeFinding(p *page) error {
-	id, do := p.param("id"), p.value("do")
+func (s *server) judgeFinding(p *ui.Page) error {
+	id, do := p.Param("id"), p.Value("do")
 	var err error
 	switch do {
 	case "dismiss":
-		_, err = s.Catalog.Dismiss(p.ctx, p.who, p.Org, id, p.value("reason"))
+		_, err = s.Catalog.Dismiss(p.Ctx, p.Who, p.Org, id, p.Value("reason"))
 	case "reopen":
-		_, err = s.Catalog.Reopen(p.ctx, p.who, p.Org, id)
+		_, err = s.Catalog.Reopen(p.Ctx, p.Who, p.Org, id)
 	default:
-		err = unknownButton()
+		err = ui.UnknownButton()
 	}
 	switch {
-	case refused(err):
+	case ui.Refused(err):
 		return s.renderFinding(p, err)
 	case err != nil:
 		return err
 	}
-	back := p.returnTo(p.findingHref(id))
-	if u, err := url.Parse(back); err == nil && do == "dismiss" && u.Path == p.href("/findings") {
-		back = relink(u, "dismissed", id)
+	back := p.ReturnTo(p.FindingHref(id))
+	if u, err := url.Parse(back); err == nil && do == "dismiss" && u.Path == p.Href("/findings") {
+		back = ui.Relink(u, "dismissed", id)
 	}
-	return p.redirect(back)
+	return p.Redirect(back)
 }

@@ -1,4 +1,4 @@
-package web
+package graph
 
 import (
 	"bytes"
@@ -7,18 +7,19 @@ import (
 
 	"github.com/weir/weir/internal/domain/export"
 	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/web/ui"
 )
 
 // exportGraph answers with the workspaces in view, unfolded. Unlike the API's export it follows focus and open groups.
-func exportGraph(p *page) error {
-	d, q, err := p.drawAddress()
+func exportGraph(p *ui.Page) error {
+	d, q, err := drawAddress(p)
 	if err != nil {
 		return err
 	}
-	g, picked := p.view.Graph, d.Workspaces
+	g, picked := p.View.Graph, d.Workspaces
 	var out bytes.Buffer
 	var media, suffix string
-	switch format := p.value("format"); format {
+	switch format := p.Value("format"); format {
 	case "dot":
 		media, suffix, err = "text/vnd.graphviz", ".dot", export.DOT(&out, picked, g.EdgesAmong(picked, q.Kinds))
 	case "mermaid":
@@ -31,13 +32,13 @@ func exportGraph(p *page) error {
 	if err != nil {
 		return err
 	}
-	p.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": p.Org + suffix}))
-	return p.send(http.StatusOK, media+"; charset=utf-8", out.Bytes())
+	p.W.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": p.Org + suffix}))
+	return p.Send(http.StatusOK, media+"; charset=utf-8", out.Bytes())
 }
 
 // exportHref is the address of this view in one of exportGraph's formats.
-func (f *frame) exportHref(format string) string {
+func exportHref(f *ui.Frame, format string) string {
 	u := *f.URL
 	u.Path, u.RawPath = u.Path+"/export", ""
-	return relink(&u, "format", format, "show", "", "to", "")
+	return ui.Relink(&u, "format", format, "show", "", "to", "")
 }

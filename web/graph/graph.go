@@ -1,4 +1,4 @@
-package web
+package graph
 
 import (
 	"cmp"
@@ -11,6 +11,8 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/graph/drawing"
+	"github.com/weir/weir/web/graph/figure"
+	"github.com/weir/weir/web/ui"
 )
 
 // The directions in which a focus reaches. They are also the selector's terms.
@@ -45,28 +47,28 @@ type graphView struct {
 	Panel panel
 }
 
-func (s *server) showGraph(p *page) error {
-	q, err := parseGraphQuery(p.view.Graph, p.URL)
+func (s *server) showGraph(p *ui.Page) error {
+	q, err := parseGraphQuery(p.View.Graph, p.URL)
 	if err != nil {
 		return err
 	}
-	v := graphView{graphQuery: q, Total: len(p.view.Workspaces()), TagKeys: tagKeys(p.view.Graph), Lacks: graphLacks(p.view.Graph, q.Kinds)}
-	if v.Drawing, v.Refusal = q.draw(p.view); v.Refusal != nil {
-		v.Drawing = drawing.Draw(p.view.Graph, nil, drawing.Options{})
+	v := graphView{graphQuery: q, Total: len(p.View.Workspaces()), TagKeys: tagKeys(p.View.Graph), Lacks: graphLacks(p.View.Graph, q.Kinds)}
+	if v.Drawing, v.Refusal = q.draw(p.View); v.Refusal != nil {
+		v.Drawing = drawing.Draw(p.View.Graph, nil, drawing.Options{})
 	}
 	if v.Panel, err = s.newPanel(p, v.Drawing); err != nil {
 		return err
 	}
-	return p.renderStatus(statusOf(v.Refusal), graphPage(p.frame, v))
+	return p.RenderStatus(ui.StatusOf(v.Refusal), graphPage(p.Frame, v))
 }
 
 // drawAddress draws what the request's address asks for.
-func (p *page) drawAddress() (*drawing.Drawing, graphQuery, error) {
-	q, err := parseGraphQuery(p.view.Graph, p.URL)
+func drawAddress(p *ui.Page) (*drawing.Drawing, graphQuery, error) {
+	q, err := parseGraphQuery(p.View.Graph, p.URL)
 	if err != nil {
 		return nil, q, err
 	}
-	d, err := q.draw(p.view)
+	d, err := q.draw(p.View)
 	return d, q, err
 }
 
@@ -84,7 +86,7 @@ func parseGraphQuery(g *topology.Graph, u *url.URL) (graphQuery, error) {
 	if q.Kinds, err = topology.ParseKinds(get("kind")); err != nil {
 		return q, err
 	}
-	if q.Open, err = openedGroups(u); err != nil {
+	if q.Open, err = figure.OpenedGroups(u); err != nil {
 		return q, err
 	}
 	if focus := get("focus"); focus != "" {
@@ -186,28 +188,12 @@ func tagKeys(g *topology.Graph) []string {
 
 // graphLacks says which of the layers on show are not whole, so that a missing line does not pass for none.
 func graphLacks(g *topology.Graph, kinds topology.Kinds) []string {
-	known := countKnown(g)
+	known := ui.CountKnown(g)
 	var lacks []string
 	for _, kind := range graphLayers() {
 		if n := len(g.Workspaces()) - known[kind]; n > 0 && kinds.Has(kind) {
-			lacks = append(lacks, string(kind)+"s unknown for "+count(n, "workspace"))
+			lacks = append(lacks, string(kind)+"s unknown for "+ui.Count(n, "workspace"))
 		}
 	}
 	return lacks
-}
-
-// countKnown counts the workspaces whose edges of each kind have all been read.
-func countKnown(g *topology.Graph) map[topology.Kind]int {
-	var grants, triggers int
-	for _, w := range g.Workspaces() {
-		if w.GrantsKnown {
-			grants++
-		}
-		if w.TriggersKnown {
-			triggers++
-		}
-	}
-	return map[topology.Kind]int{
-		topology.KindGrant: grants, topology.KindTrigger: triggers, topology.KindRead: len(g.Workspaces()) - len(g.Uninspected()),
-	}
 }

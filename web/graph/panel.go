@@ -1,4 +1,4 @@
-package web
+package graph
 
 import (
 	"strings"
@@ -6,6 +6,7 @@ import (
 	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/web/graph/drawing"
+	"github.com/weir/weir/web/ui"
 )
 
 // panelRows is the most that one list in the side panel holds.
@@ -21,7 +22,7 @@ type panel struct {
 
 type workspacePanel struct {
 	*topology.Workspace
-	Audience             audience
+	Audience             ui.Audience
 	Producers, Consumers shortList
 	Ages                 syncstate.Freshness
 }
@@ -34,25 +35,25 @@ type linesPanel struct {
 
 // shortList is the first of Total pairs.
 type shortList struct {
-	Pairs []peering
+	Pairs []ui.Peering
 	Total int
 }
 
-func (p *page) shortList(edges []*topology.Edge) shortList {
-	pairs := endsOf(edges)
-	return shortList{p.peerings(pairs[:min(len(pairs), panelRows)]), len(pairs)}
+func newShortList(p *ui.Page, edges []*topology.Edge) shortList {
+	pairs := ui.EndsOf(edges)
+	return shortList{p.Peerings(pairs[:min(len(pairs), panelRows)]), len(pairs)}
 }
 
 // showPanel answers a click in the graph with the panel alone.
-func (s *server) showPanel(p *page) error {
+func (s *server) showPanel(p *ui.Page) error {
 	graph := *p.URL
 	graph.Path, graph.RawPath = strings.TrimSuffix(graph.Path, "/panel"), ""
 	p.URL = &graph
 
 	var d *drawing.Drawing
-	if p.shownWorkspace() == nil {
+	if shownWorkspace(p) == nil {
 		var err error
-		if d, _, err = p.drawAddress(); err != nil {
+		if d, _, err = drawAddress(p); err != nil {
 			return err
 		}
 	}
@@ -60,27 +61,27 @@ func (s *server) showPanel(p *page) error {
 	if err != nil {
 		return err
 	}
-	return p.render(panelBody(p.frame, content))
+	return p.Render(panelBody(p.Frame, content))
 }
 
 // shownWorkspace is the workspace that the panel is about, if it is about one. That panel needs no drawing.
-func (p *page) shownWorkspace() *topology.Workspace {
-	if w, ok := p.view.Find(p.value("show")); ok && p.value("to") == "" {
+func shownWorkspace(p *ui.Page) *topology.Workspace {
+	if w, ok := p.View.Find(p.Value("show")); ok && p.Value("to") == "" {
 		return w
 	}
 	return nil
 }
 
-func (s *server) newPanel(p *page, d *drawing.Drawing) (panel, error) {
-	show, to := p.value("show"), p.value("to")
+func (s *server) newPanel(p *ui.Page, d *drawing.Drawing) (panel, error) {
+	show, to := p.Value("show"), p.Value("to")
 	if show == "" {
 		return panel{}, nil
 	}
-	if w := p.shownWorkspace(); w != nil {
-		ages, err := s.Catalog.Freshness(p.ctx, p.view, w.ID)
+	if w := shownWorkspace(p); w != nil {
+		ages, err := s.Catalog.Freshness(p.Ctx, p.View, w.ID)
 		return panel{Open: true, Workspace: &workspacePanel{
-			Workspace: w, Audience: audienceOf(p.view.Graph, w), Ages: ages[w.ID],
-			Producers: p.shortList(p.view.In(w)), Consumers: p.shortList(p.view.Out(w)),
+			Workspace: w, Audience: ui.AudienceOf(p.View.Graph, w), Ages: ages[w.ID],
+			Producers: newShortList(p, p.View.In(w)), Consumers: newShortList(p, p.View.Out(w)),
 		}}, err
 	}
 	edges := d.EdgesOf(show, to)
@@ -90,5 +91,5 @@ func (s *server) newPanel(p *page, d *drawing.Drawing) (panel, error) {
 	if len(edges) == 0 {
 		return panel{Open: true}, nil
 	}
-	return panel{Open: true, Lines: &linesPanel{From: d.Node(show), To: d.Node(to), shortList: p.shortList(edges)}}, nil
+	return panel{Open: true, Lines: &linesPanel{From: d.Node(show), To: d.Node(to), shortList: newShortList(p, edges)}}, nil
 }

@@ -1,4 +1,4 @@
-package web
+package overview
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 	"github.com/weir/weir/internal/domain/finding"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/web/ui"
 )
 
 // overviewRows is the length of the overview's lists.
@@ -26,19 +27,19 @@ type overviewView struct {
 
 type overviewRow struct {
 	*topology.Workspace
-	Audience audience
+	Audience ui.Audience
 	MayEdit  bool
 }
 
-func (s *server) showOverview(p *page) error {
-	g := p.view.Graph
-	findings, err := s.Catalog.Findings(p.ctx, p.view, catalog.FindingFilter{})
+func (s *server) showOverview(p *ui.Page) error {
+	g := p.View.Graph
+	findings, err := s.Catalog.Findings(p.Ctx, p.View, catalog.FindingFilter{})
 	if err != nil {
 		return err
 	}
 	v := overviewView{
 		Exposure: g.Exposure(g.Workspaces()), SeenKnown: len(g.Uninspected()) < len(g.Workspaces()), Edges: map[topology.Kind]int{},
-		Known: countKnown(g), Findings: findings, BySeverity: map[finding.Severity]int{}, Exposed: p.mostExposed(),
+		Known: ui.CountKnown(g), Findings: findings, BySeverity: map[finding.Severity]int{}, Exposed: mostExposed(p),
 	}
 	for _, e := range g.Edges() {
 		v.Edges[e.Kind]++
@@ -46,14 +47,14 @@ func (s *server) showOverview(p *page) error {
 	for _, f := range findings {
 		v.BySeverity[f.Severity]++
 	}
-	return p.render(overviewPage(p.frame, v))
+	return p.Render(overviewPage(p.Frame, v))
 }
 
-func (p *page) mostExposed() []overviewRow {
+func mostExposed(p *ui.Page) []overviewRow {
 	var rows []overviewRow
-	for _, w := range p.view.Workspaces() {
+	for _, w := range p.View.Workspaces() {
 		if w.Sharing.Broad() {
-			rows = append(rows, overviewRow{Workspace: w, Audience: audienceOf(p.view.Graph, w)})
+			rows = append(rows, overviewRow{Workspace: w, Audience: ui.AudienceOf(p.View.Graph, w)})
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b overviewRow) int {
@@ -61,7 +62,7 @@ func (p *page) mostExposed() []overviewRow {
 	})
 	rows = rows[:min(len(rows), overviewRows)]
 	for i := range rows {
-		rows[i].MayEdit = p.who.CanEdit(p.Org, rows[i].Workspace)
+		rows[i].MayEdit = p.Who.CanEdit(p.Org, rows[i].Workspace)
 	}
 	return rows
 }

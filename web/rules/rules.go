@@ -1,26 +1,21 @@
-package web
+package rules
 
 import (
 	"errors"
 	"slices"
 	"strconv"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rules"
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/service/reconcile"
+	"github.com/weir/weir/web/ui"
+	"github.com/weir/weir/web/ui/review"
 )
 
 // versionsPerPage keeps the list of versions shorter than the editor beside it.
 const versionsPerPage = 8
-
-func (s *server) rulesRoutes(r chi.Router) {
-	r.Get("/rules", s.inOrg(s.showRules))
-	r.Post("/rules", s.inOrg(s.editRules))
-}
 
 // rulesView is the editor.
 type rulesView struct {
@@ -29,7 +24,7 @@ type rulesView struct {
 	Current  reconcile.Saved
 	Opened   int
 	Versions []reconcile.Saved
-	Paging   pageOfList
+	Paging   ui.PageOfList
 	// Base is the version that was in force when the editing began.
 	Base  int
 	Saved bool
@@ -40,11 +35,11 @@ type rulesView struct {
 
 // rulesCheck is what a preview finds: mistakes, or what saving would do.
 type rulesCheck struct {
-	consent
+	review.Consent
 	Diagnostics []rules.Diagnostic
 	Differences []string
 	Plan        plan.Plan
-	List        stepList
+	List        review.StepList
 	// Obstacle is why a valid file has no plan.
 	Obstacle error
 }
@@ -53,28 +48,30 @@ type rulesCheck struct {
 func (v rulesView) overtaken() bool { return v.Base != v.Current.Version }
 
 // shown stands for all that the person agrees to by saving: the text, its steps, and the version that it replaces.
-func (v rulesView) shown() string { return digest(v.Source, v.Check.Plan.Steps, v.Current.Version) }
+func (v rulesView) shown() string {
+	return review.Digest(v.Source, v.Check.Plan.Steps, v.Current.Version)
+}
 
 // savable also holds while the sync keeps a plan from being made, so that a forbid can hold from the start.
 func (c *rulesCheck) savable() bool {
 	return c.Diagnostics == nil && (c.Obstacle == nil || problem.Code(c.Obstacle) == "sync_incomplete")
 }
 
-func (s *server) openRules(p *page) (v rulesView, err error) {
-	if v.Versions, err = s.Rules.Versions(p.ctx, p.who, p.Org); len(v.Versions) > 0 {
+func (s *server) openRules(p *ui.Page) (v rulesView, err error) {
+	if v.Versions, err = s.Rules.Versions(p.Ctx, p.Who, p.Org); len(v.Versions) > 0 {
 		v.Current = v.Versions[0]
 	}
 	v.Source, v.Base = v.Current.Source, v.Current.Version
 	return v, err
 }
 
-func (s *server) showRules(p *page) error {
+func (s *server) showRules(p *ui.Page) error {
 	v, err := s.openRules(p)
 	if err != nil {
 		return err
 	}
-	v.Saved = p.take("saved") != ""
-	if number := p.value("version"); number != "" {
+	v.Saved = p.Take("saved") != ""
+	if number := p.Value("version"); number != "" {
 		i := slices.IndexFunc(v.Versions, func(saved reconcile.Saved) bool { return strconv.Itoa(saved.Version) == number })
 		if i < 0 {
 			return problem.New(problem.NotFound, "version_not_found", "The rules of %s have no version %.20q. Pick one from the list beside the editor.", p.Org, number)
@@ -86,26 +83,26 @@ func (s *server) showRules(p *page) error {
 	return renderRules(p, v)
 }
 
-func renderRules(p *page, v rulesView) error {
-	v.Versions, v.Paging = paginate(p.URL, "versions", versionsPerPage, v.Versions)
-	return p.renderStatus(statusOf(v.Err), rulesPage(p.frame, v))
+func renderRules(p *ui.Page, v rulesView) error {
+	v.Versions, v.Paging = ui.Paginate(p.URL, "versions", versionsPerPage, v.Versions)
+	return p.RenderStatus(ui.StatusOf(v.Err), rulesPage(p.Frame, v))
 }
 
-func (s *server) editRules(p *page) error {
+func (s *server) editRules(p *ui.Page) error {
 	v, err := s.checkRules(p)
 	if err != nil {
 		return err
 	}
-	do := p.value("do")
+	do := p.Value("do")
 	if do == "preview" {
 		return renderRules(p, v)
 	}
-	switch refusal := p.who.RequireAdmin(p.Org); {
+	switch refusal := p.Who.RequireAdmin(p.Org); {
 	case refusal != nil:
 		v.Err = refusal
 	case do != "save" && do != "apply":
-		v.Err = unknownButton()
-	case !v.Check.savable() || v.shown() != p.value("shown"):
+		v.Err = ui.UnknownButton()
+	case !v.Check.savable() || v.shown() != p.Value("shown"):
 		v.Err = problem.New(problem.Conflict, "plan_changed", "Nothing was saved, as the text or its plan is no longer what you previewed. Look it over again.")
 	default:
 		return s.saveRules(p, v, do == "apply")
@@ -113,13 +110,13 @@ func (s *server) editRules(p *page) error {
 	return renderRules(p, v)
 }
 
-func (s *server) checkRules(p *page) (rulesView, error) {
+func (s *server) checkRules(p *ui.Page) (rulesView, error) {
 	v, err := s.openRules(p)
 	if err != nil {
 		return v, err
 	}
-	v.Source, v.Check = p.text("source"), &rulesCheck{}
-	v.Base, _ = strconv.Atoi(p.value("base"))
+	v.Source, v.Check = p.Text("source"), &rulesCheck{}
+	v.Base, _ = strconv.Atoi(p.Value("base"))
 	check := v.Check
 	file, err := rules.Parse(v.Source)
 	if mistakes, ok := errors.AsType[*rules.Error](err); ok {
@@ -131,28 +128,28 @@ func (s *server) checkRules(p *page) (rulesView, error) {
 		inForce, _ := rules.Parse(v.Current.Source)
 		check.Differences = file.Differences(inForce)
 	}
-	if check.Plan, check.Obstacle = s.Rules.Plan(p.ctx, p.who, p.Org, v.Source); failed(check.Obstacle) {
+	if check.Plan, check.Obstacle = s.Rules.Plan(p.Ctx, p.Who, p.Org, v.Source); ui.Failed(check.Obstacle) {
 		return v, check.Obstacle
 	}
-	check.consent = p.consentTo(check.Plan.Warnings)
-	check.List = listSteps(p.URL, p.view.Graph, planned(p.view.Graph, check.Plan.Steps))
+	check.Consent = review.ConsentTo(p, check.Plan.Warnings)
+	check.List = review.ListSteps(p.URL, p.View.Graph, review.Planned(p.View.Graph, check.Plan.Steps))
 	return v, nil
 }
 
-func (s *server) saveRules(p *page, v rulesView, withSteps bool) error {
+func (s *server) saveRules(p *ui.Page, v rulesView, withSteps bool) error {
 	request := change.Request{Reason: v.Check.Reason}
 	if withSteps {
-		request.Steps, request.Acknowledge = v.Check.Plan.Steps, v.Check.acknowledged()
+		request.Steps, request.Acknowledge = v.Check.Plan.Steps, v.Check.Acknowledged()
 	}
-	_, submitted, err := s.Rules.Apply(p.ctx, p.who, p.Org, v.Source, &v.Current.Version, request)
+	_, submitted, err := s.Rules.Apply(p.Ctx, p.Who, p.Org, v.Source, &v.Current.Version, request)
 	switch {
-	case failed(err):
+	case ui.Failed(err):
 		return err
 	case err != nil:
-		v.Err = inBoxTerms(err)
+		v.Err = review.InBoxTerms(err)
 		return renderRules(p, v)
 	case submitted != nil:
-		return s.openChange(p, *submitted, p.href("/rules"))
+		return review.OpenChange(p, s.Changes, *submitted, p.Href("/rules"))
 	}
-	return p.redirect(p.href("/rules", "saved", "1"))
+	return p.Redirect(p.Href("/rules", "saved", "1"))
 }

@@ -1,19 +1,6 @@
-package web
+package signin
 
-import (
-	"net/http"
-
-	"github.com/go-chi/chi/v5"
-)
-
-func (s *server) signInRoutes(r chi.Router) {
-	r.Get("/signin", s.anyone(s.showSignIn))
-	r.Post("/signin", s.anyone(s.signInWithToken))
-	r.Get("/signin/link", s.anyone(s.signInWithLink))
-	r.Get("/signin/oidc", s.anyone(s.beginOIDC))
-	r.Get("/signin/callback", s.anyone(s.finishOIDC))
-	r.Post("/signout", s.anyone(s.signOut))
-}
+import "github.com/weir/weir/web/ui"
 
 // signInView is the sign-in page.
 type signInView struct {
@@ -23,65 +10,56 @@ type signInView struct {
 	Err       error
 }
 
-func (s *server) showSignIn(p *page) error {
-	if p.who.SignedIn() {
-		return p.redirect(p.returnTo("/"))
+func (s *server) showSignIn(p *ui.Page) error {
+	if p.Who.SignedIn() {
+		return p.Redirect(p.ReturnTo("/"))
 	}
 	return s.renderSignIn(p, nil)
 }
 
-func (s *server) renderSignIn(p *page, err error) error {
-	if failed(err) {
+func (s *server) renderSignIn(p *ui.Page, err error) error {
+	if ui.Failed(err) {
 		return err
 	}
-	v := signInView{OIDC: s.Auth.OIDCEnabled(), Return: p.returnTo(""), SignedOut: p.value("out") != "", Err: err}
-	return p.renderStatus(statusOf(err), signInPage(p.frame, v))
+	v := signInView{OIDC: s.Auth.OIDCEnabled(), Return: p.ReturnTo(""), SignedOut: p.Value("out") != "", Err: err}
+	return p.RenderStatus(ui.StatusOf(err), signInPage(p.Frame, v))
 }
 
-func (s *server) signInWithToken(p *page) error {
+func (s *server) signInWithToken(p *ui.Page) error {
 	// A token in the address would end up in logs and in the browser's history, so only the body counts.
-	if err := s.Auth.SignInWithToken(p.w, p.r, p.r.PostFormValue("token")); err != nil {
+	if err := s.Auth.SignInWithToken(p.W, p.R, p.R.PostFormValue("token")); err != nil {
 		return s.renderSignIn(p, err)
 	}
-	return p.redirect(p.returnTo("/"))
+	return p.Redirect(p.ReturnTo("/"))
 }
 
-func (s *server) signInWithLink(p *page) error {
+func (s *server) signInWithLink(p *ui.Page) error {
 	// Whoever opens a used link again is mostly the person who used it.
-	if err := s.Auth.SignInWithLink(p.w, p.r, p.value("code")); err != nil && !p.who.SignedIn() {
+	if err := s.Auth.SignInWithLink(p.W, p.R, p.Value("code")); err != nil && !p.Who.SignedIn() {
 		return s.renderSignIn(p, err)
 	}
-	return p.redirect("/")
+	return p.Redirect("/")
 }
 
-func (s *server) beginOIDC(p *page) error {
-	provider, err := s.Auth.BeginOIDC(p.w, p.r, p.value("return"))
+func (s *server) beginOIDC(p *ui.Page) error {
+	provider, err := s.Auth.BeginOIDC(p.W, p.R, p.Value("return"))
 	if err != nil {
 		return s.renderSignIn(p, err)
 	}
-	return p.redirect(provider)
+	return p.Redirect(provider)
 }
 
-func (s *server) finishOIDC(p *page) error {
-	target, err := s.Auth.FinishOIDC(p.w, p.r)
+func (s *server) finishOIDC(p *ui.Page) error {
+	target, err := s.Auth.FinishOIDC(p.W, p.R)
 	if err != nil {
 		return s.renderSignIn(p, err)
 	}
-	return p.redirect(target)
+	return p.Redirect(target)
 }
 
-func (s *server) signOut(p *page) error {
-	if err := s.Auth.SignOut(p.w, p.r); err != nil {
+func (s *server) signOut(p *ui.Page) error {
+	if err := s.Auth.SignOut(p.W, p.R); err != nil {
 		return err
 	}
-	return p.redirect(link("/signin", "out", "1"))
-}
-
-// showNoRole tells a person with no binding whom to ask, and what to tell them.
-func (s *server) showNoRole(p *page) error {
-	contacts, err := s.Auth.Contacts(p.ctx)
-	if err != nil {
-		return err
-	}
-	return p.renderStatus(http.StatusForbidden, noRolePage(p.frame, p.who.Identity, contacts))
+	return p.Redirect(ui.Link("/signin", "out", "1"))
 }

@@ -1,4 +1,4 @@
-package web
+package ui
 
 import (
 	"errors"
@@ -9,31 +9,31 @@ import (
 	"github.com/weir/weir/internal/service/auth"
 )
 
-// refused reports whether err is a problem, which a page shows beside the form that it keeps filled in.
-func refused(err error) bool {
+// Refused reports whether err is a problem, which a page shows beside the form that it keeps filled in.
+func Refused(err error) bool {
 	_, ok := errors.AsType[*problem.Error](err)
 	return ok
 }
 
-// failed reports whether err leaves nothing to show but the failure page.
-func failed(err error) bool { return err != nil && !refused(err) }
+// Failed reports whether err leaves nothing to show but the failure page.
+func Failed(err error) bool { return err != nil && !Refused(err) }
 
-// unknownButton refuses a form whose "do" names none of its buttons.
-func unknownButton() error {
+// UnknownButton refuses a form whose "do" names none of its buttons.
+func UnknownButton() error {
 	return problem.New(problem.Malformed, "malformed_request", "The form did not say what to do. Reload the page and press one of its buttons.")
 }
 
-// text is a field of several lines, with the line ends that were typed: browsers send CRLF.
-func (p *page) text(name string) string { return strings.ReplaceAll(p.r.FormValue(name), "\r\n", "\n") }
+// Text is a field of several lines, with the line ends that were typed: browsers send CRLF.
+func (p *Page) Text(name string) string { return strings.ReplaceAll(p.R.FormValue(name), "\r\n", "\n") }
 
-// values is a repeated parameter of the form or the query.
-func (p *page) values(name string) []string {
-	_ = p.r.FormValue(name) // Parses the form.
-	return p.r.Form[name]
+// Values is a repeated parameter of the form or the query.
+func (p *Page) Values(name string) []string {
+	_ = p.R.FormValue(name) // Parses the form.
+	return p.R.Form[name]
 }
 
-// take reads a parameter that is meant for one showing, and keeps it out of the page's links.
-func (p *page) take(name string) string {
+// Take reads a parameter that is meant for one showing, and keeps it out of the page's links.
+func (p *Page) Take(name string) string {
 	query, rest := p.URL.Query(), *p.URL
 	value := query.Get(name)
 	query.Del(name)
@@ -41,9 +41,9 @@ func (p *page) take(name string) string {
 	return value
 }
 
-// returnTo is the page that the person came from, or otherwise.
-func (p *page) returnTo(otherwise string) string {
-	if target := p.value("return"); auth.ReturnTo(target) == target {
+// ReturnTo is the page that the person came from, or otherwise.
+func (p *Page) ReturnTo(otherwise string) string {
+	if target := p.Value("return"); auth.ReturnTo(target) == target {
 		return target
 	}
 	return otherwise
@@ -55,7 +55,7 @@ func backLabel(target string) string {
 	if err != nil {
 		return "Back"
 	}
-	switch section := (&frame{URL: u}).section(); {
+	switch section := (&Frame{URL: u}).Section(); {
 	case section == "":
 		return "Back to the graph"
 	case strings.Count(u.EscapedPath(), "/") > 3:
@@ -65,11 +65,17 @@ func backLabel(target string) string {
 	}
 }
 
-// sentence turns an identifier into a heading.
-func sentence[S ~string](identifier S) string {
-	text := words(identifier)
+// Sentence turns an identifier into a heading.
+func Sentence[S ~string](identifier S) string {
+	text := Words(identifier)
 	if text == "" {
 		return ""
 	}
 	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+// BadSearch reports whether err is the fault of what was typed into the search box.
+func BadSearch(err error) bool {
+	code := problem.Code(err)
+	return code == "invalid_selector" || code == "workspace_not_found"
 }

@@ -1,4 +1,4 @@
-package web
+package ui
 
 import (
 	"fmt"
@@ -8,9 +8,11 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// number and count are short for the templates.
-func number(n int) string             { return topology.Number(n) }
-func count(n int, noun string) string { return topology.Count(n, noun) }
+// Number writes n with commas between thousands.
+func Number(n int) string { return topology.Number(n) }
+
+// Count is a number with its noun, such as "3 workspaces".
+func Count(n int, noun string) string { return topology.Count(n, noun) }
 
 // age says how long ago t was, or how far ahead it is. js/time.js words it the same way.
 func age(t, now time.Time) string {
@@ -32,5 +34,5 @@ func age(t, now time.Time) string {
 	return span + " ago"
 }
 
-// words turns an identifier such as "planned_and_finished" into plain words.
-func words[S ~string](identifier S) string { return strings.ReplaceAll(string(identifier), "_", " ") }
+// Words turns an identifier such as "planned_and_finished" into plain words.
+func Words[S ~string](identifier S) string { return strings.ReplaceAll(string(identifier), "_", " ") }

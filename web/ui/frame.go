@@ -1,4 +1,4 @@
-package web
+package ui
 
 import (
 	"net/url"
@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// frame is what the shell and the shared components know of a request. Templates take it as their first argument.
-type frame struct {
+// Frame is what the shell and the shared components know of a request. Templates take it as their first argument.
+type Frame struct {
 	URL *url.URL
 	// Theme is "light", "dark", or empty to follow the system.
 	Theme       string
@@ -29,11 +29,11 @@ type frame struct {
 	Org      string
 	Revision int64
 	Inbox    int
-	Status   status
+	Status   SyncStatus
 }
 
-// status says how far the mirror of an organization can be trusted.
-type status struct {
+// SyncStatus says how far the mirror of an organization can be trusted.
+type SyncStatus struct {
 	Running     bool
 	Done, Total int
 	// Error is why the sync fails, if it does.
@@ -48,10 +48,10 @@ type status struct {
 // staleAfter is several times the usual pause between two walks of the workspace list.
 const staleAfter = 30 * time.Minute
 
-func (s status) stale() bool { return s.ListedAt != nil && time.Since(*s.ListedAt) > staleAfter }
+func (s SyncStatus) stale() bool { return s.ListedAt != nil && time.Since(*s.ListedAt) > staleAfter }
 
 // tone is the class that colours the status.
-func (s status) tone() string {
+func (s SyncStatus) tone() string {
 	switch {
 	case s.Error != "":
 		return "danger"
@@ -63,8 +63,8 @@ func (s status) tone() string {
 	return "ok"
 }
 
-// tab is one entry of a navigation bar.
-type tab struct {
+// Tab is one entry of a navigation bar.
+type Tab struct {
 	Label   string
 	Href    string
 	Current bool
@@ -72,53 +72,53 @@ type tab struct {
 }
 
 // tabs lists the sections that the person may open.
-func (f *frame) tabs() []tab {
-	var tabs []tab
+func (f *Frame) tabs() []Tab {
+	var tabs []Tab
 	if f.Org != "" {
 		tabs = f.orgTabs()
 	} else if len(f.Orgs) > 0 {
-		tabs = []tab{{Label: "Graph", Href: "/"}}
+		tabs = []Tab{{Label: "Graph", Href: "/"}}
 	}
 	if f.MayManageAccess {
-		tabs = append(tabs, tab{Label: "Access", Href: "/access", Current: strings.HasPrefix(f.URL.Path, "/access")})
+		tabs = append(tabs, Tab{Label: "Access", Href: "/access", Current: strings.HasPrefix(f.URL.Path, "/access")})
 	}
 	return tabs
 }
 
-func (f *frame) orgTabs() []tab {
-	section := f.section()
-	tabs := []tab{
-		{Label: "Graph", Href: f.href(""), Current: section == "" && strings.HasPrefix(f.URL.Path, "/orgs/")},
-		{Label: "Overview", Href: f.href("/overview"), Current: section == "overview"},
-		{Label: "Workspaces", Href: f.href("/workspaces"), Current: section == "workspaces" || section == "order" || section == "check"},
-		{Label: "Findings", Href: f.href("/findings"), Current: section == "findings"},
-		{Label: "Changes", Href: f.href("/changes"), Current: section == "changes" || section == "plan", Count: f.Inbox},
-		{Label: "History", Href: f.href("/history"), Current: section == "history"},
-		{Label: "Rules", Href: f.href("/rules"), Current: section == "rules"},
+func (f *Frame) orgTabs() []Tab {
+	section := f.Section()
+	tabs := []Tab{
+		{Label: "Graph", Href: f.Href(""), Current: section == "" && strings.HasPrefix(f.URL.Path, "/orgs/")},
+		{Label: "Overview", Href: f.Href("/overview"), Current: section == "overview"},
+		{Label: "Workspaces", Href: f.Href("/workspaces"), Current: section == "workspaces" || section == "order" || section == "check"},
+		{Label: "Findings", Href: f.Href("/findings"), Current: section == "findings"},
+		{Label: "Changes", Href: f.Href("/changes"), Current: section == "changes" || section == "plan", Count: f.Inbox},
+		{Label: "History", Href: f.Href("/history"), Current: section == "history"},
+		{Label: "Rules", Href: f.Href("/rules"), Current: section == "rules"},
 	}
 	if f.MayAdmin {
-		tabs = append(tabs, tab{Label: "Webhooks", Href: f.href("/webhooks"), Current: section == "webhooks"})
+		tabs = append(tabs, Tab{Label: "Webhooks", Href: f.Href("/webhooks"), Current: section == "webhooks"})
 	}
 	return tabs
 }
 
-// section is the part of the path that follows /orgs/{org}.
-func (f *frame) section() string {
+// Section is the part of the path that follows /orgs/{org}.
+func (f *Frame) Section() string {
 	if parts := strings.Split(f.URL.EscapedPath(), "/"); len(parts) > 3 && parts[1] == "orgs" {
 		return parts[3]
 	}
 	return ""
 }
 
-func (f *frame) title(page string) string {
+func (f *Frame) title(page string) string {
 	if f.Org == "" {
 		return page + " · Weir"
 	}
 	return page + " · " + f.Org + " · Weir"
 }
 
-// offer words a button that leads to a plan, by what the person can do with it: apply it, propose it, or only look.
-func (f *frame) offer(mayEdit bool, action string) string {
+// Offer words a button that leads to a plan, by what the person can do with it: apply it, propose it, or only look.
+func (f *Frame) Offer(mayEdit bool, action string) string {
 	switch lower := strings.ToLower(action[:1]) + action[1:]; {
 	case f.ReadOnly:
 		return "Plan to " + lower

@@ -1,4 +1,4 @@
-package web
+package ui
 
 import (
 	"net/http"
@@ -10,9 +10,9 @@ import (
 )
 
 // newFrame holds what is known without asking the database.
-func (s *server) newFrame(r *http.Request, who rights.Principal) *frame {
-	f := &frame{
-		URL: r.URL, Demo: s.options.Demo, ReadOnly: s.Changes.ReadOnly(), UpstreamURL: strings.TrimRight(s.options.UpstreamURL, "/"),
+func (s *Site) newFrame(r *http.Request, who rights.Principal) *Frame {
+	f := &Frame{
+		URL: r.URL, Demo: s.Options.Demo, ReadOnly: s.Changes.ReadOnly(), UpstreamURL: strings.TrimRight(s.Options.UpstreamURL, "/"),
 		User: who.Name, MayManageAccess: who.CanAdmin(rights.AllOrgs),
 	}
 	if theme, err := r.Cookie("weir_theme"); err == nil && (theme.Value == "light" || theme.Value == "dark") {
@@ -22,7 +22,7 @@ func (s *server) newFrame(r *http.Request, who rights.Principal) *frame {
 }
 
 // enter makes f the frame of a page of this organization.
-func (f *frame) enter(who rights.Principal, org topology.Organization) {
+func (f *Frame) enter(who rights.Principal, org topology.Organization) {
 	f.Org, f.Revision = org.Name, org.Revision
 	f.MaySync, f.MayAdmin = who.CanEditAny(org.Name), who.CanAdmin(org.Name)
 	f.Status.StateOff, f.Status.TriggersOff, f.Status.Hidden = !org.ReadState, !org.ReadTriggers, org.Listed && !org.FullyVisible
@@ -37,8 +37,8 @@ func (f *frame) enter(who rights.Principal, org topology.Organization) {
 }
 
 // fillFrame adds what the shell shows: the organizations, how this one's sync stands, and the proposals that wait.
-func (s *server) fillFrame(p *page) error {
-	orgs, err := s.Catalog.Organizations(p.ctx, p.who)
+func (s *Site) fillFrame(p *Page) error {
+	orgs, err := s.Catalog.Organizations(p.Ctx, p.Who)
 	if err != nil {
 		return err
 	}
@@ -52,12 +52,12 @@ func (s *server) fillFrame(p *page) error {
 	if !p.MaySync {
 		return nil
 	}
-	inbox, err := s.Changes.Inbox(p.ctx, p.who, p.Org)
+	inbox, err := s.Changes.Inbox(p.Ctx, p.Who, p.Org)
 	p.Inbox = len(inbox)
 	return err
 }
 
-func (s *status) update(org syncstate.Organization) {
+func (s *SyncStatus) update(org syncstate.Organization) {
 	s.Running, s.Done, s.Total = org.Sync.State == syncstate.SyncRunning, org.Sync.Done, org.Sync.Total
 	s.Error, s.Notes = org.Sync.Error, org.Sync.Notes
 	s.ListedAt, s.CompletedAt = org.ListedAt, org.Sync.CompletedAt

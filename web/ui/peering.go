@@ -1,4 +1,4 @@
-package web
+package ui
 
 import (
 	"cmp"
@@ -8,8 +8,8 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// peering is all that joins one producer to one consumer: who may read, beside who does.
-type peering struct {
+// Peering is all that joins one producer to one consumer: who may read, beside who does.
+type Peering struct {
 	// Producer is nil for a read that resolves to no known workspace.
 	Producer, Consumer   *topology.Workspace
 	Via                  topology.Via
@@ -20,42 +20,43 @@ type peering struct {
 	Forbidden string
 }
 
-func (p *page) newPeering(producer, consumer *topology.Workspace) peering {
-	pair := peering{Producer: producer, Consumer: consumer}
+// NewPeering looks up what joins a pair. The producer may be nil.
+func (p *Page) NewPeering(producer, consumer *topology.Workspace) Peering {
+	pair := Peering{Producer: producer, Consumer: consumer}
 	if producer == nil {
 		return pair
 	}
-	g := p.view.Graph
-	pair.Via, pair.MayEdit = g.Via(producer, consumer), p.who.CanEdit(p.Org, producer)
+	g := p.View.Graph
+	pair.Via, pair.MayEdit = g.Via(producer, consumer), p.Who.CanEdit(p.Org, producer)
 	pair.Grant = g.Edge(topology.KindGrant, producer, consumer)
 	pair.Read = g.Edge(topology.KindRead, producer, consumer)
 	pair.Trigger = g.Edge(topology.KindTrigger, producer, consumer)
-	if guard := p.view.Policy.Guard; guard != nil && producer != consumer {
+	if guard := p.View.Policy.Guard; guard != nil && producer != consumer {
 		pair.Forbidden, _ = guard.Forbids(producer, consumer)
 	}
 	return pair
 }
 
-// ends is a pair before it is looked into. A long list of them is cut to a page first.
-type ends struct {
-	producer, consumer *topology.Workspace
+// Ends is a pair before it is looked into. A long list of them is cut to a page first.
+type Ends struct {
+	Producer, Consumer *topology.Workspace
 	// unresolved is the read, where producer is nil.
 	unresolved *topology.Edge
 }
 
-func (e ends) producerName() string {
-	if e.producer == nil {
+func (e Ends) producerName() string {
+	if e.Producer == nil {
 		return e.unresolved.ProducerRef().Name
 	}
-	return e.producer.Name
+	return e.Producer.Name
 }
 
-// endsOf lists once each pair that an edge joins, by name.
-func endsOf(edges []*topology.Edge) []ends {
-	seen := map[ends]bool{}
-	var pairs []ends
+// EndsOf lists once each pair that an edge joins, by name.
+func EndsOf(edges []*topology.Edge) []Ends {
+	seen := map[Ends]bool{}
+	var pairs []Ends
 	for _, e := range edges {
-		pair := ends{producer: e.Producer, consumer: e.Consumer}
+		pair := Ends{Producer: e.Producer, Consumer: e.Consumer}
 		if e.Producer == nil {
 			pair.unresolved = e
 		}
@@ -63,58 +64,62 @@ func endsOf(edges []*topology.Edge) []ends {
 			seen[pair], pairs = true, append(pairs, pair)
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b ends) int {
-		return cmp.Or(compareFolded(a.producerName(), b.producerName()), compareFolded(a.consumer.Name, b.consumer.Name))
+	slices.SortStableFunc(pairs, func(a, b Ends) int {
+		return cmp.Or(CompareFolded(a.producerName(), b.producerName()), CompareFolded(a.Consumer.Name, b.Consumer.Name))
 	})
 	return pairs
 }
 
-func compareFolded(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
+// CompareFolded orders names whatever their letter case.
+func CompareFolded(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
 
-func (p *page) peerings(pairs []ends) []peering {
-	list := make([]peering, len(pairs))
+// Peerings looks into each of the pairs.
+func (p *Page) Peerings(pairs []Ends) []Peering {
+	list := make([]Peering, len(pairs))
 	for i, pair := range pairs {
-		if list[i] = p.newPeering(pair.producer, pair.consumer); pair.unresolved != nil {
+		if list[i] = p.NewPeering(pair.Producer, pair.Consumer); pair.unresolved != nil {
 			list[i].Read = pair.unresolved
 		}
 	}
 	return list
 }
 
-func (p peering) producerRef() topology.Ref {
+// ProducerRef names the producer, even one that is no known workspace.
+func (p Peering) ProducerRef() topology.Ref {
 	if p.Producer == nil {
 		return p.Read.ProducerRef()
 	}
 	return p.Producer.Ref()
 }
 
-// other is the end that a list of producers, or else of consumers, names.
-func (p peering) other(producers bool) topology.Ref {
+// Other is the end that a list of producers, or else of consumers, names.
+func (p Peering) Other(producers bool) topology.Ref {
 	if producers {
-		return p.producerRef()
+		return p.ProducerRef()
 	}
 	return p.Consumer.Ref()
 }
 
-// edges lists those that exist.
-func (p peering) edges() []*topology.Edge {
+// Edges lists those that exist.
+func (p Peering) Edges() []*topology.Edge {
 	return slices.DeleteFunc([]*topology.Edge{p.Read, p.Grant, p.Trigger}, func(e *topology.Edge) bool { return e == nil })
 }
 
-// denied reports whether the consumer is known not to be allowed.
-func (p peering) denied() bool { return p.Producer != nil && p.Via == "" && p.Producer.GrantsKnown }
+// Denied reports whether the consumer is known not to be allowed.
+func (p Peering) Denied() bool { return p.Producer != nil && p.Via == "" && p.Producer.GrantsKnown }
 
-func (p peering) grantable() bool { return p.denied() && p.Forbidden == "" }
+// Grantable reports whether the consumer lacks access and no rule forbids giving it.
+func (p Peering) Grantable() bool { return p.Denied() && p.Forbidden == "" }
 
-func (p peering) unresolved() string {
+func (p Peering) unresolved() string {
 	if p.Read.Outside {
 		return "outside"
 	}
 	return "no such workspace"
 }
 
-// admitAction is the plan page's action that lets one more consumer read producer.
-func admitAction(producer *topology.Workspace) string {
+// AdmitAction is the plan page's action that lets one more consumer read producer.
+func AdmitAction(producer *topology.Workspace) string {
 	if producer.Sharing.Broad() {
 		return "admit"
 	}

@@ -1,10 +1,11 @@
-package web
+package workspaces
 
 import (
 	"cmp"
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/web/ui"
 )
 
 // waveRows is the page size of the workspaces within one wave.
@@ -19,20 +20,20 @@ type orderView struct {
 	InCycle map[*topology.Workspace]bool
 }
 
-func showOrder(p *page) error {
+func showOrder(p *ui.Page) error {
 	v := orderView{
-		Select: p.value("select"), Direction: cmp.Or(p.value("direction"), "apply"),
-		Total: len(p.view.Workspaces()), InCycle: map[*topology.Workspace]bool{},
+		Select: p.Value("select"), Direction: cmp.Or(p.Value("direction"), "apply"),
+		Total: len(p.View.Workspaces()), InCycle: map[*topology.Workspace]bool{},
 	}
 	if v.Direction != "apply" && v.Direction != "destroy" {
 		return problem.New(problem.Invalid, "invalid_view", "%q is no direction: use apply or destroy.", v.Direction)
 	}
-	selected, refusal := p.view.Select(v.Select, nil)
-	v.Order, v.Refusal = p.view.Order(selected, v.Direction == "destroy"), refusal
+	selected, refusal := p.View.Select(v.Select, nil)
+	v.Order, v.Refusal = p.View.Order(selected, v.Direction == "destroy"), refusal
 	for _, cycle := range v.Cycles {
 		for _, w := range cycle {
 			v.InCycle[w] = true
 		}
 	}
-	return p.renderStatus(statusOf(refusal), orderPage(p.frame, v))
+	return p.RenderStatus(ui.StatusOf(refusal), orderPage(p.Frame, v))
 }

@@ -1,11 +1,11 @@
-package web
+package workspaces
 
 import (
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/web/ui"
 )
 
 // workspaceRows is the page size of the lists on a workspace's page.
@@ -14,7 +14,7 @@ const workspaceRows = 15
 type workspaceView struct {
 	*topology.Workspace
 	MayEdit  bool
-	Audience audience
+	Audience ui.Audience
 	Owners   []topology.Owner
 	// Managed says that WEIR_MANAGED selects it.
 	Managed              bool
@@ -30,52 +30,52 @@ type workspaceView struct {
 type peerTable struct {
 	// Param holds the page's number. With "all" set to it, the table also lists those that only broad sharing joins.
 	Param  string
-	Pairs  []peering
-	Paging pageOfList
+	Pairs  []ui.Peering
+	Paging ui.PageOfList
 	// Broad counts those, and All says that they are listed.
 	Broad int
 	All   bool
 }
 
-func (s *server) showWorkspace(p *page) error {
-	g := p.view.Graph
-	w, err := g.Workspace(p.param("ws"))
+func (s *server) showWorkspace(p *ui.Page) error {
+	g := p.View.Graph
+	w, err := g.Workspace(p.Param("ws"))
 	if err != nil {
 		return err
 	}
-	if !p.inBackground() {
-		if err := s.Sync.RefreshIfStale(p.ctx, p.who, p.Org, w.ID); err != nil {
+	if !p.InBackground() {
+		if err := s.Sync.RefreshIfStale(p.Ctx, p.Who, p.Org, w.ID); err != nil {
 			return err
 		}
 	}
-	ages, err := s.Catalog.Freshness(p.ctx, p.view, w.ID)
+	ages, err := s.Catalog.Freshness(p.Ctx, p.View, w.ID)
 	if err != nil {
 		return err
 	}
-	findings, err := s.Catalog.Findings(p.ctx, p.view, catalog.FindingFilter{Select: selector.NameTerm(w)})
+	findings, err := s.Catalog.Findings(p.Ctx, p.View, catalog.FindingFilter{Select: selector.NameTerm(w)})
 	if err != nil {
 		return err
 	}
-	var consumers, producers []ends
+	var consumers, producers []ui.Ends
 	for _, peer := range g.Consumers(w) {
-		consumers = append(consumers, ends{producer: w, consumer: peer.Workspace})
+		consumers = append(consumers, ui.Ends{Producer: w, Consumer: peer.Workspace})
 	}
 	for _, peer := range g.Producers(w) {
-		producers = append(producers, ends{producer: peer.Workspace, consumer: w})
+		producers = append(producers, ui.Ends{Producer: peer.Workspace, Consumer: w})
 	}
-	return p.render(workspacePage(p.frame, workspaceView{
-		Workspace: w, MayEdit: p.who.CanEdit(p.Org, w), Audience: audienceOf(g, w),
-		Owners: g.Owners(w), Managed: p.view.Policy.Managed[w.ID],
-		Consumers: p.peerTable("consumers", g.Out(w), consumers), Producers: p.peerTable("producers", g.In(w), producers),
+	return p.Render(workspacePage(p.Frame, workspaceView{
+		Workspace: w, MayEdit: p.Who.CanEdit(p.Org, w), Audience: ui.AudienceOf(g, w),
+		Owners: g.Owners(w), Managed: p.View.Policy.Managed[w.ID],
+		Consumers: newPeerTable(p, "consumers", g.Out(w), consumers), Producers: newPeerTable(p, "producers", g.In(w), producers),
 		CoverageNotes: g.CoverageNotes(), Impact: g.Impact(w), Findings: findings, Ages: ages[w.ID],
 	}))
 }
 
 // peerTable lists the pairs that edges join, and on request all that are allowed.
-func (p *page) peerTable(param string, edges []*topology.Edge, allowed []ends) peerTable {
-	t := peerTable{Param: param, All: p.value("all") == param}
-	pairs := endsOf(edges)
-	joined := make(map[ends]bool, len(pairs))
+func newPeerTable(p *ui.Page, param string, edges []*topology.Edge, allowed []ui.Ends) peerTable {
+	t := peerTable{Param: param, All: p.Value("all") == param}
+	pairs := ui.EndsOf(edges)
+	joined := make(map[ui.Ends]bool, len(pairs))
 	for _, pair := range pairs {
 		joined[pair] = true
 	}
@@ -86,24 +86,14 @@ func (p *page) peerTable(param string, edges []*topology.Edge, allowed []ends) p
 			}
 		}
 	}
-	pairs, t.Paging = paginate(p.URL, param, workspaceRows, pairs)
-	t.Pairs = p.peerings(pairs)
+	pairs, t.Paging = ui.Paginate(p.URL, param, workspaceRows, pairs)
+	t.Pairs = p.Peerings(pairs)
 	return t
 }
 
-func (s *server) refreshWorkspace(p *page) error {
-	if err := s.Sync.Refresh(p.ctx, p.who, p.Org, p.param("ws")); err != nil {
+func (s *server) refreshWorkspace(p *ui.Page) error {
+	if err := s.Sync.Refresh(p.Ctx, p.Who, p.Org, p.Param("ws")); err != nil {
 		return err
 	}
-	return p.redirect(p.workspaceHref(p.param("ws")))
-}
-
-func (s *server) startSync(p *page) error {
-	if err := s.Sync.FullSync(p.ctx, p.who, p.Org, p.value("confirm_missing") == "true"); err != nil {
-		return err
-	}
-	if back := p.value("return"); back != "" {
-		return p.redirect(auth.ReturnTo(back))
-	}
-	return p.redirect(p.href("/overview"))
+	return p.Redirect(p.WorkspaceHref(p.Param("ws")))
 }

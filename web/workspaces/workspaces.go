@@ -1,4 +1,4 @@
-package web
+package workspaces
 
 import (
 	"cmp"
@@ -6,11 +6,12 @@ import (
 
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/web/ui"
 )
 
 type workspaceRow struct {
 	*topology.Workspace
-	Audience audience
+	Audience ui.Audience
 	// Reads counts the producers that its state names.
 	Reads int
 }
@@ -22,29 +23,29 @@ type workspacesView struct {
 	Plannable bool
 	Total     int
 	Rows      []workspaceRow
-	Sorting   sorting
-	Paging    pageOfList
+	Sorting   ui.Sorting
+	Paging    ui.PageOfList
 }
 
-func showWorkspaces(p *page) error {
-	g := p.view.Graph
-	v := workspacesView{Select: p.value("select"), Total: len(g.Workspaces())}
-	selected, refusal := p.view.Select(v.Select, nil)
+func showWorkspaces(p *ui.Page) error {
+	g := p.View.Graph
+	v := workspacesView{Select: p.Value("select"), Total: len(g.Workspaces())}
+	selected, refusal := p.View.Select(v.Select, nil)
 	_, loose := selector.ParseStrict(v.Select)
 	v.Refusal, v.Plannable = refusal, loose == nil
 
 	rows := make([]workspaceRow, len(selected))
 	for i, w := range selected {
-		rows[i] = workspaceRow{Workspace: w, Audience: audienceOf(g, w)}
+		rows[i] = workspaceRow{Workspace: w, Audience: ui.AudienceOf(g, w)}
 		for _, e := range g.In(w) {
 			if e.Kind == topology.KindRead {
 				rows[i].Reads++
 			}
 		}
 	}
-	rows, v.Sorting = sortRows(p.URL, rows, "name", workspaceColumns(g))
-	v.Rows, v.Paging = paginate(p.URL, "page", pageSize, rows)
-	return p.renderStatus(statusOf(refusal), workspacesPage(p.frame, v))
+	rows, v.Sorting = ui.SortRows(p.URL, rows, "name", workspaceColumns(g))
+	v.Rows, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, rows)
+	return p.RenderStatus(ui.StatusOf(refusal), workspacesPage(p.Frame, v))
 }
 
 func workspaceColumns(g *topology.Graph) map[string]func(a, b workspaceRow) int {
@@ -53,7 +54,7 @@ func workspaceColumns(g *topology.Graph) map[string]func(a, b workspaceRow) int 
 	}
 	return map[string]func(a, b workspaceRow) int{
 		"name":    func(a, b workspaceRow) int { return g.Index(a.Workspace) - g.Index(b.Workspace) },
-		"project": func(a, b workspaceRow) int { return compareFolded(a.Project.Name, b.Project.Name) },
+		"project": func(a, b workspaceRow) int { return ui.CompareFolded(a.Project.Name, b.Project.Name) },
 		"sharing": func(a, b workspaceRow) int { return breadth(a) - breadth(b) },
 		"allowed": func(a, b workspaceRow) int { return a.Audience.Allowed - b.Audience.Allowed },
 		"readers": func(a, b workspaceRow) int { return a.Audience.Seen - b.Audience.Seen },
@@ -63,11 +64,11 @@ func workspaceColumns(g *topology.Graph) map[string]func(a, b workspaceRow) int 
 }
 
 // workspaceTabs are the three ways to question the workspaces. The search carries over between the first two.
-func workspaceTabs(f *frame) []tab {
+func workspaceTabs(f *ui.Frame) []ui.Tab {
 	query := f.URL.Query().Get("select")
-	return []tab{
-		{Label: "Table", Href: f.href("/workspaces", "select", query), Current: f.section() == "workspaces"},
-		{Label: "Apply order", Href: f.href("/order", "select", query), Current: f.section() == "order"},
-		{Label: "Can A read B?", Href: f.href("/check"), Current: f.section() == "check"},
+	return []ui.Tab{
+		{Label: "Table", Href: f.Href("/workspaces", "select", query), Current: f.Section() == "workspaces"},
+		{Label: "Apply order", Href: f.Href("/order", "select", query), Current: f.Section() == "order"},
+		{Label: "Can A read B?", Href: f.Href("/check"), Current: f.Section() == "check"},
 	}
 }

@@ -1,40 +1,40 @@
-package web
+package review
 
 import (
 	"cmp"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/web/ui"
 )
 
-// stepRow is one line of a list of steps: a set_sharing, or one producer's grants or revokes that share an outcome.
-type stepRow struct {
+// StepRow is one line of a list of steps: a set_sharing, or one producer's grants or revokes that share an outcome.
+type StepRow struct {
 	ledger.Step
 	// Named holds the consumers of the grants or revokes, or the list that a set_sharing sets.
 	Named []topology.Ref
 	// Shift is how a set_sharing that has yet to run alters who may read.
-	Shift *stepShift
+	Shift *StepShift
 }
 
-// stepShift counts those who may read a producer before and after a step.
-type stepShift struct {
+// StepShift counts those who may read a producer before and after a step.
+type StepShift struct {
 	Before, After int
 	// Gained and Lost are left empty where a broad mode makes them everyone else.
 	Gained, Lost []topology.Ref
 }
 
-// stepList is one page of rows.
-type stepList struct {
-	Rows   []stepRow
-	Paging pageOfList
+// StepList is one page of rows.
+type StepList struct {
+	Rows   []StepRow
+	Paging ui.PageOfList
 }
 
-// planned dresses a plan's steps as those of a change, so that one list shows both.
-func planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
+// Planned dresses a plan's steps as those of a change, so that one list shows both.
+func Planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
 	dressed := make([]ledger.Step, len(steps))
 	for i, s := range steps {
 		dressed[i].Step = s
@@ -45,13 +45,13 @@ func planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
 	return dressed
 }
 
-// listSteps gathers steps into rows, in their order, and cuts out the page that the address asks for.
-func listSteps(u *url.URL, g *topology.Graph, steps []ledger.Step) stepList {
+// ListSteps gathers steps into rows, in their order, and cuts out the page that the address asks for.
+func ListSteps(u *url.URL, g *topology.Graph, steps []ledger.Step) StepList {
 	type outcome struct {
 		status      ledger.StepStatus
 		error, rule string
 	}
-	var rows []stepRow
+	var rows []StepRow
 	rowOf := map[outcome]int{}
 	for i, s := range steps {
 		if i > 0 && (s.Action == plan.SetSharing || s.Action != steps[i-1].Action || s.Producer != steps[i-1].Producer) {
@@ -59,23 +59,23 @@ func listSteps(u *url.URL, g *topology.Graph, steps []ledger.Step) stepList {
 		}
 		key := outcome{s.Status, s.Error, s.Rule}
 		if _, ok := rowOf[key]; !ok {
-			rowOf[key], rows = len(rows), append(rows, stepRow{Step: s})
+			rowOf[key], rows = len(rows), append(rows, StepRow{Step: s})
 		}
 		if row := &rows[rowOf[key]]; s.Action != plan.SetSharing {
-			row.Named = append(row.Named, refNamed(g, s.Consumer, s.ConsumerName))
+			row.Named = append(row.Named, ui.RefNamed(g, s.Consumer, s.ConsumerName))
 		}
 	}
-	rows, pageOfList := paginate(u, "steps", pageSize, rows)
+	rows, pages := ui.Paginate(u, "steps", ui.PageSize, rows)
 	for i := range rows {
 		rows[i].complete(g)
 	}
-	return stepList{rows, pageOfList}
+	return StepList{rows, pages}
 }
 
-func (r *stepRow) complete(g *topology.Graph) {
-	r.ProducerName = refNamed(g, r.Producer, r.ProducerName).Name
+func (r *StepRow) complete(g *topology.Graph) {
+	r.ProducerName = ui.RefNamed(g, r.Producer, r.ProducerName).Name
 	for _, id := range r.Consumers {
-		r.Named = append(r.Named, refNamed(g, id, ""))
+		r.Named = append(r.Named, ui.RefNamed(g, id, ""))
 	}
 	if r.Before != nil {
 		r.PlannedFrom = r.Before.Sharing
@@ -86,16 +86,16 @@ func (r *stepRow) complete(g *topology.Graph) {
 }
 
 // shift is nil where either side is unknown.
-func (r *stepRow) shift(g *topology.Graph, producer *topology.Workspace) *stepShift {
+func (r *StepRow) shift(g *topology.Graph, producer *topology.Workspace) *StepShift {
 	mode := cmp.Or(r.Sharing, producer.Sharing)
 	if !producer.GrantsKnown || !mode.Broad() && r.Consumers == nil {
 		return nil
 	}
 	before := g.Consumers(producer)
 	if mode.Broad() {
-		return &stepShift{Before: len(before), After: len(g.Audience(producer, mode)) - 1}
+		return &StepShift{Before: len(before), After: len(g.Audience(producer, mode)) - 1}
 	}
-	shift, stays := &stepShift{Before: len(before), After: len(r.Named)}, map[string]bool{}
+	shift, stays := &StepShift{Before: len(before), After: len(r.Named)}, map[string]bool{}
 	for _, ref := range r.Named {
 		stays[ref.ID] = true
 		if consumer, ok := g.Find(ref.ID); ok && g.Via(producer, consumer) == "" {
@@ -110,24 +110,8 @@ func (r *stepRow) shift(g *topology.Graph, producer *topology.Workspace) *stepSh
 	return shift
 }
 
-// refNamed names a workspace as it was recorded, else as it is named today, else by its id.
-func refNamed(g *topology.Graph, id, recorded string) topology.Ref {
-	if w, ok := g.Find(id); ok && recorded == "" {
-		return w.Ref()
-	}
-	return topology.Ref{ID: id, Name: cmp.Or(recorded, id)}
-}
-
-func joinNames(refs []topology.Ref) string {
-	names := make([]string, len(refs))
-	for i, ref := range refs {
-		names[i] = ref.Name
-	}
-	return strings.Join(names, ", ")
-}
-
-// producersOf lists the ids of the producers that steps change, each once.
-func producersOf(steps []plan.Step) []string {
+// ProducersOf lists the ids of the producers that steps change, each once.
+func ProducersOf(steps []plan.Step) []string {
 	ids := make([]string, len(steps))
 	for i, s := range steps {
 		ids[i] = s.Producer
@@ -136,12 +120,13 @@ func producersOf(steps []plan.Step) []string {
 	return slices.Compact(ids)
 }
 
-// tallySteps is "3 grants and 1 revoke on 2 producers".
-func tallySteps(steps []plan.Step) string {
-	return tallyActions(steps) + " on " + count(len(producersOf(steps)), "producer")
+// TallySteps is "3 grants and 1 revoke on 2 producers".
+func TallySteps(steps []plan.Step) string {
+	return TallyActions(steps) + " on " + ui.Count(len(ProducersOf(steps)), "producer")
 }
 
-func tallyActions(steps []plan.Step) string {
+// TallyActions is "3 grants and 1 revoke".
+func TallyActions(steps []plan.Step) string {
 	tally := map[plan.Action]int{}
 	for _, s := range steps {
 		tally[s.Action]++
@@ -149,11 +134,11 @@ func tallyActions(steps []plan.Step) string {
 	var parts []string
 	for _, action := range []plan.Action{plan.Grant, plan.Revoke} {
 		if tally[action] > 0 {
-			parts = append(parts, count(tally[action], string(action)))
+			parts = append(parts, ui.Count(tally[action], string(action)))
 		}
 	}
 	if n := tally[plan.SetSharing]; n > 0 {
-		parts = append(parts, count(n, "sharing change"))
+		parts = append(parts, ui.Count(n, "sharing change"))
 	}
 	return plan.List(parts)
 }

@@ -1,0 +1,27 @@
+// Package admin is the pages for admins: tokens, role bindings and webhooks.
+package admin
+
+import (
+	"github.com/go-chi/chi/v5"
+
+	"github.com/weir/weir/web/ui"
+)
+
+type server struct{ *ui.Site }
+
+// Routes adds the pages to the router of /orgs/{org}.
+func Routes(r chi.Router, site *ui.Site) {
+	s := &server{site}
+	r.Get("/webhooks", s.InOrg(s.showWebhooks))
+	r.Post("/webhooks", s.InOrg(s.editWebhooks))
+}
+
+// AccessRoutes adds the pages that belong to no organization to the router of the root.
+func AccessRoutes(r chi.Router, site *ui.Site) {
+	s := &server{site}
+	r.Get("/access", s.SignedIn(s.showTokens))
+	r.Post("/access", s.SignedIn(s.editTokens))
+	r.Get("/access/bindings", s.SignedIn(s.showBindings))
+	r.Post("/access/bindings", s.SignedIn(s.editBindings))
+	r.Get("/access/events", s.SignedIn(s.showAccessEvents))
+}
