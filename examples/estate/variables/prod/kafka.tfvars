@@ -1,0 +1,2 @@
+environment = "prod"
+brokers     = 3

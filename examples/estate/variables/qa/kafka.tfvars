@@ -1,0 +1,2 @@
+environment = "qa"
+brokers     = 1
