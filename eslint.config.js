@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   {
-    languageOptions: { globals: { ...globals.browser, htmx: "readonly", Idiomorph: "readonly" } },
+    languageOptions: { globals: { ...globals.browser, Idiomorph: "readonly" } },
     rules: {
       eqeqeq: "error",
       "no-eval": "error",

@@ -145,7 +145,7 @@ func everyReply(t *testing.T, weir apptest.Client, visit func(path string, reply
 		}
 	}
 
-	link := regexp.MustCompile(`(?:href|hx-get|data-[a-z-]+)="(/[^/"][^"]*)"`)
+	link := regexp.MustCompile(`(?:href|data-[a-z-]+)="(/[^/"][^"]*)"`)
 	// Filters combine without end, so a path is visited once with each set of parameter names.
 	seen := map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {

@@ -1,3 +1,2 @@
-// The libraries that the shell loads as classic scripts.
-declare const htmx: typeof import("htmx.org").default;
+// The library that the shell loads as a classic script.
 declare const Idiomorph: typeof import("idiomorph").Idiomorph;

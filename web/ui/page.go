@@ -31,7 +31,7 @@ type Page struct {
 
 // InBackground reports whether a script asks, as opposed to a person who opens the address.
 func (p *Page) InBackground() bool {
-	return p.R.Header.Get("Weir-Live") != "" || p.R.Header.Get("HX-Request") != "" || p.R.Header.Get("Accept") == "text/event-stream"
+	return p.R.Header.Get("Weir-Live") != "" || p.R.Header.Get("Accept") == "text/event-stream"
 }
 
 // wayBack is the address to come back to: this one, or for a form the page that held it.

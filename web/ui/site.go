@@ -96,10 +96,6 @@ func (s *Site) fail(p *Page, err error) {
 		s.Log.ErrorContext(p.Ctx, "page failed", "error", err, "request_id", httpguard.RequestID(p.Ctx))
 		shown = httpguard.Internal(p.Ctx)
 	}
-	if p.R.Header.Get("HX-Request") != "" && p.R.Method == http.MethodGet {
-		// A failure gets the whole window, and not the place of the part that was asked for.
-		p.W.Header().Set("HX-Refresh", "true")
-	}
 	if shown.Kind == problem.Unauthenticated && !p.InBackground() {
 		_ = p.Redirect(Link("/signin", "return", p.wayBack()))
 		return

@@ -4,8 +4,6 @@ import { copyFileSync } from "node:fs";
 const files = {
   "cytoscape/dist/cytoscape.esm.min.mjs": "cytoscape.js",
   "cytoscape/LICENSE": "cytoscape.LICENSE",
-  "htmx.org/dist/htmx.min.js": "htmx.js",
-  "htmx.org/LICENSE": "htmx.LICENSE",
   "idiomorph/dist/idiomorph.min.js": "idiomorph.js",
   "idiomorph/LICENSE": "idiomorph.LICENSE",
 };

@@ -17,7 +17,7 @@ export class PickedBar {
       const { checked } = control;
       for (const box of control.matches("[data-pick]") ? [control] : boxes()) this.set(box.value, checked);
     });
-    for (const type of ["weir:updated", "htmx:afterSwap"]) document.addEventListener(type, () => this.tick());
+    document.addEventListener("weir:updated", () => this.tick());
     // Going back to a page can bring back ticks without what they stood for.
     addEventListener("pageshow", () => this.tick());
   }

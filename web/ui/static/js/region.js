@@ -34,7 +34,6 @@ export function updateRegions(regions, page, { reset = false } = {}) {
           (reset && name !== "open"),
       },
     });
-    htmx.process(region);
   }
   document.dispatchEvent(new CustomEvent("weir:updated", { detail: { reset } }));
 }

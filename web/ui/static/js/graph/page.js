@@ -9,6 +9,7 @@ import { addControls } from "./controls.js";
 
 /** The parameters that say what the side panel shows. */
 const PANEL = ["show", "to"];
+const UNREACHABLE = "Weir cannot be reached, so the details were not loaded. Check your connection and click again.";
 
 const page = must(".graph-page", HTMLElement);
 const panel = must("#panel", HTMLElement);
@@ -68,8 +69,7 @@ function go(url) {
 /** Brings the screen up to the address. */
 async function load() {
   const [url, navigation] = [new URL(location.href), ++navigations];
-  if (sameBut(url, drawn.url, PANEL)) return loadPanel(url);
-  htmx.trigger(panel, "htmx:abort");
+  if (sameBut(url, drawn.url, PANEL)) return loadPanel(url, navigation);
   page.setAttribute("aria-busy", "true");
   const reply = await fetchPage(url.href).catch(() => null);
   if (navigation !== navigations) return;
@@ -78,15 +78,21 @@ async function load() {
   updateRegions(page.querySelectorAll("[data-region]"), reply.page, { reset: true });
 }
 
-/** @param {URL} url */
-async function loadPanel(url) {
+/**
+ * @param {URL} url
+ * @param {number} navigation
+ */
+async function loadPanel(url, navigation) {
   drawn.url = url;
   page.removeAttribute("aria-busy");
   markShown();
-  htmx.trigger(panel, "htmx:abort");
   if (canvas.shown) {
-    // It is refused only when a later click has taken its place.
-    await htmx.ajax("get", `${url.pathname}/panel${url.search}`, { source: panel, target: panel }).catch(() => {});
+    const reply = await fetchPage(`${url.pathname}/panel${url.search}`).catch(() => null);
+    if (navigation !== navigations) return;
+    // A refusal gets the whole window, and not the place of the panel.
+    if (reply && reply.status !== 200) return location.reload();
+    panel.replaceChildren(...(reply?.page.body.childNodes ?? [make("p", { class: "panel-section", role: "alert" }, UNREACHABLE)]));
+    picked.tick();
     panel.scrollTop = 0;
   } else {
     if (panel.contains(document.activeElement)) canvas.container.focus();
