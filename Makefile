@@ -7,7 +7,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build ./weir
-	go build -ldflags "-X main.version=$(VERSION)" -o weir ./cmd/server
+	go build -ldflags "-X main.version=$(VERSION)" -o weir ./cmd/weir
 
 generate: node_modules ## Compile the templates, describe the API and copy the browser libraries
 	go tool templ generate -path web

@@ -1,5 +1,5 @@
-// Weir shows who may read each Terraform workspace's state beside who does, and changes that safely.
-package main
+// Package program is the weir executable: its commands, its settings and its exit status.
+package program
 
 import (
 	"context"
@@ -33,7 +33,9 @@ func newParser() *kong.Kong {
 	)
 }
 
-func main() {
+// Main runs the command that the process was given, and exits if it fails. version is empty outside a release.
+func Main(version string) {
+	released = version
 	err := run(os.Args[1:])
 	if err == nil {
 		return

@@ -1,4 +1,4 @@
-package main
+package program
 
 import (
 	"fmt"
@@ -70,7 +70,7 @@ func TestConfigurationDocMatchesTheFlags(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if diff := cmp.Diff(want, string(content)); diff != "" {
-		t.Errorf("run WEIR_TEST_UPDATE=1 go test ./cmd/server to bring it up to date (-flags +doc):\n%s", diff)
+		t.Errorf("run WEIR_TEST_UPDATE=1 go test ./internal/program to bring it up to date (-flags +doc):\n%s", diff)
 	}
 }
 

@@ -1,4 +1,4 @@
-package main
+package program
 
 import (
 	"cmp"
@@ -7,15 +7,15 @@ import (
 	"runtime/debug"
 )
 
-// version is set by the linker in a release.
-var version string
+// released is the version that the linker gave the main package.
+var released string
 
 func buildVersion() string {
 	var module string
 	if info, ok := debug.ReadBuildInfo(); ok {
 		module = info.Main.Version
 	}
-	return cmp.Or(version, module, "(devel)")
+	return cmp.Or(released, module, "(devel)")
 }
 
 type versionCommand struct{}
