@@ -2,8 +2,6 @@ package finding
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/weir/weir/internal/domain/topology"
@@ -31,12 +29,7 @@ func (s *survey) noReadSeen(grant *topology.Edge) bool {
 		grant.Grant.ChangeID != "" && s.now.Sub(grant.FirstSeen) < grace {
 		return false
 	}
-	// A read of the producer's former name needs the grant as soon as the name is corrected.
-	return !slices.ContainsFunc(grant.Producer.FormerNames, func(former string) bool {
-		return slices.ContainsFunc(s.g.In(consumer), func(e *topology.Edge) bool {
-			return dangles(e) && strings.EqualFold(e.ProducerRef().Name, former)
-		})
-	})
+	return s.g.PossibleRead(grant.Producer, consumer) == nil
 }
 
 func (s *survey) grantWithoutRead(grant *topology.Edge) {

@@ -27,7 +27,7 @@ func (s *survey) readWithoutGrant(read *topology.Edge) {
 	if producer.Sharing.Broad() {
 		lacks = ", which is shared only with " + sharedWith(producer) + ". "
 	}
-	severity, outlook := outlookOf(read)
+	severity, outlook := s.outlookOf(read)
 	f := about(read, ReadWithoutGrant, severity)
 	f.Message = consumer.Name + reads(consumer) + producer.Name + lacks + outlook
 	f.Evidence = evidenceOf(read)
@@ -40,14 +40,16 @@ func (s *survey) readWithoutGrant(read *topology.Edge) {
 }
 
 // outlookOf says what becomes of a read that sharing does not allow. Sharing binds only the token of a managed run.
-func outlookOf(read *topology.Edge) (Severity, string) {
+func (s *survey) outlookOf(read *topology.Edge) (Severity, string) {
 	switch {
 	case read.Consumer.ExecutionMode == "local":
 		return Low, "It runs locally, where the caller's token decides and sharing does not."
-	case !slices.ContainsFunc(read.Reads, func(r topology.Read) bool { return r.DataSource == topology.RemoteState }):
-		return Low, "It uses tfe_outputs, which may have a token of its own; with none, it gets no outputs."
+	case slices.ContainsFunc(read.Reads, func(r topology.Read) bool { return r.DataSource == topology.RemoteState }):
+		return High, "Its next run will fail unless the read has been removed or has a token of its own."
+	case s.g.Org.OutputsUseSharing:
+		return High, "It uses tfe_outputs with the run's own token, so it gets no outputs and its next run will fail."
 	}
-	return High, "Its next run will fail unless the read has been removed or has a token of its own."
+	return Low, "It uses tfe_outputs, which may have a token of its own. Without one it gets no outputs, and its next run will fail."
 }
 
 func (s *survey) danglingReads() {

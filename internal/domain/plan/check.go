@@ -76,10 +76,8 @@ func (c *checker) check(r resolved) error {
 		if err := c.guardPair(r.producer, r.consumer); err != nil {
 			return err
 		}
-	} else if c.g.Org.ReadState && !a.denies(r.consumer) {
-		if read := c.g.Edge(topology.KindRead, r.producer, r.consumer); read != nil {
-			c.warnings.readSeen(read, true)
-		}
+	} else if !a.denies(r.consumer) {
+		c.warnings.revoke(r.producer, r.consumer)
 	}
 	a.granted[r.consumer] = r.Action == Grant
 	c.warnings.touch(r.producer)
@@ -114,7 +112,7 @@ func (c *checker) setSharing(r resolved) error {
 }
 
 func (c *checker) notes() []string {
-	var notes []string
+	notes := c.warnings.notes()
 	if len(c.gaps) > 0 {
 		notes = append(notes, fmt.Sprintf("Grants are refused while sharing is broad, so readers of %s are denied for a moment "+
 			"between the switch to explicit sharing and their grants. Weir sends those calls back to back, one producer at a time, "+

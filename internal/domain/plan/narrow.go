@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
@@ -41,9 +42,38 @@ func (b *builder) narrow(in Intent) ([]Step, error) {
 			topology.Count(len(keep), "consumer"), topology.Count(len(producers), "producer"), maxKept)
 	}
 	if to == topology.SharingProject {
-		return narrowToProject(producers, keep)
+		steps, err := narrowToProject(producers, keep)
+		b.noteNeverRun(steps)
+		return steps, err
 	}
-	return b.narrowToReaders(producers, keep), nil
+	steps := b.narrowToReaders(producers, keep)
+	b.noteNeverRun(steps)
+	return steps, nil
+}
+
+// noteNeverRun names the workspaces that lose access and have no state, in which a read could have shown.
+func (b *builder) noteNeverRun(steps []Step) {
+	var shutOut []*topology.Workspace
+	stateless := slices.DeleteFunc(slices.Clone(b.g.Workspaces()), func(w *topology.Workspace) bool { return !w.ReadsKnown || w.State.ID != "" })
+	for _, step := range steps {
+		r, err := resolve(b.g, step)
+		if err != nil {
+			continue // Check reports it.
+		}
+		before := currentAudience(b.g, r.producer)
+		after := before.after(r.Sharing, r.consumers)
+		stateless = slices.DeleteFunc(stateless, func(w *topology.Workspace) bool {
+			loses := before.admits(w) && !after.admits(w)
+			if loses {
+				shutOut = append(shutOut, w)
+			}
+			return loses
+		})
+	}
+	if len(shutOut) > 0 {
+		b.note("These workspaces have never run to completion, so they have no state that could show a read, and they lose access: %s. "+
+			"Keep those whose code reads a narrowed workspace.", Names(b.g.Sorted(shutOut)))
+	}
 }
 
 func canNarrow(g *topology.Graph) error {
@@ -75,6 +105,8 @@ func (b *builder) narrowToReaders(producers, keep []*topology.Workspace) []Step 
 	var (
 		steps   []Step
 		shutOut []string
+		renamed []string
+		unread  []*topology.Workspace
 		barred  = barred{}
 		kept    = make(map[*topology.Workspace]bool, len(keep))
 	)
@@ -90,10 +122,20 @@ func (b *builder) narrowToReaders(producers, keep []*topology.Workspace) []Step 
 				shutOut = append(shutOut, Reading(p, read.Consumer))
 			}
 		}
+		// A read of a former name needs its grant as soon as the name is corrected. One at another host gets a warning.
+		for _, read := range b.g.PossibleReaders(p) {
+			if !read.Outside && b.g.Via(p, read.Consumer) != "" {
+				consumers = append(consumers, read.Consumer)
+				renamed = append(renamed, Reading(p, read.Consumer)+" as "+read.ProducerRef().Name)
+			}
+		}
 		for _, c := range keep {
 			if c != p && !barred.check(b.g, b.guard, p, c) {
 				consumers = append(consumers, c)
 			}
+		}
+		if len(consumers) == 0 {
+			unread = append(unread, p)
 		}
 		steps = append(steps, Step{
 			Action: SetSharing, Producer: p.ID, Sharing: topology.SharingExplicit, Consumers: ids(b.g.Sorted(consumers)),
@@ -101,6 +143,12 @@ func (b *builder) narrowToReaders(producers, keep []*topology.Workspace) []Step 
 	}
 	if len(shutOut) > 0 {
 		b.note("Seen to read but not allowed to today, so given no grant: %s. Add them to keep if they should have one.", List(shutOut))
+	}
+	if len(renamed) > 0 {
+		b.note("Kept, although their state uses a former name that must be corrected in their code: %s.", List(renamed))
+	}
+	if len(unread) > 0 {
+		b.note("These workspaces are left with no consumer, so no other workspace will be able to read them: %s.", Names(unread))
 	}
 	b.notes = append(b.notes, barred.notes()...)
 	return steps

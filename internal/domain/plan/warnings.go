@@ -20,6 +20,8 @@ type warnings struct {
 	narrowed, running, uninspected []*topology.Workspace
 	// unnamed holds the workspaces with unknown reads that no step has shut out so far.
 	unnamed []*topology.Workspace
+	// revokedBlind holds the consumers with unknown reads that a step revokes.
+	revokedBlind []*topology.Workspace
 }
 
 func newWarnings(g *topology.Graph, policy Policy) *warnings {
@@ -36,12 +38,12 @@ func (ws *warnings) add(w Warning) {
 // compare warns of what going from one audience to another risks.
 func (ws *warnings) compare(before, after *audience) {
 	producer, narrows := before.producer, before.sharing.Broader(after.sharing)
-	for _, read := range ws.g.Readers(producer) {
+	for _, read := range slices.Concat(ws.g.Readers(producer), ws.g.PossibleReaders(producer)) {
 		if before.denies(read.Consumer) {
 			continue
 		}
 		if !after.admits(read.Consumer) {
-			ws.readSeen(read, after.denies(read.Consumer))
+			ws.readSeen(producer, read, after.denies(read.Consumer))
 		}
 		if narrows && read.Consumer.Run.Active() {
 			ws.running = append(ws.running, read.Consumer)
@@ -72,16 +74,6 @@ func (ws *warnings) narrow(before, after *audience) {
 	})
 }
 
-func (ws *warnings) readSeen(read *topology.Edge, certain bool) {
-	fate := "would lose access"
-	if !certain {
-		fate = "would lose access unless it is on the dormant consumer list, which Weir does not know"
-	}
-	message := fmt.Sprintf("%s reads %s at %s and %s. Its next run may fail.",
-		read.Consumer.Name, read.Producer.Name, List(read.Addresses()), fate)
-	ws.add(warningOn(ReadSeen, message, []*topology.Workspace{read.Producer, read.Consumer}, read.Producer.ID, read.Consumer.ID))
-}
-
 func (ws *warnings) widens(producer *topology.Workspace, to topology.Sharing) {
 	where := "the organization"
 	if to == topology.SharingProject {
@@ -109,7 +101,11 @@ func (ws *warnings) touch(producer *topology.Workspace) {
 		by = List(places)
 	}
 	message := fmt.Sprintf("The sharing of %s is owned by %s, whose next apply will revert this change and may lock readers out. "+
-		"Make the change in that code: a plan can be had as Terraform variables.", producer.Name, by)
+		"Make the change in that code: Weir can export this plan as Terraform variables.", producer.Name, by)
+	if !ws.policy.Managed[producer.ID] && !slices.ContainsFunc(owners, func(o topology.Owner) bool { return !o.GlobalOnly }) {
+		message = fmt.Sprintf("%s is managed by %s, whose state has global_remote_state = true. If the code sets that flag, "+
+			"its next apply will revert this change and share %[1]s globally again. Remove the flag from the code first.", producer.Name, by)
+	}
 	ws.add(warningOn(ManagedElsewhere, message, named, producer.ID))
 }
 

@@ -135,10 +135,14 @@ func (g *Graph) Access(producer, consumer *Workspace) Answer {
 	if producer == consumer {
 		return a
 	}
-	switch read := g.Edge(KindRead, producer, consumer); {
+	switch read, possible := g.Edge(KindRead, producer, consumer), g.PossibleRead(producer, consumer); {
 	case read != nil:
 		a.ReadSeen = new(true)
 		a.Explanation += fmt.Sprintf(" Its state shows a read at %s.", strings.Join(read.Addresses(), ", "))
+	case possible != nil:
+		named := possible.ProducerRef()
+		a.Explanation += fmt.Sprintf(" Whether it does is unknown: its state reads %s/%s on %s, which may mean %s.",
+			named.Organization, named.Name, named.Host, producer.Name)
 	case consumer.ReadsComplete():
 		a.ReadSeen = new(false)
 		a.Explanation += " No read seen."

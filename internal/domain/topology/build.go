@@ -32,7 +32,8 @@ func NewGraph(org Organization, workspaces []*Workspace) *Graph {
 // Unless names change, it shares with g every edge that they do not bear on.
 func (g *Graph) With(org Organization, workspaces []*Workspace) *Graph {
 	next := &Graph{Org: org, workspaces: slices.Clone(g.workspaces), lowerNames: g.lowerNames, byID: g.byID, byName: g.byName}
-	sameNames := org.Name == g.Org.Name && org.Host == g.Org.Host && len(g.byName) == len(g.byID)
+	sameNames := org.Name == g.Org.Name && org.Host == g.Org.Host && slices.Equal(org.HostAliases, g.Org.HostAliases) &&
+		len(g.byName) == len(g.byID)
 	changed := make([]bool, len(g.workspaces))
 	for _, w := range workspaces {
 		if i, known := g.byID[w.ID]; known {
@@ -55,11 +56,11 @@ func (g *Graph) With(org Organization, workspaces []*Workspace) *Graph {
 // tally makes the lists that span the organization.
 func (g *Graph) tally() {
 	g.edges, g.members, g.owners = slices.Concat(g.in...), map[string][]*Workspace{}, map[string][]Owner{}
-	g.tags = sync.OnceValue(g.countTags)
+	g.tags, g.unresolved = sync.OnceValue(g.countTags), sync.OnceValue(g.indexUnresolved)
 	for i, w := range g.workspaces {
 		g.members[w.Project.ID] = append(g.members[w.Project.ID], w)
 		for _, o := range w.Owns {
-			g.owners[o.ProducerID] = append(g.owners[o.ProducerID], Owner{Workspace: w, Address: o.Address})
+			g.owners[o.ProducerID] = append(g.owners[o.ProducerID], Owner{Workspace: w, Address: o.Address, GlobalOnly: o.GlobalOnly})
 		}
 		if !g.inspected[i] {
 			g.uninspected = append(g.uninspected, w)

@@ -1,17 +1,6 @@
 package topology
 
-import (
-	"strings"
-	"time"
-)
-
-// DefaultHost is the host that Terraform reads from when a configuration names none.
-const DefaultHost = "app.terraform.io"
-
-// CanonicalHost spells a host the way hosts are compared: in lower case, without the HTTPS port.
-func CanonicalHost(host string) string {
-	return strings.TrimSuffix(strings.ToLower(host), ":443")
-}
+import "time"
 
 // Grant is one entry on a producer's consumer list.
 type Grant struct {
@@ -41,7 +30,7 @@ const (
 type Read struct {
 	Address    string
 	DataSource DataSource
-	// Host is canonical. It is empty for tfe_outputs, which records none.
+	// Host is canonical. It is empty where the run supplies it, as for tfe_outputs.
 	Host         string
 	Organization string
 	Workspace    string
@@ -51,10 +40,13 @@ type Read struct {
 // Opaque reports whether the state does not say which workspace is read.
 func (r Read) Opaque() bool { return r.Organization == "" || r.Workspace == "" }
 
-// Ownership is a tfe_workspace_settings instance: its next apply rewrites that producer's sharing.
+// Ownership is a resource instance whose next apply rewrites a producer's sharing.
 type Ownership struct {
 	ProducerID string
 	Address    string
+	// GlobalOnly marks a tfe_workspace whose state has global_remote_state = true, as opposed to a tfe_workspace_settings.
+	// State does not show whether the code sets that flag or only records it.
+	GlobalOnly bool
 }
 
 // IncidentKind says what went wrong with a change after it was sent.

@@ -11,21 +11,27 @@ import (
 type Organization struct {
 	Name string
 	// Host is the canonical host of the upstream API.
-	Host     string
-	Projects []Project
-	Revision int64
+	Host string
+	// HostAliases are other canonical names of that host.
+	HostAliases []string
+	Projects    []Project
+	Revision    int64
 	// Listed is false until a walk of the workspace list has finished: before that, workspaces are missing.
 	Listed bool
 	// FullyVisible says that the token is known to see every workspace.
 	FullyVisible bool
 	ReadState    bool
 	ReadTriggers bool
+	// OutputsUseSharing says that tfe_outputs reads with the run's own token, so that sharing decides.
+	OutputsUseSharing bool
 }
 
 // Owner is a workspace whose code owns a producer's sharing, and the resource that does.
 type Owner struct {
 	Workspace *Workspace
 	Address   string
+	// GlobalOnly is that of the Ownership.
+	GlobalOnly bool
 }
 
 // Graph is one organization at one revision. It never changes, and neither may the slices that it returns.
@@ -48,6 +54,7 @@ type Graph struct {
 	uninspected     []*Workspace
 	triggersUnknown []int
 	tags            func() []TagCount
+	unresolved      func() map[string][]*Edge
 }
 
 // Workspaces lists the organization by name.

@@ -1,6 +1,12 @@
 package topology
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
+
+// MaxPath is the most steps that a path shows. Whole paths would grow with the square of a chain's length.
+const MaxPath = 100
 
 // Impact is all that depends on a workspace. Unless it is Complete, an empty one proves nothing.
 type Impact struct {
@@ -19,17 +25,21 @@ type Impacted struct {
 	Via Kind
 	// Assumed says that the path holds a grant that stands in for unknown reads.
 	Assumed bool
-	// Stale marks a direct reader whose state is older than the producer's and that no trigger will re-run.
+	// Stale marks a direct reader whose state is older than the producer's.
+	// A trigger spares it only while the run is under way, or if the run found nothing to change.
 	Stale bool
 
 	walk  *walk
 	index int
 }
 
-// Path lists a shortest path from the workspace asked about to this one, both included.
+// PathCut reports whether Path leaves out the start of the path.
+func (i Impacted) PathCut() bool { return i.Depth > MaxPath }
+
+// Path lists a shortest path from the workspace asked about to this one, both included, or else its last MaxPath steps.
 func (i Impacted) Path() []*Workspace {
-	path := make([]*Workspace, i.Depth+1)
-	for at, n := i.index, i.Depth; n >= 0; at, n = i.walk.visits[at].parent, n-1 {
+	path := make([]*Workspace, min(i.Depth, MaxPath)+1)
+	for at, n := i.index, len(path)-1; n >= 0; at, n = i.walk.visits[at].parent, n-1 {
 		path[n] = i.walk.workspaces[at]
 	}
 	return path
@@ -74,11 +84,16 @@ func (g *Graph) Impact(producer *Workspace) Impact {
 		followsGrants = followsGrants || v.assumed
 		items = append(items, Impacted{
 			Workspace: consumer, Depth: v.depth, Parent: g.workspaces[v.parent], Via: v.by.kind(), Assumed: v.assumed,
-			Stale: v.depth == 1 && v.by.strength == seenRead && !rerun[i] && consumer.State.olderThan(producer.State),
-			walk:  w, index: i,
+			Stale: v.depth == 1 && v.by.strength == seenRead && consumer.State.olderThan(producer.State) &&
+				(!rerun[i] || !consumer.Run.catchesUp()),
+			walk: w, index: i,
 		})
 	}
-	return Impact{Items: items, Basis: g.basis(followsGrants)}
+	impact := Impact{Items: items, Basis: g.basis(followsGrants)}
+	if len(items) > 0 && items[len(items)-1].PathCut() {
+		impact.Notes = append(impact.Notes, fmt.Sprintf("A path of more than %d steps is cut to its last %[1]d.", MaxPath))
+	}
+	return impact
 }
 
 func (g *Graph) walkDependents(root int) *walk {

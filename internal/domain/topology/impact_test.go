@@ -38,12 +38,16 @@ func TestImpact(t *testing.T) {
 	})
 }
 
-func TestImpactMarksReadersThatNothingWillRerun(t *testing.T) {
-	g := tt.New().Add("net", tt.AppliedAt(tt.Now())).
+func TestATriggerDoesNotMakeAReaderFresh(t *testing.T) {
+	b := tt.New().Add("net", tt.AppliedAt(tt.Now())).
 		Read("net", "stale", "fresh", "triggered", "chained", "unknown", "behind-unknown").Read("stale", "indirect").
-		Add("fresh", tt.AppliedAt(tt.Now())).
-		Trigger("net", "triggered").Trigger("triggered", "chained").
-		Add("unknown", tt.TriggersUnknown).Trigger("unknown", "behind-unknown").Graph()
+		Add("fresh", tt.AppliedAt(tt.Now())).Add("stale", tt.Running).
+		Trigger("net", "triggered").Trigger("triggered", "chained").Add("triggered", tt.Running).Add("chained", tt.Running).
+		Add("unknown", tt.TriggersUnknown, tt.Running).Trigger("unknown", "behind-unknown").Add("behind-unknown", tt.Running)
+	for _, status := range []string{"applied", "discarded", "errored", "planned_and_finished", "policy_soft_failed"} {
+		b.Read("net", status).Trigger("net", status).Workspace(status).Run = topology.Run{ID: "run-1", Status: status}
+	}
+	g := b.Graph()
 
 	var stale []string
 	for _, i := range g.Impact(tt.Get(g, "net")).Items {
@@ -51,14 +55,14 @@ func TestImpactMarksReadersThatNothingWillRerun(t *testing.T) {
 			stale = append(stale, i.Workspace.Name)
 		}
 	}
-	equal(t, "stale readers", stale, []string{"stale"})
+	equal(t, "stale readers", stale, []string{"applied", "discarded", "errored", "policy_soft_failed", "stale"})
 }
 
 func TestImpactMatchesTheOracle(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		e := drawEstate(t)
 		root := rapid.IntRange(0, e.n-1).Draw(t, "root")
-		d, triggers := e.distances(e.depends), e.distances(e.of(topology.KindTrigger))
+		d := e.distances(e.depends)
 		var want, got []string
 		for depth := 1; depth < e.n; depth++ {
 			for c := range e.n {
@@ -66,9 +70,6 @@ func TestImpactMatchesTheOracle(t *testing.T) {
 					continue
 				}
 				stale := e.read[[2]int{root, c}] && e.at(c).State.CreatedAt.Before(e.at(root).State.CreatedAt)
-				for p := range e.n {
-					stale = stale && (triggers[p][c] == unreachable || p != root && e.at(p).TriggersKnown)
-				}
 				want = append(want, fmt.Sprint(e.at(c).Name, depth, stale))
 			}
 		}
@@ -104,7 +105,8 @@ func TestALongChain(t *testing.T) {
 	}
 	g := b.Graph()
 	items := g.Impact(tt.Get(g, "0")).Items
-	equal(t, "length of the longest path", len(items[len(items)-1].Path()), n)
+	equal(t, "length of the longest path", len(items[len(items)-1].Path()), topology.MaxPath+1)
+	equal(t, "cut at and past the limit", []bool{items[topology.MaxPath-1].PathCut(), items[topology.MaxPath].PathCut()}, []bool{false, true})
 	equal(t, "waves", len(g.Order(g.Workspaces(), false).Waves), n)
 
 	g = b.Trigger(fmt.Sprint(n-1), "0").Graph()

@@ -53,7 +53,7 @@ func (g *Graph) appendReads(edges []Edge, consumer *Workspace) []Edge {
 	reads := make([]Read, 0, len(consumer.Reads))
 	for _, r := range consumer.Reads {
 		if !r.Opaque() {
-			r.Host = cmp.Or(r.Host, g.Org.Host)
+			r.Host = g.Org.ResolveHost(r.Host)
 			reads = append(reads, r)
 		}
 	}
