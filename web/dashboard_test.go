@@ -100,7 +100,7 @@ func TestDashboardOfTheDemo(t *testing.T) {
 				t.Errorf("%s: %v\n%s", format, reply.Header, body)
 			}
 		}
-		by(t, viewer).open("~/export?format=svg").shows(422, "use dot, mermaid or csv")
+		by(t, viewer).open("~/export?format=svg").shows(422, "Use dot, mermaid or csv")
 	})
 
 	t.Run("the table sorts and pages", func(t *testing.T) {
@@ -112,7 +112,7 @@ func TestDashboardOfTheDemo(t *testing.T) {
 
 	t.Run("a workspace shows who may read beside who does", func(t *testing.T) {
 		by(t, viewer).open("~/workspaces/VAULT-PROD").shows(200,
-			"3 may read it, 2 seen to", "checkout-prod grant first seen just now no read seen", "data.terraform_remote_state.vault",
+			"3 can read it · 2 known readers", "checkout-prod grant first seen just now no read seen", "data.terraform_remote_state.vault",
 			"Owned by tfe_workspace_settings.", "env=prod direct", "team=security inherited", "applied", "Consumer list just now")
 		by(t, viewer).open("~/workspaces/ledger-prod").shows(200, "billing-prod not allowed", "Propose to grant billing-prod")
 		by(t, viewer).open("~/workspaces/warehouse-prod").shows(200, "dashboards-prod stale")
@@ -204,7 +204,7 @@ func TestPromiseUnknownIsUnknownOnPages(t *testing.T) {
 		"":                                 {"reads unknown for 2 workspaces"},
 		"/overview":                        {"unknown whether they do", "reading is off"},
 		"/workspaces":                      {"1 unknown unknown"},
-		"/workspaces/net":                  {"1 may read it, who does is unknown", "Incomplete.", "app assumed", "Plan to revoke"},
+		"/workspaces/net":                  {"1 can read it · its readers are unknown", "Incomplete.", "app assumed", "Plan to revoke"},
 		"/order":                           {"This answer is incomplete."},
 		"/check?consumer=app&producer=net": {"Whether it does is unknown"},
 	} {

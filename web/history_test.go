@@ -21,7 +21,7 @@ func TestHistoryIsFilteredAndDownloaded(t *testing.T) {
 	admin.open("~/history?action=grant_added").shows(200, ours, "!"+theirs)
 	admin.open("~/history?select=name:old").shows(200, theirs, "!"+ours)
 	admin.open("~/history?workspace="+weir.Sim.ID("new")).shows(200, "Workspace: new", ours, "!"+theirs)
-	admin.open("~/history?since=Tuesday").shows(422, "is no date")
+	admin.open("~/history?since=Tuesday").shows(422, "is not a date")
 	admin.open("~/history?select=colour:red").shows(422, "Invalid selector", "Any event")
 
 	csv := admin.open("~/history?source=outside").follow("Download CSV").shows(200, "grant_removed,outside").html

@@ -22,7 +22,7 @@ func (s *server) streamLive(p *ui.Page) error {
 		return err
 	}
 	// Read after the watch began, so that no change falls between the two.
-	latest, err := s.Catalog.Latest(p.Ctx, p.Org)
+	latest, err := s.Catalog.OpenLatest(p.Ctx, p.Who, p.Org)
 	if err != nil {
 		return err
 	}

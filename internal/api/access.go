@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -130,18 +129,9 @@ func (s *server) checkAccess(ctx context.Context, in *PairParams) (*reply[answer
 	if err != nil {
 		return nil, err
 	}
-	fresh, err := s.Catalog.Freshness(ctx, view, producer.ID)
-	answer := view.Access(producer, consumer)
+	answer, err := s.Catalog.Check(ctx, view, producer, consumer)
 	return &reply[answerJSON]{answerJSON{
 		Producer: refOf(producer), Consumer: refOf(consumer), Allowed: answer.Allowed, Via: orNull(answer.Via),
-		ReadSeen: answer.ReadSeen, CheckedAt: checkedAt(producer, fresh[producer.ID]), Explanation: answer.Explanation,
+		ReadSeen: answer.ReadSeen, CheckedAt: optionalTime(answer.CheckedAt), Explanation: answer.Explanation,
 	}}, err
-}
-
-func checkedAt(producer *topology.Workspace, fresh syncstate.Freshness) *time.Time {
-	at, grants := fresh.Settings.At, fresh.Grants.At
-	if !producer.Sharing.Broad() && grants != nil && (at == nil || grants.Before(*at)) {
-		at = grants
-	}
-	return optionalTime(at)
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"context"
 	"net/http"
 	"time"
@@ -68,13 +67,10 @@ func (s *server) listEdges(ctx context.Context, in *edgesInput) (*formatted, err
 	if err != nil {
 		return nil, err
 	}
-	edges := sel.EdgesTouching(sel.picked, sel.kinds)
 	if in.Format == "csv" {
-		var out bytes.Buffer
-		err := export.EdgesCSV(&out, edges, sel.BroadTouching(sel.picked, sel.kinds))
-		return download(mediaCSV, sel.Org.Name+"-edges.csv", out.Bytes()), err
+		return exportGraph(in.Format, sel)
 	}
-	list, err := listOf(edges, in.PageParams, edgeKey, newEdge)
+	list, err := listOf(sel.EdgesTouching(sel.picked, sel.kinds), in.PageParams, edgeKey, newEdge)
 	return &formatted{Body: edgeListJSON{list, readCoverage(sel.Graph)}}, err
 }
 
@@ -83,17 +79,16 @@ func (s *server) getGraph(ctx context.Context, in *graphInput) (*formatted, erro
 	if err != nil {
 		return nil, err
 	}
-	edges := sel.EdgesAmong(sel.picked, sel.kinds)
-	var out bytes.Buffer
-	switch in.Format {
-	case "dot":
-		err := export.DOT(&out, sel.picked, edges)
-		return download(mediaDOT, sel.Org.Name+".dot", out.Bytes()), err
-	case "mermaid":
-		err := export.Mermaid(&out, sel.picked, edges)
-		return download(mediaText, sel.Org.Name+".mmd", out.Bytes()), err
+	if in.Format != "json" {
+		return exportGraph(in.Format, sel)
 	}
+	edges := sel.EdgesAmong(sel.picked, sel.kinds)
 	return &formatted{Body: graphJSON{convert(sel.picked, newNode), convert(edges, newEdge), readCoverage(sel.Graph)}}, nil
+}
+
+func exportGraph(format string, sel selection) (*formatted, error) {
+	file, err := export.Graph(format, sel.Graph, sel.picked, sel.kinds)
+	return download(file.MediaType, file.Name, file.Content), err
 }
 
 func readCoverage(g *topology.Graph) Coverage { return newCoverage(g.Coverage(), g.CoverageNotes()) }

@@ -80,8 +80,8 @@ func (s *server) createPlan(ctx context.Context, in *planInput) (*formatted, err
 	if err != nil {
 		return nil, err
 	}
-	// Planning has checked rights, and an older graph may lack a workspace of the plan.
-	view, err := s.Catalog.Latest(ctx, in.Org)
+	// An older graph may lack a workspace of the plan.
+	view, err := s.Catalog.OpenLatest(ctx, auth.From(ctx), in.Org)
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (s *server) renderPlan(p *ui.Page, d *draft, refusal, err error) error {
 
 func (s *server) completePlan(p *ui.Page, v *planView) (err error) {
 	// Planning may have used a newer graph than the page opened, or discovered a workspace.
-	if p.View, err = s.Catalog.Latest(p.Ctx, p.Org); err != nil {
+	if p.View, err = s.Catalog.OpenLatest(p.Ctx, p.Who, p.Org); err != nil {
 		return err
 	}
 	producers := review.ProducersOf(v.Plan.Steps)

@@ -47,7 +47,7 @@ func showTFVars(p *ui.Page, steps []plan.Step) error {
 	case ui.Failed(v.Err):
 		return v.Err
 	case code != nil && p.Value("download") != "":
-		return p.Download(v.File, code)
+		return p.Download(export.File{Name: v.File, MediaType: "text/plain", Content: code})
 	}
 	return p.RenderStatus(ui.StatusOf(v.Err), tfvarsPage(p.Frame, v))
 }
@@ -64,7 +64,7 @@ func showTerraform(p *ui.Page) error {
 	case ui.Failed(v.Err):
 		return v.Err
 	case code != nil && p.Value("download") != "":
-		return p.Download(v.File, code)
+		return p.Download(export.File{Name: v.File, MediaType: "text/plain", Content: code})
 	}
 	return p.RenderStatus(ui.StatusOf(v.Err), terraformPage(p.Frame, &v, nil))
 }

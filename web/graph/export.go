@@ -1,12 +1,7 @@
 package graph
 
 import (
-	"bytes"
-	"mime"
-	"net/http"
-
 	"github.com/weir/weir/internal/domain/export"
-	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -16,24 +11,11 @@ func exportGraph(p *ui.Page) error {
 	if err != nil {
 		return err
 	}
-	g, picked := p.View.Graph, d.Workspaces
-	var out bytes.Buffer
-	var media, suffix string
-	switch format := p.Value("format"); format {
-	case "dot":
-		media, suffix, err = "text/vnd.graphviz", ".dot", export.DOT(&out, picked, g.EdgesAmong(picked, q.Kinds))
-	case "mermaid":
-		media, suffix, err = "text/plain", ".mmd", export.Mermaid(&out, picked, g.EdgesAmong(picked, q.Kinds))
-	case "csv":
-		media, suffix, err = "text/csv", "-edges.csv", export.EdgesCSV(&out, g.EdgesTouching(picked, q.Kinds), g.BroadTouching(picked, q.Kinds))
-	default:
-		err = problem.New(problem.Invalid, "invalid_format", "%q is no format: use dot, mermaid or csv.", format)
-	}
+	file, err := export.Graph(p.Value("format"), p.View.Graph, d.Workspaces, q.Kinds)
 	if err != nil {
 		return err
 	}
-	p.W.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": p.Org + suffix}))
-	return p.Send(http.StatusOK, media+"; charset=utf-8", out.Bytes())
+	return p.Download(file)
 }
 
 // exportHref is the address of this view in one of exportGraph's formats.

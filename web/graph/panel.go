@@ -22,7 +22,7 @@ type panel struct {
 
 type workspacePanel struct {
 	*topology.Workspace
-	Audience             ui.Audience
+	Audience             topology.Readership
 	Producers, Consumers shortList
 	Ages                 syncstate.Freshness
 }
@@ -80,7 +80,7 @@ func (s *server) newPanel(p *ui.Page, d *drawing.Drawing) (panel, error) {
 	if w := shownWorkspace(p); w != nil {
 		ages, err := s.Catalog.Freshness(p.Ctx, p.View, w.ID)
 		return panel{Open: true, Workspace: &workspacePanel{
-			Workspace: w, Audience: ui.AudienceOf(p.View.Graph, w), Ages: ages[w.ID],
+			Workspace: w, Audience: p.View.Readership(w), Ages: ages[w.ID],
 			Producers: newShortList(p, p.View.In(w)), Consumers: newShortList(p, p.View.Out(w)),
 		}}, err
 	}

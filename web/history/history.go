@@ -1,10 +1,7 @@
 package history
 
 import (
-	"time"
-
 	"github.com/weir/weir/internal/domain/paging"
-	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/ui"
@@ -34,10 +31,7 @@ func (s *server) showHistory(p *ui.Page) error {
 		filter.Workspace = v.Workspace.ID
 	}
 	var err error
-	if filter.Since, err = formDay(p, "since", 0); err != nil {
-		return err
-	}
-	if filter.Until, err = formDay(p, "until", 24*time.Hour-time.Microsecond); err != nil {
+	if filter.Since, filter.Until, err = catalog.ParsePeriod(p.Value("since"), p.Value("until")); err != nil {
 		return err
 	}
 	v.List, v.SelectErr = s.Catalog.Events(p.Ctx, p.Who, p.Org, filter, paging.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")})
@@ -45,16 +39,4 @@ func (s *server) showHistory(p *ui.Page) error {
 		return v.SelectErr
 	}
 	return p.RenderStatus(ui.StatusOf(v.SelectErr), historyPage(p.Frame, v))
-}
-
-// formDay reads a date field as the moment that lies intoDay after its start in UTC. An empty field is the zero time.
-func formDay(p *ui.Page, name string, intoDay time.Duration) (time.Time, error) {
-	if p.Value(name) == "" {
-		return time.Time{}, nil
-	}
-	day, err := time.Parse(time.DateOnly, p.Value(name))
-	if err != nil {
-		return day, problem.New(problem.Invalid, "invalid_date", "%.50q is no date: give %s as year-month-day, such as 2026-01-31.", p.Value(name), name)
-	}
-	return day.Add(intoDay), nil
 }

@@ -27,7 +27,7 @@ type overviewView struct {
 
 type overviewRow struct {
 	*topology.Workspace
-	Audience ui.Audience
+	Audience topology.Readership
 	MayEdit  bool
 }
 
@@ -54,7 +54,7 @@ func mostExposed(p *ui.Page) []overviewRow {
 	var rows []overviewRow
 	for _, w := range p.View.Workspaces() {
 		if w.Sharing.Broad() {
-			rows = append(rows, overviewRow{Workspace: w, Audience: ui.AudienceOf(p.View.Graph, w)})
+			rows = append(rows, overviewRow{Workspace: w, Audience: p.View.Readership(w)})
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b overviewRow) int {

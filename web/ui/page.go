@@ -12,6 +12,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
+	"github.com/weir/weir/internal/domain/export"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
@@ -93,9 +94,7 @@ func StatusOf(err error) int {
 }
 
 // Download answers with a text file for the browser to save.
-func (p *Page) Download(file string, content []byte) error {
-	p.W.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	p.W.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file}))
-	_, _ = p.W.Write(content) // A failed write means that the browser has left.
-	return nil
+func (p *Page) Download(file export.File) error {
+	p.W.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
+	return p.Send(http.StatusOK, file.MediaType+"; charset=utf-8", file.Content)
 }

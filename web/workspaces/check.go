@@ -2,9 +2,9 @@ package workspaces
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -17,10 +17,8 @@ type checkField struct {
 type checkView struct {
 	Consumer, Producer checkField
 	// Answer is nil until both fields name a workspace.
-	Answer *topology.Answer
+	Answer *catalog.Answer
 	Pair   ui.Peering
-	// CheckedAt is when what decides the answer was read.
-	CheckedAt *time.Time
 }
 
 func (s *server) showCheck(p *ui.Page) error {
@@ -40,14 +38,11 @@ func (s *server) showCheck(p *ui.Page) error {
 	consumer, v.Consumer = find("consumer")
 	producer, v.Producer = find("producer")
 	if consumer != nil && producer != nil {
-		ages, err := s.Catalog.Freshness(p.Ctx, p.View, producer.ID)
+		answer, err := s.Catalog.Check(p.Ctx, p.View, producer, consumer)
 		if err != nil {
 			return err
 		}
-		v.Answer, v.Pair, v.CheckedAt = new(p.View.Access(producer, consumer)), p.NewPeering(producer, consumer), ages[producer.ID].Grants.At
-		if producer.Sharing.Broad() {
-			v.CheckedAt = cmp.Or(ages[producer.ID].Settings.At, p.Status.ListedAt)
-		}
+		v.Answer, v.Pair = &answer, p.NewPeering(producer, consumer)
 	}
 	return p.RenderStatus(ui.StatusOf(cmp.Or(v.Consumer.Refusal, v.Producer.Refusal)), checkPage(p.Frame, v))
 }

@@ -14,7 +14,7 @@ const workspaceRows = 15
 type workspaceView struct {
 	*topology.Workspace
 	MayEdit  bool
-	Audience ui.Audience
+	Audience topology.Readership
 	Owners   []topology.Owner
 	// Managed says that WEIR_MANAGED selects it.
 	Managed              bool
@@ -64,7 +64,7 @@ func (s *server) showWorkspace(p *ui.Page) error {
 		producers = append(producers, ui.Ends{Producer: peer.Workspace, Consumer: w})
 	}
 	return p.Render(workspacePage(p.Frame, workspaceView{
-		Workspace: w, MayEdit: p.Who.CanEdit(p.Org, w), Audience: ui.AudienceOf(g, w),
+		Workspace: w, MayEdit: p.Who.CanEdit(p.Org, w), Audience: g.Readership(w),
 		Owners: g.Owners(w), Managed: p.View.Policy.Managed[w.ID],
 		Consumers: newPeerTable(p, "consumers", g.Out(w), consumers), Producers: newPeerTable(p, "producers", g.In(w), producers),
 		CoverageNotes: g.CoverageNotes(), Impact: g.Impact(w), Findings: findings, Ages: ages[w.ID],

@@ -11,7 +11,7 @@ import (
 
 type workspaceRow struct {
 	*topology.Workspace
-	Audience ui.Audience
+	Audience topology.Readership
 	// Reads counts the producers that its state names.
 	Reads int
 }
@@ -36,7 +36,7 @@ func showWorkspaces(p *ui.Page) error {
 
 	rows := make([]workspaceRow, len(selected))
 	for i, w := range selected {
-		rows[i] = workspaceRow{Workspace: w, Audience: ui.AudienceOf(g, w)}
+		rows[i] = workspaceRow{Workspace: w, Audience: g.Readership(w)}
 		for _, e := range g.In(w) {
 			if e.Kind == topology.KindRead {
 				rows[i].Reads++

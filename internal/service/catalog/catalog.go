@@ -73,7 +73,15 @@ func (c *Catalog) Open(ctx context.Context, who rights.Principal, org string) (*
 	return c.view(ctx, org, true)
 }
 
-// Latest returns a graph that holds everything stored so far. It is for services, and checks no rights.
+// OpenLatest is Open for a caller who needs everything stored so far.
+func (c *Catalog) OpenLatest(ctx context.Context, who rights.Principal, org string) (*View, error) {
+	if err := who.RequireView(org); err != nil {
+		return nil, err
+	}
+	return c.Latest(ctx, org)
+}
+
+// Latest returns a graph that holds everything stored so far. It checks no rights, so handlers call OpenLatest.
 func (c *Catalog) Latest(ctx context.Context, org string) (*View, error) {
 	return c.view(ctx, org, false)
 }

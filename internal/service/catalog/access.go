@@ -1,0 +1,26 @@
+package catalog
+
+import (
+	"context"
+	"time"
+
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// Answer says whether a consumer may read a producer, and how old that knowledge is.
+type Answer struct {
+	topology.Answer
+	// CheckedAt is when the oldest of the producer's facts behind the answer was fetched.
+	CheckedAt *time.Time
+}
+
+// Check answers "may consumer read producer, and does it?".
+func (c *Catalog) Check(ctx context.Context, v *View, producer, consumer *topology.Workspace) (Answer, error) {
+	ages, err := c.Freshness(ctx, v, producer.ID)
+	at, grants := ages[producer.ID].Settings.At, ages[producer.ID].Grants.At
+	// The mode always counts, and the consumer list only while it is in force.
+	if !producer.Sharing.Broad() && grants != nil && (at == nil || grants.Before(*at)) {
+		at = grants
+	}
+	return Answer{Answer: v.Access(producer, consumer), CheckedAt: at}, err
+}
