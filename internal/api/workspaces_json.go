@@ -23,11 +23,13 @@ type Node struct {
 
 type workspaceJSON struct {
 	Node
-	ExecutionMode *string     `json:"execution_mode" example:"remote"`
-	Run           *runJSON    `json:"run" doc:"The latest run. Null if there has been none."`
-	Managed       bool        `json:"managed" doc:"Whether other code owns its sharing, as state or WEIR_MANAGED says."`
-	ManagedBy     []ownerJSON `json:"managed_by" doc:"The tfe_workspace_settings resources that own its sharing."`
-	Read          factsJSON   `json:"read" doc:"When each kind of fact was last read upstream."`
+	ExecutionMode    *string     `json:"execution_mode" example:"remote"`
+	OwnExecutionMode bool        `json:"own_execution_mode" doc:"False if it inherits its execution mode."`
+	HiddenConsumers  []string    `json:"hidden_consumers,omitempty" doc:"The ids on its consumer list of workspaces that are deleted, or not visible to Weir. They have no edges."`
+	Run              *runJSON    `json:"run" doc:"The latest run. Null if there has been none."`
+	Managed          bool        `json:"managed" doc:"Whether other code owns its sharing, as state or WEIR_MANAGED says."`
+	ManagedBy        []ownerJSON `json:"managed_by" doc:"The tfe_workspace_settings resources that own its sharing."`
+	Read             factsJSON   `json:"read" doc:"When each kind of fact was last read upstream."`
 }
 
 type projectRefJSON struct {
@@ -84,6 +86,12 @@ func newWorkspace(view *catalog.View, w *topology.Workspace, fresh syncstate.Fre
 			Settings: newReading(fresh.Settings), Grants: newReading(fresh.Grants),
 			Triggers: newReading(fresh.Triggers), State: newReading(fresh.State),
 		},
+	}
+	j.OwnExecutionMode = w.OwnExecutionMode
+	for _, grant := range w.Grants {
+		if _, visible := view.Find(grant.ConsumerID); !visible {
+			j.HiddenConsumers = append(j.HiddenConsumers, grant.ConsumerID)
+		}
 	}
 	if w.Run.ID != "" || w.Run.Status != "" {
 		j.Run = &runJSON{ID: w.Run.ID, Status: w.Run.Status, Active: w.Run.Active(), Failed: w.Run.Failed()}

@@ -49,7 +49,12 @@ func checkWhole(g *topology.Graph, sharings []*sharing, acknowledge []string) er
 			"The consumer list of %s is unknown, and code that states a list removes everyone else. "+
 				"Wait until the sync has read it, check that Weir's token may, or pick other workspaces.", plan.Names(unknown))
 	}
-	if producers == nil || g.Org.FullyVisible && g.Org.Listed {
+	return plan.Acknowledged(MayBePartial(g, producers), acknowledge)
+}
+
+// MayBePartial warns, where it is so, that consumer lists which code takes over from Weir may lack consumers.
+func MayBePartial(g *topology.Graph, producers []*topology.Workspace) []plan.Warning {
+	if len(producers) == 0 || g.Org.FullyVisible && g.Org.Listed {
 		return nil
 	}
 	why := "Weir's token is not known to see every workspace"
@@ -58,5 +63,5 @@ func checkWhole(g *topology.Graph, sharings []*sharing, acknowledge []string) er
 	}
 	message := fmt.Sprintf("%s in %s, so the code for %s may lack consumers, and applying it would take their access away.",
 		why, g.Org.Name, plan.Names(producers))
-	return plan.Acknowledged([]plan.Warning{plan.NewWarning(plan.VisibilityUnknown, message, producers)}, acknowledge)
+	return []plan.Warning{plan.NewWarning(plan.VisibilityUnknown, message, producers)}
 }

@@ -2,6 +2,7 @@ package export
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -37,11 +38,19 @@ resource "tfe_workspace_settings" "%[1]s" {
 }
 `
 
-// variant is one resource. There are two because ignore_changes cannot vary by instance, and because
-// ignoring an inherited execution mode turns it into an override.
+// ResetSettings lists what a tfe_workspace_settings resets unless it states or ignores it.
+// An inherited execution mode is left out, as ignoring it turns it into an override.
+func ResetSettings(ownExecutionMode bool) []string {
+	if ownExecutionMode {
+		return []string{"auto_apply", "assessments_enabled", "execution_mode", "agent_pool_id"}
+	}
+	return []string{"auto_apply", "assessments_enabled"}
+}
+
+// variant is one resource. There are two because ignore_changes cannot vary by instance.
 type variant struct {
-	ownExecutionMode       bool
-	name, comment, ignored string
+	ownExecutionMode bool
+	name, comment    string
 }
 
 // Terraform writes the producers' present sharing as tfe_workspace_settings resources that import with nothing to change.
@@ -64,8 +73,8 @@ func Terraform(g *topology.Graph, producers []*topology.Workspace, acknowledge [
 	}
 	src.WriteString(terraformHeader)
 	for _, v := range []variant{
-		{false, "sharing", "Workspaces that inherit their execution mode.", "auto_apply, assessments_enabled"},
-		{true, "sharing_own_execution", "Workspaces that set their own execution mode.", "auto_apply, assessments_enabled, execution_mode, agent_pool_id"},
+		{false, "sharing", "Workspaces that inherit their execution mode."},
+		{true, "sharing_own_execution", "Workspaces that set their own execution mode."},
 	} {
 		members := slices.DeleteFunc(slices.Clone(sharings), func(s *sharing) bool { return s.producer.OwnExecutionMode != v.ownExecutionMode })
 		if len(members) == 0 {
@@ -77,7 +86,7 @@ func Terraform(g *topology.Graph, producers []*topology.Workspace, acknowledge [
 		src.printf("\nlocals {\n")
 		src.nest(locals.Bytes())
 		src.printf("}\n")
-		src.printf(terraformResource, v.name, v.ignored)
+		src.printf(terraformResource, v.name, strings.Join(ResetSettings(v.ownExecutionMode), ", "))
 	}
 	return src.Bytes(), nil
 }

@@ -13,15 +13,7 @@ func TFVars(g *topology.Graph, steps []plan.Step, acknowledge []string) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	byID := map[string]*sharing{}
-	for _, step := range checked.Steps {
-		if byID[step.Producer] == nil {
-			producer, _ := g.Find(step.Producer)
-			byID[step.Producer] = currentSharing(producer)
-		}
-		byID[step.Producer].apply(step)
-	}
-	sharings := inOrder(g, byID)
+	sharings := after(g, checked.Steps)
 	for _, s := range sharings {
 		if s.consumers == nil && !s.mode.Broad() && s.producer.Sharing.Broad() {
 			return nil, problem.New(problem.Conflict, "grants_unknown",
@@ -42,6 +34,19 @@ func TFVars(g *topology.Graph, steps []plan.Step, acknowledge []string) ([]byte,
 	}
 	src.sharingMap(g, "remote_state_sharing", sharings)
 	return src.Bytes(), nil
+}
+
+// after returns the sharing that checked steps leave each of their producers with.
+func after(g *topology.Graph, steps []plan.Step) []*sharing {
+	byID := map[string]*sharing{}
+	for _, step := range steps {
+		if byID[step.Producer] == nil {
+			producer, _ := g.Find(step.Producer)
+			byID[step.Producer] = currentSharing(producer)
+		}
+		byID[step.Producer].apply(step)
+	}
+	return inOrder(g, byID)
 }
 
 // apply follows a checked step.
