@@ -25,6 +25,12 @@ func (c *Client) Consumers(ctx context.Context, producerID string) (list []topol
 	return list, pages, err
 }
 
+// ProbeConsumers fetches the least it can of a consumer list, to learn whether the server has such lists.
+func (c *Client) ProbeConsumers(ctx context.Context, producerID string) error {
+	req := consumersCall("list the consumers of", producerID).with("show_only_configured", "true").with("page[size]", "1")
+	return c.get(ctx, req, func([]byte) error { return nil })
+}
+
 // AddConsumers grants in one request. Success proves nothing until the list has been read back.
 func (c *Client) AddConsumers(ctx context.Context, producerID string, ids []string) error {
 	return c.writeConsumers(ctx, http.MethodPost, consumersCall("add consumers to", producerID), ids)
@@ -55,14 +61,18 @@ type resource[A any] struct {
 }
 
 // SetSharing sends both flags, as upstream refuses to have both on, and no other setting.
-func (c *Client) SetSharing(ctx context.Context, id string, sharing topology.Sharing) error {
+// It returns the mode that the reply shows, or "" if the reply is not the workspace.
+func (c *Client) SetSharing(ctx context.Context, id string, sharing topology.Sharing) (topology.Sharing, error) {
 	if !sharing.Valid() {
-		return fmt.Errorf("%q is not a sharing mode", sharing)
+		return "", fmt.Errorf("%q is not a sharing mode", sharing)
 	}
 	body := payload[resource[map[string]bool]]{resource[map[string]bool]{Type: typeWorkspaces, Attributes: map[string]bool{
 		"global-remote-state":  sharing == topology.SharingGlobal,
 		"project-remote-state": sharing == topology.SharingProject,
 	}}}
-	_, err := c.write(ctx, http.MethodPatch, newCall("set the sharing of "+id, "workspaces", id), &body)
-	return err
+	reply, err := c.write(ctx, http.MethodPatch, newCall("set the sharing of "+id, "workspaces", id), &body)
+	if doc, undecodable := decodeOne[workspaceObject](reply); err == nil && undecodable == nil && doc.Data.Attributes.Global.reported {
+		return doc.Data.Attributes.mode(), nil
+	}
+	return "", err
 }

@@ -89,13 +89,14 @@ func TestSetSharingGoesFromAnyModeToAnyAndTouchesNothingElse(t *testing.T) {
 	for _, from := range modes {
 		for _, to := range modes {
 			sim.SetSharing("net", hcpsim.Sharing(from))
-			succeed(t, c.SetSharing(t.Context(), sim.ID("net"), to))
+			equal(t, "the reply", must(c.SetSharing(t.Context(), sim.ID("net"), to)), to)
 			equal(t, "sharing", sim.Sharing("net"), hcpsim.Sharing(to))
 		}
 	}
 	equal(t, "body", sim.Requests(hcpsim.Writes)[2].Body,
 		`{"data":{"type":"workspaces","attributes":{"global-remote-state":true,"project-remote-state":false}}}`)
-	failsWith(t, c.SetSharing(t.Context(), sim.ID("net"), "public"), "not a sharing mode")
+	_, err := c.SetSharing(t.Context(), sim.ID("net"), "public")
+	failsWith(t, err, "not a sharing mode")
 	equal(t, "writes", sim.Count(hcpsim.Writes), 9)
 }
 
@@ -104,10 +105,11 @@ func TestAReadOnlyClientSendsNoWrite(t *testing.T) {
 	sim, _ := start(t, hcpsim.Options{})
 	c := newClient(t, hcp.Config{Address: sim.URL, ReadOnly: true})
 	ctx, net, app := t.Context(), sim.ID("net"), []string{sim.ID("app")}
+	_, share := c.SetSharing(ctx, net, topology.SharingGlobal)
 	_, create := c.CreateNotification(ctx, hcp.OfWorkspace(net), hcp.Notification{}, "")
 	_, update := c.UpdateNotification(ctx, hcp.Notification{ID: "nc-1"}, "")
 	for i, err := range []error{
-		c.AddConsumers(ctx, net, app), c.RemoveConsumers(ctx, net, app), c.SetSharing(ctx, net, topology.SharingGlobal),
+		c.AddConsumers(ctx, net, app), c.RemoveConsumers(ctx, net, app), share,
 		create, update, c.DeleteNotification(ctx, "nc-1"),
 	} {
 		if !errors.Is(err, hcp.ErrReadOnly) {

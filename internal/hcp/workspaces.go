@@ -84,9 +84,8 @@ const typeWorkspaces = "workspaces"
 type workspaceObject struct {
 	identifier
 	Attributes struct {
-		Name          string
-		Global        bool     `json:"global-remote-state"`
-		Project       bool     `json:"project-remote-state"`
+		Name string
+		sharingFlags
 		TagNames      []string `json:"tag-names"`
 		ExecutionMode string   `json:"execution-mode"`
 		Overwrites    struct {
@@ -111,9 +110,10 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 	state := included.get(r.State.Data.identifier).Attributes.stateAttributes
 	w := Workspace{
 		Settings: topology.Settings{
-			ID:      o.ID,
-			Name:    storable(a.Name),
-			Sharing: topology.SharingExplicit,
+			ID:               o.ID,
+			Name:             storable(a.Name),
+			Sharing:          a.mode(),
+			NoProjectSharing: !a.Project.reported,
 			Project: topology.Project{
 				ID: storable(r.Project.Data.ID), Name: storable(included.get(r.Project.Data.identifier).Attributes.Name),
 			},
@@ -129,11 +129,6 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 		StateUnlisted: !r.State.Data.reported,
 		NoReads:       state.noReads(),
 		StateDenied:   a.Permissions.ReadState != nil && !*a.Permissions.ReadState,
-	}
-	if a.Global {
-		w.Sharing = topology.SharingGlobal
-	} else if a.Project {
-		w.Sharing = topology.SharingProject
 	}
 	w.Tags, w.BindingsKnown = included.tags(a.TagNames, r.Bindings.Data)
 	return w

@@ -263,7 +263,7 @@ func keepKnown(old, seen topology.Settings) topology.Settings {
 }
 
 func sameRow(a, b *row) bool {
-	return a.Name == b.Name && a.Project == b.Project && a.Sharing == b.Sharing &&
+	return a.Name == b.Name && a.Project == b.Project && a.Sharing == b.Sharing && a.NoProjectSharing == b.NoProjectSharing &&
 		slices.Equal(a.Tags, b.Tags) && a.BindingsKnown == b.BindingsKnown &&
 		a.ExecutionMode == b.ExecutionMode && a.OwnExecutionMode == b.OwnExecutionMode && a.Run == b.Run &&
 		a.State.ID == b.State.ID && a.ReadsKnown == b.ReadsKnown && a.Gone == b.Gone && a.askState == b.askState

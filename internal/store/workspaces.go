@@ -12,14 +12,14 @@ import (
 const workspaceColumns = `
 	id, name, former_names, project_id, project_name, sharing, tags, bindings_known, execution_mode, own_execution_mode,
 	run_id, run_status, state_id, state_serial, state_at, inspected_id, inspected_serial, inspected_at,
-	grants_known, triggers_known, reads_known, gone, revision`
+	grants_known, triggers_known, reads_known, gone, revision, no_project_sharing`
 
 // workspaceFields lines up with workspaceColumns, for scanning and for writing.
 func workspaceFields(w *topology.Workspace) []any {
 	return []any{
 		&w.ID, &w.Name, &w.FormerNames, &w.Project.ID, &w.Project.Name, &w.Sharing, &w.Tags, &w.BindingsKnown, &w.ExecutionMode, &w.OwnExecutionMode,
 		&w.Run.ID, &w.Run.Status, &w.State.ID, &w.State.Serial, &w.State.CreatedAt, &w.Inspected.ID, &w.Inspected.Serial, &w.Inspected.CreatedAt,
-		&w.GrantsKnown, &w.TriggersKnown, &w.ReadsKnown, &w.Gone, &w.Revision,
+		&w.GrantsKnown, &w.TriggersKnown, &w.ReadsKnown, &w.Gone, &w.Revision, &w.NoProjectSharing,
 	}
 }
 
@@ -76,9 +76,9 @@ func (tx *orgTx) put(batch *pgx.Batch, r *row) {
 	r.Revision = tx.move()
 	w := r.Workspace
 	w.FormerNames, w.Tags = orEmpty(w.FormerNames), orEmpty(w.Tags)
-	const values = `$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24`
+	const values = `$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25`
 	batch.Queue(`
-		INSERT INTO workspaces (`+workspaceColumns+`, ask_state, org) VALUES (`+values+`, $25)
+		INSERT INTO workspaces (`+workspaceColumns+`, ask_state, org) VALUES (`+values+`, $26)
 		ON CONFLICT (id, org) DO UPDATE SET (`+workspaceColumns+`, ask_state) = (`+values+`)`,
 		append(workspaceFields(&w), r.askState, tx.org)...)
 }

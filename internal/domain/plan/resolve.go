@@ -61,6 +61,10 @@ func resolve(g *topology.Graph, s Step) (resolved, error) {
 	case s.Sharing == topology.SharingProject && producer.Project.ID == "":
 		return resolved{}, problem.New(problem.Invalid, "no_projects",
 			"%s cannot be shared with its project, as this server has no projects. Use explicit or global sharing.", producer.Name)
+	case s.Sharing == topology.SharingProject && producer.NoProjectSharing:
+		return resolved{}, problem.New(problem.Invalid, "no_projects",
+			"%s cannot be shared with its project, because this server does not offer project sharing (Terraform Enterprise added it in 1.1). "+
+				"Use explicit or global sharing.", producer.Name)
 	case s.Consumers != nil && !s.Sharing.Broad():
 		r.consumers = make([]*topology.Workspace, len(s.Consumers))
 		for i, name := range s.Consumers {

@@ -82,6 +82,8 @@ type Settings struct {
 	Name    string
 	Project Project
 	Sharing Sharing
+	// NoProjectSharing says that the server lacks that mode, as Terraform Enterprise does before 1.1.
+	NoProjectSharing bool
 	// Tags is sorted by key, then source. It holds flat tags alone unless BindingsKnown.
 	Tags          []Tag
 	BindingsKnown bool

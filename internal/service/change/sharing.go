@@ -137,7 +137,10 @@ func (a *sharingAttempt) concluded() bool {
 }
 
 func (a *sharingAttempt) setMode(ctx context.Context, mode topology.Sharing) error {
-	return a.call(ctx, func(ctx context.Context) error { return a.upstream.SetSharing(ctx, a.ProducerID, mode) })
+	return a.call(ctx, func(ctx context.Context) error {
+		_, err := a.upstream.SetSharing(ctx, a.ProducerID, mode)
+		return err
+	})
 }
 
 func (a *sharingAttempt) inBatches(ctx context.Context, write func(context.Context, string, []string) error, ids []string) error {
