@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [shared]
+
 linters:
   default: standard
   enable:
@@ -45,7 +48,7 @@ linters:
             - { pkg: os, desc: the domain does no I/O }
         adapters-import-the-domain:
           list-mode: lax
-          files: ["**/internal/hcp/**", "**/internal/store/**", "!$test"]
+          files: ["**/internal/hcp/**", "**/internal/store/**", "**/internal/platform/**", "!$test"]
           allow:
             - github.com/weir/weir/internal/domain/
             - github.com/weir/weir/internal/platform/

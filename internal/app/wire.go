@@ -17,6 +17,7 @@ import (
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/internal/service/monitor"
 	"github.com/weir/weir/internal/service/notify"
 	"github.com/weir/weir/internal/service/reconcile"
 	"github.com/weir/weir/internal/service/syncer"
@@ -106,7 +107,7 @@ func (p *parts) routes() chi.Router {
 	r.Head("/healthz", serveHealth)
 	r.Get("/readyz", p.serveReadiness)
 	r.Head("/readyz", p.serveReadiness)
-	r.Method(http.MethodGet, "/metrics", p.metrics.Handler(p.store, p.catalog, p.log))
+	r.Method(http.MethodGet, "/metrics", monitor.Handler(p.metrics.Registry(), p.store, p.catalog, p.log))
 	requests := syncer.NewRequests(p.store)
 	api.Routes(r, api.Services{
 		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks, Log: p.log,

@@ -1,4 +1,4 @@
-// Package metrics counts what this server does, and serves that with the state of the database for Prometheus.
+// Package metrics counts what this server does, for Prometheus.
 package metrics
 
 import (
@@ -53,6 +53,9 @@ func New(version string) *Metrics {
 		}, []string{"method", "route", "status"}),
 	}
 }
+
+// Registry holds the counters, for whoever serves them.
+func (m *Metrics) Registry() *prometheus.Registry { return m.registry }
 
 // Upstream counts one attempt by its status, or 0 if there was no reply.
 func (m *Metrics) Upstream(status int) {

@@ -1,4 +1,5 @@
-package metrics
+// Package monitor serves /metrics: this server's counters, and gauges read from the database at each scrape.
+package monitor
 
 import (
 	"context"
@@ -32,8 +33,8 @@ var statuses = []ledger.ChangeStatus{
 }
 
 // Handler serves the metrics to viewers of all organizations. It needs auth's middleware before it.
-func (m *Metrics) Handler(db *store.Store, views *catalog.Catalog, log *slog.Logger) http.Handler {
-	m.registry.MustRegister(prometheus.NewCounterFunc(
+func Handler(counters *prometheus.Registry, db *store.Store, views *catalog.Catalog, log *slog.Logger) http.Handler {
+	counters.MustRegister(prometheus.NewCounterFunc(
 		prometheus.CounterOpts{Name: "weir_graph_builds_total", Help: "Times that this server built an organization's graph."},
 		func() float64 { return float64(views.Builds()) }))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -54,7 +55,7 @@ func (m *Metrics) Handler(db *store.Store, views *catalog.Catalog, log *slog.Log
 		}
 		state.add("weir_database_up", "1 if this scrape could read the database. If not, the gauges that come from it are absent.").
 			WithLabelValues().Set(flag(err == nil))
-		promhttp.HandlerFor(prometheus.Gatherers{m.registry, state}, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+		promhttp.HandlerFor(prometheus.Gatherers{counters, state}, promhttp.HandlerOpts{}).ServeHTTP(w, r)
 	})
 }
 
