@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
-	"unicode"
 
 	"golang.org/x/term"
 
+	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rules"
 	"github.com/weir/weir/internal/domain/topology"
@@ -49,21 +48,11 @@ func (p *printer) line(s style, format string, args ...any) {
 	if p.json {
 		return
 	}
-	text := inert(fmt.Sprintf(format, args...))
+	text := plaintext.Clean(fmt.Sprintf(format, args...))
 	if p.color && s != plain {
 		text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 	}
 	fmt.Fprintln(p.console.Out, text)
-}
-
-// inert keeps a name from moving the cursor, or from starting a line of its own in a CI log.
-func inert(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
 
 func (p *printer) plan(r *report) {
@@ -183,13 +172,13 @@ func (p *printer) finish(r *report, err error) error {
 
 func (p *printer) failure(r *refusal) {
 	for _, d := range r.Diagnostics {
-		fmt.Fprintln(p.console.Err, inert(fmt.Sprintf("%s:%d:%d: %s", p.file, d.Line, d.Column, d.Message)))
+		fmt.Fprintln(p.console.Err, plaintext.Clean(fmt.Sprintf("%s:%d:%d: %s", p.file, d.Line, d.Column, d.Message)))
 	}
 	detail := r.Detail
 	if n := len(r.Diagnostics); n > 0 {
 		detail = "The rules file has " + topology.Count(n, "mistake") + "."
 	}
-	fmt.Fprintln(p.console.Err, "Error:", inert(detail))
+	fmt.Fprintln(p.console.Err, "Error:", plaintext.Clean(detail))
 }
 
 func asRefusal(err error) *refusal {

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
-	"unicode"
 
+	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/problem"
 )
 
@@ -183,10 +183,7 @@ func upstreamText(body io.Reader) string {
 
 // scrub makes text one line of valid UTF-8 without the token.
 func (t *transport) scrub(text string) string {
-	text = strings.ReplaceAll(text, t.token, "[token]")
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), func(r rune) bool {
-		return unicode.IsSpace(r) || !unicode.IsPrint(r)
-	}), " ")
+	return plaintext.Compact(strings.ReplaceAll(text, t.token, "[token]"))
 }
 
 func cut(text string, size int) string {

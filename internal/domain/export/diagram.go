@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -30,7 +31,7 @@ func DOT(w io.Writer, workspaces []*topology.Workspace, edges []*topology.Edge) 
 // dotText also escapes what Graphviz expands within a label: backslash sequences and entities.
 func dotText(text string) string {
 	var b strings.Builder
-	for _, r := range oneLine(text) {
+	for _, r := range plaintext.Clean(text) {
 		switch r {
 		case '\\', '"':
 			b.WriteString(`\` + string(r))
@@ -59,7 +60,7 @@ func Mermaid(w io.Writer, workspaces []*topology.Workspace, edges []*topology.Ed
 
 // mermaidText writes as an entity code all but what names are made of, as a label is read as both Markdown and HTML.
 func mermaidText(text string) string {
-	runes := []rune(oneLine(text))
+	runes := []rune(plaintext.Clean(text))
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
 	}

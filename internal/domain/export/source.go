@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -17,7 +18,7 @@ type source struct{ bytes.Buffer }
 
 func (src *source) printf(format string, args ...any) { fmt.Fprintf(src, format, args...) }
 
-func (src *source) comment(text string) { src.printf("# %s\n", oneLine(text)) }
+func (src *source) comment(text string) { src.printf("# %s\n", plaintext.Clean(text)) }
 
 // nest adds a part, indented.
 func (src *source) nest(part []byte) {

@@ -5,9 +5,9 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/store"
 )
@@ -71,7 +71,7 @@ func step(s ledger.Step) string {
 
 // quote makes someone's text one span of code, in which it can format nothing, disguise no link and call nobody.
 func quote(s string) string {
-	runes := []rune(strings.Join(strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " "))
+	runes := []rune(plaintext.Compact(s))
 	if len(runes) > maxQuote {
 		runes = append(runes[:maxQuote], '…')
 	}

@@ -1,0 +1,20 @@
+// Package plaintext makes text from outside safe to put on one line of a terminal, a log, a comment or a chat message.
+package plaintext
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Clean turns each line break, control character and invisible character into a space, and invalid UTF-8 into U+FFFD.
+func Clean(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// Compact is Clean that leaves single spaces between words, and none at the ends.
+func Compact(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }
