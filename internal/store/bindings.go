@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -44,13 +45,20 @@ func subjectKeys(id rights.Identity) []string {
 }
 
 func scanBinding(row pgx.CollectableRow) (rights.Binding, error) {
-	var b rights.Binding
-	var subject string
-	err := row.Scan(&b.ID, &subject, &b.Role.Name, &b.Role.Org, &b.Role.Scope, &b.Seeded, &b.Removed, &b.CreatedBy, &b.CreatedAt)
-	if email, ok := strings.CutPrefix(subject, emailSubject); ok {
+	r, err := pgx.RowToStructByName[struct {
+		ID, Subject, Org, Scope, CreatedBy string
+		Role                               rights.RoleName
+		Seeded, Removed                    bool
+		CreatedAt                          time.Time
+	}](row)
+	b := rights.Binding{
+		ID: r.ID, Role: rights.Role{Name: r.Role, Org: r.Org, Scope: r.Scope},
+		Seeded: r.Seeded, Removed: r.Removed, CreatedBy: r.CreatedBy, CreatedAt: r.CreatedAt,
+	}
+	if email, ok := strings.CutPrefix(r.Subject, emailSubject); ok {
 		b.Email = email
 	} else {
-		b.Group = strings.TrimPrefix(subject, groupSubject)
+		b.Group = strings.TrimPrefix(r.Subject, groupSubject)
 	}
 	return b, err
 }

@@ -29,7 +29,7 @@ func (s *Store) Rules(ctx context.Context, org string) (RulesVersion, error) {
 }
 
 func currentRules(ctx context.Context, q querier, org string) (RulesVersion, error) {
-	versions, err := collect(ctx, q, pgx.RowToStructByPos[RulesVersion], ruleVersionsQuery+` LIMIT 1`, org)
+	versions, err := collect(ctx, q, pgx.RowToStructByName[RulesVersion], ruleVersionsQuery+` LIMIT 1`, org)
 	if len(versions) == 0 {
 		return RulesVersion{}, err
 	}
@@ -38,7 +38,7 @@ func currentRules(ctx context.Context, q querier, org string) (RulesVersion, err
 
 // RulesVersions lists an organization's rules files, newest first.
 func (s *Store) RulesVersions(ctx context.Context, org string) ([]RulesVersion, error) {
-	return collect(ctx, s.pool, pgx.RowToStructByPos[RulesVersion], ruleVersionsQuery, org)
+	return collect(ctx, s.pool, pgx.RowToStructByName[RulesVersion], ruleVersionsQuery, org)
 }
 
 // RulesEdit is a valid rules file to save.

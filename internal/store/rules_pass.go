@@ -26,8 +26,9 @@ type RulesMark struct {
 
 // RulesMarks lists the organizations in which rules have ever been saved.
 func (l *Lease) RulesMarks(ctx context.Context) ([]RulesMark, error) {
-	return collect(ctx, l.pool, pgx.RowToStructByPos[RulesMark], `
-		SELECT name, revision, (SELECT coalesce(sum(seq), 0)::bigint FROM changes WHERE org = o.name AND status IN ('proposed', 'queued', 'applying'))
+	return collect(ctx, l.pool, pgx.RowToStructByName[RulesMark], `
+		SELECT name AS org, revision,
+			(SELECT coalesce(sum(seq), 0)::bigint FROM changes WHERE org = o.name AND status IN ('proposed', 'queued', 'applying')) AS open_changes
 		FROM organizations o WHERE active AND EXISTS (SELECT FROM rule_versions WHERE org = o.name)`)
 }
 
@@ -62,26 +63,22 @@ func (s *Store) RulesLedger(ctx context.Context, org string, steps []plan.Step) 
 		if err != nil || len(steps) == 0 {
 			return err
 		}
+		type row struct {
+			Pair
+			Precedent
+		}
 		// Planned anew each time, as there may be one pair or thousands.
-		rows, err := tx.Query(ctx, `
-			SELECT DISTINCT ON (producer_id, consumer_id) producer_id, consumer_id, action, rule,
-				s.status = 'pending' AND c.status <> 'rejected', c.status = 'rejected'
+		rows, err := collect(ctx, tx, pgx.RowToStructByName[row], `
+			SELECT DISTINCT ON (producer_id, consumer_id) producer_id AS producer, consumer_id AS consumer, action, rule,
+				s.status = 'pending' AND c.status <> 'rejected' AS pending, c.status = 'rejected' AS rejected
 			FROM unnest($2::text[], $3::text[]) pairs(producer_id, consumer_id)
 			JOIN steps s USING (producer_id, consumer_id) JOIN changes c ON c.id = s.change_id
 			WHERE c.org = $1 AND (c.accepted IS NOT NULL OR c.status = 'rejected' AND rule <> '' AND c.approver->>'kind' <> $4)
 			ORDER BY producer_id, consumer_id, c.finished_at DESC NULLS FIRST, position DESC`,
 			pgx.QueryExecModeDescribeExec, org, producers, consumers, KindRule)
-		if err != nil {
-			return err
+		for _, r := range rows {
+			ledger.Precedents[r.Pair] = r.Precedent
 		}
-		var (
-			pair Pair
-			p    Precedent
-		)
-		_, err = pgx.ForEachRow(rows, []any{&pair.Producer, &pair.Consumer, &p.Action, &p.Rule, &p.Pending, &p.Rejected}, func() error {
-			ledger.Precedents[pair] = p
-			return nil
-		})
 		return err
 	})
 	return ledger, err

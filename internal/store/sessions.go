@@ -2,10 +2,7 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/rights"
 )
@@ -24,15 +21,10 @@ func (s *Store) CreateSession(ctx context.Context, hash []byte, id rights.Identi
 
 // SessionCredential looks a session up by the hash of its cookie, with the roles that its token or bindings give now.
 func (s *Store) SessionCredential(ctx context.Context, hash []byte) (c Credential, found bool, err error) {
-	err = s.pool.QueryRow(ctx, `
-		SELECT s.identity, coalesce(t.roles, (`+boundRoles+` AND subject = ANY(s.subjects))),
-			least(s.expires_at, t.expires_at) <= now(), t.id IS NOT NULL AND `+tokenUseDue+`
-		FROM sessions s LEFT JOIN api_tokens t ON t.id = s.token_id WHERE s.hash = $1`,
-		hash).Scan(&c.Identity, &c.Roles, &c.Expired, &c.UseDue)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Credential{}, false, nil
-	}
-	return c, err == nil, err
+	return s.credential(ctx, `
+		SELECT s.identity, coalesce(t.roles, (`+boundRoles+` AND subject = ANY(s.subjects))) AS roles,
+			least(s.expires_at, t.expires_at) <= now() AS expired, t.id IS NOT NULL AND `+tokenUseDue+` AS use_due
+		FROM sessions s LEFT JOIN api_tokens t ON t.id = s.token_id WHERE s.hash = $1`, hash)
 }
 
 // HasSession reports whether id is signed in anywhere.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 
 	"github.com/jackc/pgx/v5"
 
@@ -43,14 +42,14 @@ func (s *Store) CreateToken(ctx context.Context, t rights.Token, hash []byte) (r
 // Tokens lists the tokens, newest first.
 func (s *Store) Tokens(ctx context.Context) ([]rights.Token, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT `+tokenColumns+` FROM api_tokens ORDER BY created_at DESC, id`)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[rights.Token])
+	return pgx.CollectRows(rows, pgx.RowToStructByName[rights.Token])
 }
 
 // RevokeToken removes a token and its sessions, stores the event, and reports whether there was such a token.
 func (s *Store) RevokeToken(ctx context.Context, id, actor string) (found bool, err error) {
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `DELETE FROM api_tokens WHERE id = $1 RETURNING `+tokenColumns, id)
-		revoked, err := pgx.CollectRows(rows, pgx.RowToStructByPos[rights.Token])
+		revoked, err := pgx.CollectRows(rows, pgx.RowToStructByName[rights.Token])
 		if found = len(revoked) > 0; err != nil || !found {
 			return err
 		}
@@ -63,13 +62,24 @@ func (s *Store) RevokeToken(ctx context.Context, id, actor string) (found bool, 
 
 // TokenCredential looks a token up by the hash of its secret.
 func (s *Store) TokenCredential(ctx context.Context, hash []byte) (c Credential, found bool, err error) {
-	c.Kind = rights.KindToken
-	err = s.pool.QueryRow(ctx, `SELECT id, name, roles, expires_at <= now(), `+tokenUseDue+` FROM api_tokens t WHERE hash = $1`,
-		hash).Scan(&c.ID, &c.Name, &c.Roles, &c.Expired, &c.UseDue)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Credential{}, false, nil
+	return s.credential(ctx, `
+		SELECT jsonb_build_object('kind', $2::text, 'id', id, 'name', name) AS identity, roles,
+			expires_at <= now() AS expired, `+tokenUseDue+` AS use_due
+		FROM api_tokens t WHERE hash = $1`, hash, rights.KindToken)
+}
+
+func (s *Store) credential(ctx context.Context, sql string, args ...any) (c Credential, found bool, err error) {
+	type row struct {
+		Identity        rights.Identity
+		Roles           []rights.Role
+		Expired, UseDue bool
 	}
-	return c, err == nil, err
+	rows, err := collect(ctx, s.pool, pgx.RowToStructByName[row], sql, args...)
+	if err != nil || len(rows) == 0 {
+		return Credential{}, false, err
+	}
+	r := rows[0]
+	return Credential{Principal: rights.Principal{Identity: r.Identity, Roles: r.Roles}, Expired: r.Expired, UseDue: r.UseDue}, true, nil
 }
 
 // TokenRoles returns a token's roles: none once it is revoked or has expired.

@@ -78,7 +78,7 @@ func (s *Store) Webhooks(ctx context.Context, org string) (map[string]Webhook, e
 }
 
 func loadWebhooks(ctx context.Context, q querier, org string) (map[string]Webhook, error) {
-	list, err := collect(ctx, q, pgx.RowToStructByPos[Webhook], selectWebhooks+`WHERE lower(org) = lower($1)`, org)
+	list, err := collect(ctx, q, pgx.RowToStructByName[Webhook], selectWebhooks+`WHERE lower(org) = lower($1)`, org)
 	webhooks := make(map[string]Webhook, len(list))
 	for _, w := range list {
 		webhooks[w.SubjectID] = w
@@ -114,7 +114,7 @@ func (s *Store) RequestWebhooks(ctx context.Context, org, actor string, decide f
 // DueWebhooks lists the requests to carry out, oldest first.
 // A project keeps its configuration until those that replace it on its workspaces are in place.
 func (l *Lease) DueWebhooks(ctx context.Context) ([]Webhook, error) {
-	return collect(ctx, l.pool, pgx.RowToStructByPos[Webhook], selectWebhooks+`
+	return collect(ctx, l.pool, pgx.RowToStructByName[Webhook], selectWebhooks+`
 		WHERE pending AND due_at <= now() AND org IN (SELECT name FROM organizations WHERE active)
 		AND NOT (is_project AND action = 'remove' AND EXISTS (
 			SELECT FROM webhooks member JOIN workspaces w ON w.id = member.subject_id AND w.org = member.org
