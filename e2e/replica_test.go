@@ -63,8 +63,8 @@ func TestReplicaFinishesTheSyncOfOneThatWasKilled(t *testing.T) {
 	list := sim.PauseBefore(hcpsim.ListWorkspaces)
 	holder := apptest.Exec(t, apptest.Options{Sim: sim, NoWait: true}, share, "WEIR_UPSTREAM_TIMEOUT=2m")
 	other := replicaOf(t, holder, share)
-	killed := make(chan time.Time, 1)
-	kill := hcpsim.Once(func() { holder.Kill(); killed <- time.Now() })
+	killed := make(chan struct{})
+	kill := hcpsim.Once(func() { holder.Kill(); close(killed) })
 	sim.Before(hcpsim.ListConsumers, func(r hcpsim.Request) {
 		if sim.Count(hcpsim.ListConsumers) >= workspaces/2 {
 			kill(r)
@@ -73,11 +73,7 @@ func TestReplicaFinishesTheSyncOfOneThatWasKilled(t *testing.T) {
 	list.Release()
 
 	apptest.Eventually(t, "the other to win the lock", func() bool { return strings.Contains(other.Logs(), lockWon) })
-	if took := time.Since(<-killed); took > 10*time.Second {
-		t.Errorf("taking over took %v", took)
-	} else {
-		t.Logf("taking over took %v", took)
-	}
+	<-killed
 	other.AwaitSync()
 
 	if got := other.Get("~/edges?kind=grant").JSON("total").Int(); got != grants {

@@ -1,3 +1,5 @@
+//go:build shared
+
 package hcpsim_test
 
 import (
@@ -68,7 +70,7 @@ func tour(receiverURL string) []string {
 func TestRepliesFollowTheAPIDescription(t *testing.T) {
 	shared := os.Getenv("WEIR_TEST_SHARED")
 	if shared == "" {
-		t.Skip("the description is HashiCorp's; set WEIR_TEST_SHARED to the folder that holds hcp-openapi.json")
+		t.Fatal("the description is HashiCorp's; set WEIR_TEST_SHARED to the folder that holds hcp-openapi.json")
 	}
 	t.Parallel()
 	description := must(openapi3.NewLoader().LoadFromFile(filepath.Join(shared, "hcp-openapi.json")))

@@ -110,7 +110,7 @@ func TestTwoWorkspacesOfOneNameAreBothExported(t *testing.T) {
 }
 
 func TestCodePassesTerraformFmt(t *testing.T) {
-	if _, err := exec.LookPath("terraform"); err != nil {
+	if _, err := exec.LookPath("terraform"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("needs the Terraform CLI")
 	}
 	g, dir := mutual().Owns("job", "app").Graph(), t.TempDir()
