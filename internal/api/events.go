@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"context"
 	"net/http"
 	"strconv"
@@ -10,15 +9,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/domain/export"
 	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
 )
-
-// csvBatch is how many events one query fetches for a CSV.
-const csvBatch = 5000
 
 type eventJSON struct {
 	ID       string               `json:"id"`
@@ -63,7 +58,7 @@ func (s *server) eventRoutes() {
 	}, s.listAdminEvents)
 }
 
-func (s *server) listEvents(ctx context.Context, in *eventsInput) (*formatted, error) {
+func (s *server) listEvents(ctx context.Context, in *eventsInput) (*huma.StreamResponse, error) {
 	filter, err := in.filter()
 	if err != nil {
 		return nil, err
@@ -77,17 +72,17 @@ func (s *server) listEvents(ctx context.Context, in *eventsInput) (*formatted, e
 			return nil, err
 		}
 	}
-	return in.answer(in.Org+"-history.csv", func(page paging.Page) (paging.List[topology.Event], error) {
+	return s.history(ctx, in.HistoryParams, in.Org+"-history.csv", func(page paging.Page) (paging.List[topology.Event], error) {
 		return s.Catalog.Events(ctx, auth.From(ctx), in.Org, filter, page)
 	})
 }
 
-func (s *server) listAdminEvents(ctx context.Context, in *HistoryParams) (*formatted, error) {
+func (s *server) listAdminEvents(ctx context.Context, in *HistoryParams) (*huma.StreamResponse, error) {
 	filter, err := in.filter()
 	if err != nil {
 		return nil, err
 	}
-	return in.answer("weir-history.csv", func(page paging.Page) (paging.List[topology.Event], error) {
+	return s.history(ctx, *in, "weir-history.csv", func(page paging.Page) (paging.List[topology.Event], error) {
 		return s.Catalog.AdminEvents(ctx, auth.From(ctx), filter, page)
 	})
 }
@@ -115,25 +110,6 @@ func parseTime(param, text string, intoDay time.Duration) (time.Time, error) {
 		return t, invalidRequest("%s is %.50q. Give a time such as 2026-01-31T09:00:00Z, or a date such as 2026-01-31.", param, text)
 	}
 	return t, nil
-}
-
-// answer gives one page as JSON, or all pages as CSV.
-func (p HistoryParams) answer(fileName string, fetch func(paging.Page) (paging.List[topology.Event], error)) (*formatted, error) {
-	if p.Format != "csv" {
-		page, err := fetch(p.page())
-		return &formatted{Body: newList(page, newEvent)}, err
-	}
-	var events []topology.Event
-	for next, more := "", true; more; more = next != "" {
-		page, err := fetch(paging.Page{Limit: csvBatch, Cursor: next})
-		if err != nil {
-			return nil, err
-		}
-		events, next = append(events, page.Items...), page.Next
-	}
-	var out bytes.Buffer
-	err := export.EventsCSV(&out, events)
-	return download(mediaCSV, fileName, out.Bytes()), err
 }
 
 func newEvent(e topology.Event) eventJSON {

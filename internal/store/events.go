@@ -52,8 +52,10 @@ func (s *Store) Events(ctx context.Context, org string, f EventFilter, page pagi
 	args := []any{pgx.QueryExecModeDescribeExec, org, f.Workspaces, f.Action, f.Source, timeOrNil(f.Since), timeOrNil(f.Until)}
 
 	var total int
-	if err := s.pool.QueryRow(ctx, `SELECT count(*)`+matching, args...).Scan(&total); err != nil {
-		return paging.List[topology.Event]{}, err
+	if !page.NoTotal {
+		if err := s.pool.QueryRow(ctx, `SELECT count(*)`+matching, args...).Scan(&total); err != nil {
+			return paging.List[topology.Event]{}, err
+		}
 	}
 	events, err := collect(ctx, s.pool, scanEvent, `
 		SELECT id, at, action, source, actor, producer_id, producer_name, consumer_id, consumer_name,

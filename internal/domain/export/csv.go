@@ -3,6 +3,7 @@ package export
 import (
 	"encoding/csv"
 	"io"
+	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -41,11 +42,11 @@ func EdgesCSV(w io.Writer, edges []*topology.Edge, broad []*topology.Workspace) 
 	return s.close()
 }
 
-// EventsCSV writes a row for each event, in the order given.
-func EventsCSV(w io.Writer, events []topology.Event) error {
+// EventsCSV writes a row for each event, in the order given and as they come.
+func EventsCSV(w io.Writer, events iter.Seq[topology.Event]) error {
 	s := newSheet(w, "at", "action", "source", "actor", "producer", "consumer", "producer_id", "consumer_id",
 		"before", "after", "change_id", "reason", "approver")
-	for _, e := range events {
+	for e := range events {
 		var p, c topology.Ref
 		if e.Producer != nil {
 			p = *e.Producer

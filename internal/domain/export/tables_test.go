@@ -6,6 +6,7 @@ import (
 	"html"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -75,7 +76,7 @@ func TestEventsCSV(t *testing.T) {
 		},
 		{At: tt.Past(), Action: topology.RulesSaved, Source: topology.SourceWeir, Before: "version 1", After: "version 2"},
 	}
-	same(t, written(t, func(w io.Writer) error { return export.EventsCSV(w, events) }), `
+	same(t, written(t, func(w io.Writer) error { return export.EventsCSV(w, slices.Values(events)) }), `
 at,action,source,actor,producer,consumer,producer_id,consumer_id,before,after,change_id,reason,approver
 2026-03-31T12:00:00Z,grant_added,weir,ci,db,app,ws-1,ws-2,,,chg-1,"new, and needed",admin
 2026-03-01T12:00:00Z,rules_saved,weir,,,,,,version 1,version 2,,,
@@ -119,7 +120,7 @@ func (brokenWriter) Write([]byte) (int, error) { return 0, io.ErrClosedPipe }
 func TestAFailedWriteIsReported(t *testing.T) {
 	g, w := estate(), brokenWriter{}
 	for i, err := range []error{
-		export.EdgesCSV(w, g.Edges(), nil), export.EventsCSV(w, nil), export.DOT(w, nil, g.Edges()), export.Mermaid(w, nil, g.Edges()),
+		export.EdgesCSV(w, g.Edges(), nil), export.EventsCSV(w, slices.Values([]topology.Event{})), export.DOT(w, nil, g.Edges()), export.Mermaid(w, nil, g.Edges()),
 	} {
 		if !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("format %d: %v", i, err)
@@ -132,8 +133,8 @@ func TestPromiseTextStaysTextInCSV(t *testing.T) {
 		g := tt.New().Add("net", tt.RenamedTo(text), tt.InProject(text)).Grant("net", "app").Graph()
 		event := topology.Event{Actor: text, Reason: text, After: text}
 		for sheet, columns := range map[string][]int{
-			written(t, func(w io.Writer) error { return export.EdgesCSV(w, g.Edges(), nil) }):           {1, 5},
-			written(t, func(w io.Writer) error { return export.EventsCSV(w, []topology.Event{event}) }): {3, 9, 11},
+			written(t, func(w io.Writer) error { return export.EdgesCSV(w, g.Edges(), nil) }):                          {1, 5},
+			written(t, func(w io.Writer) error { return export.EventsCSV(w, slices.Values([]topology.Event{event})) }): {3, 9, 11},
 		} {
 			rows, err := csv.NewReader(strings.NewReader(sheet)).ReadAll()
 			if err != nil || len(rows) != 2 {

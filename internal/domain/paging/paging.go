@@ -5,6 +5,8 @@ package paging
 type Page struct {
 	Limit  int
 	Cursor string
+	// NoTotal lets a list skip counting, for a caller that walks every page.
+	NoTotal bool
 }
 
 // List is one page. Next is the cursor of the following one, or empty.
