@@ -66,7 +66,6 @@ func TestEachMistakeGetsOneDiagnostic(t *testing.T) {
 		{"# a\x00\n", "1:4", "NUL"},
 		{share("\u00a0", net), "2:1", "invisible character here, U+00A0"},
 		{share("\x1b[0m", net), "2:1", "invisible character here, U+001B"},
-		{"# Ours." + strings.ReplaceAll(share("", net), "\n", ""), "1:1", "--data-binary"},
 		{"a = " + strings.Repeat("[", 100_000), "1:21", "nested more than 16"},
 		{"a = " + strings.Repeat("!", 100_000), "1:1005", "operators"},
 		{strings.Repeat("#", rules.MaxSize+1), "1:1", "limit of 256 KiB"},

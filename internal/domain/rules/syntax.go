@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,9 +13,6 @@ import (
 // maxOperators bounds chains such as !!!x, which nest in the parser without a bracket. Valid files have next to none.
 const maxOperators = 1000
 
-// joinedLines matches a file of one line that is all comment and holds a rule's opening.
-var joinedLines = regexp.MustCompile(`^\s*(#|//).*(share|forbid) +"[^"]*" *\{.*\}.*\}\s*$`)
-
 // clean drops what editors add, so that positions are those that a person sees.
 // To HCL a lone CR ends no line, so the first comment would swallow every rule.
 func clean(source string) string {
@@ -27,9 +23,6 @@ func clean(source string) string {
 func syntax(text string) (*hclsyntax.Body, *Diagnostic) {
 	if d := checkEncoding(text); d != nil {
 		return nil, d
-	}
-	if !strings.Contains(text, "\n") && joinedLines.MatchString(text) {
-		return nil, &Diagnostic{1, 1, "The file has lost its line ends, so this comment would swallow every rule. With curl, send it by --data-binary, not -d."}
 	}
 	tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos)
 	if d := checkNesting(tokens); d != nil {
