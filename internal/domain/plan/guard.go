@@ -16,8 +16,15 @@ func forbidsNew(g *topology.Graph, guard Guard, producer, consumer *topology.Wor
 }
 
 func (c *checker) guardPair(producer, consumer *topology.Workspace) error {
+	return c.guardNew(producer, consumer, "Ask an admin to change the rule if that access is meant.")
+}
+
+func (c *checker) guardNew(producer, consumer *topology.Workspace, advice string) error {
+	if c.policy.NoNewAccess != nil && c.g.Via(producer, consumer) == "" {
+		return c.policy.NoNewAccess
+	}
 	if rule, forbidden := forbidsNew(c.g, c.policy.Guard, producer, consumer); forbidden {
-		return forbiddenByRule(rule, producer, consumer, "Ask an admin to change the rule if that access is meant.")
+		return forbiddenByRule(rule, producer, consumer, advice)
 	}
 	return nil
 }
@@ -25,7 +32,8 @@ func (c *checker) guardPair(producer, consumer *topology.Workspace) error {
 // guardAudience refuses a set_sharing that lets, or may let, a forbidden consumer in.
 func (c *checker) guardAudience(after *audience, listed []*topology.Workspace) error {
 	producer := after.producer
-	if c.policy.Guard == nil || producer.Sharing == topology.SharingGlobal || !c.policy.Guard.Guards(producer) {
+	guarded := c.policy.NoNewAccess != nil || c.policy.Guard != nil && c.policy.Guard.Guards(producer)
+	if !guarded || producer.Sharing == topology.SharingGlobal {
 		return nil
 	}
 	admitted, advice := listed, "Leave it out of consumers, or ask an admin to change the rule."
@@ -38,8 +46,8 @@ func (c *checker) guardAudience(after *audience, listed []*topology.Workspace) e
 		advice = "It may be on the dormant list that comes back into force. Give consumers to say exactly who may read."
 	}
 	for _, consumer := range admitted {
-		if rule, forbidden := forbidsNew(c.g, c.policy.Guard, producer, consumer); forbidden {
-			return forbiddenByRule(rule, producer, consumer, advice)
+		if err := c.guardNew(producer, consumer, advice); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -66,6 +66,8 @@ type Policy struct {
 	Managed map[string]bool
 	// Guard may be nil.
 	Guard Guard
+	// NoNewAccess, if set, is the refusal of every step that would let a consumer in.
+	NoNewAccess error
 }
 
 // TooManySteps is the refusal of a plan or change of n steps.

@@ -10,7 +10,7 @@ import (
 )
 
 // Plan returns the checked steps that would bring g in line with the file, grants first. Each names its rule.
-// The file's own forbid rules take the place of policy's guard.
+// The file's own forbid rules take the place of those in policy.
 func (f *File) Plan(g *topology.Graph, policy plan.Policy) (plan.Plan, error) {
 	if f == nil {
 		f = &File{}
@@ -19,7 +19,7 @@ func (f *File) Plan(g *topology.Graph, policy plan.Policy) (plan.Plan, error) {
 	if len(f.shares)+len(f.forbids) == 0 {
 		e.notes = append(e.notes, "The file has no rules.")
 	}
-	policy.Guard = nil
+	policy.Guard, policy.NoNewAccess = nil, nil
 	if len(f.forbids) > 0 {
 		policy.Guard = e.forbids
 	}

@@ -71,10 +71,7 @@ func (c *Catalog) build(ctx context.Context, m *mirror, stored store.Revisions) 
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", stored.Org, err)
 	}
-	v, err := old.with(c.cfg, snapshot)
-	if err != nil {
-		return nil, err
-	}
+	v := old.with(c.cfg, snapshot)
 	v.term = stored.Term
 	v.currentAt.Store(&started)
 	m.view.Store(v)

@@ -1,13 +1,13 @@
 package catalog
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rules"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
@@ -18,8 +18,10 @@ import (
 type View struct {
 	*topology.Graph
 	Policy plan.Policy
-	// Rules is nil while there are none.
+	// Rules is nil while there are none, and while the saved file does not parse.
 	Rules *rules.File
+	// RulesError holds the mistakes in the saved file, which another release of Weir may have accepted.
+	RulesError error
 
 	rulesSource string
 	gone        map[string]*topology.Workspace
@@ -30,7 +32,7 @@ type View struct {
 }
 
 // with returns the view that follows v, given what has changed since.
-func (v *View) with(cfg Config, snapshot store.Snapshot) (*View, error) {
+func (v *View) with(cfg Config, snapshot store.Snapshot) *View {
 	org := snapshot.Org
 	org.Host, org.FullyVisible = cfg.Host, org.FullyVisible || cfg.SeesAll
 	next := &View{Graph: v.With(org, snapshot.Workspaces), rulesSource: snapshot.Rules, gone: map[string]*topology.Workspace{}}
@@ -40,17 +42,18 @@ func (v *View) with(cfg Config, snapshot store.Snapshot) (*View, error) {
 			next.gone[w.ID] = w
 		}
 	}
-	var err error
 	if next.rulesSource == v.rulesSource {
-		next.Rules = v.Rules
+		next.Rules, next.RulesError = v.Rules, v.RulesError
 	} else if next.rulesSource != "" {
-		// Answering without the rules would let through what they forbid.
-		if next.Rules, err = rules.Parse(next.rulesSource); err != nil {
-			return nil, fmt.Errorf("read the saved rules of %s: %w", org.Name, err)
-		}
+		next.Rules, next.RulesError = rules.Parse(next.rulesSource)
 	}
 	next.Policy = plan.Policy{Managed: managed(cfg.Managed, next.Graph), Guard: next.Rules.Guard(next.Graph)}
-	return next, nil
+	if next.RulesError != nil {
+		// Any new access might be one that the rules forbid.
+		next.Policy.NoNewAccess = problem.New(problem.Conflict, "rules_unreadable",
+			"Weir cannot read the saved rules of %s, so it gives no new access until an admin saves a corrected file. %v", org.Name, next.RulesError)
+	}
+	return next
 }
 
 // managed counts a workspace of which the selector cannot tell, as the cost of a doubt is only a warning.

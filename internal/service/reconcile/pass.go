@@ -40,6 +40,10 @@ func (w *worker) pass(ctx context.Context, org string) (quiet bool, err error) {
 }
 
 func (w *worker) workOut(ctx context.Context, view *catalog.View) (store.RulesPass, error) {
+	if view.RulesError != nil {
+		// Planning with no rules would ask to revoke every grant that they made.
+		return store.RulesPass{}, view.RulesError
+	}
 	org := view.Org.Name
 	wanted, err := view.Rules.Plan(view.Graph, view.Policy)
 	if err != nil {

@@ -67,7 +67,7 @@ func (s *Service) Apply(ctx context.Context, who rights.Principal, org, source s
 // under returns the view as it will be once file is saved.
 func under(file *rules.File, view *catalog.View) *catalog.View {
 	policy := view.Policy
-	policy.Guard = file.Guard(view.Graph)
+	policy.Guard, policy.NoNewAccess = file.Guard(view.Graph), nil
 	return &catalog.View{Graph: view.Graph, Policy: policy, Rules: file}
 }
 
