@@ -18,6 +18,7 @@ func TestEveryViewOfTheGraphIsAnAddress(t *testing.T) {
 
 	g.clickBox("identity")
 	g.See("h1", "identity")
+	g.Until(`document.title === "identity · acme · Weir"`)
 	g.Until(lineOf("trigger", "identity-db-qa", "auth-api-qa"))
 	before := g.places("auth-api-qa")
 	g.Click("#layer-trigger")

@@ -129,6 +129,8 @@ func TestGrantInBulkAndDismissByKeyboardAlone(t *testing.T) {
 		t.Errorf("the consumers of vault-qa are %q, want cart-qa added and no other cart", w.Sim.Consumers("vault-qa"))
 	}
 
+	enter("nav a", "Health")
+	b.See("h1", "Overview")
 	enter("nav a", "Findings")
 	b.See("h1", "Findings")
 	tabTo(t, b, "#select", "")

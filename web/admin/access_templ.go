@@ -57,7 +57,7 @@ func accessShell(f *ui.Frame, title string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Subnav(f, "Access",
+			templ_7745c5c3_Err = ui.Subnav("Access",
 				ui.Tab{Label: "Tokens", Href: "/access", Current: f.URL.Path == "/access"},
 				ui.Tab{Label: "Role bindings", Href: "/access/bindings", Current: f.URL.Path == "/access/bindings"},
 				ui.Tab{Label: "Events", Href: "/access/events", Current: f.URL.Path == "/access/events"}).Render(ctx, templ_7745c5c3_Buffer)

@@ -19,9 +19,9 @@ func Routes(r chi.Router, site *ui.Site) {
 // AccessRoutes adds the pages that belong to no organization to the router of the root.
 func AccessRoutes(r chi.Router, site *ui.Site) {
 	s := &server{site}
-	r.Get("/access", s.SignedIn(s.showTokens))
-	r.Post("/access", s.SignedIn(s.editTokens))
-	r.Get("/access/bindings", s.SignedIn(s.showBindings))
-	r.Post("/access/bindings", s.SignedIn(s.editBindings))
-	r.Get("/access/events", s.SignedIn(s.showAccessEvents))
+	r.Get("/access", s.BesideOrg(s.showTokens))
+	r.Post("/access", s.BesideOrg(s.editTokens))
+	r.Get("/access/bindings", s.BesideOrg(s.showBindings))
+	r.Post("/access/bindings", s.BesideOrg(s.editBindings))
+	r.Get("/access/events", s.BesideOrg(s.showAccessEvents))
 }

@@ -55,7 +55,7 @@ func backLabel(target string) string {
 	if err != nil {
 		return "Back"
 	}
-	switch section := (&Frame{URL: u}).Section(); {
+	switch section := (&Frame{URL: u}).section(); {
 	case section == "":
 		return "Back to the graph"
 	case strings.Count(u.EscapedPath(), "/") > 3:

@@ -25,7 +25,7 @@ type Frame struct {
 	MayAdmin        bool
 	MayManageAccess bool
 
-	// Org is empty on a page that shows no organization.
+	// Org is empty where the shell shows no organization.
 	Org      string
 	Revision int64
 	Inbox    int
@@ -63,47 +63,8 @@ func (s SyncStatus) tone() string {
 	return "ok"
 }
 
-// Tab is one entry of a navigation bar.
-type Tab struct {
-	Label   string
-	Href    string
-	Current bool
-	Count   int
-}
-
-// tabs lists the sections that the person may open.
-func (f *Frame) tabs() []Tab {
-	var tabs []Tab
-	if f.Org != "" {
-		tabs = f.orgTabs()
-	} else if len(f.Orgs) > 0 {
-		tabs = []Tab{{Label: "Graph", Href: "/"}}
-	}
-	if f.MayManageAccess {
-		tabs = append(tabs, Tab{Label: "Access", Href: "/access", Current: strings.HasPrefix(f.URL.Path, "/access")})
-	}
-	return tabs
-}
-
-func (f *Frame) orgTabs() []Tab {
-	section := f.Section()
-	tabs := []Tab{
-		{Label: "Graph", Href: f.Href(""), Current: section == "" && strings.HasPrefix(f.URL.Path, "/orgs/")},
-		{Label: "Overview", Href: f.Href("/overview"), Current: section == "overview"},
-		{Label: "Workspaces", Href: f.Href("/workspaces"), Current: section == "workspaces" || section == "order" || section == "check"},
-		{Label: "Findings", Href: f.Href("/findings"), Current: section == "findings"},
-		{Label: "Changes", Href: f.Href("/changes"), Current: section == "changes" || section == "plan", Count: f.Inbox},
-		{Label: "History", Href: f.Href("/history"), Current: section == "history"},
-		{Label: "Rules", Href: f.Href("/rules"), Current: section == "rules"},
-	}
-	if f.MayAdmin {
-		tabs = append(tabs, Tab{Label: "Webhooks", Href: f.Href("/webhooks"), Current: section == "webhooks"})
-	}
-	return tabs
-}
-
-// Section is the part of the path that follows /orgs/{org}.
-func (f *Frame) Section() string {
+// section is the part of the path that follows /orgs/{org}.
+func (f *Frame) section() string {
 	if parts := strings.Split(f.URL.EscapedPath(), "/"); len(parts) > 3 && parts[1] == "orgs" {
 		return parts[3]
 	}

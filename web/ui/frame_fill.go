@@ -2,6 +2,7 @@ package ui
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/internal/domain/rights"
@@ -34,6 +35,23 @@ func (f *Frame) enter(who rights.Principal, org topology.Organization) {
 	default:
 		f.Role = string(rights.Viewer)
 	}
+}
+
+// enterLastOrg enters the organization that js/shell.js remembers, or else the first.
+func (s *Site) enterLastOrg(p *Page) error {
+	orgs, err := s.Catalog.Organizations(p.Ctx, p.Who)
+	if err != nil || len(orgs) == 0 {
+		return err
+	}
+	name := orgs[0].Name
+	if last, err := p.R.Cookie("weir_org"); err == nil && slices.ContainsFunc(orgs, func(o syncstate.Organization) bool { return o.Name == last.Value }) {
+		name = last.Value
+	}
+	// An organization that does not open must not keep an admin from the tokens.
+	if view, err := s.Catalog.Open(p.Ctx, p.Who, name); err == nil {
+		p.enter(p.Who, view.Org)
+	}
+	return nil
 }
 
 // fillFrame adds what the shell shows: the organizations, how this one's sync stands, and the proposals that wait.

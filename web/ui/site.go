@@ -49,6 +49,11 @@ func (s *Site) Anyone(h Handler) http.HandlerFunc { return s.serve(h) }
 // SignedIn serves a page that shows no organization.
 func (s *Site) SignedIn(h Handler) http.HandlerFunc { return s.serve(requireSignIn, s.fillFrame, h) }
 
+// BesideOrg serves a page that belongs to no organization, within the shell of the one that the person saw last.
+func (s *Site) BesideOrg(h Handler) http.HandlerFunc {
+	return s.serve(requireSignIn, s.enterLastOrg, s.fillFrame, h)
+}
+
 // InOrg serves a page of the organization in the path.
 func (s *Site) InOrg(h Handler) http.HandlerFunc {
 	return s.serve(requireSignIn, s.openOrg, s.fillFrame, h)

@@ -44,7 +44,7 @@ func checkPage(f *ui.Frame, v checkView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = workspacesHead(f, "Whether one workspace may read another's state, why, and whether it does.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PageHead("Can A read B?", "Whether one workspace may read another's state, why, and whether it does.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

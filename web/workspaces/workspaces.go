@@ -62,13 +62,3 @@ func workspaceColumns(g *topology.Graph) map[string]func(a, b workspaceRow) int 
 		"run":     func(a, b workspaceRow) int { return cmp.Compare(a.Run.Status, b.Run.Status) },
 	}
 }
-
-// workspaceTabs are the three ways to question the workspaces. The search carries over between the first two.
-func workspaceTabs(f *ui.Frame) []ui.Tab {
-	query := f.URL.Query().Get("select")
-	return []ui.Tab{
-		{Label: "Table", Href: f.Href("/workspaces", "select", query), Current: f.Section() == "workspaces"},
-		{Label: "Apply order", Href: f.Href("/order", "select", query), Current: f.Section() == "order"},
-		{Label: "Can A read B?", Href: f.Href("/check"), Current: f.Section() == "check"},
-	}
-}

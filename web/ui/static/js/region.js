@@ -24,6 +24,8 @@ export function updateRegions(regions, page, { reset = false } = {}) {
   for (const region of regions) {
     const fresh = page.getElementById(region.id);
     if (!fresh || !region.isConnected) continue;
+    // A fragment has no title.
+    if (page.title) document.title = page.title;
     Idiomorph.morph(region, document.importNode(fresh, true), {
       callbacks: {
         beforeNodeMorphed: (node) => !(node instanceof Element && node.hasAttribute("data-keep")),

@@ -51,6 +51,16 @@ on("submit", "form[data-return]", (form) => {
   form.append(make("input", { type: "hidden", name: "return", value: location.pathname + location.search }));
 });
 
+/** Tells the pages that belong to no organization whose tabs and banners to show. */
+function rememberOrganization() {
+  const name = document.body.dataset.org?.split("/").at(-1);
+  if (name) document.cookie = `weir_org=${name}; path=/; samesite=lax`;
+}
+
+// Another tab may have named another organization since this one was loaded.
+addEventListener("focus", rememberOrganization);
+rememberOrganization();
+
 const sections = document.querySelector(".sections");
 const current = sections?.querySelector("[aria-current]");
 if (sections && current instanceof HTMLElement) {
