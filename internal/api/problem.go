@@ -19,6 +19,7 @@ const (
 	// statusClientLeft is for the access log only.
 	statusClientLeft = 499
 	maxFaults        = 10
+	unknownField     = "there is no such field; check its spelling"
 )
 
 type problemJSON struct {
@@ -89,7 +90,7 @@ func newFaults(details []*huma.ErrorDetail) []faultJSON {
 	return convert(details[:min(len(details), maxFaults)], func(d *huma.ErrorDetail) faultJSON {
 		message := d.Message
 		if message == "unexpected property" {
-			message = "no such field; check its spelling"
+			message = unknownField
 		}
 		return faultJSON{Location: fmt.Sprintf("%.100s", d.Location), Message: message}
 	})

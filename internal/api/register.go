@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
@@ -64,9 +63,9 @@ func register[I, O any](s *server, op huma.Operation, handler func(context.Conte
 		Description: "Any other problem",
 		Content:     map[string]*huma.MediaType{httpguard.ProblemType: {Schema: schemaOf[problemJSON](s)}},
 	}
-	op.Middlewares = append(op.Middlewares, s.before(checkQuery))
-	// The guard holds the limit. huma's own refuses a body of exactly its size.
-	op.MaxBodyBytes, op.BodyReadTimeout = httpguard.MaxBody+1, 30*time.Second
+	op.Middlewares = append(op.Middlewares, s.before(checkQuery), s.checkBody)
+	// The guard and checkBody hold the limits. huma's own refuses a body of exactly its size.
+	op.MaxBodyBytes, op.BodyReadTimeout = maxBodyWithSteps+1, httpguard.BodyTimeout
 	huma.Register(s.api, op, func(ctx context.Context, in *I) (*O, error) {
 		out, err := handler(ctx, in)
 		if err != nil {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/go-chi/chi/v5/middleware"
+
 	"github.com/weir/weir/internal/api"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/hcp"
@@ -52,6 +54,8 @@ func newParts(cfg Config, log *slog.Logger) (p *parts, err error) {
 	if err := cfg.Auth.Check(); err != nil {
 		return nil, err
 	}
+	cfg.Guard.BodyLimit = api.BodyLimit
+	cfg.Guard.PingDatabase = func(ctx context.Context) error { return p.store.Ping(ctx) }
 	if p.guard, err = httpguard.New(cfg.Guard, log); err != nil {
 		return nil, err
 	}
@@ -103,6 +107,7 @@ func (p *parts) jobs(lease *store.Lease) []jobs.Job {
 func (p *parts) routes() chi.Router {
 	r := chi.NewRouter()
 	r.Use(p.metrics.Middleware, p.guard, p.auth.Middleware)
+	r.Use(middleware.Maybe(httpguard.CheckForm, func(r *http.Request) bool { return !api.Serves(r) }))
 	r.Get("/healthz", serveHealth)
 	r.Head("/healthz", serveHealth)
 	r.Get("/readyz", p.serveReadiness)

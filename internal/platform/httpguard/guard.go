@@ -2,24 +2,14 @@
 package httpguard
 
 import (
-	"bytes"
+	"context"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"strings"
-	"time"
-	"unicode/utf8"
 
 	"github.com/weir/weir/internal/domain/problem"
 )
-
-// MaxBody is the size of the largest request body, in bytes.
-const MaxBody = 1 << 20
-
-// bodyTimeout bounds the wait for a body that the guard reads itself.
-const bodyTimeout = 30 * time.Second
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; " +
 	"font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -29,9 +19,15 @@ type Config struct {
 	TrustedProxies []string `name:"trusted-proxies" env:"WEIR_TRUSTED_PROXIES" placeholder:"CIDR" help:"Addresses or ranges of the reverse proxies whose X-Forwarded-For, X-Forwarded-Proto and X-Request-Id headers are believed."`
 	// PublicURL is the address that people use. It may differ from the Host that a proxy sends.
 	PublicURL string `kong:"-"`
+	// BodyLimit, if set, replaces MaxBody. The handler of a request that is allowed more must use ReadBody,
+	// so that no memory is spent on a caller who has not been identified.
+	BodyLimit func(*http.Request) int64 `kong:"-"`
+	// PingDatabase, if set, lets Internal tell an outage from a fault in Weir.
+	PingDatabase func(context.Context) error `kong:"-"`
 }
 
 type guard struct {
+	cfg       Config
 	proxies   proxies
 	https     bool
 	crossSite *http.CrossOriginProtection
@@ -44,7 +40,7 @@ func New(cfg Config, log *slog.Logger) (func(http.Handler) http.Handler, error) 
 	if err != nil {
 		return nil, err
 	}
-	g := &guard{proxies: trusted, crossSite: http.NewCrossOriginProtection(), log: log}
+	g := &guard{cfg: cfg, proxies: trusted, crossSite: http.NewCrossOriginProtection(), log: log}
 	if cfg.PublicURL != "" {
 		u, err := url.Parse(cfg.PublicURL)
 		if err != nil || g.crossSite.AddTrustedOrigin(u.Scheme+"://"+u.Host) != nil {
@@ -59,7 +55,11 @@ func New(cfg Config, log *slog.Logger) (func(http.Handler) http.Handler, error) 
 func (g *guard) screen(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setHeaders(w.Header(), IsHTTPS(r))
-		refusal := limitBody(w, r)
+		limit := int64(MaxBody)
+		if g.cfg.BodyLimit != nil {
+			limit = g.cfg.BodyLimit(r)
+		}
+		refusal := limitBody(w, r, limit)
 		if refusal == nil {
 			refusal = checkAddress(r.URL)
 		}
@@ -89,40 +89,14 @@ func setHeaders(h http.Header, https bool) {
 	}
 }
 
-// limitBody reads a body of unknown length at once, so that no handler acts on the first part of one that is too long.
-func limitBody(w http.ResponseWriter, r *http.Request) *problem.Error {
-	if r.ContentLength >= 0 && r.ContentLength <= MaxBody {
-		return nil
-	}
-	// Both calls fail only on writers that have no connection.
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
-	if r.ContentLength < 0 {
-		body, err := io.ReadAll(io.LimitReader(r.Body, MaxBody+1))
-		if err != nil {
-			return problem.New(problem.Malformed, "malformed_request", "The request's body broke off. Send it again.")
-		}
-		if len(body) <= MaxBody {
-			_ = control.SetReadDeadline(time.Time{})
-			r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-			return nil
-		}
-	}
-	// Many clients read no reply until they have sent the whole request.
-	if r.Header.Get("Expect") == "" {
-		_, _ = io.CopyN(io.Discard, r.Body, 8*MaxBody)
-	}
-	return problem.New(problem.TooLarge, "body_too_large", "The request's body is over the limit of 1 MiB. Send it in smaller parts.")
-}
-
 // checkAddress refuses what Postgres cannot hold, and a query from which Go would silently drop a parameter.
 func checkAddress(u *url.URL) *problem.Error {
 	if _, err := url.ParseQuery(u.RawQuery); err != nil {
-		return problem.New(problem.Malformed, "malformed_request", "The query does not parse (%s). Percent-encode its values.", err)
+		return problem.New(problem.Malformed, "malformed_request", "Weir cannot read the query in this address (%s). Percent-encode its values.", err)
 	}
 	query, _ := url.QueryUnescape(u.RawQuery)
-	if text := u.Path + query; !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return problem.New(problem.Malformed, "malformed_request", "The address holds a NUL or bytes that are not UTF-8. Remove them.")
+	if unstorable(u.Path + query) {
+		return problem.New(problem.Malformed, "malformed_request", "The address contains a NUL character or bytes that are not UTF-8. Remove them.")
 	}
 	return nil
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"time"
 
 	"github.com/weir/weir/internal/domain/problem"
 )
 
 // ProblemType is the media type of a Document.
 const ProblemType = "application/problem+json"
+
+const pingTimeout = 2 * time.Second
 
 // Document is a problem as RFC 9457 spells it.
 type Document struct {
@@ -29,10 +32,23 @@ func NewDocument(ctx context.Context, p *problem.Error) Document {
 	}
 }
 
-// Internal is the problem shown in place of an error that is only fit for the log.
+// Internal is the problem shown in place of an error that is only fit for the log. An outage of the database
+// causes errors of many shapes, so it asks the database and does not study the error.
 func Internal(ctx context.Context) *problem.Error {
+	if req, ok := requestFrom(ctx); ok && req.pingDatabase != nil {
+		ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+		defer cancel()
+		if req.pingDatabase(ctx) != nil {
+			return DatabaseDown()
+		}
+	}
 	return problem.New(http.StatusInternalServerError, "internal",
-		"Weir could not answer. Try again; if it goes on, an admin finds the cause in the log under the request id %s.", RequestID(ctx))
+		"Something went wrong in Weir. Try again. If it keeps happening, ask an admin to look for the request id %s in the log.", RequestID(ctx))
+}
+
+// DatabaseDown is the answer to every request that needs the database while it is out of reach.
+func DatabaseDown() *problem.Error {
+	return problem.New(problem.Unavailable, "database_unavailable", "Weir cannot reach its database. Try again in a moment.")
 }
 
 // WriteProblem answers with p as a problem document.

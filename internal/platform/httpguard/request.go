@@ -10,10 +10,11 @@ import (
 
 // request is what the guard knows of a request beyond its headers.
 type request struct {
-	id     string
-	client netip.Addr
-	https  bool
-	caller string
+	id           string
+	client       netip.Addr
+	https        bool
+	caller       string
+	pingDatabase func(context.Context) error
 }
 
 type requestKey struct{}
@@ -21,7 +22,7 @@ type requestKey struct{}
 var plainID = regexp.MustCompile(`^[A-Za-z0-9._=-]{1,128}$`)
 
 func (g *guard) describe(r *http.Request) *request {
-	req := &request{id: rand.Text()[:16], client: parseAddr(r.RemoteAddr), https: g.https || r.TLS != nil}
+	req := &request{id: rand.Text()[:16], client: parseAddr(r.RemoteAddr), https: g.https || r.TLS != nil, pingDatabase: g.cfg.PingDatabase}
 	if g.proxies.contains(req.client) {
 		req.client = g.proxies.client(req.client, r.Header)
 		req.https = req.https || forwardedHTTPS(r.Header)
