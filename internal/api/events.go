@@ -88,28 +88,8 @@ func (s *server) listAdminEvents(ctx context.Context, in *HistoryParams) (*huma.
 }
 
 func (p HistoryParams) filter() (catalog.EventFilter, error) {
-	since, err := parseTime("since", p.Since, 0)
-	if err != nil {
-		return catalog.EventFilter{}, err
-	}
-	until, err := parseTime("until", p.Until, 24*time.Hour-time.Microsecond)
+	since, until, err := catalog.ParsePeriod(p.Since, p.Until)
 	return catalog.EventFilter{Action: p.Action, Since: since, Until: until}, err
-}
-
-// parseTime reads a time, or a date that stands for the moment at intoDay after its start.
-func parseTime(param, text string, intoDay time.Duration) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	if day, err := time.Parse(time.DateOnly, text); err == nil {
-		return day.Add(intoDay), nil
-	}
-	// The plus of an offset arrives as a space unless it was percent-encoded.
-	t, err := time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
-	if err != nil {
-		return t, invalidRequest("%s is %.50q. Give a time such as 2026-01-31T09:00:00Z, or a date such as 2026-01-31.", param, text)
-	}
-	return t, nil
 }
 
 func newEvent(e topology.Event) eventJSON {
