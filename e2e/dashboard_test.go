@@ -56,7 +56,7 @@ func TestRowsPickedAcrossPagesBecomeAPlan(t *testing.T) {
 	b.Click(`[aria-label="Select aws-accounts"]`)
 	b.Click(".pager [rel=next]")
 	b.Click(`[aria-label="Select network-prod"]`)
-	b.ClickText("thead a", "May read it")
+	b.ClickText("thead a", "Can read it")
 	b.Wait(`th[aria-sort=descending]`)
 	b.Until(`document.querySelectorAll("[data-pick]:checked").length === 2`)
 	b.See("#picked", "2 selected")

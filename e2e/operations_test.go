@@ -107,7 +107,7 @@ func TestPagesAnswerAndShowTheirAgeWhileUpstreamIsDown(t *testing.T) {
 		wantInReply(t, w.Get("~/workspaces/net/consumers/app"), `"allowed":true`)
 		wantInReply(t, w.Get("/metrics"), `weir_sync_failing{org="acme"} 1`)
 		for _, page := range []string{"", "/workspaces", "/workspaces/net"} {
-			wantInReply(t, w.Get("/orgs/acme"+page), "Sync is failing.", "Last read")
+			wantInReply(t, w.Get("/orgs/acme"+page), "Sync is failing.", "Last fetched")
 		}
 	}
 

@@ -42,8 +42,8 @@ func TestNarrowFromAFindingWatchItAndUndoIt(t *testing.T) {
 	w := apptest.Start(t, apptest.Options{Sim: sim})
 	b := signedInAt(t, w.Client, "/orgs/acme/findings?select=name:dns-zones")
 
-	b.ClickText("a", "Narrow to the seen readers")
-	b.See(".step", "119 may read it today, 4 afterwards")
+	b.ClickText("a", "Narrow to the known readers")
+	b.See(".step", "119 can read it today, 4 afterwards")
 	b.Until(lineOf("added", "dns-zones", "status-page"))
 	b.Fill("#reason", "Leaving global sharing")
 	b.ClickText("button", "Apply 1 step")
@@ -80,7 +80,7 @@ func TestAProposalReachesTheInboxAndItsApprovalTheAuthor(t *testing.T) {
 	owner := w.NewToken(rights.Role{Name: rights.Editor, Org: "acme", Scope: "project:payments"})
 	author := signedInAt(t, viewer, "/orgs/acme/findings?severity=high")
 	editor := signedInAt(t, owner, "/orgs/acme/changes?view=inbox")
-	editor.See("#page", "Nothing waits for you")
+	editor.See("#page", "Nothing is waiting for you")
 
 	author.ClickText("a", "Propose to grant access")
 	author.Fill("#reason", "Billing cannot run")

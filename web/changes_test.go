@@ -15,8 +15,8 @@ func TestAProposalIsDecidedByTheProducersEditors(t *testing.T) {
 	viewer.open("~/changes").shows(200, "No changes yet", "!Inbox")
 
 	proposal := viewer.open("~/plan?action=revoke&producer=db&consumer=app").press("propose", "reason", "Moved to the API")
-	proposal.shows(200, "Proposed.", "Withdraw", "A seen reader loses access", "!Approve and apply")
-	other.open("~/changes?view=inbox").shows(200, "Nothing waits for you")
+	proposal.shows(200, "Proposed.", "Withdraw", "A known reader loses access", "!Approve and apply")
+	other.open("~/changes?view=inbox").shows(200, "Nothing is waiting for you")
 	other.open(proposal.path).shows(200, "Only an editor of the producer", "!Reject")
 	other.request(http.MethodPost, proposal.path, url.Values{"do": {"approve"}}).shows(403, "Only an editor whose scope")
 
@@ -37,7 +37,7 @@ func TestARejectedProposalChangesNothing(t *testing.T) {
 	admin.open("~/changes?status=rejected&producer=db").shows(200, "Let new read db")
 	admin.open("~/changes?status=applied").shows(200, "No change matches")
 	admin.open("~/changes?producer=net").shows(200, "No change matches")
-	admin.open("~/changes?status=done").shows(422, "is no status")
+	admin.open("~/changes?status=done").shows(422, "Unknown status")
 }
 
 func TestAProposalThatCanNoLongerRunSaysWhy(t *testing.T) {
@@ -45,7 +45,7 @@ func TestAProposalThatCanNoLongerRunSaysWhy(t *testing.T) {
 	proposal := admin.open("~/plan?action=grant&producer=db&consumer=new").press("propose", "reason", "Please")
 	weir.Sim.SetSharing("db", hcpsim.Global)
 	weir.Sync()
-	admin.open(proposal.path).shows(200, "cannot be approved as things stand", "shared with the whole organization", "!Approve and apply", "Withdraw")
+	admin.open(proposal.path).shows(200, "cannot be approved right now", "shared with the whole organization", "!Approve and apply", "Withdraw")
 }
 
 func TestAPartialChangeShowsEachOutcomeAndIsUndone(t *testing.T) {

@@ -87,7 +87,7 @@ func TestDashboardOfTheDemo(t *testing.T) {
 	})
 
 	t.Run("an edge shows its evidence", func(t *testing.T) {
-		by(t, viewer).open("~/panel?select=prod&fold=none&show="+id("eks-prod")+"&to="+id("eks-addons-prod")).shows(200, "data.terraform_remote_state.eks", "state serial", "May read grant", "Re-runs trigger")
+		by(t, viewer).open("~/panel?select=prod&fold=none&show="+id("eks-prod")+"&to="+id("eks-addons-prod")).shows(200, "data.terraform_remote_state.eks", "state serial", "Can read grant", "Re-runs trigger")
 		by(t, viewer).open("~/panel?show=group:project/platform&to=group:project/payments").shows(200, "eks-prod to ledger-prod")
 		by(t, viewer).open("~/panel?show=ws-gone").shows(200, "Not in this view")
 	})
@@ -151,7 +151,7 @@ func TestDashboardOfTheDemo(t *testing.T) {
 	})
 
 	t.Run("the overview sums up", func(t *testing.T) {
-		by(t, viewer).open("~/overview").shows(200, "6 global", "7 project", "pairs may read", "billing-prod", "all known", "Most exposed")
+		by(t, viewer).open("~/overview").shows(200, "6 global", "7 project", "possible reads", "billing-prod", "all known", "Most exposed")
 	})
 
 	t.Run("completion", func(t *testing.T) {
@@ -184,7 +184,7 @@ func TestOpeningAStaleWorkspaceReadsItAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	s := by(t, w.Client).open("~/workspaces/net").shows(200, "Open upstream")
+	s := by(t, w.Client).open("~/workspaces/net").shows(200, "Open in Terraform")
 	if upstream := w.Sim.URL + "/app/acme/workspaces/net"; !strings.Contains(s.html, upstream) {
 		t.Errorf("the page has no link to %s", upstream)
 	}
@@ -202,7 +202,7 @@ func TestPromiseUnknownIsUnknownOnPages(t *testing.T) {
 
 	for path, phrases := range map[string][]string{
 		"":                                 {"reads unknown for 2 workspaces"},
-		"/overview":                        {"unknown whether they do", "reading is off"},
+		"/overview":                        {"unknown whether they are used", "reading is off"},
 		"/workspaces":                      {"1 unknown unknown"},
 		"/workspaces/net":                  {"1 can read it · its readers are unknown", "Incomplete.", "app assumed", "Plan to revoke"},
 		"/order":                           {"This answer is incomplete."},

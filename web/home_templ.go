@@ -40,7 +40,7 @@ func noOrganization(f *ui.Frame) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"message\"><h1>No organization yet</h1><p>Weir has not synced an organization that you may see. Just after a start, that takes a few seconds. If it lasts, the server's log names the cause: most often <code>TFE_TOKEN</code> or <code>WEIR_ORGS</code>.</p><div class=\"row\"><a class=\"button primary\" href=\"/\">Look again</a></div></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"message\"><h1>No organization yet</h1><p>Weir has not synced an organization that you may see. Just after a start, that takes a few seconds. If this lasts, the server's log says why. The usual cause is a wrong <code>TFE_TOKEN</code> or <code>WEIR_ORGS</code>.</p><div class=\"row\"><a class=\"button primary\" href=\"/\">Look again</a></div></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

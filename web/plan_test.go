@@ -23,16 +23,16 @@ func TestPlanPageShowsEachKindOfPlan(t *testing.T) {
 		"":                                       {200, []string{"Preview", "!Apply this plan", "!Invalid selector"}},
 		"intent=grant&producers=name:db":         {200, []string{"Preview", "!Apply this plan", "!Invalid selector"}},
 		"action=grant&producer=db&consumer=new":  {200, []string{"grant db to new", "Apply 1 step"}},
-		"action=revoke&producer=db&consumer=app": {200, []string{"revoke db to app", "A seen reader loses access"}},
+		"action=revoke&producer=db&consumer=app": {200, []string{"revoke db to app", "A known reader loses access"}},
 		"action=admit&producer=net&consumer=new": {200, []string{"Nothing to change", "new may read net"}},
-		"intent=narrow&" + picked:                {200, []string{"2 sharing changes on 2 producers", "5 may read it today, 1 afterwards Consumers: app", "denied for a moment"}},
+		"intent=narrow&" + picked:                {200, []string{"2 sharing changes on 2 producers", "5 can read it today, 1 afterwards Consumers: app", "denied for a moment"}},
 
-		"action=set_sharing&producer=db&sharing=global":                          {200, []string{"explicit to global 2 may read it today, 5 afterwards", "Sharing gets broader"}},
+		"action=set_sharing&producer=db&sharing=global":                          {200, []string{"explicit to global 2 can read it today, 5 afterwards", "Sharing gets broader"}},
 		"action=set_sharing&producer=db&sharing=explicit&consumers=name:app,new": {200, []string{"Gain access: new Lose access: old"}},
 		"action=set_sharing&producer=db&sharing=explicit&consumers=name:nobody":  {422, []string{"No workspace matches this selector", "!Apply this plan"}},
 		"intent=grant&producers=name:db&consumers=project:apps":                  {200, []string{"1 grant on 1 producer"}},
 		"intent=grant&producers=name:db&consumers=project:apps&same_tags=env":    {200, []string{"Nothing to change", "same_tags needs a key"}},
-		"intent=grant&producers=name:metrics&consumers=name:new":                 {200, []string{"Nothing to change", "Go explicit"}},
+		"intent=grant&producers=name:metrics&consumers=name:new":                 {200, []string{"Nothing to change", "Share with the project’s members"}},
 		"intent=narrow&producers=name:net&keep=name:new":                         {200, []string{"Consumers: app new"}},
 
 		"intent=revoke&producers=db&consumers=":   {422, []string{"A bare word", "To pick every workspace", "!Apply this plan"}},
@@ -40,7 +40,7 @@ func TestPlanPageShowsEachKindOfPlan(t *testing.T) {
 		"action=grant&producer=db&consumer=db":    {422, []string{"its own consumer"}},
 		"action=revoke&producer=net&consumer=old": {409, []string{"Narrow net"}},
 		"action=destroy&producer=db&consumer=app": {422, []string{"is no action"}},
-		"finding=fnd-0": {404, []string{"may have been mended"}},
+		"finding=fnd-0": {404, []string{"may have been fixed"}},
 		"undo=chg-0":    {404, []string{"There is no change"}},
 		"intent=narrow&workspace=ws-00000000000000": {404, []string{"There is no workspace"}},
 	} {
@@ -57,7 +57,7 @@ func TestPlanIsSubmittedOnlyAsItWasShown(t *testing.T) {
 	weir.Sim.Load(hcpsim.Org{Name: "acme", Workspaces: []hcpsim.Workspace{{Name: "newer", Project: "apps"}}})
 	weir.Sync()
 
-	again := shown.press("apply", "reason", "Typed once").shows(409, "no longer the one that you saw", "db to new newer", "Typed once")
+	again := shown.press("apply", "reason", "Typed once").shows(409, "has changed since you saw it", "db to new newer", "Typed once")
 	wantConsumers(t, weir, "db", "app", "old")
 	again.press("apply", "reason", "Typed once").once("Applied.").shows(200, "Typed once", "Back to workspaces")
 	wantConsumers(t, weir, "db", "app", "new", "newer", "old")
@@ -77,7 +77,7 @@ func TestWarningsAreAcknowledgedById(t *testing.T) {
 		t.Errorf("the boxes %v are ticked, want only %s", ticked, shown.boxes()[1])
 	}
 	wantConsumers(t, weir, "db", "app", "old")
-	again.press("apply", again.boxes()...).once("Applied.").shows(200, "A seen reader loses access (2 times)")
+	again.press("apply", again.boxes()...).once("Applied.").shows(200, "A known reader loses access (2 times)")
 	wantConsumers(t, weir, "db")
 }
 
@@ -115,7 +115,7 @@ func TestTheLargestPlanFitsInOneForm(t *testing.T) {
 
 func TestAnOutsideConsumerIsOfferedExplicitSharing(t *testing.T) {
 	weir, admin := startSmall(t, nil)
-	offer := admin.open("~/plan?action=grant&producer=metrics&consumer=new").shows(409).follow("Go explicit")
+	offer := admin.open("~/plan?action=grant&producer=metrics&consumer=new").shows(409).follow("Share with the project’s members")
 	offer.shows(200, "Nobody loses access", "Gain access: new").press("apply", offer.boxes()...).once("Applied.")
 	wantConsumers(t, weir, "metrics", "db", "new")
 }

@@ -30,7 +30,7 @@ func TestRulesArePreviewedBeforeTheyAreSaved(t *testing.T) {
 	wantEditorText(t, editor.press("preview", "source", wrong).shows(200, "1 mistake", "Line 4, column 22", "!Save"), wrong)
 
 	shown := editor.press("preview", "source", shareRule).shows(200, `share "apps" is new`, "grant db to new By the rule apps")
-	wantEditorText(t, shown.press("apply", "source", forbidRule).shows(409, "no longer what you previewed"), forbidRule)
+	wantEditorText(t, shown.press("apply", "source", forbidRule).shows(409, "has changed since your preview"), forbidRule)
 	admin.open("~/rules").shows(200, "!Version 1")
 
 	done := shown.press("apply", "source", strings.ReplaceAll(shareRule, "\n", "\r\n")).once("Applied.")

@@ -61,7 +61,7 @@ func bindingsPage(f *ui.Frame, v bindingsView) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "The role is bound, also for those who are signed in already.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "The role is bound. It also applies to people who are already signed in.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -112,7 +112,7 @@ func bindingsPage(f *ui.Frame, v bindingsView) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "Bindings apply to people who come by single sign-on, which is not set up. Set <code>WEIR_OIDC_ISSUER</code>, or hand out <a href=\"/access\">tokens</a>.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "Role bindings apply to people who use single sign-on, which is not set up. Set <code>WEIR_OIDC_ISSUER</code>, or hand out <a href=\"/access\">tokens</a>.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -333,7 +333,7 @@ func bindingItem(b rights.Binding) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if b.Seeded {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p>It stays removed though <code>WEIR_BINDINGS</code> lists it. Take it out there too.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p><code>WEIR_BINDINGS</code> also lists this binding. It will not come back, but remove it there too.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

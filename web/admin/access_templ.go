@@ -53,7 +53,7 @@ func accessShell(f *ui.Frame, title string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.PageHead("Access", "Who may use Weir, in every organization. A revoked token or a removed binding ends at once.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PageHead("Access", "Choose who can use Weir, in every organization. Revoking a token or removing a role binding takes effect at once.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -164,7 +164,7 @@ func accessEventsPage(f *ui.Frame, events paging.List[topology.Event]) templ.Com
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "Each <a href=\"/access\">token</a> and <a href=\"/access/bindings\">role binding</a> that is made or ended shows here.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "Each <a href=\"/access\">token</a> and <a href=\"/access/bindings\">role binding</a> is listed here when it is created or removed.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -449,7 +449,7 @@ func roleHelp() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<p class=\"field-help\">A viewer sees and proposes. An editor also changes the producers in scope, or all with no scope. An admin does everything. Prefer scopes by project: whoever can tag a workspace can move it into a scope by tag.</p>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<p class=\"field-help\">A viewer can see everything and propose changes. An editor can also change who reads the workspaces in their scope, or all workspaces if the scope is empty. An admin can do everything. A scope such as <code>project:payments</code> is safer than one by tag, because anyone who can tag a workspace could move it into that scope.</p>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -52,7 +52,7 @@ func (s *server) showChanges(p *ui.Page) error {
 	if status := ledger.ChangeStatus(p.Value("status")); slices.Contains(changeStatuses(), status) {
 		filter.Status, v.Filtered = []ledger.ChangeStatus{status}, true
 	} else if status != "" {
-		return problem.New(problem.Invalid, "invalid_status", "%.50q is no status of a change: use one of %s.", status, changeStatuses())
+		return problem.New(problem.Invalid, "invalid_status", "Unknown status %.50q. Use one of %s.", status, changeStatuses())
 	}
 	if producer := p.Value("producer"); producer != "" {
 		v.Producer = new(ui.RefNamed(p.View.Graph, producer, ""))

@@ -83,7 +83,7 @@ func planFields(f *ui.Frame, form *planForm, primary bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.SelectorField(f, "consumers", "Its whole consumer list, if explicit", v["consumers"], errs["consumers"]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.SelectorField(f, "consumers", "All its consumers, for explicit sharing", v["consumers"], errs["consumers"]).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -100,7 +100,7 @@ func planFields(f *ui.Frame, form *planForm, primary bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.SelectorField(f, "keep", "Consumers to keep beside the seen readers", v["keep"], errs["keep"]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.SelectorField(f, "keep", "Consumers to keep besides the known readers", v["keep"], errs["keep"]).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -177,12 +177,12 @@ func planFields(f *ui.Frame, form *planForm, primary bool) templ.Component {
 		}
 		switch form.Kind {
 		case setSharing:
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "Sets one producer’s mode. Consumers replace its list; with none given, the list stays as it is.")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "Set the sharing mode of one producer. The consumers that you enter replace its consumer list. Leave the field empty to keep the list as it is.")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		case plan.IntentNarrow:
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "Leaves global or project sharing, with a grant for each workspace that was seen to read. ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "To narrow a workspace is to turn off its global or project sharing, and grant access only to the workspaces that are known to read it. ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -200,13 +200,13 @@ func planFields(f *ui.Frame, form *planForm, primary bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "\">all that is shared globally</a>.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "\">every workspace that is shared globally</a>.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 		default:
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "Pairs each producer with each consumer. With same tags, only where both have the same values: by <code>env</code>, qa pairs with qa.")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "Weir pairs every producer with every consumer. To pair qa only with qa and prod only with prod, enter <code>env</code> under Same tags.")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

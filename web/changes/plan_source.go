@@ -41,10 +41,10 @@ func (s *server) draftPlan(p *ui.Page) (*draft, error) {
 	switch {
 	case p.Value("undo") != "":
 		d.Title, d.Undo = "Undo a change", p.Value("undo")
-		d.Lead = "The inverse of each step that changed something, last first. " + d.Lead
+		d.Lead = "This plan reverses each step that changed something, starting with the last. " + d.Lead
 		err = d.set(s.Changes.PreviewUndo(p.Ctx, p.Who, p.Org, d.Undo))
 	case p.Value("finding") != "":
-		err = s.draftMend(p, d)
+		err = s.draftFix(p, d)
 	case p.Value("action") == setSharing:
 		err = s.draftSharing(p, d)
 	case p.Value("action") != "":
@@ -62,13 +62,13 @@ func (d *draft) set(checked plan.Plan, err error) error {
 	return err
 }
 
-func (s *server) draftMend(p *ui.Page, d *draft) error {
+func (s *server) draftFix(p *ui.Page, d *draft) error {
 	f, err := s.Catalog.Finding(p.Ctx, p.View, p.Value("finding"))
 	switch {
 	case err != nil:
 		return err
 	case f.Mend == nil:
-		return problem.New(problem.Conflict, "no_mend", "No plan mends this finding. %s", f.Advice)
+		return problem.New(problem.Conflict, "no_mend", "Weir cannot fix this finding for you. %s", f.Advice)
 	}
 	d.Title, d.Lead = f.Mend.Label, f.Message
 	if in := f.Mend.Intent; in != nil {
@@ -101,7 +101,7 @@ func (s *server) draftPair(p *ui.Page, d *draft) error {
 		return d.set(plan.Plan{Notes: []string{p.View.Access(producer, consumer).Explanation}}, nil)
 	}
 	if producer.Sharing.Broad() {
-		d.Lead = "Sharing goes explicit, with the project’s members of today and " + consumer.Name +
+		d.Lead = "Sharing becomes explicit, with the project’s current members and " + consumer.Name +
 			" as consumers. Nobody loses access, but a workspace that joins the project later needs a grant."
 	}
 	return d.set(s.Changes.Preview(p.Ctx, p.Who, p.Org, steps))
@@ -121,7 +121,7 @@ func (d *draft) offerExplicit(p *ui.Page, action plan.Action, producer, consumer
 	case !producer.Sharing.Broad():
 	case action == plan.Grant && !admitted:
 		d.Offers = append(d.Offers, ui.Tab{
-			Label: "Go explicit: the project’s members and " + consumer.Name,
+			Label: "Share with the project’s members and " + consumer.Name,
 			Href:  replan(p.Frame, "action", "admit", "producer", producer.ID, "consumer", consumer.ID),
 		})
 	case admitted:

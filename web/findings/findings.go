@@ -13,14 +13,14 @@ import (
 // findingRow is a finding and what the person may do about it.
 type findingRow struct {
 	catalog.Finding
-	MayMend, MayDismiss bool
+	MayFix, MayDismiss bool
 }
 
 func newFindingRow(p *ui.Page, f catalog.Finding) findingRow {
 	row := findingRow{Finding: f, MayDismiss: p.View.MayDismiss(p.Who, f.Finding)}
 	if f.Mend != nil {
 		producer, ok := p.View.Find(f.Producer.ID)
-		row.MayMend = ok && p.Who.CanEdit(p.Org, producer)
+		row.MayFix = ok && p.Who.CanEdit(p.Org, producer)
 	}
 	return row
 }

@@ -103,7 +103,7 @@ func (s *server) editRules(p *ui.Page) error {
 	case do != "save" && do != "apply":
 		v.Err = ui.UnknownButton()
 	case !v.Check.savable() || v.shown() != p.Value("shown"):
-		v.Err = problem.New(problem.Conflict, "plan_changed", "Nothing was saved, as the text or its plan is no longer what you previewed. Look it over again.")
+		v.Err = problem.New(problem.Conflict, "plan_changed", "Nothing was saved, because the text or its plan has changed since your preview. Check the new plan and try again.")
 	default:
 		return s.saveRules(p, v, do == "apply")
 	}

@@ -74,7 +74,7 @@ func rulesFindings(f *ui.Frame, v rulesView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, " while you were editing.</strong> Saving replaces it, so carry over what should stay.</p><details open><summary>Version ")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, " while you were editing.</strong> Saving replaces their version, so first copy anything that you want to keep.</p><details open><summary>Version ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -292,7 +292,7 @@ func rulesPlan(f *ui.Frame, v rulesView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<p>The file is valid, and no rule differs from those in force.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<p>The file is valid, and its rules are the same as the saved ones.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -326,7 +326,7 @@ func rulesPlan(f *ui.Frame, v rulesView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if len(steps) == 0 {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<p class=\"muted\">No grant has to change.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<p class=\"muted\">No changes to access are needed.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -377,7 +377,7 @@ func rulesPlan(f *ui.Frame, v rulesView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "</button> <button class=\"button\" name=\"do\" value=\"save\" formnovalidate aria-describedby=\"save-help\">Save only</button> <span class=\"field-help\" id=\"save-help\">Saving only leaves the steps to be proposed, or applied under an automatic rule.</span>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "</button> <button class=\"button\" name=\"do\" value=\"save\" formnovalidate aria-describedby=\"save-help\">Save without applying</button> <span class=\"field-help\" id=\"save-help\">If you save without applying, Weir will propose these steps. It applies the grants of an automatic rule by itself.</span>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

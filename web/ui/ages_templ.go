@@ -31,12 +31,12 @@ func ReadingAges(f *Frame, w *topology.Workspace, ages syncstate.Freshness) temp
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = readingAge("Settings", ages.Settings, "with the list").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = readingAge("Settings", ages.Settings, "with the workspace list").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if w.Sharing.Broad() {
-			templ_7745c5c3_Err = readingAge("Consumer list", syncstate.Reading{}, "not in force").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = readingAge("Consumer list", syncstate.Reading{}, "not used in this sharing mode").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -330,11 +330,11 @@ func SharingBadge(s topology.Sharing) templ.Component {
 func SharingMeaning(s topology.Sharing) string {
 	switch s {
 	case topology.SharingGlobal:
-		return "Every workspace in the organization may read its state."
+		return "Every workspace in the organization can read its state."
 	case topology.SharingProject:
-		return "Every workspace in its project may read its state."
+		return "Every workspace in its project can read its state."
 	default:
-		return "Only the workspaces on its consumer list may read its state."
+		return "Only the workspaces on its consumer list can read its state."
 	}
 }
 

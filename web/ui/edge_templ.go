@@ -273,7 +273,7 @@ func MayRead(p Peering) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case !p.Producer.GrantsKnown:
-			templ_7745c5c3_Err = unknown("The producer's consumer list has not been read.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = unknown("Weir has not fetched the producer's consumer list yet.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -559,7 +559,7 @@ func PeeringFacts(f *Frame, p Peering) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<dl class=\"facts\"><dt>May read</dt><dd>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<dl class=\"facts\"><dt>Can read</dt><dd>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -187,7 +187,7 @@ func failureTitle(kind problem.Kind) string {
 	case problem.Throttled:
 		return "Too many attempts"
 	case problem.Upstream:
-		return "The upstream API failed"
+		return "The Terraform API failed"
 	}
 	return "Weir could not answer"
 }

@@ -72,7 +72,7 @@ func noRolePage(f *Frame, id rights.Identity, contacts []string) templ.Component
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "to give you one, and tell them how Weir knows you:</p><dl class=\"card card-body facts\"><dt>Name</dt><dd>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "to give you one, and send them these details:</p><dl class=\"card card-body facts\"><dt>Name</dt><dd>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -113,7 +113,7 @@ func (p Peering) Grantable() bool { return p.Denied() && p.Forbidden == "" }
 
 func (p Peering) unresolved() string {
 	if p.Read.Outside {
-		return "outside"
+		return "outside this organization"
 	}
 	return "no such workspace"
 }

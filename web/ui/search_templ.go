@@ -596,7 +596,7 @@ func TagList(f *Frame, w *topology.Workspace, sources bool) templ.Component {
 			}
 		}
 		if !w.BindingsKnown {
-			templ_7745c5c3_Err = unknown("The upstream API did not give this workspace's key and value tags.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = unknown("The Terraform API did not return this workspace's key and value tags.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -619,7 +619,7 @@ func tagMeaning(t topology.Tag) string {
 	case topology.TagInherited:
 		return "Inherited from its project"
 	case topology.TagFlat:
-		return "A flat tag"
+		return "A plain tag, with no value"
 	default:
 		return "Set on the workspace"
 	}

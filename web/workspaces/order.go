@@ -26,7 +26,7 @@ func showOrder(p *ui.Page) error {
 		Total: len(p.View.Workspaces()), InCycle: map[*topology.Workspace]bool{},
 	}
 	if v.Direction != "apply" && v.Direction != "destroy" {
-		return problem.New(problem.Invalid, "invalid_view", "%q is no direction: use apply or destroy.", v.Direction)
+		return problem.New(problem.Invalid, "invalid_view", "Unknown direction %q. Use apply or destroy.", v.Direction)
 	}
 	selected, refusal := p.View.Select(v.Select, nil)
 	v.Order, v.Refusal = p.View.Order(selected, v.Direction == "destroy"), refusal

@@ -47,7 +47,7 @@ func workspacesPage(f *ui.Frame, v workspacesView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.PageHead("Workspaces", "Who may read each workspace's state, beside who does. Select rows to plan a change for them.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PageHead("Workspaces", "See how many workspaces can read each one’s state, and how many do. Select rows to plan a change for them.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -212,7 +212,7 @@ func workspacesMenu(f *ui.Frame, v workspacesView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p class=\"menu-text muted small\">To plan for all that match, search with terms such as <code>project:</code> and no bare words.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p class=\"menu-text muted small\">To plan for all matches, search with terms such as <code>project:payments</code> instead of plain words.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -296,11 +296,11 @@ func workspacesTable(f *ui.Frame, v workspacesView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.SortHead(f, v.Sorting, "allowed", "May read it", true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.SortHead(f, v.Sorting, "allowed", "Can read it", true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.SortHead(f, v.Sorting, "readers", "Seen to", true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.SortHead(f, v.Sorting, "readers", "Known readers", true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -366,11 +366,11 @@ func workspacesTable(f *ui.Frame, v workspacesView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.CountCell(row.Audience.Allowed, row.Audience.AllowedKnown, "Its consumer list has not been read.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.CountCell(row.Audience.Allowed, row.Audience.AllowedKnown, "Weir has not fetched its consumer list yet.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.CountCell(row.Audience.Seen, row.Audience.SeenKnown, "No state has been inspected.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.CountCell(row.Audience.Seen, row.Audience.SeenKnown, "Weir has not inspected any state.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

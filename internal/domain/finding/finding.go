@@ -42,7 +42,7 @@ func ParseKinds(list string) ([]Kind, error) {
 		case slices.Contains(Kinds(), kind):
 			kinds = append(kinds, kind)
 		case kind != "":
-			return nil, problem.New(problem.Invalid, "invalid_kind", "%q is no kind of finding: use one of %s.", kind, Kinds())
+			return nil, problem.New(problem.Invalid, "invalid_kind", "Unknown kind of finding %q. Use one of %s.", kind, Kinds())
 		}
 	}
 	if kinds == nil {

@@ -27,7 +27,7 @@ func (s *survey) failedRollbacks() {
 			Message: fmt.Sprintf("A change to %s failed half way, and its %s sharing could not be put back. Its readers may be locked out.",
 				producer.Name, in.Sharing),
 			Advice:   fmt.Sprintf("Set its sharing back to %s now, or grant each of its readers.", in.Sharing),
-			Evidence: []Evidence{{Text: "The change " + in.ChangeID + " could not be rolled back.", At: in.At}},
+			Evidence: []Evidence{{Text: "The change could not be rolled back.", At: in.At}},
 			Mend: &Mend{
 				Label: fmt.Sprintf("Restore %s sharing", in.Sharing),
 				Steps: []plan.Step{{Action: plan.SetSharing, Producer: producer.ID, Sharing: in.Sharing}},
@@ -41,7 +41,7 @@ func (s *survey) reverts() {
 	for producer, in := range s.incidents(topology.Reverted) {
 		f := &Finding{
 			Kind: Reverted, Severity: Medium, Producer: new(producer.Ref()), ChangeID: in.ChangeID, Advice: s.revertAdvice(producer),
-			Evidence: []Evidence{{Text: "A read of the upstream API showed the change " + in.ChangeID + " undone.", At: in.At}},
+			Evidence: []Evidence{{Text: "The Terraform API showed that the change had been undone.", At: in.At}},
 		}
 		switch consumer, found := s.g.Find(in.ConsumerID); {
 		case in.ConsumerID == "":

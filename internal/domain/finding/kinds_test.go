@@ -16,8 +16,8 @@ func TestBroadSharing(t *testing.T) {
 		Read("net", "app", "far").Read("db", "app", "far")
 	found := survey(t, b, finding.BroadSharing)
 	expect(t, found, "medium net; low db",
-		"net is shared with the whole organization: 4 may read it, 2 were seen to.",
-		"db is shared with the project default: 3 may read it, 1 was seen to.")
+		"net is shared with the whole organization: 4 can read it · 2 known readers.",
+		"db is shared with the project default: 3 can read it · 1 known reader · 1 denied.")
 	expectMend(t, b, found[0], "set_sharing net explicit app far")
 	expectMend(t, b, found[1], "set_sharing db explicit app")
 }
@@ -165,12 +165,12 @@ func TestPromiseUnknownIsUnknownInFindings(t *testing.T) {
 	}
 
 	b := tt.New().Add("net", tt.Global, tt.ReadsUnknown).Add("dark", tt.ReadsUnknown).Add("app")
-	expect(t, survey(t, b, finding.BroadSharing), "medium net", "2 may read it, 0 were seen to. The reads of 1 workspace are unknown.")
+	expect(t, survey(t, b, finding.BroadSharing), "medium net", "2 can read it · 0 known readers. The reads of 1 workspace are unknown.")
 	b.Org.FullyVisible, b.Org.ReadState = false, false
 	found := survey(t, b, finding.BroadSharing)
-	expect(t, found, "medium net", "at least 2 may read it. Who does is unknown")
+	expect(t, found, "medium net", "at least 2 can read it. Who does is unknown")
 	expectMend(t, b, found[0], "none")
-	if strings.Contains(found[0].Message, "seen to") {
+	if strings.Contains(found[0].Message, "known reader") {
 		t.Errorf("counts readers that nobody looked for: %s", found[0].Message)
 	}
 

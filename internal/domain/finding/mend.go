@@ -22,7 +22,7 @@ func (s *survey) narrow(producer *topology.Workspace) *Mend {
 		return nil
 	}
 	return &Mend{
-		Label:  "Narrow to the seen readers",
+		Label:  "Narrow to the known readers",
 		Intent: &plan.Intent{Intent: plan.IntentNarrow, Producers: selector.NameTerm(producer), To: topology.SharingExplicit},
 	}
 }
@@ -36,7 +36,7 @@ func (s *survey) admit(producer, consumer *topology.Workspace) *Mend {
 	}
 	mend := s.narrow(producer)
 	if mend != nil {
-		mend.Label, mend.Intent.Keep = "Narrow to the seen readers, this one included", selector.NameTerm(consumer)
+		mend.Label, mend.Intent.Keep = "Narrow to the known readers, including this one", selector.NameTerm(consumer)
 	}
 	return mend
 }

@@ -36,7 +36,7 @@ func (s *survey) grantWithoutRead(grant *topology.Edge) {
 	producer, consumer := grant.Producer, grant.Consumer
 	f := about(grant, GrantWithoutRead, Low)
 	f.Message = consumer.Name + " may read " + producer.Name + ": no read seen."
-	f.Advice = "Revoke it if its owners agree: state lags code, and speculative plans and ephemeral reads leave no trace."
+	f.Advice = "Ask its owners before you revoke it. Code that is not applied yet, speculative plans and ephemeral reads do not show in state."
 	if rule := grant.Grant.Rule; rule != "" {
 		f.Advice = fmt.Sprintf("The rule %q asks for this grant, so change the rule if its owners agree that it can go.", rule)
 	} else {
@@ -64,7 +64,7 @@ func (s *survey) broadSharing() {
 		}
 		f := &Finding{Kind: BroadSharing, Severity: severity, Producer: new(producer.Ref()), Mend: s.narrow(producer)}
 		f.Message = producer.Name + " is shared with " + sharedWith(producer) + ": " + s.exposure(producer, uninspected)
-		f.Advice = "Narrow it to the workspaces that need it: every reader can download its whole state, secrets included."
+		f.Advice = "Any workspace that can read it gets its whole state, secrets included. Narrow it: turn off broad sharing, and grant access only to the workspaces that need it."
 		if !s.g.Org.ReadState {
 			f.Advice = "Set WEIR_READ_STATE=true to see who reads it, then narrow it to those."
 		}
@@ -77,26 +77,17 @@ func (s *survey) broadSharing() {
 	}
 }
 
-// exposure is "116 may read it, 11 were seen to", with what limits those numbers.
+// exposure is "116 can read it · 11 known readers", with what limits those numbers.
 func (s *survey) exposure(producer *topology.Workspace, uninspected int) string {
-	text := topology.Number(len(s.g.Audience(producer, producer.Sharing))-1) + " may read it"
+	var text string
 	if !s.g.Org.Listed || !s.g.Org.FullyVisible {
-		text = "at least " + text
+		text = "at least "
 	}
+	readers := s.g.Readership(producer)
 	if !s.g.Org.ReadState {
-		return text + ". Who does is unknown, as state reading is off."
+		return text + topology.Number(readers.Allowed) + " can read it. Who does is unknown, as state reading is off."
 	}
-	seen := 0
-	for _, e := range s.g.Out(producer) {
-		if e.Kind == topology.KindRead && e.Allowed() {
-			seen++
-		}
-	}
-	if seen == 1 {
-		text += ", 1 was seen to."
-	} else {
-		text += ", " + topology.Number(seen) + " were seen to."
-	}
+	text += readers.String() + "."
 	if uninspected > 0 {
 		text += " The reads of " + topology.Count(uninspected, "workspace") + " are unknown."
 	}

@@ -90,7 +90,7 @@ func (c *Catalog) Finding(ctx context.Context, v *View, id string) (Finding, err
 	i := slices.IndexFunc(all, func(f finding.Finding) bool { return f.ID == id })
 	if i < 0 {
 		return Finding{}, problem.New(problem.NotFound, "finding_not_found",
-			"There is no finding %q in %s. What it was about may have been mended since.", id, v.Org.Name)
+			"There is no finding %q in %s. It may have been fixed already.", id, v.Org.Name)
 	}
 	dismissals, err := c.store.Dismissals(ctx, v.Org.Name)
 	return Finding{all[i], dismissals[id]}, err

@@ -39,7 +39,7 @@ func text(n store.Notice, c ledger.Change, publicURL string) string {
 		return fmt.Sprintf("A change that %s made to %s was reverted outside Weir. Other code may own its sharing.\n<%s|See the change in Weir>",
 			quote(c.Author.Name), producer, link)
 	default:
-		return fmt.Sprintf("A change to the sharing of %s failed and could not be rolled back. Its readers may have lost access.\n<%s|Mend it in Weir>",
+		return fmt.Sprintf("A change to the sharing of %s failed and could not be rolled back. Its readers may have lost access.\n<%s|Fix it in Weir>",
 			producer, link)
 	}
 }

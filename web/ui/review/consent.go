@@ -23,7 +23,7 @@ func Digest(shown ...any) string {
 
 // PlanChanged refuses a form whose Digest is not that of the plan as it stands.
 func PlanChanged() error {
-	return problem.New(problem.Conflict, "plan_changed", "Nothing was submitted, as the plan is no longer the one that you saw. Look it over again.")
+	return problem.New(problem.Conflict, "plan_changed", "Nothing was submitted, because the plan has changed since you saw it. Check the new plan and try again.")
 }
 
 // warningsApart is the most warnings of one code that each get a box of their own.

@@ -288,7 +288,7 @@ func warningText(box WarningBox) templ.Component {
 func warningTitle(code string) string {
 	switch code {
 	case plan.ReadSeen:
-		return "A seen reader loses access"
+		return "A known reader loses access"
 	case plan.ReadsUnknown:
 		return "Some reads are unknown"
 	case plan.VisibilityUnknown:
