@@ -137,7 +137,7 @@ func TestIncidents(t *testing.T) {
 		expectMend(t, b, f, "none")
 	}
 	failed := survey(t, b, finding.RollbackFailed)
-	expect(t, failed, "high db", "chg-5")
+	expect(t, failed, "high db", "could not be rolled back")
 	expectMend(t, b, failed[0], "set_sharing db global")
 }
 

@@ -43,7 +43,7 @@ func (c *checker) guardAudience(after *audience, listed []*topology.Workspace) e
 		advice = "Under " + string(after.sharing) + " sharing it could. Grant the consumers that need access one by one instead."
 	case !after.whole:
 		admitted = c.g.Workspaces()
-		advice = "It may be on the dormant list that comes back into force. Give consumers to say exactly who may read."
+		advice = "It may be on the dormant list (the consumer list saved before sharing became broad), which would apply again. Name the consumers to say exactly who can read it."
 	}
 	for _, consumer := range admitted {
 		if err := c.guardNew(producer, consumer, advice); err != nil {

@@ -96,7 +96,7 @@ func (ps *Pairs) writable() (explicit []*topology.Workspace, notes []string) {
 			"Narrow to explicit sharing first.", Names(broad)))
 	}
 	if len(ps.untagged) > 0 {
-		notes = append(notes, fmt.Sprintf("Left out, as same_tags needs a key and value for %s: %s.", List(ps.sameTags), Names(ps.untagged)))
+		notes = append(notes, fmt.Sprintf("Left out, as pairing by the same tags needs a key and value for %s: %s.", List(ps.sameTags), Names(ps.untagged)))
 	}
 	return explicit, notes
 }

@@ -33,7 +33,7 @@ func ParseKinds(list string) (Kinds, error) {
 		case KindGrant, KindRead, KindTrigger:
 			kinds = append(kinds, k)
 		default:
-			return nil, problem.New(problem.Invalid, "invalid_kind", "%q is no edge kind: use grant, read or trigger.", k)
+			return nil, problem.New(problem.Invalid, "invalid_kind", "Unknown edge kind %q. Use grant, read or trigger.", k)
 		}
 	}
 	return kinds, nil

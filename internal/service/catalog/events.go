@@ -45,7 +45,7 @@ func (c *Catalog) AdminEvents(ctx context.Context, who rights.Principal, f Event
 func (c *Catalog) events(ctx context.Context, org string, actions []topology.EventAction, f store.EventFilter, page paging.Page) (paging.List[topology.Event], error) {
 	// A misspelt action must not pass for one that never happened.
 	if f.Action != "" && !slices.Contains(actions, f.Action) {
-		return paging.List[topology.Event]{}, problem.New(problem.Invalid, "invalid_request", "%.50q is no action in this history: use one of %s.", f.Action, actions)
+		return paging.List[topology.Event]{}, problem.New(problem.Invalid, "invalid_request", "Unknown action %.50q. Use one of %s.", f.Action, actions)
 	}
 	return c.store.Events(ctx, org, f, page)
 }
