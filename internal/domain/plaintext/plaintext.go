@@ -6,10 +6,11 @@ import (
 	"unicode"
 )
 
-// Clean turns each line break, control character and invisible character into a space, and invalid UTF-8 into U+FFFD.
+// Clean turns each line break, control character and change of writing direction into a space, and invalid UTF-8 into U+FFFD.
+// Joiners stay, as some scripts need them.
 func Clean(text string) string {
 	return strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
+		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
 			return ' '
 		}
 		return r
