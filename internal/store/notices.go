@@ -42,20 +42,30 @@ func (tx *orgTx) addNotices(ctx context.Context, notices ...Notice) error {
 	return tx.store.wake(ctx, tx, QueueNotices)
 }
 
-// DueNotices lists the notices to deliver now, oldest first.
-func (l *Lease) DueNotices(ctx context.Context) ([]Notice, error) {
-	return collect(ctx, l.pool, pgx.RowToStructByPos[Notice], `
-		SELECT id, org, kind, change_id, producer_name, attempts FROM notices WHERE due_at <= now() ORDER BY id LIMIT $1`, dueWindow)
+// DueNotices lists up to limit notices to deliver now: alarms before proposals, then oldest first.
+// They all go to one receiver, so none is due while any is postponed.
+func (l *Lease) DueNotices(ctx context.Context, limit int) ([]Notice, error) {
+	return collect(ctx, l.pool, pgx.RowToStructByName[Notice], `
+		SELECT id, org, kind, change_id, producer_name, attempts FROM notices
+		WHERE NOT EXISTS (SELECT FROM notices WHERE due_at > now()) ORDER BY kind = $2, id LIMIT $1`, limit, NoticeProposed)
 }
 
-// DropNotice forgets a notice that was delivered or given up on.
-func (l *Lease) DropNotice(ctx context.Context, id int64) error {
-	_, err := l.pool.Exec(ctx, `DELETE FROM notices WHERE id = $1`, id)
+// DropNotices forgets notices that were delivered or given up on.
+func (l *Lease) DropNotices(ctx context.Context, notices []Notice) error {
+	_, err := l.pool.Exec(ctx, `DELETE FROM notices WHERE id = ANY($1)`, noticeIDs(notices))
 	return err
 }
 
-// PostponeNotice counts a failed delivery and sets the next.
-func (l *Lease) PostponeNotice(ctx context.Context, id int64, delay time.Duration) error {
-	_, err := l.pool.Exec(ctx, `UPDATE notices SET attempts = attempts + 1, due_at = now() + $2 WHERE id = $1`, id, delay)
+// PostponeNotices counts a failed delivery of these notices, and holds back every notice for delay.
+func (l *Lease) PostponeNotices(ctx context.Context, notices []Notice, delay time.Duration) error {
+	_, err := l.pool.Exec(ctx, `UPDATE notices SET attempts = attempts + 1, due_at = now() + $2 WHERE id = ANY($1)`, noticeIDs(notices), delay)
 	return err
+}
+
+func noticeIDs(notices []Notice) []int64 {
+	ids := make([]int64, len(notices))
+	for i, n := range notices {
+		ids[i] = n.ID
+	}
+	return ids
 }

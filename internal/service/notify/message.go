@@ -28,11 +28,15 @@ var (
 	broadcast = regexp.MustCompile(`(?i)@(all|channel|everyone|here)\b`)
 )
 
-func text(n store.Notice, c ledger.Change, publicURL string) string {
+// text tells of one notice. brief is for a message that holds several.
+func text(n store.Notice, c ledger.Change, publicURL string, brief bool) string {
 	link := publicURL + "/orgs/" + url.PathEscape(c.Org) + "/changes/" + url.PathEscape(c.ID)
 	producer := quote(n.ProducerName) + " in " + quote(c.Org)
 	switch n.Kind {
 	case store.NoticeProposed:
+		if brief {
+			return fmt.Sprintf("%s proposes a change to %s: %s\n<%s|Approve or reject it in Weir>", quote(c.Author.Name), producer, firstStep(c.Steps), link)
+		}
 		return fmt.Sprintf("%s proposes a change to %s:\n%sReason: %s\n<%s|Approve or reject it in Weir>",
 			quote(c.Author.Name), producer, steps(c.Steps), quote(c.Reason), link)
 	case store.NoticeReverted:
@@ -53,6 +57,13 @@ func steps(all []ledger.Step) string {
 		fmt.Fprintf(&b, "• and %d more\n", len(all)-maxSteps)
 	}
 	return b.String()
+}
+
+func firstStep(all []ledger.Step) string {
+	if len(all) == 1 {
+		return step(all[0])
+	}
+	return fmt.Sprintf("%s and %d more", step(all[0]), len(all)-1)
 }
 
 func step(s ledger.Step) string {

@@ -2,19 +2,12 @@
 package notify
 
 import (
-	"bytes"
 	"context"
-	"crypto/tls"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/weir/weir/internal/platform/jobs"
@@ -26,6 +19,10 @@ const (
 	// Waits double from a second up to maxWait, so maxAttempts lasts about a day.
 	maxWait     = 10 * time.Minute
 	maxAttempts = 150
+	// pace is the rest after each post: Slack takes one message a second.
+	pace = time.Second
+	// maxGathered is the most notices in one message.
+	maxGathered = 20
 )
 
 // What becomes of an attempt.
@@ -68,81 +65,60 @@ func New(o Options, log *slog.Logger) (*Notifier, error) {
 	}}, nil
 }
 
-// Job returns the background work. It sends one notice at a time, oldest first.
+// Job returns the background work. It posts one message at a time, which tells of all that gathered since the last.
 func (n *Notifier) Job(lease *store.Lease) jobs.Job {
 	return jobs.Job{Queue: store.QueueNotices, Width: 1, Next: func(ctx context.Context) ([]jobs.Task, error) {
-		due, err := lease.DueNotices(ctx)
-		tasks := make([]jobs.Task, len(due))
-		for i, notice := range due {
-			tasks[i] = jobs.Task{
-				Key: strconv.FormatInt(notice.ID, 10),
-				Run: func(ctx context.Context) error { return n.deliver(ctx, lease, notice) },
-			}
+		due, err := lease.DueNotices(ctx, maxGathered)
+		if len(due) == 0 {
+			return nil, err
 		}
-		return tasks, err
+		return []jobs.Task{{Key: "post", Run: func(ctx context.Context) error { return n.deliver(ctx, lease, due) }}}, nil
 	}}
 }
 
-func (n *Notifier) deliver(ctx context.Context, lease *store.Lease, notice store.Notice) error {
+func (n *Notifier) deliver(ctx context.Context, lease *store.Lease, notices []store.Notice) error {
 	if n.options.URL == "" {
-		return lease.DropNotice(ctx, notice.ID)
+		return lease.DropNotices(ctx, notices)
 	}
-	change, err := lease.Change(ctx, notice.Org, notice.ChangeID)
+	m, err := n.compose(ctx, lease, notices)
 	if err != nil {
 		return err
 	}
-	err = n.post(ctx, message{Text: text(notice, change, n.options.PublicURL)})
+	defer jobs.Pause(ctx, pace)
+	asked, err := n.post(ctx, m)
 	switch {
 	case err == nil:
 		n.options.Observe(resultDelivered)
-		return lease.DropNotice(ctx, notice.ID)
+		return lease.DropNotices(ctx, notices)
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case notice.Attempts+1 >= maxAttempts:
+	}
+	attempts := 0
+	var spent []store.Notice
+	for _, notice := range notices {
+		if attempts = max(attempts, notice.Attempts); notice.Attempts+1 >= maxAttempts {
+			spent = append(spent, notice)
+			n.log.ErrorContext(ctx, "gave up on a notice to WEIR_NOTIFY_URL", "change", notice.ChangeID, "cause", err)
+		}
+	}
+	wait := max(asked, min(time.Second<<min(attempts, 10), maxWait))
+	if len(spent) > 0 {
 		n.options.Observe(resultAbandoned)
-		n.log.ErrorContext(ctx, "gave up on a notice to WEIR_NOTIFY_URL", "change", change.ID, "cause", err)
-		return lease.DropNotice(ctx, notice.ID)
+	} else {
+		n.options.Observe(resultFailed)
 	}
-	wait := min(time.Second<<min(notice.Attempts, 10), maxWait)
-	n.options.Observe(resultFailed)
-	n.log.WarnContext(ctx, "WEIR_NOTIFY_URL did not take a notice", "change", change.ID, "cause", err, "retry_in", wait)
-	return lease.PostponeNotice(ctx, notice.ID, wait)
+	n.log.WarnContext(ctx, "WEIR_NOTIFY_URL did not take a message", "notices", len(notices), "cause", err, "retry_in", wait)
+	return errors.Join(lease.PostponeNotices(ctx, notices, wait), lease.DropNotices(ctx, spent))
 }
 
-func (n *Notifier) post(ctx context.Context, m message) error {
-	body, err := json.Marshal(m)
-	if err != nil {
-		return err
+func (n *Notifier) compose(ctx context.Context, lease *store.Lease, notices []store.Notice) (message, error) {
+	parts := make([]string, len(notices))
+	for i, notice := range notices {
+		change, err := lease.Change(ctx, notice.Org, notice.ChangeID)
+		if err != nil {
+			return message{}, err
+		}
+		parts[i] = text(notice, change, n.options.PublicURL, len(notices) > 1)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, n.options.URL, bytes.NewReader(body))
-	if err != nil {
-		return withoutURL(err)
-	}
-	request.Header.Set("Content-Type", "application/json")
-	reply, err := n.client.Do(request)
-	if err != nil {
-		return withoutURL(err)
-	}
-	defer reply.Body.Close()
-	if reply.StatusCode/100 != 2 {
-		return fmt.Errorf("it answered %d", reply.StatusCode)
-	}
-	return nil
-}
-
-// withoutURL names a network fault in its own words, as those of err quote the URL or its host.
-func withoutURL(err error) error {
-	_, isDNS := errors.AsType[*net.DNSError](err)
-	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
-	switch {
-	case isDNS:
-		return errors.New("its host name does not resolve")
-	case isCertificate:
-		return errors.New("its TLS certificate is not trusted")
-	case errors.Is(err, syscall.ECONNREFUSED):
-		return errors.New("it refused the connection")
-	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("it did not answer within %v", timeout)
-	}
-	return errors.New("the connection failed")
+	return message{Text: strings.Join(parts, "\n\n")}, nil
 }
