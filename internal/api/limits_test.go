@@ -71,7 +71,9 @@ func TestTheHistoryCSVHoldsEveryEventOnceAcrossBatches(t *testing.T) {
 	w := apptest.Start(t, apptest.Options{Sim: apptest.SimWith(t, hcpsim.Options{}, "net")})
 	db := must(pgx.Connect(t.Context(), w.DatabaseURL))
 	defer db.Close(t.Context())
-	must(db.Exec(t.Context(), `INSERT INTO events (org, action, source, actor) SELECT 'acme', 'grant_added', 'weir', n FROM generate_series(1, $1::int) n`, events))
+	must(db.Exec(t.Context(), `
+		INSERT INTO events (org, action, source, actor, producer_id, producer_name, consumer_id, consumer_name, before, after, change_id, reason, approver)
+		SELECT 'acme', 'grant_added', 'weir', n, '', '', '', '', '', '', '', '', '' FROM generate_series(1, $1::int) n`, events))
 
 	reply := w.Get("~/events?format=csv&action=grant_added").Want(http.StatusOK)
 	rows := must(csv.NewReader(strings.NewReader(string(reply.Body))).ReadAll())[1:]

@@ -40,6 +40,8 @@ func (i Identity) Is(other Identity) bool { return i.Kind == other.Kind && i.ID 
 type Principal struct {
 	Identity
 	Roles []Role
+	// GroupsExpired says that Roles lacks those of a person's groups, as they last signed in too long ago.
+	GroupsExpired bool
 }
 
 // SignedIn reports whether the caller is known. They may still have no role.
@@ -92,8 +94,8 @@ func (p Principal) RequireEdit(org string, producer *topology.Workspace) error {
 		return p.require(false, Editor, org)
 	}
 	return problem.New(problem.Forbidden, "forbidden",
-		"You may not change who reads %s: that takes an editor whose scope selects this producer. "+
-			"You can propose the change instead (propose=true, with a reason), for one of its editors to approve.", producer.Name)
+		"You cannot change who reads %s, because you are not an editor of that workspace. "+
+			"You can propose the change instead, with a reason, and one of its editors can approve it.", producer.Name)
 }
 
 func (p Principal) require(ok bool, role RoleName, org string) error {
@@ -102,8 +104,8 @@ func (p Principal) require(ok bool, role RoleName, org string) error {
 		return nil
 	case org == AllOrgs:
 		return problem.New(problem.Forbidden, "forbidden",
-			"This takes the role %s of all organizations (*). Ask an admin of Weir for it.", role)
+			"You need the %s role for all organizations (*) to do this. Ask a Weir admin for it.", role)
 	}
 	return problem.New(problem.Forbidden, "forbidden",
-		"This takes the role %s in the organization %q. Ask an admin of Weir for it.", role, org)
+		"You need the %s role in the organization %q to do this. Ask a Weir admin for it.", role, org)
 }

@@ -36,16 +36,16 @@ var orgName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,255}$`)
 func (r Role) Validate() error {
 	switch {
 	case r.Name != Viewer && r.Name != Editor && r.Name != Admin:
-		return problem.New(problem.Invalid, "invalid_role", "%q is no role: use viewer, editor or admin.", r.Name)
+		return problem.New(problem.Invalid, "invalid_role", "Unknown role %q. Use viewer, editor or admin.", r.Name)
 	case r.Org == "":
-		return problem.New(problem.Invalid, "invalid_role", `A role needs an org: an organization's name, or "*" for all.`)
+		return problem.New(problem.Invalid, "invalid_role", `A role needs an organization. Give its name, or "*" for all organizations.`)
 	case r.Org != AllOrgs && !orgName.MatchString(r.Org):
-		return problem.New(problem.Invalid, "invalid_role", `%q is no organization's name: give one name, or "*" for all.`, r.Org)
+		return problem.New(problem.Invalid, "invalid_role", `%q is not a valid organization name. Give one name, or "*" for all organizations.`, r.Org)
 	case r.Scope == "":
 		return nil
 	case r.Name != Editor:
 		return problem.New(problem.Invalid, "invalid_role",
-			"Only an editor has a scope: the role %s covers the whole organization. Leave the scope out.", r.Name)
+			"Only an editor can have a scope. The %s role covers the whole organization, so leave the scope out.", r.Name)
 	}
 	_, err := selector.ParseScope(r.Scope)
 	return err

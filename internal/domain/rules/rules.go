@@ -42,6 +42,11 @@ func (f *File) Automatic(name string) bool {
 	return f != nil && slices.ContainsFunc(f.shares, func(r *rule) bool { return r.name == name && r.auto })
 }
 
+// AnyAutomatic reports whether some share applies new matches without approval.
+func (f *File) AnyAutomatic() bool {
+	return f != nil && slices.ContainsFunc(f.shares, func(r *rule) bool { return r.auto })
+}
+
 // Summary counts the rules for a sentence.
 func (f *File) Summary() string {
 	if f == nil || len(f.shares)+len(f.forbids) == 0 {

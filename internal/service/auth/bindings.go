@@ -30,11 +30,11 @@ func (b BindingRequest) validate() error {
 	group, email := strings.TrimSpace(b.Group), strings.TrimSpace(b.Email)
 	switch {
 	case (group == "") == (email == ""):
-		return invalid("A binding names either a group or an email: give exactly one of them.")
+		return invalid("Give either a group or an email address, but not both.")
 	case len(group+email) > maxSubject || hasControl(group+email):
-		return invalid("A group or email is one line of at most %d bytes.", maxSubject)
+		return invalid("A group or email address must be one line of at most %d bytes.", maxSubject)
 	case email != "" && !isEmail(email):
-		return invalid("%q is no email address. Give one whole address, or bind a group.", email)
+		return invalid("%q is not a valid email address. Give one whole address, or use a group.", email)
 	}
 	return b.Validate()
 }
@@ -71,7 +71,7 @@ func (s *Service) CreateBinding(ctx context.Context, who rights.Principal, req B
 	}
 	binding, created, err := s.store.CreateBinding(ctx, req.binding(who.Name))
 	if err == nil && !created {
-		return rights.Binding{}, problem.New(problem.Conflict, "binding_exists", "That binding exists already, so there is nothing to do.")
+		return rights.Binding{}, problem.New(problem.Conflict, "binding_exists", "That binding already exists.")
 	}
 	return binding, err
 }
@@ -91,7 +91,7 @@ func (s *Service) RemoveBinding(ctx context.Context, who rights.Principal, id st
 	}
 	found, err := s.store.RemoveBinding(ctx, id, who.Name)
 	if err == nil && !found {
-		return problem.New(problem.NotFound, "binding_not_found", "There is no binding with that id. It may be removed already: list the bindings.")
+		return problem.New(problem.NotFound, "binding_not_found", "There is no binding with that id. Someone may have removed it already.")
 	}
 	return err
 }

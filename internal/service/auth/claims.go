@@ -11,8 +11,7 @@ type claims map[string]any
 
 // fill sets the email and groups that id lacks.
 func (c claims) fill(id *rights.Identity, groupsClaim string) {
-	// Some providers send the flag as a string.
-	if verified := c["email_verified"]; id.Email == "" && (verified == true || verified == "true") {
+	if id.Email == "" && c.emailVerified() {
 		id.Email = foldEmail(plainText(c["email"]))
 	}
 	if id.Groups != nil {
@@ -27,6 +26,22 @@ func (c claims) fill(id *rights.Identity, groupsClaim string) {
 			id.Groups = append(id.Groups, name)
 		}
 	}
+}
+
+// emailVerified also knows xms_edov, by which Entra ID says that the address's domain belongs to the person's tenant.
+func (c claims) emailVerified() bool {
+	flag, ok := c["email_verified"]
+	if !ok {
+		flag = c["xms_edov"]
+	}
+	// Some providers send the flag as a string.
+	return flag == true || flag == "true" || flag == "1"
+}
+
+// withholds reports whether the provider says that it left a claim out, as Entra ID does with more than 200 groups.
+func (c claims) withholds(claim string) bool {
+	elsewhere, _ := c["_claim_names"].(map[string]any)
+	return elsewhere[claim] != nil
 }
 
 // lookup tries the whole name first, as claims are often named by URLs, which hold dots.

@@ -14,7 +14,10 @@ import (
 // MinAdminToken is the length of the shortest WEIR_ADMIN_TOKEN.
 const MinAdminToken = 32
 
-const defaultSessionLifetime = 12 * time.Hour
+const (
+	defaultSessionLifetime = 12 * time.Hour
+	defaultGroupsLifetime  = 30 * 24 * time.Hour
+)
 
 // Config holds the settings of sign-in.
 type Config struct {
@@ -22,6 +25,7 @@ type Config struct {
 	Bindings        string        `name:"bindings" env:"WEIR_BINDINGS" placeholder:"JSON" help:"Role bindings, as a JSON list of objects with group or email, role, org and scope."`
 	AdminContact    string        `name:"admin-contact" env:"WEIR_ADMIN_CONTACT" help:"Whom a person with no role should ask. By default, those bound as admin of all organizations."`
 	SessionLifetime time.Duration `name:"session-lifetime" env:"WEIR_SESSION_LIFETIME" default:"12h" help:"How long a sign-in lasts. A person's groups are read again only at sign-in."`
+	GroupsLifetime  time.Duration `name:"groups-lifetime" env:"WEIR_GROUPS_LIFETIME" default:"720h" help:"How long automatic rules may rely on their admin's groups after that admin last signed in. Never less than the session lifetime."`
 
 	OIDCIssuer       string   `name:"oidc-issuer" env:"WEIR_OIDC_ISSUER" placeholder:"URL" help:"The issuer of the OpenID Connect provider."`
 	OIDCClientID     string   `name:"oidc-client-id" env:"WEIR_OIDC_CLIENT_ID" help:"Weir's client id at the provider."`
@@ -41,9 +45,11 @@ func (c Config) Check() error {
 	case c.AdminToken != "" && len(c.AdminToken) < MinAdminToken:
 		return fmt.Errorf("WEIR_ADMIN_TOKEN must have at least %d characters: make one with `openssl rand -hex 32`", MinAdminToken)
 	case c.AdminToken != strings.TrimSpace(c.AdminToken) || hasControl(c.AdminToken):
-		return errors.New("WEIR_ADMIN_TOKEN has a line break, or white space at an end, which no request could send: remove it")
+		return errors.New("WEIR_ADMIN_TOKEN contains a line break, or starts or ends with white space: remove it")
 	case c.SessionLifetime < 0:
 		return errors.New("WEIR_SESSION_LIFETIME is negative: give a duration such as 12h")
+	case c.GroupsLifetime < 0:
+		return errors.New("WEIR_GROUPS_LIFETIME is negative: give a duration such as 720h")
 	}
 	if _, err := parseBindings(c.Bindings); err != nil {
 		return err
@@ -56,9 +62,9 @@ func (c Config) checkOIDC() error {
 	case c.OIDCIssuer == "" && c.OIDCClientID == "" && c.OIDCClientSecret == "":
 		return nil
 	case c.OIDCIssuer == "":
-		return errors.New("an OpenID Connect client is set, but no provider: set WEIR_OIDC_ISSUER too")
+		return errors.New("the OpenID Connect client is set but its provider is not: set WEIR_OIDC_ISSUER too")
 	case c.OIDCClientID == "":
-		return errors.New("WEIR_OIDC_ISSUER is set, but no client: set WEIR_OIDC_CLIENT_ID too")
+		return errors.New("WEIR_OIDC_ISSUER is set but the client is not: set WEIR_OIDC_CLIENT_ID too")
 	}
 	u, err := url.Parse(c.OIDCIssuer)
 	if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())) {

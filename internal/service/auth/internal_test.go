@@ -17,6 +17,10 @@ func TestClaimsAsProvidersSpellThem(t *testing.T) {
 		{"groups", `{"email":"a@example.com","email_verified":"false","groups":"one"}`, " [one]"},
 		{"groups", `{"email":"a@example.com","email_verified":{}}`, " []"},
 		{"groups", `{"email":"\u212a@example.com","email_verified":true}`, "\u212a@example.com []"},
+		{"groups", `{"email":"a@example.com","xms_edov":true}`, "a@example.com []"},
+		{"groups", `{"email":"a@example.com","xms_edov":"1"}`, "a@example.com []"},
+		{"groups", `{"email":"a@example.com","xms_edov":false}`, " []"},
+		{"groups", `{"email":"a@example.com","xms_edov":true,"email_verified":false}`, " []"},
 		{"realm_access.roles", `{"realm_access":{"roles":["a"]},"groups":["b"]}`, " [a]"},
 		{"https://example.com/groups", `{"https://example.com/groups":["a"]}`, " [a]"},
 	} {

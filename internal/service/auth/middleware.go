@@ -29,8 +29,7 @@ func (s *Service) Middleware(next http.Handler) http.Handler {
 			if ctx.Err() == nil {
 				s.log.ErrorContext(ctx, "check credentials", "error", err, "request_id", httpguard.RequestID(ctx))
 			}
-			refusal = problem.New(problem.Unavailable, "database_unavailable",
-				"Weir cannot check your credentials, as its database does not answer. Try again shortly.")
+			refusal = httpguard.DatabaseDown()
 		}
 		httpguard.NameCaller(ctx, who.Name)
 		next.ServeHTTP(w, r.WithContext(context.WithValue(ctx, callerKey{}, caller{who, refusal})))

@@ -63,21 +63,24 @@ func (s *Service) FinishOIDC(w http.ResponseWriter, r *http.Request) (string, er
 	f, ok := decodeFlow(readCookie(r, flowCookie))
 	if !ok || !sameSecret(f.state, query.Get("state")) {
 		return "", s.countFailure(r, "", unauthenticated(
-			"This sign-in took too long, or was not the last one begun in this browser at %s. Start again.", s.cfg.PublicURL))
+			"This sign-in took too long, or a newer one was started in this browser. Start again at %s.", s.cfg.PublicURL))
 	}
 	setCookie(w, r, flowCookie, "", -time.Second)
 	if query.Has("error") || query.Get("code") == "" {
 		return "", unauthenticated("The identity provider did not sign you in (%.200s). Try again, or ask its admin.",
 			cmp.Or(query.Get("error_description"), query.Get("error"), "it gave no reason"))
 	}
-	id, err := client.identify(r.Context(), query.Get("code"), f)
+	p, err := client.identify(r.Context(), query.Get("code"), f)
 	if err != nil {
 		requestID := httpguard.RequestID(r.Context())
 		s.log.WarnContext(r.Context(), "sign-in with OpenID Connect failed", "error", err, "request_id", requestID)
 		return "", s.countFailure(r, "", unauthenticated(
-			"The identity provider's answer could not be verified. Try again; if it goes on, an admin finds the cause in the log under the request id %s.", requestID))
+			"Weir could not verify the identity provider's answer. Try again. If it keeps happening, ask an admin to look for the request id %s in the log.", requestID))
 	}
-	if err := s.openSession(w, r, id); err != nil {
+	if err := s.admit(r.Context(), p); err != nil {
+		return "", err
+	}
+	if err := s.openSession(w, r, p.Identity); err != nil {
 		return "", err
 	}
 	return f.returnTo, nil

@@ -78,45 +78,56 @@ func scopes(configured, offered []string) []string {
 }
 
 // identify trades the code for an ID token and verifies it. Its errors are for the log.
-func (c *oidcClient) identify(ctx context.Context, code string, f flow) (rights.Identity, error) {
+func (c *oidcClient) identify(ctx context.Context, code string, f flow) (person, error) {
 	ctx = oidc.ClientContext(ctx, c.http)
 	token, err := c.oauth.Exchange(ctx, code, oauth2.VerifierOption(f.verifier))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		// Its description may repeat the code or the client secret.
-		return rights.Identity{}, fmt.Errorf("the provider refused the code with %s %q: check the client's id, secret and redirect address",
+		return person{}, fmt.Errorf("the provider refused the code with %s %q: check the client's id, secret and redirect address",
 			refusal.Response.Status, refusal.ErrorCode)
 	} else if err != nil {
-		return rights.Identity{}, fmt.Errorf("trade the code: %w", err)
+		return person{}, fmt.Errorf("trade the code: %w", err)
 	}
 	raw, _ := token.Extra("id_token").(string)
 	idToken, err := c.verifier.Verify(ctx, raw)
 	switch {
 	case err != nil:
-		return rights.Identity{}, fmt.Errorf("verify the ID token: %w", err)
+		return person{}, fmt.Errorf("verify the ID token: %w", err)
 	case !sameSecret(idToken.Nonce, f.nonce):
-		return rights.Identity{}, errors.New("the ID token belongs to another sign-in: its nonce differs")
+		return person{}, errors.New("the ID token belongs to another sign-in: its nonce differs")
 	case idToken.Subject == "" || hasControl(idToken.Subject):
-		return rights.Identity{}, errors.New("the ID token names no subject")
+		return person{}, errors.New("the ID token names no subject")
 	}
 	var said claims
 	if err := idToken.Claims(&said); err != nil {
-		return rights.Identity{}, fmt.Errorf("read the ID token: %w", err)
+		return person{}, fmt.Errorf("read the ID token: %w", err)
 	}
-	id := rights.Identity{Kind: rights.KindPerson, Issuer: c.cfg.OIDCIssuer, ID: idToken.Subject}
-	said.fill(&id, c.cfg.OIDCGroupsClaim)
-	if id.Email == "" || id.Groups == nil {
-		c.userInfo(ctx, token, id.ID).fill(&id, c.cfg.OIDCGroupsClaim)
+	p := person{Identity: rights.Identity{Kind: rights.KindPerson, Issuer: c.cfg.OIDCIssuer, ID: idToken.Subject}}
+	groupsClaim := c.cfg.OIDCGroupsClaim
+	said.fill(&p.Identity, groupsClaim)
+	var more claims
+	if (p.Email == "" || p.Groups == nil) && c.endpoints.UserInfoEndpoint() != "" {
+		more, p.userInfoErr = c.userInfo(ctx, token, p.ID)
+		more.fill(&p.Identity, groupsClaim)
 	}
-	id.Name = said.name(id)
-	return id, nil
+	p.Name = said.name(p.Identity)
+	p.groupsMissing = said.lookup(groupsClaim) == nil && more.lookup(groupsClaim) == nil
+	p.groupsWithheld = p.groupsMissing && said.withholds(groupsClaim)
+	p.emailUnverified = p.Email == "" && (said["email"] != nil || more["email"] != nil)
+	return p, nil
 }
 
-// userInfo returns the claims that some providers keep out of the ID token. Doing without them only gives fewer roles.
-func (c *oidcClient) userInfo(ctx context.Context, token *oauth2.Token, subject string) claims {
-	var said claims
+// userInfo returns the claims that some providers keep out of the ID token.
+func (c *oidcClient) userInfo(ctx context.Context, token *oauth2.Token, subject string) (claims, error) {
 	info, err := c.endpoints.UserInfo(ctx, oauth2.StaticTokenSource(token))
-	if err != nil || info.Subject != subject || info.Claims(&said) != nil {
-		return nil
+	if err != nil {
+		// The error quotes the reply, which may repeat the access token.
+		return nil, fmt.Errorf("%.200s", strings.ReplaceAll(err.Error(), token.AccessToken, "[token]"))
 	}
-	return said
+	if info.Subject != subject {
+		return nil, errors.New("it describes another person than the ID token does")
+	}
+	var said claims
+	err = info.Claims(&said)
+	return said, err
 }

@@ -30,6 +30,7 @@ func New(st *store.Store, cfg Config, log *slog.Logger) (*Service, error) {
 	}
 	cfg.PublicURL = strings.TrimRight(cfg.PublicURL, "/")
 	cfg.SessionLifetime = cmp.Or(cfg.SessionLifetime, defaultSessionLifetime)
+	cfg.GroupsLifetime = max(cmp.Or(cfg.GroupsLifetime, defaultGroupsLifetime), cfg.SessionLifetime)
 	cfg.OIDCGroupsClaim = cmp.Or(cfg.OIDCGroupsClaim, "groups")
 	admin, err := newAdminToken(cfg.AdminToken)
 	if err != nil {
@@ -59,7 +60,7 @@ func (s *Service) Resolve(ctx context.Context, id rights.Identity) (rights.Princ
 	case rights.KindToken:
 		who.Roles, err = s.store.TokenRoles(ctx, id.ID)
 	case rights.KindPerson:
-		who.Roles, err = s.store.BoundRoles(ctx, id)
+		who.Roles, who.GroupsExpired, err = s.personRoles(ctx, id)
 	case rights.KindLink:
 		who.Roles, err = s.linkRoles(ctx, id)
 	}
@@ -67,6 +68,20 @@ func (s *Service) Resolve(ctx context.Context, id rights.Identity) (rights.Princ
 		return rights.Principal{}, fmt.Errorf("look up the roles of %s: %w", id.Name, err)
 	}
 	return who, nil
+}
+
+// personRoles goes by the latest sign-in and not by id, which may have been stored long ago.
+// Weir learns that someone has left a group only when they sign in, so groups that are too old count for nothing.
+func (s *Service) personRoles(ctx context.Context, id rights.Identity) (roles []rights.Role, groupsExpired bool, err error) {
+	last, err := s.store.LastSignIn(ctx, id)
+	if err != nil {
+		return nil, false, err
+	}
+	if groupsExpired = last.Age > s.cfg.GroupsLifetime && len(last.Identity.Groups) > 0; groupsExpired {
+		last.Identity.Groups = nil
+	}
+	roles, err = s.store.BoundRoles(ctx, last.Identity)
+	return roles, groupsExpired, err
 }
 
 // retired reports whether id rests on a setting that has since been changed.

@@ -38,13 +38,13 @@ func (t TokenRequest) Validate() error {
 	}
 	switch {
 	case strings.TrimSpace(t.Name) == "":
-		return invalid("A token needs a name: history shows it as the author.")
+		return invalid("Give the token a name. History shows it as the author of its changes.")
 	case utf8.RuneCountInString(t.Name) > maxTokenName || hasControl(t.Name):
-		return invalid("A token's name is one line of at most %d characters.", maxTokenName)
+		return invalid("A token's name must be one line of at most %d characters.", maxTokenName)
 	case len(t.Roles) == 0 || len(t.Roles) > maxTokenRoles:
 		return invalid("A token needs between 1 and %d roles.", maxTokenRoles)
 	case t.ExpiresInDays < 0 || t.ExpiresInDays > MaxTokenDays:
-		return invalid("A token expires in 1 to %d days.", MaxTokenDays)
+		return invalid("A token must expire in 1 to %d days.", MaxTokenDays)
 	}
 	for _, role := range t.Roles {
 		if err := role.Validate(); err != nil {
@@ -99,7 +99,7 @@ func (s *Service) RevokeToken(ctx context.Context, who rights.Principal, id stri
 	found, err := s.store.RevokeToken(ctx, id, who.Name)
 	if err == nil && !found {
 		// The id is not repeated, as it may be a secret given by mistake.
-		return problem.New(problem.NotFound, "token_not_found", "There is no token with that id. It may be revoked already: list the tokens.")
+		return problem.New(problem.NotFound, "token_not_found", "There is no token with that id. Someone may have revoked it already.")
 	}
 	return err
 }
@@ -108,7 +108,7 @@ func (s *Service) byToken(ctx context.Context, secret string) (rights.Principal,
 	if s.admin.matches(secret) {
 		return s.admin.principal(), nil
 	}
-	unknown := unauthenticated("This token is not known to Weir. It may be mistyped or revoked: ask an admin for a new one.")
+	unknown := unauthenticated("This token is not known to Weir. It may be mistyped or revoked. Ask an admin for a new one.")
 	if !strings.HasPrefix(secret, tokenPrefix) {
 		return rights.Principal{}, unknown
 	}

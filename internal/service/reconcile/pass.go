@@ -58,11 +58,7 @@ func (w *worker) workOut(ctx context.Context, view *catalog.View) (store.RulesPa
 	if len(a.batches) == 0 {
 		return work, nil
 	}
-	saved, err := w.store.Rules(ctx, org)
-	if err != nil {
-		return store.RulesPass{}, err
-	}
-	admin, err := w.people.Resolve(ctx, saved.Author)
+	admin, err := w.author(ctx, org)
 	if err != nil {
 		return store.RulesPass{}, err
 	}
@@ -90,6 +86,8 @@ func (w *worker) prepare(ctx context.Context, view *catalog.View, admin rights.P
 			b.history = "there are warnings to acknowledge"
 		case w.changes.ReadOnly():
 			b.history = "Weir is read-only"
+		case admin.GroupsExpired:
+			b.history = admin.Name + ", who saved the rules, has not signed in for too long"
 		default:
 			b.history = admin.Name + ", who saved the rules, may no longer change this producer"
 		}
@@ -104,9 +102,9 @@ func (w *worker) prepare(ctx context.Context, view *catalog.View, admin rights.P
 func (h heading) reason() string {
 	switch {
 	case h.action == plan.Revoke:
-		return fmt.Sprintf("No rule asks for this grant, and the rule %q either made it or is exclusive.", h.rule)
+		return fmt.Sprintf("No rule asks for this grant any more. The rule %q either made it, or is exclusive and so allows no other grants.", h.rule)
 	case h.history != "":
-		return fmt.Sprintf("The rule %q asks for this access. It needs approval, as %s.", h.rule, h.history)
+		return fmt.Sprintf("The rule %q asks for this access. It needs approval because %s.", h.rule, h.history)
 	}
 	return fmt.Sprintf("The rule %q asks for this access.", h.rule)
 }

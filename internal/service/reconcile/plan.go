@@ -41,7 +41,7 @@ func (s *Service) Plan(ctx context.Context, who rights.Principal, org, source st
 		return plan.Plan{}, err
 	}
 	if rejected := rejections(view, p.Steps, past); len(rejected) > 0 {
-		p.Notes = append(p.Notes, "Proposed before and rejected, so the rules will not ask again; applying this plan overrides that: "+plan.List(rejected)+".")
+		p.Notes = append(p.Notes, "These were proposed before and rejected, so the rules will not ask for them again. Applying this plan makes them anyway: "+plan.List(rejected)+".")
 	}
 	return p, nil
 }
@@ -75,7 +75,7 @@ func (s *Service) settledView(ctx context.Context, org string) (*catalog.View, e
 			return nil, ctx.Err()
 		case <-giveUp:
 			return nil, problem.New(problem.Conflict, "sync_incomplete",
-				"The sync of %s is under way or failing, and rules are never planned from part of one. Try again once it has ended.", view.Org.Name)
+				"The sync of %s is still running or is failing, and Weir only plans rules from complete data. Try again when the sync has finished.", view.Org.Name)
 		case <-time.After(settlePoll):
 		}
 	}
