@@ -28,6 +28,8 @@ type rulesView struct {
 	// Base is the version that was in force when the editing began.
 	Base  int
 	Saved bool
+	// Trouble is why the version in force does not act as it is written.
+	Trouble reconcile.Trouble
 	// Check is nil until a preview is asked for.
 	Check *rulesCheck
 	Err   error
@@ -62,6 +64,9 @@ func (s *server) openRules(p *ui.Page) (v rulesView, err error) {
 		v.Current = v.Versions[0]
 	}
 	v.Source, v.Base = v.Current.Source, v.Current.Version
+	if err == nil {
+		v.Trouble, err = s.Rules.Trouble(p.Ctx, p.Who, p.Org)
+	}
 	return v, err
 }
 
