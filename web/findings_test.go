@@ -15,7 +15,7 @@ func TestFindingsAreFilteredAndPaged(t *testing.T) {
 		sim.SetSharing(name, hcpsim.Global)
 	}
 	_, admin := startOn(t, sim, nil)
-	admin.open("~/findings").shows(200, "All kinds 58", "Broad sharing 57", "1–50 of 58").follow("Next").shows(200, "old may read db: no read seen")
+	admin.open("~/findings").shows(200, "All kinds 58", "Shared broadly 57", "1–50 of 58").follow("Next").shows(200, "old may read db: no read seen")
 	admin.open("~/findings?kind=grant_without_read").shows(200, "(serial 1) shows no read of db", "Ask its owners before you revoke it", "!is shared with")
 	admin.open("~/findings?severity=low&select=name:metrics,net").shows(200, "All kinds 1 ", "metrics is shared with")
 	admin.open("~/findings?severity=high").shows(200, "No finding matches")
