@@ -11,9 +11,11 @@ const (
 	Routine Priority = iota - 1
 	// Background is the default.
 	Background
-	// Webhook is for reads that a notification asked for.
+	// Webhook is for fetches that a notification asked for.
 	Webhook
-	// Interactive is for what a person is waiting on.
+	// Awaited is for fetches that a person is waiting on.
+	Awaited
+	// Interactive is for a person's change.
 	Interactive
 )
 

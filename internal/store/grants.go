@@ -88,7 +88,7 @@ func (tx *orgTx) saveGrants(ctx context.Context, ticket Ticket, by *Write, produ
 		ID, Name string
 		Gone     bool
 	}
-	known, err := collect(ctx, tx, pgx.RowToStructByPos[stored], `
+	known, err := collect(ctx, tx, pgx.RowToStructByName[stored], `
 		SELECT c.id, c.name, c.gone FROM grants g JOIN workspaces c ON c.id = g.consumer_id AND c.org = g.org
 		WHERE g.org = $1 AND g.producer_id = $2 ORDER BY c.name`, tx.org, producer.ID)
 	if err != nil {
@@ -157,11 +157,11 @@ func (tx *orgTx) addGrants(ctx context.Context, batch *pgx.Batch, ticket Ticket,
 // meet stores the consumers that no listing has shown yet, and has them read in full. So are those thought gone.
 func (tx *orgTx) meet(ctx context.Context, batch *pgx.Batch, ticket Ticket, consumers []topology.Settings) error {
 	ids := topology.ConsumerList{Consumers: consumers}.IDs()
-	strangers, err := collect(ctx, tx, pgx.RowToStructByPos[struct {
+	strangers, err := collect(ctx, tx, pgx.RowToStructByName[struct {
 		ID     string
 		Stored bool
 	}], `
-		SELECT listed.id, w.id IS NOT NULL FROM unnest($2::text[]) listed(id)
+		SELECT listed.id, w.id IS NOT NULL AS stored FROM unnest($2::text[]) listed(id)
 		LEFT JOIN workspaces w ON w.id = listed.id AND w.org = $1 WHERE w.gone IS NOT false`, tx.org, ids)
 	if err != nil {
 		return err

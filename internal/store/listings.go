@@ -2,16 +2,13 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/sighting"
 	"github.com/weir/weir/internal/domain/topology"
 )
-
-// minSuspicious is the fewest workspaces whose vanishing at once is blamed on the token.
-const minSuspicious = 3
 
 // DueListing is an organization whose workspace list is to be walked. Wanted says that a sync waits for it.
 type DueListing struct {
@@ -31,8 +28,8 @@ type Listing struct {
 
 // DueListings lists the organizations whose workspace list is due.
 func (l *Lease) DueListings(ctx context.Context) ([]DueListing, error) {
-	return collect(ctx, l.pool, pgx.RowToStructByPos[DueListing], `
-		SELECT name, list_wanted > 0 FROM organizations WHERE active AND list_due_at <= now() ORDER BY list_wanted = 0, list_due_at`)
+	return collect(ctx, l.pool, pgx.RowToStructByName[DueListing], `
+		SELECT name AS org, list_wanted > 0 AS wanted FROM organizations WHERE active AND list_due_at <= now() ORDER BY list_wanted = 0, list_due_at`)
 }
 
 // ListingWanted reports whether a walk has been asked for since ticket.
@@ -47,7 +44,10 @@ func (l *Lease) RequestListing(ctx context.Context, org string) error {
 	return l.commit(ctx, org, repeatable, func(tx *orgTx) error {
 		var batch pgx.Batch
 		tx.wantListing(&batch)
-		return tx.send(ctx, &batch)
+		if err := tx.send(ctx, &batch); err != nil {
+			return err
+		}
+		return l.wake(ctx, tx, QueueListings)
 	})
 }
 
@@ -129,9 +129,8 @@ func (tx *orgTx) missing(ctx context.Context, seen []string) (ids []string, susp
 		SELECT array(SELECT id FROM workspaces WHERE org = $1 AND NOT gone EXCEPT SELECT unnest($2::text[])),
 			(SELECT count(*) FROM workspaces WHERE org = $1 AND NOT gone), confirm_missing
 		FROM organizations WHERE name = $1`, tx.org, seen).Scan(&ids, &known, &confirmed)
-	if len(ids) >= minSuspicious && 2*len(ids) > known && !confirmed {
-		suspicion = fmt.Sprintf("%d of %d workspaces vanished from the list at once, which is likely a token problem, so Weir keeps them. "+
-			"Check the token's team and permissions. If they really are gone, an admin can sync with confirm_missing=true.", len(ids), known)
+	if !confirmed {
+		suspicion = sighting.Suspicion(len(ids), known)
 	}
 	return ids, suspicion, err
 }

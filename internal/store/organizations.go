@@ -11,6 +11,8 @@ import (
 // Reach says which optional facts Weir reads.
 type Reach struct {
 	State, Triggers bool
+	// StateParser is the version of the code that inspects states.
+	StateParser int
 }
 
 // SaveOrganizations starts syncing the named organizations. With only set, any others are hidden; their data stays.
@@ -22,13 +24,14 @@ func (l *Lease) SaveOrganizations(ctx context.Context, names []string, only bool
 	err := l.fenced(ctx, durable, func(tx pgx.Tx) error {
 		var batch pgx.Batch
 		batch.Queue(`
-			INSERT INTO organizations (name, read_state, read_triggers) SELECT unnest($1::text[]), $2, $3 ON CONFLICT DO NOTHING`,
-			names, reach.State, reach.Triggers)
+			INSERT INTO organizations (name, read_state, read_triggers, state_parser) SELECT unnest($1::text[]), $2, $3, $4 ON CONFLICT DO NOTHING`,
+			names, reach.State, reach.Triggers, reach.StateParser)
 		batch.Queue(`
 			UPDATE organizations SET active = NOT active
 			WHERE CASE WHEN lower(name) = ANY($1) THEN NOT active ELSE active AND $2 END`, lower, only)
-		// A restart often comes with a mended token or address, so what was failing is due at once.
+		// A restart often comes with a corrected token or address, so what was failing is due at once.
 		batch.Queue(`UPDATE organizations SET list_due_at = now() WHERE list_failures > 0`)
+		batch.Queue(`UPDATE readings SET due_at = now() WHERE error <> '' AND due_at > now()`)
 		if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
 			return err
 		}
@@ -38,7 +41,8 @@ func (l *Lease) SaveOrganizations(ctx context.Context, names []string, only bool
 		return err
 	}
 	differing, err := collect(ctx, l.pool, pgx.RowTo[string], `
-		SELECT name FROM organizations WHERE active AND (read_state, read_triggers) <> ($1, $2)`, reach.State, reach.Triggers)
+		SELECT name FROM organizations WHERE active AND ((read_state, read_triggers) <> ($1, $2) OR read_state AND state_parser < $3)`,
+		reach.State, reach.Triggers, reach.StateParser)
 	for _, org := range differing {
 		err = errors.Join(err, l.commit(ctx, org, durable, func(tx *orgTx) error { return tx.setReach(ctx, reach) }))
 	}
@@ -50,7 +54,12 @@ func (tx *orgTx) setReach(ctx context.Context, reach Reach) error {
 	tx.readState, tx.readTriggers = reach.State, reach.Triggers
 	tx.publish()
 	var batch pgx.Batch
-	batch.Queue(`UPDATE organizations SET read_state = $2, read_triggers = $3 WHERE name = $1`, tx.org, reach.State, reach.Triggers)
+	// An older parser may have missed reads. Those that it found stay, as unknown, until the state is inspected again.
+	batch.Queue(`
+		UPDATE workspaces SET reads_known = false, inspected_id = ''
+		WHERE org = $1 AND inspected_id <> '' AND (SELECT state_parser < $2 FROM organizations WHERE name = $1)`, tx.org, reach.StateParser)
+	batch.Queue(`UPDATE organizations SET read_state = $2, read_triggers = $3, state_parser = $4 WHERE name = $1`,
+		tx.org, reach.State, reach.Triggers, reach.StateParser)
 	batch.Queue(`
 		UPDATE workspaces SET revision = $2, triggers_known = triggers_known AND $4,
 			reads_known = reads_known AND $3, inspected_id = CASE WHEN $3 THEN inspected_id ELSE '' END
@@ -91,15 +100,17 @@ func (tx *orgTx) wantEverything(batch *pgx.Batch, confirmMissing bool) {
 		WHERE r.org = $1 AND w.id = r.workspace_id AND w.org = r.org AND `+needsRequest, tx.org)
 }
 
-// settle ends the sync once everything that it asked for has been read or has failed.
-// A producer that is being written is left out: its read-back is its read.
+// settle ends the sync once everything that it asked for has been fetched or has failed.
+// A sync that could not list the workspaces does not count as completed.
+// A producer that is being written is left out: its read-back is its fetch.
 func (tx *orgTx) settle(ctx context.Context) error {
 	if !tx.syncing {
 		return nil
 	}
 	tx.signal(TopicSync)
 	tag, err := tx.Exec(ctx, `
-		UPDATE organizations SET syncing = false, completed_at = now(), baselined = listed_at IS NOT NULL
+		UPDATE organizations SET syncing = false, baselined = listed_at IS NOT NULL,
+			completed_at = CASE WHEN error = '' THEN now() ELSE completed_at END
 		WHERE name = $1 AND list_wanted = 0 AND (halted OR (
 			SELECT true FROM readings r WHERE r.org = $1 AND r.wanted > 0
 			AND NOT (SELECT writing FROM workspaces w WHERE w.id = r.workspace_id AND w.org = r.org)

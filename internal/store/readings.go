@@ -23,64 +23,68 @@ const (
 	FactTriggers
 )
 
-// How long a reading stays fresh. Routine reads are paced, which stretches these in a large organization.
+// How long a reading stays fresh. Routine fetches are paced, which stretches these in a large organization.
 const (
 	listInterval     = 5 * time.Minute
 	grantsInterval   = 15 * time.Minute
 	triggersInterval = time.Hour
 	// askStateInterval applies only where the workspace list does not show the current state version.
 	askStateInterval = 15 * time.Minute
-	// refusalInterval is the wait after an answer that trying again at once would not change.
-	refusalInterval = 30 * time.Minute
-	// never is the interval of a fact that is read only when asked for.
+	// After a failure the wait doubles each time. A refusal may pass too, as when a permission is given, but takes longer to.
+	firstRetry, lastRetry               = time.Second, listInterval
+	firstRefusalRetry, lastRefusalRetry = 30 * time.Second, 30 * time.Minute
+	// never is the interval of a fact that is fetched only when asked for.
 	never = time.Duration(0)
 )
 
-// ErrOvertaken says that a read was not stored because something newer was, or a write is in flight. It stays due.
-var ErrOvertaken = fmt.Errorf("the read was overtaken: %w", jobs.ErrStillDue)
+// ErrOvertaken says that a fetch was not stored because something newer was, or a write is in flight. It stays due.
+var ErrOvertaken = fmt.Errorf("the fetch was overtaken: %w", jobs.ErrStillDue)
 
-// Ticket marks the moment before a read began.
+// Ticket marks the moment before a fetch began.
 type Ticket int64
 
-// latest is the ticket of a read that nothing can have overtaken.
+// latest is the ticket of a fetch that nothing can have overtaken.
 const latest Ticket = math.MaxInt64
 
-// Due is a fact to be read.
+// Due is a fact to be fetched.
 type Due struct {
 	Org         string
 	WorkspaceID string
 	Fact        Fact
 	// Wanted says that a sync or refresh waits for it, and Urgent that it is a refresh.
 	Wanted, Urgent bool
+	// Awaited says that a person is waiting for that refresh, as opposed to a webhook.
+	Awaited bool
 }
 
-// Ticket is drawn before each read of the upstream API, and handed in with its result.
+// Ticket is drawn before each fetch from the upstream API, and handed in with its result.
 func (l *Lease) Ticket(ctx context.Context) (Ticket, error) {
 	var t Ticket
 	err := l.pool.QueryRow(ctx, `SELECT nextval('tickets')`).Scan(&t)
 	return t, err
 }
 
-const selectDue = `
-	SELECT r.org, r.workspace_id, r.fact, r.wanted > 0, r.urgent FROM readings r
+// selectDue leaves out the facts that a write in flight holds.
+var selectDue = fmt.Sprintf(`
+	SELECT r.org, r.workspace_id, r.fact, r.wanted > 0 AS wanted, r.urgent, r.awaited_until > now() AS awaited FROM readings r
 	WHERE r.due_at <= now()
-	AND (r.fact > 1 OR NOT (SELECT writing FROM workspaces w WHERE w.id = r.workspace_id AND w.org = r.org))`
+	AND (r.fact NOT IN (%d, %d) OR NOT (SELECT writing FROM workspaces w WHERE w.id = r.workspace_id AND w.org = r.org))`, FactSettings, FactGrants)
 
-// UrgentReads lists the reads that a refresh waits for.
-func (l *Lease) UrgentReads(ctx context.Context) ([]Due, error) {
-	return collect(ctx, l.pool, pgx.RowToStructByPos[Due], selectDue+`
+// UrgentFetches lists the facts that a refresh waits for, a person's first.
+func (l *Lease) UrgentFetches(ctx context.Context) ([]Due, error) {
+	return collect(ctx, l.pool, pgx.RowToStructByName[Due], selectDue+`
 		AND r.wanted > 0 AND r.urgent AND r.org IN (SELECT name FROM organizations WHERE active)
-		ORDER BY r.fact, r.due_at LIMIT $1`, dueWindow)
+		ORDER BY awaited DESC, r.fact, r.due_at LIMIT $1`, dueWindow)
 }
 
-// BackgroundReads lists the next few reads of a sync in order of value, then the most overdue routine ones.
-func (l *Lease) BackgroundReads(ctx context.Context) ([]Due, error) {
+// BackgroundFetches lists the next few facts of a sync in order of value, then the most overdue routine ones.
+func (l *Lease) BackgroundFetches(ctx context.Context) ([]Due, error) {
 	// The list goes first: it may show that a producer's grants need no request.
 	orgs, err := collect(ctx, l.pool, pgx.RowTo[string], `SELECT name FROM organizations WHERE active AND NOT halted AND list_wanted = 0`)
 	if err != nil || len(orgs) == 0 {
 		return nil, err
 	}
-	return collect(ctx, l.pool, pgx.RowToStructByPos[Due], `
+	return collect(ctx, l.pool, pgx.RowToStructByName[Due], `
 		(`+selectDue+` AND r.org = ANY($2) AND r.wanted > 0 AND NOT r.urgent ORDER BY r.urgent, r.fact, r.due_at LIMIT $1)
 		UNION ALL
 		(`+selectDue+` AND r.org = ANY($2) AND r.wanted = 0 ORDER BY r.due_at LIMIT $1)
@@ -89,14 +93,18 @@ func (l *Lease) BackgroundReads(ctx context.Context) ([]Due, error) {
 
 // SaveFailure keeps what was known of a fact, notes why it could not be read and sets the next attempt.
 func (l *Lease) SaveFailure(ctx context.Context, due Due, ticket Ticket, cause string, transient bool) error {
+	first, last := firstRefusalRetry, lastRefusalRetry
+	if transient {
+		first, last = firstRetry, lastRetry
+	}
 	return l.commit(ctx, due.Org, repeatable, func(tx *orgTx) error {
 		tx.served(due)
 		_, err := tx.Exec(ctx, `
 			UPDATE readings SET error = $5, failures = failures + 1,
 				wanted = CASE WHEN wanted > $4 THEN wanted ELSE 0 END, urgent = urgent AND wanted > $4,
-				due_at = now() + CASE WHEN wanted > $4 THEN '0' WHEN $6 THEN least(interval '1s' * 2 ^ least(failures, 12), $7::interval) ELSE $8::interval END
+				due_at = now() + CASE WHEN wanted > $4 THEN '0' ELSE least($6::interval * 2 ^ least(failures, 12), $7::interval) END
 			WHERE org = $1 AND workspace_id = $2 AND fact = $3 AND version < $4`,
-			tx.org, due.WorkspaceID, due.Fact, ticket, cause, transient, listInterval, refusalInterval)
+			tx.org, due.WorkspaceID, due.Fact, ticket, cause, first, last)
 		return err
 	})
 }
@@ -120,7 +128,7 @@ func (tx *orgTx) markRead(batch *pgx.Batch, fact Fact, ticket Ticket, interval t
 	}
 }
 
-// want asks for a fact to be read by a read that starts after now.
+// want asks for a fact to be fetched, starting after now.
 func (tx *orgTx) want(batch *pgx.Batch, fact Fact, ids ...string) {
 	if len(ids) > 0 {
 		batch.Queue(`
@@ -129,7 +137,7 @@ func (tx *orgTx) want(batch *pgx.Batch, fact Fact, ids ...string) {
 	}
 }
 
-// outdate keeps reads that are under way from storing a fact.
+// outdate keeps fetches that are under way from storing a fact.
 func (tx *orgTx) outdate(batch *pgx.Batch, fact Fact, ids ...string) {
 	if len(ids) > 0 {
 		batch.Queue(`UPDATE readings SET version = nextval('tickets') WHERE org = $1 AND workspace_id = ANY($2) AND fact = $3`,
@@ -138,8 +146,11 @@ func (tx *orgTx) outdate(batch *pgx.Batch, fact Fact, ids ...string) {
 }
 
 // needsRequest holds for the readings r of a workspace w that its settings alone cannot bring up to date.
-const needsRequest = `NOT w.gone AND CASE r.fact
-	WHEN 1 THEN w.sharing = 'explicit' WHEN 2 THEN w.ask_state OR NOT w.reads_known ELSE r.fact = 3 END`
+var needsRequest = fmt.Sprintf(`NOT w.gone AND CASE r.fact
+	WHEN %d THEN w.sharing = 'explicit' WHEN %d THEN w.ask_state OR NOT w.reads_known ELSE r.fact = %d END`, FactGrants, FactState, FactTriggers)
+
+// hasOwnFetch is needsRequest, and holds for the settings too.
+var hasOwnFetch = fmt.Sprintf(`(r.fact = %d OR %s)`, FactSettings, needsRequest)
 
 // Freshness returns the age of the facts of each of these workspaces.
 func (s *Store) Freshness(ctx context.Context, org string, ids []string) (map[string]syncstate.Freshness, error) {
@@ -148,8 +159,8 @@ func (s *Store) Freshness(ctx context.Context, org string, ids []string) (map[st
 		SELECT r.workspace_id, r.fact, CASE WHEN `+needsRequest+` THEN r.read_at ELSE greatest(r.read_at, settings.read_at) END, r.error
 		FROM workspaces w
 		JOIN readings r ON r.workspace_id = w.id AND r.org = w.org
-		JOIN readings settings ON settings.workspace_id = w.id AND settings.org = w.org AND settings.fact = 0
-		WHERE w.org = $1 AND w.id = ANY($2)`, org, ids)
+		JOIN readings settings ON settings.workspace_id = w.id AND settings.org = w.org AND settings.fact = $3
+		WHERE w.org = $1 AND w.id = ANY($2)`, org, ids, FactSettings)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -40,7 +41,7 @@ func (l *Lease) SaveState(ctx context.Context, due Due, ticket Ticket, found Ins
 			tx.put(&batch, r)
 		}
 		interval := never
-		if r.askState {
+		if r.AskState {
 			interval = askStateInterval
 		}
 		tx.markRead(&batch, FactState, ticket, interval, r.ID)
@@ -56,8 +57,10 @@ func (l *Lease) InspectedVersion(ctx context.Context, org, id string) (string, e
 }
 
 func (tx *orgTx) replaceReads(ctx context.Context, batch *pgx.Batch, id string, found Inspection) error {
-	earlier, err := collect(ctx, tx, pgx.RowToStructByPos[topology.Read], `
-		SELECT `+readColumns+` FROM reads WHERE org = $1 AND consumer_id = $2`, tx.org, id)
+	earlier, err := collect(ctx, tx, func(row pgx.CollectableRow) (r topology.Read, err error) {
+		err = row.Scan(readColumns(&r).fields()...)
+		return r, err
+	}, `SELECT `+readColumns(&topology.Read{}).names()+` FROM reads WHERE org = $1 AND consumer_id = $2`, tx.org, id)
 	if err != nil {
 		return err
 	}
@@ -67,17 +70,32 @@ func (tx *orgTx) replaceReads(ctx context.Context, batch *pgx.Batch, id string, 
 	}
 	tx.dropReads(batch, id)
 	for _, read := range found.Reads {
-		batch.Queue(`INSERT INTO reads (org, consumer_id, `+readColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, coalesce($8, now()))`,
-			tx.org, id, read.Address, read.DataSource, read.Host, read.Organization, read.Workspace, firstSeen[targetOf(read)])
+		stored := append(columns{{"org", tx.org}, {"consumer_id", id}}, readFacts(&read)...)
+		batch.Queue(fmt.Sprintf(`INSERT INTO reads (%s, first_seen) VALUES (%s, coalesce($%d, now()))`, stored.names(), stored.placeholders(), len(stored)+1),
+			append(stored.fields(), firstSeen[targetOf(read)])...)
 	}
 	for _, o := range found.Owns {
-		batch.Queue(`INSERT INTO ownerships (org, owner_id, producer_id, address) VALUES ($1, $2, $3, $4)`, tx.org, id, o.ProducerID, o.Address)
+		stored := append(columns{{"org", tx.org}, {"owner_id", id}}, ownershipColumns(&o)...)
+		batch.Queue(stored.insert("ownerships"), stored.fields()...)
 	}
 	return nil
 }
 
-// readColumns is in the order of topology.Read's fields.
-const readColumns = `address, data_source, producer_host, producer_org, producer_name, first_seen`
+// readFacts is what a state says of a read.
+func readFacts(r *topology.Read) columns {
+	return columns{
+		{"address", &r.Address}, {"data_source", &r.DataSource},
+		{"producer_host", &r.Host}, {"producer_org", &r.Organization}, {"producer_name", &r.Workspace},
+	}
+}
+
+func readColumns(r *topology.Read) columns {
+	return append(readFacts(r), columns{{"first_seen", &r.FirstSeen}}...)
+}
+
+func ownershipColumns(o *topology.Ownership) columns {
+	return columns{{"producer_id", &o.ProducerID}, {"address", &o.Address}, {"global_only", &o.GlobalOnly}}
+}
 
 // targetOf keeps only what a read names, so that moving a data block does not make the read new.
 func targetOf(r topology.Read) topology.Read {

@@ -3,17 +3,14 @@ package store
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/sighting"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// maxFormerNames bounds the names kept to explain a dangling read.
-const maxFormerNames = 20
-
-// SavePage stores a page of the workspace list. A workspace that something newer has overtaken is read on its own later.
+// SavePage stores a page of the workspace list. A workspace that something newer has overtaken is fetched on its own later.
 func (l *Lease) SavePage(ctx context.Context, org string, ticket Ticket, page []topology.Sighting, total int) error {
 	return l.commit(ctx, org, repeatable, func(tx *orgTx) error {
 		overtaken, err := tx.saveSettings(ctx, ticket, nil, page...)
@@ -27,7 +24,7 @@ func (l *Lease) SavePage(ctx context.Context, org string, ticket Ticket, page []
 	})
 }
 
-// SaveSettings stores a direct read of one workspace.
+// SaveSettings stores a direct fetch of one workspace.
 func (l *Lease) SaveSettings(ctx context.Context, due Due, ticket Ticket, seen topology.Sighting) error {
 	return l.commit(ctx, due.Org, repeatable, func(tx *orgTx) error {
 		tx.served(due)
@@ -35,7 +32,7 @@ func (l *Lease) SaveSettings(ctx context.Context, due Due, ticket Ticket, seen t
 	})
 }
 
-// SaveGone marks a workspace whose direct read answered 404. Its edges are kept, in case it returns.
+// SaveGone marks a workspace whose direct fetch answered 404. Its edges are kept, in case it returns.
 func (l *Lease) SaveGone(ctx context.Context, org, id string, ticket Ticket) error {
 	return l.commit(ctx, org, repeatable, func(tx *orgTx) error {
 		r, err := tx.row(ctx, id)
@@ -52,12 +49,12 @@ func (l *Lease) SaveGone(ctx context.Context, org, id string, ticket Ticket) err
 		if !r.Gone {
 			r.Gone = true
 			tx.put(&batch, r)
-			tx.recordOn(r, topology.WorkspaceGone, "", "")
+			tx.record(topology.Event{Action: topology.WorkspaceGone, Source: topology.SourceOutside, Producer: new(r.Ref())})
 		}
 		batch.Queue(`
 			UPDATE readings SET version = nextval('tickets'), wanted = 0, urgent = false, due_at = NULL, failures = 0, error = ''
 			WHERE org = $1 AND workspace_id = $2`, tx.org, id)
-		tx.expose()
+		tx.served(Due{Urgent: true})
 		return tx.send(ctx, &batch)
 	})
 }
@@ -86,11 +83,14 @@ func (tx *orgTx) saveSettings(ctx context.Context, ticket Ticket, by *Write, sig
 	}
 	u := &settingsUpdate{tx: tx, ticket: ticket, by: by, wanted: map[Fact][]string{}}
 	for _, seen := range sightings {
+		c := sighting.Circumstances{ReadState: tx.readState, Baselined: tx.baselined}
 		switch old := rows[seen.ID]; {
 		case old == nil:
-			rows[seen.ID] = u.add(seen)
+			rows[seen.ID], u.added = &row{}, append(u.added, seen.ID)
+			u.take(rows[seen.ID], sighting.First(seen, c))
 		case by != nil || old.accepts(FactSettings, ticket):
-			u.merge(old, seen)
+			c.StateOvertaken = !old.accepts(FactState, ticket)
+			u.take(old, sighting.Again(old.Known, seen, c))
 		default:
 			overtaken = append(overtaken, seen.ID)
 		}
@@ -128,95 +128,38 @@ type settingsUpdate struct {
 	stored, added, named []string
 	// flipped changed mode, and broad is those of them whose list is no longer in force.
 	flipped, broad []string
-	// restated has a new state version, and readless is those of them that need no download.
-	restated, readless []string
-	wanted             map[Fact][]string
+	// stateChanged has a new state version, and noDownloadNeeded is those of them that are known to hold no reads.
+	stateChanged, noDownloadNeeded []string
+	wanted                         map[Fact][]string
 }
 
-func (u *settingsUpdate) add(seen topology.Sighting) *row {
-	r := &row{Workspace: topology.Workspace{Settings: seen.Settings}, askState: seen.AskState}
-	r.GrantsKnown = r.Sharing.Broad()
-	u.added, u.named, u.stored = append(u.added, r.ID), append(u.named, r.ID), append(u.stored, r.ID)
-	u.wantEdges(r)
-	u.followState(r, seen)
-	u.tx.put(&u.batch, r)
-	if u.tx.baselined {
-		u.tx.recordOn(r, topology.WorkspaceAdded, "", string(r.Sharing))
-	}
-	return r
-}
-
-func (u *settingsUpdate) wantEdges(r *row) {
-	if !r.Sharing.Broad() {
-		u.wanted[FactGrants] = append(u.wanted[FactGrants], r.ID)
-	}
-	u.wanted[FactTriggers] = append(u.wanted[FactTriggers], r.ID)
-}
-
-func (u *settingsUpdate) merge(r *row, seen topology.Sighting) {
-	old := *r
-	u.stored = append(u.stored, r.ID)
-	r.Settings, r.State, r.Gone, r.askState = keepKnown(old.Settings, seen.Settings), old.State, false, seen.AskState
-
-	if old.Gone {
-		u.named = append(u.named, r.ID)
-		u.wantEdges(r)
-		u.tx.recordOn(r, topology.WorkspaceReturned, "", "")
-	}
-	if r.Name != old.Name {
-		u.named = append(u.named, r.ID)
-		r.FormerNames = append(r.FormerNames, old.Name)
-		r.FormerNames = r.FormerNames[max(0, len(r.FormerNames)-maxFormerNames):]
-		u.tx.recordOn(r, topology.WorkspaceRenamed, old.Name, r.Name)
-	}
-	if r.Project.ID != old.Project.ID {
-		u.tx.recordOn(r, topology.ProjectMoved, old.Project.Name, r.Project.Name)
-	}
-	if old.BindingsKnown == r.BindingsKnown && tagList(old.Tags) != tagList(r.Tags) {
-		u.tx.recordOn(r, topology.TagsChanged, tagList(old.Tags), tagList(r.Tags))
-	}
-	if r.Sharing != old.Sharing {
-		u.followSharing(r, old.Sharing)
-	}
-	newState := !seen.AskState && seen.State.ID != old.State.ID && r.versions[FactState] < u.ticket
-	if newState || old.Gone || r.askState != old.askState {
-		u.followState(r, seen)
-	}
-	if !sameRow(&old, r) {
+// take turns what a sighting changes into statements and events.
+func (u *settingsUpdate) take(r *row, o sighting.Outcome) {
+	r.Known = o.Known
+	if o.Changed {
 		u.tx.put(&u.batch, r)
 	}
-}
-
-func (u *settingsUpdate) followSharing(r *row, before topology.Sharing) {
-	u.flipped = append(u.flipped, r.ID)
-	r.GrantsKnown = r.Sharing.Broad()
-	if r.Sharing.Broad() {
-		u.broad = append(u.broad, r.ID)
-	} else {
-		u.wanted[FactGrants] = append(u.wanted[FactGrants], r.ID)
+	for _, event := range o.Events {
+		if event.Action == topology.SharingChanged {
+			event, _ = u.by.attribute(event)
+		}
+		u.tx.record(event)
 	}
-	event, _ := u.by.attribute(topology.Event{
-		Action: topology.SharingChanged, Producer: new(r.Ref()), Before: string(before), After: string(r.Sharing),
-	})
-	u.tx.record(event)
-}
-
-// followState takes a new state version. Earlier reads stay, as unknown, until it has been inspected.
-func (u *settingsUpdate) followState(r *row, seen topology.Sighting) {
-	if !seen.AskState {
-		r.State = seen.State
+	with := func(ids []string, belongs bool) []string {
+		if belongs {
+			return append(ids, r.ID)
+		}
+		return ids
 	}
-	if !u.tx.readState {
-		return
-	}
-	u.restated = append(u.restated, r.ID)
-	if !seen.AskState && (seen.NoReads || seen.State.ID == "") {
-		r.Inspected, r.ReadsKnown = r.State, true
-		u.readless = append(u.readless, r.ID)
-	} else {
-		r.ReadsKnown = r.ReadsKnown && r.Inspected.ID == r.State.ID
-		u.wanted[FactState] = append(u.wanted[FactState], r.ID)
-	}
+	u.stored = append(u.stored, r.ID)
+	u.named = with(u.named, o.TookName)
+	u.flipped = with(u.flipped, o.SharingChanged)
+	u.broad = with(u.broad, o.SharingChanged && o.Sharing.Broad())
+	u.stateChanged = with(u.stateChanged, o.StateChanged)
+	u.noDownloadNeeded = with(u.noDownloadNeeded, o.NoDownloadNeeded)
+	u.wanted[FactGrants] = with(u.wanted[FactGrants], o.FetchGrants)
+	u.wanted[FactState] = with(u.wanted[FactState], o.FetchState)
+	u.wanted[FactTriggers] = with(u.wanted[FactTriggers], o.FetchTriggers)
 }
 
 func (u *settingsUpdate) finish() *pgx.Batch {
@@ -232,9 +175,9 @@ func (u *settingsUpdate) finish() *pgx.Batch {
 			WHERE org = $1 AND workspace_id = ANY($2) AND fact = $3`, tx.org, u.flipped, FactGrants)
 		batch.Queue(`DELETE FROM grants WHERE org = $1 AND producer_id = ANY($2)`, tx.org, u.broad)
 	}
-	tx.outdate(batch, FactState, u.restated...)
-	tx.markRead(batch, FactState, u.ticket, never, u.readless...)
-	tx.dropReads(batch, u.readless...)
+	tx.outdate(batch, FactState, u.stateChanged...)
+	tx.markRead(batch, FactState, u.ticket, never, u.noDownloadNeeded...)
+	tx.dropReads(batch, u.noDownloadNeeded...)
 	for fact, ids := range u.wanted {
 		tx.want(batch, fact, ids...)
 	}
@@ -246,38 +189,4 @@ func (u *settingsUpdate) finish() *pgx.Batch {
 				WHERE w.org = $1 AND w.id = ANY($2) AND other.id <> w.id AND NOT other.gone))`, tx.org, u.named, FactSettings)
 	}
 	return batch
-}
-
-// keepKnown returns seen, with what it could not tell taken from old.
-func keepKnown(old, seen topology.Settings) topology.Settings {
-	if old.BindingsKnown && !seen.BindingsKnown {
-		seen.Tags, seen.BindingsKnown = old.Tags, true
-	}
-	if seen.Project.ID == old.Project.ID && seen.Project.Name == "" {
-		seen.Project = old.Project
-	}
-	if seen.Run.ID == old.Run.ID && seen.Run.Status == "" {
-		seen.Run = old.Run
-	}
-	return seen
-}
-
-func sameRow(a, b *row) bool {
-	return a.Name == b.Name && a.Project == b.Project && a.Sharing == b.Sharing && a.NoProjectSharing == b.NoProjectSharing &&
-		slices.Equal(a.Tags, b.Tags) && a.BindingsKnown == b.BindingsKnown &&
-		a.ExecutionMode == b.ExecutionMode && a.OwnExecutionMode == b.OwnExecutionMode && a.Run == b.Run &&
-		a.State.ID == b.State.ID && a.ReadsKnown == b.ReadsKnown && a.Gone == b.Gone && a.askState == b.askState
-}
-
-func tagList(tags []topology.Tag) string {
-	names := make([]string, len(tags))
-	for i, t := range tags {
-		names[i] = t.String()
-	}
-	return strings.Join(names, ", ")
-}
-
-// recordOn notes something that happened upstream to one workspace.
-func (tx *orgTx) recordOn(r *row, action topology.EventAction, before, after string) {
-	tx.record(topology.Event{Action: action, Source: topology.SourceOutside, Producer: new(r.Ref()), Before: before, After: after})
 }

@@ -42,16 +42,19 @@ func (s *Store) Snapshot(ctx context.Context, org string, since int64) (Snapshot
 	snap := Snapshot{Org: topology.Organization{Name: org}}
 	err := s.snapshot(ctx, func(tx pgx.Tx) error {
 		o := &snap.Org
-		err := tx.QueryRow(ctx, `
-			SELECT revision, projects, listed_at IS NOT NULL, sees_all, read_state, read_triggers, rules FROM organizations WHERE name = $1`, org,
-		).Scan(&o.Revision, &o.Projects, &o.Listed, &o.FullyVisible, &o.ReadState, &o.ReadTriggers, &snap.Rules)
+		head := columns{
+			{"revision", &o.Revision}, {"projects", &o.Projects}, {"listed_at IS NOT NULL", &o.Listed}, {"sees_all", &o.FullyVisible},
+			{"read_state", &o.ReadState}, {"read_triggers", &o.ReadTriggers}, {"rules", &snap.Rules},
+		}
+		err := tx.QueryRow(ctx, `SELECT `+head.names()+` FROM organizations WHERE name = $1`, org).Scan(head.fields()...)
 		if err != nil {
 			return err
 		}
 		snap.Workspaces, err = collect(ctx, tx, func(row pgx.CollectableRow) (*topology.Workspace, error) {
 			w := &topology.Workspace{}
-			return w, row.Scan(workspaceFields(w)...)
-		}, `SELECT `+workspaceColumns+` FROM workspaces WHERE org = $1 AND revision > $2`, pgx.QueryExecModeDescribeExec, org, since)
+			return w, row.Scan(workspaceColumns(w).fields()...)
+		}, `SELECT `+workspaceColumns(&topology.Workspace{}).names()+` FROM workspaces WHERE org = $1 AND revision > $2`,
+			pgx.QueryExecModeDescribeExec, org, since)
 		if err != nil || len(snap.Workspaces) == 0 {
 			return err
 		}
@@ -67,15 +70,15 @@ func loadFacts(ctx context.Context, tx pgx.Tx, org string, workspaces []*topolog
 		byID[w.ID], ids[i] = w, w.ID
 	}
 	// each scans a table's rows into fields, and hands add the workspace that the column owner names.
-	each := func(table, owner, columns string, fields []any, add func(*topology.Workspace)) error {
+	each := func(table, owner string, fields columns, add func(*topology.Workspace)) error {
 		// Planned anew each time, as ids may hold one workspace or all of them.
-		rows, err := tx.Query(ctx, `SELECT `+owner+`, `+columns+` FROM `+table+` WHERE org = $1 AND `+owner+` = ANY($2)`,
+		rows, err := tx.Query(ctx, `SELECT `+owner+`, `+fields.names()+` FROM `+table+` WHERE org = $1 AND `+owner+` = ANY($2)`,
 			pgx.QueryExecModeDescribeExec, org, ids)
 		if err != nil {
 			return err
 		}
 		var id string
-		_, err = pgx.ForEachRow(rows, append([]any{&id}, fields...), func() error {
+		_, err = pgx.ForEachRow(rows, append([]any{&id}, fields.fields()...), func() error {
 			add(byID[id])
 			return nil
 		})
@@ -89,16 +92,16 @@ func loadFacts(ctx context.Context, tx pgx.Tx, org string, workspaces []*topolog
 		i topology.Incident
 	)
 	return errors.Join(
-		each("grants", "producer_id", "consumer_id, first_seen, change_id, rule", []any{&g.ConsumerID, &g.FirstSeen, &g.ChangeID, &g.Rule},
+		each("grants", "producer_id", columns{{"consumer_id", &g.ConsumerID}, {"first_seen", &g.FirstSeen}, {"change_id", &g.ChangeID}, {"rule", &g.Rule}},
 			func(w *topology.Workspace) { w.Grants = append(w.Grants, g) }),
-		each("triggers", "consumer_id", "producer_id, first_seen", []any{&t.ProducerID, &t.FirstSeen},
+		each("triggers", "consumer_id", columns{{"producer_id", &t.ProducerID}, {"first_seen", &t.FirstSeen}},
 			func(w *topology.Workspace) { w.Triggers = append(w.Triggers, t) }),
-		each("reads", "consumer_id", readColumns, []any{&r.Address, &r.DataSource, &r.Host, &r.Organization, &r.Workspace, &r.FirstSeen},
+		each("reads", "consumer_id", readColumns(&r),
 			func(w *topology.Workspace) { w.Reads = append(w.Reads, r) }),
-		each("ownerships", "owner_id", "producer_id, address", []any{&o.ProducerID, &o.Address},
+		each("ownerships", "owner_id", ownershipColumns(&o),
 			func(w *topology.Workspace) { w.Owns = append(w.Owns, o) }),
-		each("incidents", "producer_id", "kind, change_id, at, consumer_id, granted, sharing",
-			[]any{&i.Kind, &i.ChangeID, &i.At, &i.ConsumerID, &i.Granted, &i.Sharing},
-			func(w *topology.Workspace) { w.Incidents = append(w.Incidents, i) }),
+		each("incidents", "producer_id", columns{
+			{"kind", &i.Kind}, {"change_id", &i.ChangeID}, {"at", &i.At}, {"consumer_id", &i.ConsumerID}, {"granted", &i.Granted}, {"sharing", &i.Sharing},
+		}, func(w *topology.Workspace) { w.Incidents = append(w.Incidents, i) }),
 	)
 }

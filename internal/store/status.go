@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // Organizations lists the synced organizations by name.
@@ -39,52 +41,60 @@ func (s *Store) Settled(ctx context.Context, org string) (bool, error) {
 	return settled, err
 }
 
-// failedReads is how many workspaces lack one kind of fact, and one of the reasons.
-type failedReads struct {
+// failedFetches is how many workspaces lack one kind of fact, and one of the reasons.
+type failedFetches struct {
 	Fact  Fact
 	Count int
 	Error string
 }
 
+// statusRow is how an organization's sync stands in the database.
+type statusRow struct {
+	Name, Error           string
+	SeesAll, Syncing      bool
+	ListedAt, CompletedAt *time.Time
+	Notes                 []string
+	// Each of the Workspaces has FactsEach facts besides its settings. Unread is how many facts a sync still waits for.
+	ListTotal, Workspaces, FactsEach, Unread int
+	Failures                                 []failedFetches
+}
+
 func (s *Store) organizations(ctx context.Context, name string) ([]syncstate.Organization, error) {
 	return collect(ctx, s.pool, scanOrganization, `
-		SELECT name, sees_all, listed_at, completed_at, error, notes, syncing, list_total, 1 + read_state::int + read_triggers::int,
-			(SELECT count(*) FROM workspaces WHERE org = o.name AND NOT gone),
-			CASE WHEN syncing THEN (SELECT count(*) FROM readings WHERE org = o.name AND wanted > 0) ELSE 0 END,
+		SELECT name, sees_all, listed_at, completed_at, error, notes, syncing, list_total,
+			1 + read_state::int + read_triggers::int AS facts_each,
+			(SELECT count(*) FROM workspaces WHERE org = o.name AND NOT gone) AS workspaces,
+			CASE WHEN syncing THEN (SELECT count(*) FROM readings WHERE org = o.name AND wanted > 0) ELSE 0 END AS unread,
 			(SELECT json_agg(failed ORDER BY fact) FROM (
-				SELECT fact, count(*), min(error) error FROM readings WHERE org = o.name AND error <> '' GROUP BY fact) failed)
+				SELECT fact, count(*), min(error) error FROM readings WHERE org = o.name AND error <> '' GROUP BY fact) failed) AS failures
 		FROM organizations o WHERE active AND $1 IN ('', lower(name)) ORDER BY lower(name)`, strings.ToLower(name))
 }
 
 func scanOrganization(row pgx.CollectableRow) (syncstate.Organization, error) {
-	var o syncstate.Organization
-	var syncing bool
-	var listTotal, factsEach, unread int
-	var failures []failedReads
-	err := row.Scan(&o.Name, &o.FullyVisible, &o.ListedAt, &o.Sync.CompletedAt, &o.Sync.Error, &o.Sync.Notes,
-		&syncing, &listTotal, &factsEach, &o.Workspaces, &unread, &failures)
+	r, err := pgx.RowToStructByName[statusRow](row)
 	if err != nil {
-		return o, err
+		return syncstate.Organization{}, err
+	}
+	o := syncstate.Organization{
+		Name: r.Name, Workspaces: r.Workspaces, FullyVisible: r.SeesAll, ListedAt: r.ListedAt,
+		Sync: syncstate.SyncStatus{CompletedAt: r.CompletedAt, Error: r.Error, Notes: r.Notes},
 	}
 	o.Sync.State, o.Sync.Done, o.Sync.Total = syncstate.SyncIdle, o.Workspaces, o.Workspaces
-	if syncing {
-		o.Sync.State, o.Sync.Total = syncstate.SyncRunning, max(o.Workspaces, listTotal)
-		o.Sync.Done = max(0, o.Workspaces-(unread+factsEach-1)/factsEach)
+	if r.Syncing {
+		o.Sync.State, o.Sync.Total = syncstate.SyncRunning, max(o.Workspaces, r.ListTotal)
+		o.Sync.Done = max(0, o.Workspaces-(r.Unread+r.FactsEach-1)/r.FactsEach)
 	}
 	if o.Sync.Error != "" {
 		o.Sync.State = syncstate.SyncFailing
 	}
-	for _, f := range failures {
+	for _, f := range r.Failures {
 		o.Sync.Notes = append(o.Sync.Notes, f.note())
 	}
 	return o, nil
 }
 
-func (f failedReads) note() string {
+func (f failedFetches) note() string {
 	what := [...]string{FactSettings: "settings", FactGrants: "consumer list", FactState: "state", FactTriggers: "run triggers"}[f.Fact]
-	whose := fmt.Sprintf("%d workspaces", f.Count)
-	if f.Count == 1 {
-		whose = "1 workspace"
-	}
+	whose := topology.Count(f.Count, "workspace")
 	return fmt.Sprintf("The %s of %s could not be read. What was known is kept, and the rest is unknown. Cause: %s", what, whose, f.Error)
 }

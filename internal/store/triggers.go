@@ -19,7 +19,7 @@ func (l *Lease) SaveTriggers(ctx context.Context, due Due, ticket Ticket, produc
 		if !consumer.accepts(FactTriggers, ticket) {
 			return ErrOvertaken
 		}
-		differences, err := collect(ctx, tx, pgx.RowToStructByPos[struct {
+		differences, err := collect(ctx, tx, pgx.RowToStructByName[struct {
 			Action   topology.EventAction
 			ID, Name string
 		}], `
@@ -29,7 +29,7 @@ func (l *Lease) SaveTriggers(ctx context.Context, due Due, ticket Ticket, produc
 				INSERT INTO triggers (org, consumer_id, producer_id) SELECT DISTINCT $1, $2, unnest($3::text[])
 				ON CONFLICT DO NOTHING RETURNING producer_id
 			)
-			SELECT action, producer_id, coalesce((SELECT name FROM workspaces WHERE id = producer_id AND org = $1), producer_id)
+			SELECT action, producer_id AS id, coalesce((SELECT name FROM workspaces WHERE id = producer_id AND org = $1), producer_id) AS name
 			FROM (SELECT $4::text action, producer_id FROM removed UNION ALL SELECT $5, producer_id FROM added) differences`,
 			tx.org, consumer.ID, orEmpty(producerIDs), topology.TriggerRemoved, topology.TriggerAdded)
 		if err != nil {

@@ -6,33 +6,34 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/sighting"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-const workspaceColumns = `
-	id, name, former_names, project_id, project_name, sharing, tags, bindings_known, execution_mode, own_execution_mode,
-	run_id, run_status, state_id, state_serial, state_at, inspected_id, inspected_serial, inspected_at,
-	grants_known, triggers_known, reads_known, gone, revision, no_project_sharing`
-
-// workspaceFields lines up with workspaceColumns, for scanning and for writing.
-func workspaceFields(w *topology.Workspace) []any {
-	return []any{
-		&w.ID, &w.Name, &w.FormerNames, &w.Project.ID, &w.Project.Name, &w.Sharing, &w.Tags, &w.BindingsKnown, &w.ExecutionMode, &w.OwnExecutionMode,
-		&w.Run.ID, &w.Run.Status, &w.State.ID, &w.State.Serial, &w.State.CreatedAt, &w.Inspected.ID, &w.Inspected.Serial, &w.Inspected.CreatedAt,
-		&w.GrantsKnown, &w.TriggersKnown, &w.ReadsKnown, &w.Gone, &w.Revision, &w.NoProjectSharing,
+// workspaceColumns serves both scanning and writing.
+func workspaceColumns(w *topology.Workspace) columns {
+	return columns{
+		{"id", &w.ID}, {"name", &w.Name}, {"former_names", &w.FormerNames}, {"gone", &w.Gone}, {"revision", &w.Revision},
+		{"project_id", &w.Project.ID}, {"project_name", &w.Project.Name},
+		{"sharing", &w.Sharing}, {"no_project_sharing", &w.NoProjectSharing},
+		{"tags", &w.Tags}, {"bindings_known", &w.BindingsKnown},
+		{"execution_mode", &w.ExecutionMode}, {"own_execution_mode", &w.OwnExecutionMode},
+		{"run_id", &w.Run.ID}, {"run_status", &w.Run.Status},
+		{"state_id", &w.State.ID}, {"state_serial", &w.State.Serial}, {"state_at", &w.State.CreatedAt},
+		{"inspected_id", &w.Inspected.ID}, {"inspected_serial", &w.Inspected.Serial}, {"inspected_at", &w.Inspected.CreatedAt},
+		{"grants_known", &w.GrantsKnown}, {"triggers_known", &w.TriggersKnown}, {"reads_known", &w.ReadsKnown},
 	}
 }
 
 // row is a stored workspace without its edges, and the bookkeeping of its facts.
 type row struct {
-	topology.Workspace
-	askState bool
+	sighting.Known
 	writing  bool
 	versions map[Fact]Ticket
 	baseline map[Fact]bool
 }
 
-// accepts reports whether a read that began at ticket may store this fact: newer wins.
+// accepts reports whether a fetch that began at ticket may store this fact: newer wins.
 func (r *row) accepts(fact Fact, ticket Ticket) bool {
 	held := r.writing && (fact == FactSettings || fact == FactGrants)
 	return !held && r.versions[fact] < ticket
@@ -40,18 +41,27 @@ func (r *row) accepts(fact Fact, ticket Ticket) bool {
 
 // rows loads those of the workspaces that are stored, by id.
 func (tx *orgTx) rows(ctx context.Context, ids ...string) (map[string]*row, error) {
+	var (
+		facts     []int16
+		versions  []int64
+		baselines []bool
+	)
+	columnsOf := func(r *row) columns {
+		return append(workspaceColumns(&r.Workspace), columns{
+			{"ask_state", &r.AskState}, {"writing", &r.writing}, {"facts", &facts}, {"versions", &versions}, {"baselines", &baselines},
+		}...)
+	}
 	list, err := collect(ctx, tx, func(scanner pgx.CollectableRow) (*row, error) {
 		r := &row{versions: map[Fact]Ticket{}, baseline: map[Fact]bool{}}
-		var facts []int16
-		var versions []int64
-		var baseline []bool
-		err := scanner.Scan(append(workspaceFields(&r.Workspace), &r.askState, &r.writing, &facts, &versions, &baseline)...)
-		for i, fact := range facts {
-			r.versions[Fact(fact)], r.baseline[Fact(fact)] = Ticket(versions[i]), baseline[i]
+		if err := scanner.Scan(columnsOf(r).fields()...); err != nil {
+			return nil, err
 		}
-		return r, err
+		for i, fact := range facts {
+			r.versions[Fact(fact)], r.baseline[Fact(fact)] = Ticket(versions[i]), baselines[i]
+		}
+		return r, nil
 	}, `
-		SELECT `+workspaceColumns+`, ask_state, writing, facts, versions, baselines FROM workspaces w, LATERAL (
+		SELECT `+columnsOf(&row{}).names()+` FROM workspaces w, LATERAL (
 			SELECT array_agg(fact) facts, array_agg(version) versions, array_agg(baseline) baselines
 			FROM readings WHERE workspace_id = w.id AND org = w.org
 		) r WHERE org = $1 AND id = ANY($2)`, tx.org, ids)
@@ -76,11 +86,9 @@ func (tx *orgTx) put(batch *pgx.Batch, r *row) {
 	r.Revision = tx.move()
 	w := r.Workspace
 	w.FormerNames, w.Tags = orEmpty(w.FormerNames), orEmpty(w.Tags)
-	const values = `$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25`
-	batch.Queue(`
-		INSERT INTO workspaces (`+workspaceColumns+`, ask_state, org) VALUES (`+values+`, $26)
-		ON CONFLICT (id, org) DO UPDATE SET (`+workspaceColumns+`, ask_state) = (`+values+`)`,
-		append(workspaceFields(&w), r.askState, tx.org)...)
+	stored := append(workspaceColumns(&w), columns{{"ask_state", r.AskState}, {"org", tx.org}}...)
+	batch.Queue(stored.insert("workspaces")+` ON CONFLICT (id, org) DO UPDATE SET (`+stored.names()+`) = (`+stored.placeholders()+`)`,
+		stored.fields()...)
 }
 
 // touch gives a workspace the transaction's revision, so that graphs load it again.

@@ -78,6 +78,19 @@ func (w *worker) nextDiscovery(context.Context) ([]jobs.Task, error) {
 	return []jobs.Task{{Run: w.discover}}, nil
 }
 
+// checkToken tries the token and address of this start on each stored organization, as its next listing may be minutes away.
+// Where they fail, a listing is asked for at once, and reports the fault.
+func (w *worker) checkToken(ctx context.Context, stored []string) error {
+	for _, name := range stored {
+		if _, fault := w.organization(ctx, name); fault != nil {
+			if err := w.lease.RequestListing(ctx, name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (w *worker) discover(ctx context.Context) error {
 	only := len(w.cfg.Orgs) > 0
 	orgs, err := w.lease.Organizations(ctx)
@@ -96,6 +109,9 @@ func (w *worker) discover(ctx context.Context) error {
 			return err
 		}
 		w.configured.Store(true)
+		if err := w.checkToken(ctx, stored); err != nil {
+			return err
+		}
 	}
 	names, findErr := w.findOrganizations(ctx, stored)
 	if ctx.Err() != nil {

@@ -12,56 +12,58 @@ import (
 	"github.com/weir/weir/internal/store"
 )
 
-// outageAfter is how many reads in a row must fail before upstream as a whole is in doubt.
+// outageAfter is how many fetches in a row must fail before upstream as a whole is in doubt.
 const outageAfter = 2 * inFlight
 
-func priority(wanted, urgent bool) hcp.Priority {
+func priority(due store.Due) hcp.Priority {
 	switch {
-	case urgent:
+	case due.Urgent && due.Awaited:
+		return hcp.Awaited
+	case due.Urgent:
 		return hcp.Webhook
-	case wanted:
+	case due.Wanted:
 		return hcp.Background
 	}
 	return hcp.Routine
 }
 
-// readTasks makes tasks of the state reads among due, or of the others.
-func (w *worker) readTasks(due []store.Due, states bool) []jobs.Task {
+// fetchTasks makes tasks of the state fetches among due, or of the others.
+func (w *worker) fetchTasks(due []store.Due, states bool) []jobs.Task {
 	var tasks []jobs.Task
 	for _, d := range due {
 		if (d.Fact == store.FactState) == states {
 			key := fmt.Sprint(d.Org, "/", d.WorkspaceID, "/", d.Fact)
-			tasks = append(tasks, w.task(key, priority(d.Wanted, d.Urgent), func(ctx context.Context) error { return w.read(ctx, d) }))
+			tasks = append(tasks, w.task(key, priority(d), func(ctx context.Context) error { return w.fetch(ctx, d) }))
 		}
 	}
 	return tasks
 }
 
-// reading is one read of one fact. Its methods store the result, or else the failure.
-type reading struct {
+// fetch is one attempt to learn one fact. Its methods store the result, or else the failure.
+type fetch struct {
 	*worker
 	store.Due
 	ticket store.Ticket
 }
 
-func (w *worker) read(ctx context.Context, due store.Due) error {
+func (w *worker) fetch(ctx context.Context, due store.Due) error {
 	ticket, err := w.lease.Ticket(ctx)
 	if err != nil {
 		return err
 	}
-	r := &reading{worker: w, Due: due, ticket: ticket}
+	f := &fetch{worker: w, Due: due, ticket: ticket}
 	switch due.Fact {
 	case store.FactSettings:
-		err = r.settings(ctx)
+		err = f.settings(ctx)
 	case store.FactGrants:
-		err = r.grants(ctx)
+		err = f.grants(ctx)
 	case store.FactState:
-		err = r.state(ctx)
+		err = f.state(ctx)
 	case store.FactTriggers:
-		err = r.triggers(ctx)
+		err = f.triggers(ctx)
 	}
-	if f, failed := errors.AsType[failure](err); failed {
-		return r.fail(ctx, f.cause)
+	if fault, failed := errors.AsType[failure](err); failed {
+		return f.fail(ctx, fault.cause)
 	}
 	w.faults.Store(0)
 	return err
@@ -72,62 +74,62 @@ type failure struct{ cause error }
 
 func (f failure) Error() string { return f.cause.Error() }
 
-func (r *reading) fail(ctx context.Context, cause error) error {
+func (f *fetch) fail(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	// Only the list can tell a deleted workspace, or one bad reply, from a fault of the token or the server.
-	doubt := hcp.IsNotFound(cause) || hcp.Status(cause) == http.StatusUnauthorized && r.Fact != store.FactState
-	if doubt || hcp.IsTransient(cause) && r.faults.Add(1)%outageAfter == 0 {
-		if err := r.lease.RequestListing(ctx, r.Org); err != nil {
+	doubt := hcp.IsNotFound(cause) || hcp.Status(cause) == http.StatusUnauthorized && f.Fact != store.FactState
+	if doubt || hcp.IsTransient(cause) && f.faults.Add(1)%outageAfter == 0 {
+		if err := f.lease.RequestListing(ctx, f.Org); err != nil {
 			return err
 		}
 	}
-	r.log.DebugContext(ctx, "a read failed", "org", r.Org, "workspace", r.WorkspaceID, "cause", cause)
+	f.log.DebugContext(ctx, "a fetch failed", "org", f.Org, "workspace", f.WorkspaceID, "cause", cause)
 	mayPass := hcp.IsTransient(cause) || hcp.Status(cause) == http.StatusUnauthorized || errors.Is(cause, errStateMissing)
-	return r.lease.SaveFailure(ctx, r.Due, r.ticket, cause.Error(), mayPass || doubt)
+	return f.lease.SaveFailure(ctx, f.Due, f.ticket, cause.Error(), mayPass || doubt)
 }
 
-func (r *reading) workspace(ctx context.Context) (hcp.Workspace, error) {
-	return r.upstream.WorkspaceIn(ctx, r.Org, r.WorkspaceID)
+func (f *fetch) workspace(ctx context.Context) (hcp.Workspace, error) {
+	return f.upstream.WorkspaceIn(ctx, f.Org, f.WorkspaceID)
 }
 
-func (r *reading) settings(ctx context.Context) error {
-	w, err := r.workspace(ctx)
+func (f *fetch) settings(ctx context.Context) error {
+	w, err := f.workspace(ctx)
 	switch {
 	case hcp.IsNotFound(err):
-		return r.lease.SaveGone(ctx, r.Org, r.WorkspaceID, r.ticket)
+		return f.lease.SaveGone(ctx, f.Org, f.WorkspaceID, f.ticket)
 	case err != nil:
 		return failure{err}
 	}
-	return r.lease.SaveSettings(ctx, r.Due, r.ticket, w.Sighting())
+	return f.lease.SaveSettings(ctx, f.Due, f.ticket, w.Sighting())
 }
 
-func (r *reading) grants(ctx context.Context) error {
-	known, err := r.lease.KnownGrants(ctx, r.Org, r.WorkspaceID)
+func (f *fetch) grants(ctx context.Context) error {
+	known, err := f.lease.KnownGrants(ctx, f.Org, f.WorkspaceID)
 	if err != nil {
 		return err
 	}
-	walk := r.upstream.WalkConsumers(ctx, r.WorkspaceID)
+	walk := f.upstream.WalkConsumers(ctx, f.WorkspaceID)
 	if walk.Err == nil {
-		if plain, err := r.plain(ctx, known, walk.ConsumerList); err != nil {
+		if plain, err := f.plain(ctx, known, walk.ConsumerList); err != nil {
 			return err
 		} else if plain {
-			return r.lease.SaveGrants(ctx, r.Due, r.ticket, walk.ConsumerList)
+			return f.lease.SaveGrants(ctx, f.Due, f.ticket, walk.ConsumerList)
 		}
 	} else if !hcp.IsNotFound(walk.Err) {
 		return failure{walk.Err}
 	}
-	seen, err := r.upstream.Confirm(ctx, r.Org, r.WorkspaceID, walk, hcp.Expectation{Known: known.Consumers})
+	seen, err := f.upstream.Confirm(ctx, f.Org, f.WorkspaceID, walk, hcp.Expectation{Known: known.Consumers})
 	if err != nil {
 		return failure{err}
 	}
-	return r.lease.SaveAccess(ctx, r.Due, r.ticket, seen)
+	return f.lease.SaveAccess(ctx, f.Due, f.ticket, seen)
 }
 
 // plain reports whether a list can be believed without reading the mode again: it is as known,
 // or is a first one and too short to be the answer of an older server under broad sharing.
-func (r *reading) plain(ctx context.Context, known store.KnownGrants, list topology.ConsumerList) (bool, error) {
+func (f *fetch) plain(ctx context.Context, known store.KnownGrants, list topology.ConsumerList) (bool, error) {
 	switch {
 	case len(list.Lacks(known.Consumers)) > 0:
 		return false, nil
@@ -143,20 +145,20 @@ func (r *reading) plain(ctx context.Context, known store.KnownGrants, list topol
 			members++
 		}
 	}
-	return r.lease.ProjectExceeds(ctx, r.Org, project, 2*members+1)
+	return f.lease.ProjectExceeds(ctx, f.Org, project, 2*members+1)
 }
 
 var errNoTriggerList = errors.New("the server answers 404 for run triggers; let the token's team read runs, or set WEIR_READ_TRIGGERS=false")
 
-func (r *reading) triggers(ctx context.Context) error {
-	producerIDs, err := r.upstream.Triggers(ctx, r.WorkspaceID)
+func (f *fetch) triggers(ctx context.Context) error {
+	producerIDs, err := f.upstream.Triggers(ctx, f.WorkspaceID)
 	if hcp.IsNotFound(err) {
-		if _, err = r.workspace(ctx); err == nil {
+		if _, err = f.workspace(ctx); err == nil {
 			err = errNoTriggerList
 		}
 	}
 	if err != nil {
 		return failure{err}
 	}
-	return r.lease.SaveTriggers(ctx, r.Due, r.ticket, producerIDs)
+	return f.lease.SaveTriggers(ctx, f.Due, f.ticket, producerIDs)
 }

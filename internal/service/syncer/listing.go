@@ -31,12 +31,12 @@ func (w *worker) nextListings(ctx context.Context) ([]jobs.Task, error) {
 	listings, err := w.lease.DueListings(ctx)
 	tasks := make([]jobs.Task, len(listings))
 	for i, due := range listings {
-		tasks[i] = w.task(due.Org, priority(due.Wanted, false), func(ctx context.Context) error { return w.list(ctx, due) })
+		tasks[i] = w.task(due.Org, priority(store.Due{Wanted: due.Wanted}), func(ctx context.Context) error { return w.list(ctx, due) })
 	}
 	return tasks, err
 }
 
-// list reads an organization, its projects and its workspace list.
+// list fetches an organization, its projects and its workspace list.
 func (w *worker) list(ctx context.Context, due store.DueListing) error {
 	ticket, err := w.lease.Ticket(ctx)
 	if err != nil {
@@ -88,7 +88,7 @@ func (w *worker) listOrganization(ctx context.Context, name string, result *stor
 // refusesAll reports an error that any other request would meet too.
 func refusesAll(err error) bool {
 	status := hcp.Status(err)
-	return err != nil && (status == 0 || status == http.StatusUnauthorized)
+	return err != nil && (status == 0 || status == http.StatusUnauthorized || status == http.StatusProxyAuthRequired)
 }
 
 // walk is one pass through the workspace list. Each page is stored as it comes.
@@ -112,7 +112,7 @@ func (wk *walk) run(ctx context.Context) error {
 		group.SetLimit(pagesInFlight)
 		for ; wk.has(page) && ctx.Err() == nil; page++ {
 			number := page
-			group.Go(func() error { return wk.readPage(ctx, number) })
+			group.Go(func() error { return wk.fetchPage(ctx, number) })
 		}
 		if err := group.Wait(); err != nil {
 			return err
@@ -127,7 +127,7 @@ func (wk *walk) has(page int) bool {
 	return page <= wk.lastPage && len(wk.failures) < maxFailedPages
 }
 
-func (wk *walk) readPage(ctx context.Context, number int) error {
+func (wk *walk) fetchPage(ctx context.Context, number int) error {
 	// Whoever asks for a sync should not wait for a walk that is paced as routine.
 	if !wk.due.Wanted {
 		if wanted, err := wk.lease.ListingWanted(ctx, wk.due.Org, wk.began); err != nil {

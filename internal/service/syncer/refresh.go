@@ -2,6 +2,7 @@ package syncer
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,18 +11,26 @@ import (
 	"github.com/weir/weir/internal/store"
 )
 
-// refreshRest follows each refresh, so that a burst of requests for one workspace merges into a few reads.
+// refreshRest follows each refresh, so that a burst of requests for one workspace merges into a few fetches.
 const refreshRest = 300 * time.Millisecond
 
 func (w *worker) nextRefreshes(ctx context.Context) ([]jobs.Task, error) {
-	urgent, err := w.lease.UrgentReads(ctx)
+	urgent, err := w.lease.UrgentFetches(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tasks := w.readTasks(urgent, false)
 	refreshes, err := w.lease.DueRefreshes(ctx)
+	// What people wait for goes first. Within each kind, a refresh that has begun is finished before the next starts.
+	return slices.Concat(w.refreshTasks(urgent, refreshes, true), w.refreshTasks(urgent, refreshes, false)), err
+}
+
+func (w *worker) refreshTasks(urgent []store.Due, refreshes []store.Refresh, awaited bool) []jobs.Task {
+	tasks := w.fetchTasks(slices.DeleteFunc(slices.Clone(urgent), func(d store.Due) bool { return d.Awaited != awaited }), false)
 	for _, f := range refreshes {
-		tasks = append(tasks, w.task(f.Org+"/"+f.Target, hcp.Webhook, func(ctx context.Context) error {
+		if f.Awaited != awaited {
+			continue
+		}
+		tasks = append(tasks, w.task(f.Org+"/"+f.Target, priority(store.Due{Urgent: true, Awaited: f.Awaited}), func(ctx context.Context) error {
 			err := w.refresh(ctx, f)
 			if err == nil {
 				jobs.Pause(ctx, refreshRest)
@@ -29,7 +38,7 @@ func (w *worker) nextRefreshes(ctx context.Context) ([]jobs.Task, error) {
 			return err
 		}))
 	}
-	return tasks, err
+	return tasks
 }
 
 func (w *worker) refresh(ctx context.Context, f store.Refresh) error {
@@ -53,7 +62,7 @@ func (w *worker) refresh(ctx context.Context, f store.Refresh) error {
 	return w.lease.FinishRefresh(ctx, f, ticket, nil, "")
 }
 
-// find reads a workspace by what may be its name or its id. If one was known, a 404 is that of its id.
+// find fetches a workspace by what may be its name or its id. If one was known, a 404 is that of its id.
 func (w *worker) find(ctx context.Context, f store.Refresh) (hcp.Workspace, error) {
 	if f.Target == f.KnownID || f.KnownID == "" && strings.HasPrefix(f.Target, "ws-") {
 		if found, err := w.upstream.WorkspaceIn(ctx, f.Org, f.Target); f.KnownID != "" || !hcp.IsNotFound(err) {

@@ -35,7 +35,7 @@ func (r *Requests) Refresh(ctx context.Context, who rights.Principal, org, nameO
 	id, err := r.store.Refresh(ctx, org, nameOrID, true)
 	if err == nil && id == "" {
 		err = problem.New(problem.NotFound, "workspace_not_found",
-			"The upstream API has no workspace %.100q in %s. Check the spelling, and that Weir's token can read it.", nameOrID, org)
+			"There is no workspace %.100q in %s. Check the spelling, and that Weir's token can read it.", nameOrID, org)
 	}
 	return err
 }

@@ -13,32 +13,32 @@ var (
 	errStateMissing = errors.New("the workspace names a state version that the server does not give; check that the token's team may read state versions")
 )
 
-func (r *reading) state(ctx context.Context) error {
-	version, err := r.upstream.CurrentState(ctx, r.WorkspaceID)
+func (f *fetch) state(ctx context.Context) error {
+	version, err := f.upstream.CurrentState(ctx, f.WorkspaceID)
 	if hcp.IsNotFound(err) {
-		err = r.confirmNoState(ctx)
+		err = f.confirmNoState(ctx)
 	}
 	if err != nil {
 		return failure{err}
 	}
-	inspected, err := r.lease.InspectedVersion(ctx, r.Org, r.WorkspaceID)
+	inspected, err := f.lease.InspectedVersion(ctx, f.Org, f.WorkspaceID)
 	if err != nil {
 		return err
 	}
 	found := store.Inspection{Version: version.StateVersion}
 	if version.ID != "" && version.ID != inspected && !version.NoReads {
-		state, err := r.upstream.InspectState(ctx, version)
+		state, err := f.upstream.InspectState(ctx, version)
 		if err != nil {
 			return failure{err}
 		}
 		found.Reads, found.Owns = state.Reads, state.Owns
 	}
-	return r.lease.SaveState(ctx, r.Due, r.ticket, found)
+	return f.lease.SaveState(ctx, f.Due, f.ticket, found)
 }
 
 // confirmNoState tells a workspace with no state from one whose state the token cannot see. Both answer 404.
-func (r *reading) confirmNoState(ctx context.Context) error {
-	switch w, err := r.workspace(ctx); {
+func (f *fetch) confirmNoState(ctx context.Context) error {
+	switch w, err := f.workspace(ctx); {
 	case err != nil:
 		return err
 	case w.StateDenied:

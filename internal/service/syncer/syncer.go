@@ -1,4 +1,4 @@
-// Package syncer copies the upstream API into the store, in small reads that can each be resumed.
+// Package syncer copies the upstream API into the store, in small fetches that can each be resumed.
 package syncer
 
 import (
@@ -8,12 +8,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/weir/weir/internal/domain/tfstate"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
-// inFlight is how many reads a queue runs at once: enough to fill the budget when replies take a quarter of a second.
+// inFlight is how many fetches a queue runs at once: enough to fill the budget when replies take a quarter of a second.
 const inFlight = 8
 
 // Config says what to read.
@@ -35,6 +36,7 @@ type Syncer struct {
 
 // New returns a syncer. Nothing is read until its jobs run.
 func New(st *store.Store, upstream *hcp.Client, cfg Config, log *slog.Logger) *Syncer {
+	cfg.Reach.StateParser = tfstate.ParserVersion
 	return &Syncer{store: st, upstream: upstream, cfg: cfg, log: log, worked: make(chan struct{}, 1)}
 }
 
@@ -45,7 +47,7 @@ type worker struct {
 	// configured says that the store has this server's settings. What was due under earlier ones must not run.
 	configured atomic.Bool
 	discoverAt atomic.Pointer[time.Time]
-	// faults counts the reads in a row that met a transient fault.
+	// faults counts the fetches in a row that met a transient fault.
 	faults atomic.Int64
 }
 
@@ -57,7 +59,7 @@ func (s *Syncer) Jobs(lease *store.Lease) []jobs.Job {
 		{Queue: store.QueueDiscovery, Width: 1, Next: w.nextDiscovery},
 		w.job(store.QueueListings, w.nextListings),
 		w.job(store.QueueRefreshes, w.nextRefreshes),
-		w.job(store.QueueReads, w.nextReads),
+		w.job(store.QueueReads, w.nextFetches),
 		w.job(store.QueueStates, w.nextStates),
 	}
 }
@@ -71,7 +73,7 @@ func (w *worker) job(queue jobs.Queue, next func(context.Context) ([]jobs.Task, 
 	}}
 }
 
-// task gives a read its priority, and has progress logged after it.
+// task gives a fetch its priority, and has progress logged after it.
 func (w *worker) task(key string, priority hcp.Priority, run func(context.Context) error) jobs.Task {
 	return jobs.Task{Key: key, Run: func(ctx context.Context) error {
 		err := run(hcp.WithPriority(ctx, priority))
@@ -83,19 +85,19 @@ func (w *worker) task(key string, priority hcp.Priority, run func(context.Contex
 	}}
 }
 
-func (w *worker) nextReads(ctx context.Context) ([]jobs.Task, error) {
-	due, err := w.lease.BackgroundReads(ctx)
-	return w.readTasks(due, false), err
+func (w *worker) nextFetches(ctx context.Context) ([]jobs.Task, error) {
+	due, err := w.lease.BackgroundFetches(ctx)
+	return w.fetchTasks(due, false), err
 }
 
 func (w *worker) nextStates(ctx context.Context) ([]jobs.Task, error) {
 	if !w.cfg.Reach.State {
 		return nil, nil
 	}
-	urgent, err := w.lease.UrgentReads(ctx)
+	urgent, err := w.lease.UrgentFetches(ctx)
 	if err != nil {
 		return nil, err
 	}
-	due, err := w.lease.BackgroundReads(ctx)
-	return w.readTasks(slices.Concat(urgent, due), true), err
+	due, err := w.lease.BackgroundFetches(ctx)
+	return w.fetchTasks(slices.Concat(urgent, due), true), err
 }
