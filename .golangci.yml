@@ -82,6 +82,10 @@ linters:
           deny:
             - { pkg: github.com/weir/weir/internal/service/change, desc: go through internal/store }
             - { pkg: github.com/weir/weir/internal/service/syncer, desc: go through internal/store }
+        the-client-stands-alone:
+          files: ["**/client/**", "!$test"]
+          deny:
+            - { pkg: github.com/weir/weir, desc: the public client imports nothing else of Weir }
         only-tests-import-the-testkit:
           files: ["!**/internal/testkit/**", "!$test"]
           deny:

@@ -9,9 +9,10 @@ help: ## List the targets
 build: ## Build ./weir
 	go build -ldflags "-X main.version=$(VERSION)" -o weir ./cmd/weir
 
-generate: node_modules ## Compile the templates, describe the API and copy the browser libraries
+generate: node_modules ## Compile the templates, describe the API, generate its client and copy the browser libraries
 	go tool templ generate -path web
 	go generate ./internal/api
+	go generate ./client
 	npm run --silent vendor
 
 check-generated: node_modules ## Fail if generated files or the third-party notices are out of date

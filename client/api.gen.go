@@ -90,6 +90,7 @@ const (
 
 // The values of IntentKind.
 const (
+	IntentKindAlign  = "align"
 	IntentKindGrant  = "grant"
 	IntentKindNarrow = "narrow"
 	IntentKindRevoke = "revoke"
@@ -593,10 +594,13 @@ type Intent struct {
 	Consumers string     `json:"consumers,omitzero"`
 	Intent    IntentKind `json:"intent"`
 
-	// Keep For narrow: a selector of consumers to add to the seen readers.
+	// Keep For narrow and align: a selector of consumers to add to the seen readers.
 	Keep string `json:"keep,omitzero"`
 
-	// Producers For grant, revoke and narrow: a selector.
+	// Keeps For narrow and align: more consumers to add, each for one producer or for all.
+	Keeps []Keep `json:"keeps,omitzero"`
+
+	// Producers For all but rules: a selector.
 	Producers string `json:"producers,omitzero"`
 
 	// SameTags For grant and revoke: pair only workspaces that have these tag keys with the same values.
@@ -614,6 +618,15 @@ type IntentKind = string
 
 // IntentTo For narrow: the mode, explicit by default.
 type IntentTo = string
+
+// Keep defines model for Keep.
+type Keep struct {
+	// Consumers A selector.
+	Consumers string `json:"consumers"`
+
+	// Producer The name or id of the one producer that keeps them. Left out, all do.
+	Producer string `json:"producer,omitzero"`
+}
 
 // Me defines model for Me.
 type Me struct {
@@ -770,6 +783,11 @@ type Plan struct {
 	// Steps Can be submitted unchanged.
 	Steps    []Step    `json:"steps"`
 	Warnings []Warning `json:"warnings"`
+}
+
+// PreviewRequest defines model for PreviewRequest.
+type PreviewRequest struct {
+	Steps []Step `json:"steps"`
 }
 
 // Problem defines model for Problem.
@@ -1195,8 +1213,11 @@ type Workspace struct {
 	ExecutionMode *string `json:"execution_mode"`
 
 	// GrantsKnown False if its consumer list could not be read.
-	GrantsKnown bool   `json:"grants_known"`
-	ID          string `json:"id"`
+	GrantsKnown bool `json:"grants_known"`
+
+	// HiddenConsumers The ids on its consumer list of workspaces that are deleted, or not visible to Weir. They have no edges.
+	HiddenConsumers []string `json:"hidden_consumers,omitzero"`
+	ID              string   `json:"id"`
 
 	// Managed Whether other code owns its sharing, as state or WEIR_MANAGED says.
 	Managed bool `json:"managed"`
@@ -1204,6 +1225,9 @@ type Workspace struct {
 	// ManagedBy The tfe_workspace_settings resources that own its sharing.
 	ManagedBy []Owner `json:"managed_by"`
 	Name      string  `json:"name"`
+
+	// OwnExecutionMode False if it inherits its execution mode.
+	OwnExecutionMode bool `json:"own_execution_mode"`
 
 	// Project Null on a server that has no projects.
 	Project *ProjectRef `json:"project"`
@@ -1451,6 +1475,15 @@ func (c *Client) RejectChange(ctx context.Context, org string, id string, params
 	return fetch[Change](ctx, c, call{"POST", "/orgs/{org}/changes/{id}/reject", []string{org, id}, params, optional(orZero(params).Body)})
 }
 
+// PreviewUndoParams holds what is optional in GET /orgs/{org}/changes/{id}/undo. It may be nil.
+type PreviewUndoParams struct {
+}
+
+// PreviewUndo calls GET /orgs/{org}/changes/{id}/undo: get the plan that undoing a change would submit.
+func (c *Client) PreviewUndo(ctx context.Context, org string, id string, params *PreviewUndoParams) (*Plan, error) {
+	return fetch[Plan](ctx, c, call{"GET", "/orgs/{org}/changes/{id}/undo", []string{org, id}, params, nil})
+}
+
 // UndoChangeParams holds what is optional in POST /orgs/{org}/changes/{id}/undo. It may be nil.
 type UndoChangeParams struct {
 	// Codes or ids of warnings, repeated or as a comma list.
@@ -1672,6 +1705,16 @@ func (c *Client) CreatePlan(ctx context.Context, org string, body Intent, params
 // CreatePlanText calls POST /orgs/{org}/plans for text: turn an intent into a plan. Format must name a text format.
 func (c *Client) CreatePlanText(ctx context.Context, org string, body Intent, params *CreatePlanParams) (*Text, error) {
 	return c.text(ctx, call{"POST", "/orgs/{org}/plans", []string{org}, params, body})
+}
+
+// PreviewStepsParams holds what is optional in POST /orgs/{org}/previews. It may be nil.
+type PreviewStepsParams struct {
+}
+
+// PreviewSteps calls POST /orgs/{org}/previews: turn steps into a plan.
+// Writes nothing. The plan has the warnings that submitting the steps would raise.
+func (c *Client) PreviewSteps(ctx context.Context, org string, body PreviewRequest, params *PreviewStepsParams) (*Plan, error) {
+	return fetch[Plan](ctx, c, call{"POST", "/orgs/{org}/previews", []string{org}, params, body})
 }
 
 // ListProjectsParams holds what is optional in GET /orgs/{org}/projects. It may be nil.

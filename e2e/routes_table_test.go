@@ -79,6 +79,7 @@ func expectations() []expectation {
 		"GET /workspaces/{ws}/consumers", "GET /workspaces/{ws}/producers", "GET /workspaces/{ws}/readers", "GET "+pair,
 		"GET /workspaces/{ws}/impact", "GET /order", "GET /findings", "GET /findings/{finding}",
 		"GET /changes", "GET /changes?producer={ws}", "GET /changes/{proposal}", "GET /events", "GET /events?format=csv",
+		`POST /previews {`+steps+`}`, "GET /changes/{applied}/undo", `POST /plans {"intent":"align","producers":"name:*"}`,
 		"GET /export/terraform", "GET /rules", "GET /rules/versions",
 		`POST /plans {"intent":"narrow","producers":"name:*"}`, `POST /plans {"intent":"rules","source":"# none"}`,
 		`POST /plans?format=tfvars {"intent":"narrow","producers":"name:*"}`,

@@ -62,6 +62,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.dependencyRoutes()
 	s.findingRoutes()
 	s.planRoutes()
+	s.previewRoutes()
 	s.writeRoutes()
 	s.changeRoutes()
 	s.eventRoutes()

@@ -20,7 +20,7 @@ import (
 // maxBodyWithSteps has room for plan.MaxSteps steps, each with the longest names of workspaces and of a rule.
 const maxBodyWithSteps = 16 << 20
 
-var takesSteps = regexp.MustCompile(`^` + Prefix + `/orgs/[^/]+/(changes|rules/apply)$`)
+var takesSteps = regexp.MustCompile(`^` + Prefix + `/orgs/[^/]+/(changes|previews|rules/apply)$`)
 
 // Serves reports whether r is for the API or the webhook, and not for the dashboard.
 func Serves(r *http.Request) bool {

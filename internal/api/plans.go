@@ -13,12 +13,13 @@ import (
 )
 
 type intentJSON struct {
-	Intent    string           `json:"intent" enum:"grant,revoke,narrow,rules"`
-	Producers string           `json:"producers,omitempty" doc:"For grant, revoke and narrow: a selector."`
+	Intent    string           `json:"intent" enum:"grant,revoke,narrow,align,rules"`
+	Producers string           `json:"producers,omitempty" doc:"For all but rules: a selector."`
 	Consumers string           `json:"consumers,omitempty" doc:"For grant and revoke: a selector."`
 	SameTags  []string         `json:"same_tags,omitempty" doc:"For grant and revoke: pair only workspaces that have these tag keys with the same values."`
 	To        topology.Sharing `json:"to,omitempty" enum:"explicit,project" doc:"For narrow: the mode, explicit by default."`
-	Keep      string           `json:"keep,omitempty" doc:"For narrow: a selector of consumers to add to the seen readers."`
+	Keep      string           `json:"keep,omitempty" doc:"For narrow and align: a selector of consumers to add to the seen readers."`
+	Keeps     []plan.Keep      `json:"keeps,omitempty" doc:"For narrow and align: more consumers to add, each for one producer or for all."`
 	Source    string           `json:"source,omitempty" doc:"For rules: the text of a rules file."`
 }
 
@@ -93,8 +94,11 @@ func (s *server) createPlan(ctx context.Context, in *planInput) (*formatted, err
 }
 
 func (s *server) plan(ctx context.Context, org string, intent plan.Intent) (plan.Plan, error) {
-	if intent.Intent == plan.IntentRules {
+	switch intent.Intent {
+	case plan.IntentRules:
 		return s.planRules(ctx, org, intent)
+	case plan.IntentAlign:
+		return s.Changes.PlanAlign(ctx, auth.From(ctx), org, intent)
 	}
 	return s.Changes.Plan(ctx, auth.From(ctx), org, intent)
 }

@@ -2,9 +2,11 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"mime"
 	"net/http"
+	"net/url"
 	"reflect"
 	"slices"
 	"strings"
@@ -26,6 +28,9 @@ const (
 	mediaDOT  = "text/vnd.graphviz"
 	mediaText = "text/plain"
 )
+
+// maxIgnored is the most parameters that the header names, as proxies limit its size.
+const maxIgnored = 10
 
 // reply is a JSON reply with the operation's default status.
 type reply[T any] struct{ Body T }
@@ -97,6 +102,7 @@ func (s *server) before(check func(huma.Context) error) func(huma.Context, func(
 }
 
 // checkQuery refuses parameters that would be ignored: any on a write, and likely misspellings on a read.
+// A read names the rest in a header, so that a newer client learns that its filter had no effect.
 func checkQuery(ctx huma.Context) error {
 	u := ctx.URL()
 	query, op := u.Query(), ctx.Operation()
@@ -111,10 +117,17 @@ func checkQuery(ctx huma.Context) error {
 		known = append(known, p.Name)
 		delete(query, p.Name)
 	}
+	var ignored []string
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		if question := suggest.Question(name, known...); question != "" || op.Method != http.MethodGet {
 			return invalidRequest("This route has no query parameter %.50q.%s", name, question)
 		}
+		if len(ignored) < maxIgnored {
+			ignored = append(ignored, url.QueryEscape(fmt.Sprintf("%.50s", name)))
+		}
+	}
+	if ignored != nil {
+		ctx.SetHeader("Weir-Ignored-Parameters", strings.Join(ignored, ", "))
 	}
 	return nil
 }

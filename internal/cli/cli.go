@@ -1,15 +1,7 @@
-// Package cli holds the commands that talk to a running Weir: plan and apply.
+// Package cli holds the commands that talk to a running Weir. They reach it through the public client.
 package cli
 
-import (
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
-
-	"github.com/weir/weir/internal/domain/rules"
-)
+import "io"
 
 // Console is where a command reads and writes.
 type Console struct {
@@ -22,7 +14,9 @@ type Exit int
 
 // The statuses other than success, as Terraform has them.
 const (
-	ExitFailed  Exit = 1
+	// ExitFailed means that the command could not do its job.
+	ExitFailed Exit = 1
+	// ExitChanges means no, or that there are problems or something to do.
 	ExitChanges Exit = 2
 )
 
@@ -31,37 +25,32 @@ func (Exit) Error() string { return "" }
 // ExitCode is the status for the process.
 func (e Exit) ExitCode() int { return int(e) }
 
-// Options is what plan and apply have in common.
-type Options struct {
-	File    string `arg:"" help:"The rules file, or - for standard input."`
-	URL     string `env:"WEIR_URL" default:"http://127.0.0.1:8080" help:"The address of the Weir server."`
-	Token   string `env:"WEIR_TOKEN" secret:"" help:"A Weir API token."`
-	Org     string `env:"WEIR_ORG" help:"The organization. Needed if the token sees several."`
-	JSON    bool   `env:"WEIR_JSON" help:"Print one JSON document in place of text."`
-	NoColor bool   `env:"WEIR_NO_COLOR" help:"Print no colour, even on a terminal."`
+// Commands is every command of this package. The error of each one's Run is an Exit.
+type Commands struct {
+	Workspaces Workspaces `cmd:"" group:"Ask" help:"List workspaces and how they share their state."`
+	Readers    Readers    `cmd:"" group:"Ask" help:"List the workspaces that were seen to read one."`
+	CanRead    CanRead    `cmd:"" group:"Ask" help:"Say whether one workspace may read another, and why."`
+	Impact     Impact     `cmd:"" group:"Ask" help:"List everything that depends on a workspace."`
+	Findings   Findings   `cmd:"" group:"Ask" help:"List what deserves a look, the most severe first."`
+	History    History    `cmd:"" group:"Ask" help:"List changes of access, newest first."`
+	Proposals  Proposals  `cmd:"" group:"Ask" help:"List the changes that wait for approval."`
+
+	Grant   Grant   `cmd:"" group:"Change" help:"Let consumers read a producer."`
+	Revoke  Revoke  `cmd:"" group:"Change" help:"Take consumers off a producer's list."`
+	Narrow  Narrow  `cmd:"" group:"Change" help:"Replace broad sharing with a list of the seen readers."`
+	Align   Align   `cmd:"" group:"Change" help:"Make consumer lists equal to the seen readers."`
+	Approve Approve `cmd:"" group:"Change" help:"Approve a proposal and apply it."`
+	Reject  Reject  `cmd:"" group:"Change" help:"Reject a proposal, or withdraw your own."`
+	Undo    Undo    `cmd:"" group:"Change" help:"Undo a change."`
+	Plan    Plan    `cmd:"" group:"Change" help:"Show what applying a rules file would do."`
+	Apply   Apply   `cmd:"" group:"Change" help:"Save a rules file and apply its plan."`
 }
 
-// source reads the rules file, and no more of it than shows that it is too large.
-func (o *Options) source(stdin io.Reader) (string, error) {
-	in := stdin
-	if o.File != "-" {
-		file, err := os.Open(o.File)
-		if err != nil {
-			return "", o.unreadable(err)
-		}
-		defer file.Close()
-		in = file
+// examples is the end of a command's help. The indent keeps its lines from being wrapped.
+func examples(about string, lines ...string) string {
+	about += "\n\nExamples:\n"
+	for _, line := range lines {
+		about += "\n\t" + line
 	}
-	data, err := io.ReadAll(io.LimitReader(in, rules.MaxSize+1))
-	if err != nil {
-		return "", o.unreadable(err)
-	}
-	return string(data), nil
-}
-
-func (o *Options) unreadable(err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return fmt.Errorf("cannot read the rules file %s: %w", o.File, err)
+	return about
 }

@@ -1,11 +1,13 @@
 package cli_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,19 +94,17 @@ type output struct {
 func (s shell) run(status int, args ...string) output {
 	s.t.Helper()
 	var commands struct {
-		Plan  cli.Plan  `cmd:""`
-		Apply cli.Apply `cmd:""`
+		cli.Commands `embed:""`
+		Complete     cli.Complete `cmd:"" hidden:""`
 	}
-	if _, err := kong.Must(&commands).Parse(append(args, "--url="+s.as.URL, "--token="+s.as.Token)); err != nil {
+	command, err := kong.Must(&commands).Parse(slices.Insert(args, 1, "--url="+s.as.URL, "--token="+s.as.Token))
+	if err != nil {
 		s.t.Fatal(err)
 	}
-	run := commands.Plan.Run
-	if args[0] == "apply" {
-		run = commands.Apply.Run
-	}
+	command.BindTo(s.t.Context(), (*context.Context)(nil))
 	var stdout, stderr strings.Builder
 	var exit cli.Exit
-	if err := run(s.t.Context(), cli.Console{In: s.stdin, Out: io.MultiWriter(&stdout, s.watch), Err: &stderr}); err != nil && !errors.As(err, &exit) {
+	if err := command.Run(cli.Console{In: s.stdin, Out: io.MultiWriter(&stdout, s.watch), Err: &stderr}); err != nil && !errors.As(err, &exit) {
 		s.t.Fatal(err)
 	}
 	if int(exit) != status {

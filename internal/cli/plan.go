@@ -2,11 +2,25 @@ package cli
 
 import (
 	"context"
-	"net/http"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
 
-	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/client"
 	"github.com/weir/weir/internal/domain/rules"
 )
+
+// Options is what plan and apply have in common.
+type Options struct {
+	File       string `arg:"" help:"The rules file, or - for standard input."`
+	Connection `embed:""`
+
+	source string
+	parsed *rules.File
+}
 
 // Plan is the command that shows what applying a rules file would do.
 type Plan struct {
@@ -14,79 +28,73 @@ type Plan struct {
 	DetailedExitcode bool `env:"WEIR_DETAILED_EXITCODE" help:"Exit with 0 for no changes, 1 for an error and 2 for changes."`
 }
 
-// Run prints the plan. Its error is an Exit.
+// Help is shown by --help.
+func (*Plan) Help() string {
+	return examples("It changes nothing, and a viewer's token is enough.", "weir plan rules.hcl", "weir plan rules.hcl --detailed-exitcode")
+}
+
+// Run prints the plan.
 func (p *Plan) Run(ctx context.Context, console Console) error {
-	out := newPrinter(console, &p.Options)
-	d, err := p.draft(ctx, console)
-	if err != nil {
-		return out.finish(nil, err)
+	err := (&Write{DryRun: true}).run(ctx, console, &p.Connection, p.job(ctx, console))
+	if errors.Is(err, ExitChanges) && !p.DetailedExitcode {
+		return nil
 	}
-	out.plan(&d.report)
-	if err := out.finish(&d.report, nil); err != nil {
-		return err
-	}
-	if p.DetailedExitcode && d.Changes {
-		return ExitChanges
-	}
-	return nil
+	return err
 }
 
-// report is what a command found and did, and with --json what it prints.
-type report struct {
-	Org string `json:"org"`
-	// Changes says whether there are steps, or rules that differ from the saved ones.
-	Changes         bool              `json:"changes"`
-	RuleDifferences []string          `json:"rule_differences"`
-	Steps           []plan.Step       `json:"steps"`
-	Warnings        []warning         `json:"warnings"`
-	Notes           []string          `json:"notes"`
-	Names           map[string]string `json:"names"`
-	// Version is that of the rules in force.
-	Version int     `json:"version"`
-	Change  *change `json:"change,omitempty"`
+func (o *Options) job(ctx context.Context, console Console) job {
+	return job{
+		file:    o.File,
+		prepare: func() error { return o.read(console.In) },
+		plan:    func(s *session) (*report, error) { return o.plan(ctx, s) },
+	}
 }
 
-type warning struct {
-	ID         string `json:"id"`
-	Code       string `json:"code"`
-	Message    string `json:"message"`
-	Workspaces []any  `json:"workspaces"`
+// read takes no more of the rules file than shows that it is too large.
+func (o *Options) read(in io.Reader) error {
+	if o.File != "-" {
+		file, err := os.Open(o.File)
+		if err != nil {
+			return o.unreadable(err)
+		}
+		defer file.Close()
+		in = file
+	}
+	data, err := io.ReadAll(io.LimitReader(in, rules.MaxSize+1))
+	if err != nil {
+		return o.unreadable(err)
+	}
+	// Parsed here too, as JSON would quietly fix text that is not UTF-8.
+	o.source = string(data)
+	o.parsed, err = rules.Parse(o.source)
+	return err
 }
 
-// draft is a rules file with its plan.
-type draft struct {
-	report
-	source string
-	client *client
+func (o *Options) unreadable(err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot read the rules file %s: %w", o.File, err)
 }
 
-func (o *Options) draft(ctx context.Context, console Console) (*draft, error) {
-	source, err := o.source(console.In)
+func (o *Options) plan(ctx context.Context, s *session) (*report, error) {
+	inForce, err := s.api.GetRulesText(ctx, s.org, nil)
 	if err != nil {
 		return nil, err
 	}
-	// Parsed here too, as JSON would quietly mend text that is not UTF-8.
-	file, err := rules.Parse(source)
+	version, err := strconv.Atoi(inForce.Header.Get("Weir-Rules-Version"))
+	if err != nil {
+		return nil, fmt.Errorf("%s answered without a rules version, and %w", s.api.URL(), client.ErrNotWeir)
+	}
+	r, err := s.report(s.api.CreatePlan(ctx, s.org, client.Intent{Intent: client.IntentKindRules, Source: o.source}, nil))
 	if err != nil {
 		return nil, err
 	}
-	c, err := connect(ctx, o)
-	if err != nil {
-		return nil, err
-	}
-	savedSource, version, err := c.savedRules(ctx)
-	if err != nil {
-		return nil, err
-	}
-	d := &draft{source: source, client: c, report: report{Org: c.org, Version: version, RuleDifferences: []string{}}}
-	if err := c.call(ctx, http.MethodPost, c.orgPath("/plans"), plan.Intent{Intent: plan.IntentRules, Source: source}, &d.report); err != nil {
-		return nil, err
-	}
-	if saved, err := rules.Parse(savedSource); err == nil {
-		d.RuleDifferences = append(d.RuleDifferences, file.Differences(saved)...)
+	if saved, err := rules.Parse(inForce.Body); err == nil {
+		r.RuleDifferences = append([]string{}, o.parsed.Differences(saved)...)
 	} else {
-		d.RuleDifferences = []string{"the saved rules, which this version of weir cannot read, are replaced"}
+		r.RuleDifferences = []string{"the saved rules, which this version of weir cannot read, are replaced"}
 	}
-	d.Changes = len(d.Steps)+len(d.RuleDifferences) > 0
-	return d, nil
+	r.Version, r.Changes = &version, r.Changes || len(r.RuleDifferences) > 0
+	return r, nil
 }

@@ -15,13 +15,14 @@ import (
 )
 
 type commands struct {
-	Serve    serveCommand    `cmd:"" default:"withargs" help:"Serve the dashboard and the API for real organizations. This is the default."`
-	Demo     demoCommand     `cmd:"" help:"Serve a simulated organization, with no account and no set-up."`
-	Simulate simulateCommand `cmd:"" help:"Serve the simulated upstream API alone."`
-	Plan     cli.Plan        `cmd:"" help:"Show what applying a rules file would do."`
-	Apply    cli.Apply       `cmd:"" help:"Save a rules file and apply its plan."`
-	Token    tokenCommand    `cmd:"" help:"Manage API tokens straight on the database, for recovery."`
-	Version  versionCommand  `cmd:"" help:"Print the version."`
+	Serve        serveCommand    `cmd:"" default:"withargs" help:"Serve the dashboard and the API for real organizations. This is the default."`
+	Demo         demoCommand     `cmd:"" help:"Serve a simulated organization, with no account and no set-up."`
+	Simulate     simulateCommand `cmd:"" help:"Serve the simulated upstream API alone."`
+	cli.Commands `embed:""`
+	Token        tokenCommand   `cmd:"" help:"Manage API tokens straight on the database, for recovery."`
+	Version      versionCommand `cmd:"" help:"Print the version."`
+	Completion   cli.Completion `cmd:"" help:"Print the script that lets a shell complete commands."`
+	Complete     cli.Complete   `cmd:"" name:"__complete" hidden:""`
 }
 
 func newParser() *kong.Kong {

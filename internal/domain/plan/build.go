@@ -10,11 +10,12 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// The kinds of intent. Build handles all but IntentRules.
+// The kinds of intent. Build handles all but IntentAlign and IntentRules, which need the rules.
 const (
 	IntentGrant  = "grant"
 	IntentRevoke = "revoke"
 	IntentNarrow = "narrow"
+	IntentAlign  = "align"
 	IntentRules  = "rules"
 )
 
@@ -25,9 +26,10 @@ type Intent struct {
 	// Consumers and SameTags belong to grant and revoke.
 	Consumers string   `json:"consumers,omitempty"`
 	SameTags  []string `json:"same_tags,omitempty"`
-	// To, which is explicit unless given, and Keep belong to narrow.
-	To   topology.Sharing `json:"to,omitempty"`
-	Keep string           `json:"keep,omitempty"`
+	// To, which is explicit unless given, belongs to narrow. Keep and Keeps belong to narrow and align.
+	To    topology.Sharing `json:"to,omitempty"`
+	Keep  string           `json:"keep,omitempty"`
+	Keeps []Keep           `json:"keeps,omitempty"`
 	// Source belongs to rules.
 	Source string `json:"source,omitempty"`
 }
@@ -36,6 +38,9 @@ type Intent struct {
 func Build(g *topology.Graph, in Intent, policy Policy) (Plan, error) {
 	if err := in.validate(); err != nil {
 		return Plan{}, err
+	}
+	if in.Intent == IntentAlign {
+		return Plan{}, invalidIntent("An align intent cannot be planned here. Use weir align, or the API.")
 	}
 	b := builder{g: g, guard: policy.Guard}
 	build := b.bulk
@@ -56,18 +61,19 @@ func invalidIntent(format string, args ...any) error {
 // validate refuses fields that the intent would ignore: whoever sent one expects it to limit the plan.
 func (in Intent) validate() error {
 	narrow := in.Intent == IntentNarrow
+	fromReaders := narrow || in.Intent == IntentAlign
 	switch {
-	case !narrow && in.Intent != IntentGrant && in.Intent != IntentRevoke:
-		return invalidIntent("%q is no intent: use grant, revoke, narrow or rules.%s",
-			in.Intent, suggest.Question(in.Intent, IntentGrant, IntentRevoke, IntentNarrow))
+	case !fromReaders && in.Intent != IntentGrant && in.Intent != IntentRevoke:
+		return invalidIntent("%q is no intent: use grant, revoke, narrow, align or rules.%s",
+			in.Intent, suggest.Question(in.Intent, IntentGrant, IntentRevoke, IntentNarrow, IntentAlign))
 	case in.Source != "":
 		return invalidIntent("Only a rules intent takes source.")
-	case narrow && (in.Consumers != "" || len(in.SameTags) > 0):
-		return invalidIntent("A narrow intent takes no consumers or same_tags. Use keep to add consumers to the seen readers.")
+	case fromReaders && (in.Consumers != "" || len(in.SameTags) > 0):
+		return invalidIntent("An align or narrow intent takes no consumers or same_tags. Use keep to add consumers to the seen readers.")
 	case narrow && in.To != "" && in.To != topology.SharingExplicit && in.To != topology.SharingProject:
 		return invalidIntent("Sharing cannot be narrowed to %q: use explicit or project.", in.To)
-	case !narrow && (in.To != "" || in.Keep != ""):
-		return invalidIntent("Only a narrow intent takes to and keep.")
+	case !narrow && in.To != "", !fromReaders && (in.Keep != "" || len(in.Keeps) > 0):
+		return invalidIntent("Only a narrow intent takes to and keep, and an align intent takes keep.")
 	case slices.Contains(in.SameTags, ""):
 		return invalidIntent("same_tags holds an empty key. Name the tags whose values must agree, such as env.")
 	}

@@ -8,19 +8,14 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// maxKept bounds producers × keep, the one way for a narrow plan to outgrow the graph.
-const maxKept = 10 * MaxSteps
-
 func (b *builder) narrow(in Intent) ([]Step, error) {
 	picked, err := b.pick("producers", in.Producers)
 	if err != nil {
 		return nil, err
 	}
-	var keep []*topology.Workspace
-	if in.Keep != "" {
-		if keep, err = b.pick("keep", in.Keep); err != nil {
-			return nil, err
-		}
+	keep, err := b.keeping(in, picked)
+	if err != nil {
+		return nil, err
 	}
 	if err := canNarrow(b.g); err != nil {
 		return nil, err
@@ -37,12 +32,11 @@ func (b *builder) narrow(in Intent) ([]Step, error) {
 	if len(skipped) > 0 {
 		b.note("Nothing to narrow, as sharing is no broader than %s already: %s.", to, Names(skipped))
 	}
-	if len(producers)*len(keep) > maxKept {
-		return nil, invalidIntent("Keeping %s on each of %s makes more than %d grants. Pick fewer, and do it in parts.",
-			topology.Count(len(keep), "consumer"), topology.Count(len(producers), "producer"), maxKept)
+	if err := keep.fits(producers); err != nil {
+		return nil, err
 	}
 	if to == topology.SharingProject {
-		steps, err := narrowToProject(producers, keep)
+		steps, err := b.narrowToProject(producers, keep)
 		b.noteNeverRun(steps)
 		return steps, err
 	}
@@ -78,7 +72,7 @@ func (b *builder) noteNeverRun(steps []Step) {
 
 func canNarrow(g *topology.Graph) error {
 	if !g.Org.ReadState {
-		return problem.New(problem.Conflict, "reads_off", "A narrow plan keeps the workspaces that were seen to read, and state reading is off. "+
+		return problem.New(problem.Conflict, "reads_off", "A narrow or align plan keeps the workspaces that were seen to read, and state reading is off. "+
 			"Set WEIR_READ_STATE=true, or name the consumers yourself in a set_sharing step.")
 	}
 	if !g.Org.Listed {
@@ -88,10 +82,10 @@ func canNarrow(g *topology.Graph) error {
 	return nil
 }
 
-func narrowToProject(producers, keep []*topology.Workspace) ([]Step, error) {
+func (b *builder) narrowToProject(producers []*topology.Workspace, keep keeping) ([]Step, error) {
 	var steps []Step
 	for _, p := range producers {
-		for _, c := range keep {
+		for _, c := range keep.of(b.g, p) {
 			if c.Project.ID != p.Project.ID {
 				return nil, invalidIntent("Project sharing cannot keep %s, which is outside the project of %s. Narrow to explicit instead.", c.Name, p.Name)
 			}
@@ -101,19 +95,16 @@ func narrowToProject(producers, keep []*topology.Workspace) ([]Step, error) {
 	return steps, nil
 }
 
-func (b *builder) narrowToReaders(producers, keep []*topology.Workspace) []Step {
+func (b *builder) narrowToReaders(producers []*topology.Workspace, keep keeping) []Step {
 	var (
 		steps   []Step
 		shutOut []string
 		renamed []string
 		unread  []*topology.Workspace
 		barred  = barred{}
-		kept    = make(map[*topology.Workspace]bool, len(keep))
 	)
-	for _, c := range keep {
-		kept[c] = true
-	}
 	for _, p := range producers {
+		kept := keep.setOf(p)
 		var consumers []*topology.Workspace
 		for _, read := range b.g.Readers(p) {
 			if read.Allowed() {
@@ -129,7 +120,7 @@ func (b *builder) narrowToReaders(producers, keep []*topology.Workspace) []Step 
 				renamed = append(renamed, Reading(p, read.Consumer)+" as "+read.ProducerRef().Name)
 			}
 		}
-		for _, c := range keep {
+		for _, c := range keep.of(b.g, p) {
 			if c != p && !barred.check(b.g, b.guard, p, c) {
 				consumers = append(consumers, c)
 			}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/weir/weir/client"
+)
+
+// Readers is the command that lists who reads a workspace.
+type Readers struct {
+	Workspace  string `arg:"" complete:"workspace" help:"A workspace's name or id."`
+	Connection `embed:""`
+}
+
+// Help is shown by --help.
+func (*Readers) Help() string {
+	return examples("A reader that is not allowed will fail at its next run.",
+		"weir readers net-prod", "weir readers net-prod --json | jq -r '.items[].name'")
+}
+
+// Run prints the table.
+func (r *Readers) Run(ctx context.Context, console Console) error {
+	return r.ask(ctx, console, func(s *session) (any, error) {
+		list, err := s.api.ListReadersAll(ctx, s.org, r.Workspace, nil)
+		if err != nil {
+			return nil, err
+		}
+		table(s.out, "READER\tALLOWED\tVIA\tREADS AT", "No read of "+r.Workspace+" was seen.", list.Items, func(reader client.Reader) row {
+			allowed, look := verdict(reader.Allowed)
+			return row{look, []string{reader.Name, allowed, text(reader.Via), strings.Join(reader.Addresses, " ")}}
+		})
+		s.out.notes(list.Notes...)
+		return list, nil
+	})
+}
+
+// CanRead is the command that says whether a consumer may read a producer.
+type CanRead struct {
+	Consumer   string `arg:"" complete:"workspace" help:"The workspace that reads, by name or id."`
+	Producer   string `arg:"" complete:"workspace" help:"The workspace whose state is read."`
+	Connection `embed:""`
+}
+
+// Help is shown by --help.
+func (*CanRead) Help() string {
+	return examples("It exits with 0 for yes, 2 for no, and 1 if Weir cannot tell.", "weir can-read app-prod net-prod")
+}
+
+// Run prints the answer.
+func (c *CanRead) Run(ctx context.Context, console Console) error {
+	return c.ask(ctx, console, func(s *session) (any, error) {
+		answer, err := s.api.CheckAccess(ctx, s.org, c.Producer, c.Consumer, nil)
+		if err != nil {
+			return nil, err
+		}
+		word, look := verdict(answer.Allowed)
+		s.out.line(look, "%s: %s", word, answer.Explanation)
+		if answer.CheckedAt != nil {
+			s.out.notes("Weir last checked this at " + when(*answer.CheckedAt) + ".")
+		}
+		switch {
+		case answer.Allowed == nil:
+			return answer, ExitFailed
+		case !*answer.Allowed:
+			return answer, ExitChanges
+		}
+		return answer, nil
+	})
+}
+
+func verdict(allowed *bool) (string, style) {
+	switch {
+	case allowed == nil:
+		return "unknown", yellow
+	case *allowed:
+		return "yes", plain
+	}
+	return "no", red
+}

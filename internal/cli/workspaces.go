@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/weir/weir/client"
+)
+
+// Selection is the argument of a command that lists.
+type Selection struct {
+	Selector []string `arg:"" optional:"" help:"The workspaces, such as net or 'project:payments tag:env=prod'. By default all."`
+}
+
+func (s Selection) selector() string { return strings.Join(s.Selector, " ") }
+
+// Workspaces is the command that lists workspaces.
+type Workspaces struct {
+	Selection  `embed:""`
+	Connection `embed:""`
+}
+
+// Help is shown by --help.
+func (*Workspaces) Help() string {
+	return examples("Put -- before a selector that starts with a minus.",
+		"weir workspaces sharing:global", "weir workspaces project:payments tag:env=prod", "weir workspaces --json -- -tag:env")
+}
+
+// Run prints the table.
+func (w *Workspaces) Run(ctx context.Context, console Console) error {
+	return w.ask(ctx, console, func(s *session) (any, error) {
+		list, err := s.api.ListWorkspacesAll(ctx, s.org, &client.ListWorkspacesParams{Select: w.selector()})
+		if err != nil {
+			return nil, err
+		}
+		table(s.out, "NAME\tPROJECT\tSHARING\tOWNED BY CODE\tTAGS", "No workspace matches.", list.Items, workspaceRow)
+		return list, nil
+	})
+}
+
+func workspaceRow(w client.Workspace) row {
+	project, owned, look := "unknown", "", plain
+	if w.Project != nil {
+		project = w.Project.Name
+	}
+	if w.Managed {
+		owned = "yes"
+	}
+	if w.Sharing != client.WorkspaceSharingExplicit {
+		look = yellow
+	}
+	var tags []string
+	for _, tag := range w.Tags {
+		if tag.Value != nil {
+			tag.Key += "=" + *tag.Value
+		}
+		tags = append(tags, tag.Key)
+	}
+	if !w.TagsKnown {
+		tags = append(tags, "(others unknown)")
+	}
+	return row{look, []string{w.Name, project, w.Sharing, owned, strings.Join(tags, " ")}}
+}
+
+// Impact is the command that lists what depends on a workspace.
+type Impact struct {
+	Workspace  string `arg:"" complete:"workspace" help:"A workspace's name or id."`
+	Connection `embed:""`
+}
+
+// Help is shown by --help.
+func (*Impact) Help() string {
+	return examples("Depth 1 depends on it directly.", "weir impact net-prod")
+}
+
+// Run prints the table.
+func (i *Impact) Run(ctx context.Context, console Console) error {
+	return i.ask(ctx, console, func(s *session) (any, error) {
+		list, err := s.api.ListImpactAll(ctx, s.org, i.Workspace, nil)
+		if err != nil {
+			return nil, err
+		}
+		table(s.out, "WORKSPACE\tDEPTH\tVIA\tPATH", "Nothing was seen to depend on "+i.Workspace+".", list.Items, func(d client.Impacted) row {
+			var path []string
+			for _, ref := range d.Path {
+				path = append(path, ref.Name)
+			}
+			return row{plain, []string{d.Workspace.Name, strconv.Itoa(d.Depth), d.Via, strings.Join(path, " -> ")}}
+		})
+		s.out.notes(list.Notes...)
+		return list, nil
+	})
+}
