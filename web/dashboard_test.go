@@ -114,7 +114,8 @@ func TestDashboardOfTheDemo(t *testing.T) {
 		by(t, viewer).open("~/workspaces/VAULT-PROD").shows(200,
 			"3 can read it · 2 known readers", "checkout-prod grant first seen just now no read seen", "data.terraform_remote_state.vault",
 			"Owned by tfe_workspace_settings.", "env=prod direct", "team=security inherited", "applied", "Consumer list just now")
-		by(t, viewer).open("~/workspaces/ledger-prod").shows(200, "billing-prod not allowed", "Propose to grant billing-prod")
+		by(t, viewer).open("~/workspaces/ledger-prod").shows(200, "billing-prod not allowed", "Propose to grant billing-prod", "0 known readers · 1 denied")
+		by(t, viewer).open("~/workspaces?select=name:ledger-prod").shows(200, "explicit 0 1 denied 0")
 		by(t, viewer).open("~/workspaces/warehouse-prod").shows(200, "dashboards-prod stale")
 		by(t, viewer).open("~/workspaces/legacy-reports-prod").shows(200, "no such workspace", "through global sharing", "!Add a consumer")
 		by(t, viewer).open("~/workspaces/legacy-reports-prod?all=consumers").shows(200, "accounts-api-dev global no read seen")

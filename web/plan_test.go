@@ -39,7 +39,7 @@ func TestPlanPageShowsEachKindOfPlan(t *testing.T) {
 		"action=grant&producer=db&consumer=nwe":   {404, []string{`There is no workspace "nwe"`}},
 		"action=grant&producer=db&consumer=db":    {422, []string{"its own consumer"}},
 		"action=revoke&producer=net&consumer=old": {409, []string{"Narrow net"}},
-		"action=destroy&producer=db&consumer=app": {422, []string{"is no action"}},
+		"action=destroy&producer=db&consumer=app": {422, []string{"Unknown action"}},
 		"finding=fnd-0": {404, []string{"may have been fixed"}},
 		"undo=chg-0":    {404, []string{"There is no change"}},
 		"intent=narrow&workspace=ws-00000000000000": {404, []string{"There is no workspace"}},

@@ -72,7 +72,7 @@ func (s *server) completeOutcome(p *ui.Page, v *changeView) {
 	if only := ledger.StepStatus(p.Value("only")); v.Outcomes[only] > 0 {
 		v.Only, steps = only, slices.DeleteFunc(steps, func(step ledger.Step) bool { return step.Status != only })
 	}
-	v.List = review.ListSteps(p.URL, p.View.Graph, steps)
+	v.List = review.ListSteps(p.URL, p.View, steps)
 	// Whoever may not apply the undo can still propose it, if it is for one producer.
 	mayAct := s.Changes.MayApply(p.Who, p.View, v.PlanSteps()) || !p.ReadOnly && len(review.ProducersOf(v.PlanSteps())) == 1
 	v.MayUndo = mayAct && v.Status.Finished() && slices.ContainsFunc(v.Steps, func(step ledger.Step) bool {

@@ -55,7 +55,7 @@ func (s *server) showChanges(p *ui.Page) error {
 		return problem.New(problem.Invalid, "invalid_status", "Unknown status %.50q. Use one of %s.", status, changeStatuses())
 	}
 	if producer := p.Value("producer"); producer != "" {
-		v.Producer = new(ui.RefNamed(p.View.Graph, producer, ""))
+		v.Producer = new(p.View.Named(producer, ""))
 		filter.Producer, v.Filtered = v.Producer.ID, true
 	}
 	var err error

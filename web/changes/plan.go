@@ -40,7 +40,7 @@ func newPreview(p *ui.Page, steps []plan.Step) (preview, error) {
 		return preview{}, err
 	}
 	g := p.View.Graph
-	return preview{review.ListSteps(p.URL, g, review.Planned(g, steps)), drawing.DrawPlan(g, steps, open), open}, nil
+	return preview{review.ListSteps(p.URL, p.View, review.Planned(g, steps)), drawing.DrawPlan(g, steps, open), open}, nil
 }
 
 func (s *server) showPlan(p *ui.Page) error {

@@ -98,7 +98,7 @@ func parseGraphQuery(g *topology.Graph, u *url.URL) (graphQuery, error) {
 
 func (q graphQuery) check() error {
 	refuse := func(name, value, want string) error {
-		return problem.New(problem.Invalid, "invalid_view", "%q is no value for %s: use %s.", value, name, want)
+		return problem.New(problem.Invalid, "invalid_view", "This address has an unknown %s, %q. Use %s.", name, value, want)
 	}
 	depth, err := strconv.Atoi(q.Depth)
 	switch {

@@ -27,7 +27,7 @@ func (s *server) showHistory(p *ui.Page) error {
 		Select: p.Value("select"), Action: topology.EventAction(p.Value("action")), Source: topology.Source(p.Value("source")),
 	}
 	if id := p.Value("workspace"); id != "" {
-		v.Workspace = new(ui.RefNamed(p.View.Graph, id, ""))
+		v.Workspace = new(p.View.Named(id, ""))
 		filter.Workspace = v.Workspace.ID
 	}
 	var err error

@@ -137,7 +137,7 @@ func (s *server) checkRules(p *ui.Page) (rulesView, error) {
 		return v, check.Obstacle
 	}
 	check.Consent = review.ConsentTo(p, check.Plan.Warnings)
-	check.List = review.ListSteps(p.URL, p.View.Graph, review.Planned(p.View.Graph, check.Plan.Steps))
+	check.List = review.ListSteps(p.URL, p.View, review.Planned(p.View.Graph, check.Plan.Steps))
 	return v, nil
 }
 

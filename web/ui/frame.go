@@ -37,7 +37,9 @@ type SyncStatus struct {
 	Running     bool
 	Done, Total int
 	// Error is why the sync fails, if it does.
-	Error       string
+	Error string
+	// Unconfirmed says that the sync waits for an admin to confirm that many workspaces are gone.
+	Unconfirmed bool
 	ListedAt    *time.Time
 	CompletedAt *time.Time
 	Notes       []string

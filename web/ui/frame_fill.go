@@ -77,6 +77,9 @@ func (s *Site) fillFrame(p *Page) error {
 
 func (s *SyncStatus) update(org syncstate.Organization) {
 	s.Running, s.Done, s.Total = org.Sync.State == syncstate.SyncRunning, org.Sync.Done, org.Sync.Total
-	s.Error, s.Notes = org.Sync.Error, org.Sync.Notes
+	// The sync's error tells a caller of the API how to confirm; the pages have a button for it.
+	const confirm = "sync with confirm_missing=true"
+	s.Error = strings.Replace(org.Sync.Error, confirm, "confirm that on the Overview page", 1)
+	s.Unconfirmed, s.Notes = strings.Contains(org.Sync.Error, confirm), org.Sync.Notes
 	s.ListedAt, s.CompletedAt = org.ListedAt, org.Sync.CompletedAt
 }

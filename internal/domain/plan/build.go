@@ -64,7 +64,7 @@ func (in Intent) validate() error {
 	fromReaders := narrow || in.Intent == IntentAlign
 	switch {
 	case !fromReaders && in.Intent != IntentGrant && in.Intent != IntentRevoke:
-		return invalidIntent("%q is no intent: use grant, revoke, narrow, align or rules.%s",
+		return invalidIntent("Unknown intent %q. Use grant, revoke, narrow, align or rules.%s",
 			in.Intent, suggest.Question(in.Intent, IntentGrant, IntentRevoke, IntentNarrow, IntentAlign))
 	case in.Source != "":
 		return invalidIntent("Only a rules intent takes source.")

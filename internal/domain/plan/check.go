@@ -114,13 +114,13 @@ func (c *checker) setSharing(r resolved) error {
 func (c *checker) notes() []string {
 	notes := c.warnings.notes()
 	if len(c.gaps) > 0 {
-		notes = append(notes, fmt.Sprintf("Grants are refused while sharing is broad, so readers of %s are denied for a moment "+
-			"between the switch to explicit sharing and their grants. Weir sends those calls back to back, one producer at a time, "+
+		notes = append(notes, fmt.Sprintf("Readers of %s are denied for a moment. Terraform accepts no grants under global or project sharing, "+
+			"so there is a short gap between the switch to explicit sharing and the grants. Weir makes those calls back to back, one producer at a time, "+
 			"and puts the old mode back if the grants fail.", Names(c.g.Sorted(c.gaps))))
 	}
 	if len(c.revived) > 0 {
-		notes = append(notes, fmt.Sprintf("No consumers are given for %s, so whatever list lay dormant under broad sharing "+
-			"comes back into force. Give consumers to say exactly who may read.", Names(c.g.Sorted(c.revived))))
+		notes = append(notes, fmt.Sprintf("No consumers are given for %s, so its dormant list applies again. That is the consumer list "+
+			"which Terraform kept, unused, while sharing was global or project-wide. Name the consumers to say exactly who can read it.", Names(c.g.Sorted(c.revived))))
 	}
 	return notes
 }
@@ -140,7 +140,7 @@ func sharingBroad(a *audience, r resolved) error {
 	case r.Action == Grant:
 		advice = "To let " + r.consumer.Name + " in, set sharing to explicit with the project's members and that workspace as consumers."
 	case a.admits(r.consumer):
-		advice = "To shut " + r.consumer.Name + " out, set sharing to explicit with the consumers that should stay; a narrow plan lists the seen readers."
+		advice = "To shut " + r.consumer.Name + " out, set sharing to explicit with the consumers that should stay; a narrow plan lists the known readers."
 	default:
 		advice = r.consumer.Name + " is outside that project, so it has no access to revoke."
 	}

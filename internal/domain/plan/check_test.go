@@ -29,7 +29,7 @@ func TestCheckRefuses(t *testing.T) {
 		{[]plan.Step{{Action: plan.Grant, Producer: "in", Consumer: "out", Sharing: "global"}}, 422, "invalid_step", "one consumer"},
 		{[]plan.Step{{Action: plan.SetSharing, Producer: "in", Consumer: "out"}}, 422, "invalid_step", "whole list"},
 		{[]plan.Step{{Action: plan.SetSharing, Producer: "in", Consumers: []string{""}}}, 422, "invalid_step", "is empty"},
-		{steps("set explicit public"), 422, "invalid_step", "no sharing mode"},
+		{steps("set explicit public"), 422, "invalid_step", "Unknown sharing mode"},
 		{steps("set explicit global [in]"), 422, "invalid_step", "no effect under global"},
 		{steps("set lone project"), 422, "no_projects", "has no projects"},
 		{steps("grant explicit ws-explicit"), 422, "self_consumer", "its own consumer"},

@@ -24,7 +24,7 @@ func validate(s Step) error {
 	pair := s.Action == Grant || s.Action == Revoke
 	switch {
 	case !pair && s.Action != SetSharing:
-		return invalidStep("%q is no action: use grant, revoke or set_sharing.%s",
+		return invalidStep("Unknown action %q. Use grant, revoke or set_sharing.%s",
 			s.Action, suggest.Question(string(s.Action), "grant", "revoke", "set_sharing"))
 	case s.Producer == "":
 		return invalidStep("A %s step needs a producer: the workspace whose state is read.", s.Action)
@@ -35,7 +35,7 @@ func validate(s Step) error {
 	case !pair && s.Consumer != "":
 		return invalidStep("A set_sharing step takes the whole list as consumers. To add or remove one consumer, use grant or revoke.")
 	case s.Sharing != "" && !s.Sharing.Valid():
-		return invalidStep("%q is no sharing mode: use explicit, project or global.%s",
+		return invalidStep("Unknown sharing mode %q. Use explicit, project or global.%s",
 			s.Sharing, suggest.Question(string(s.Sharing), "explicit", "project", "global"))
 	case s.Sharing.Broad() && len(s.Consumers) > 0:
 		return invalidStep("A consumer list has no effect under %s sharing. Leave consumers out, or set sharing to explicit.", s.Sharing)

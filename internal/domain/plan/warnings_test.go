@@ -89,7 +89,7 @@ func TestOtherWritersAreNamedOnce(t *testing.T) {
 func TestTheGapAndTheDormantListAreExplained(t *testing.T) {
 	g := estate().Graph()
 	noted(t, check(t, g, "set global explicit [in]"), "denied for a moment")
-	noted(t, check(t, g, "set global explicit"), "comes back into force")
+	noted(t, check(t, g, "set global explicit"), "dormant list applies again")
 }
 
 func TestWarningIDs(t *testing.T) {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -85,6 +86,18 @@ func (v *View) Select(query string, kinds topology.Kinds) ([]*topology.Workspace
 		return nil, err
 	}
 	return s.Select(v.Graph, kinds)
+}
+
+// Named names a workspace as it was recorded, else as it is named today or was when it went, else by its id.
+func (v *View) Named(id, recorded string) topology.Ref {
+	w, ok := v.Find(id)
+	if !ok {
+		w, ok = v.gone[id]
+	}
+	if ok && recorded == "" {
+		return w.Ref()
+	}
+	return topology.Ref{ID: id, Name: cmp.Or(recorded, id)}
 }
 
 // selectIDs is Select over the gone workspaces too. It is nil for an empty selector, and never otherwise.

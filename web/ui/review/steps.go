@@ -8,6 +8,7 @@ import (
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -46,7 +47,7 @@ func Planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
 }
 
 // ListSteps gathers steps into rows, in their order, and cuts out the page that the address asks for.
-func ListSteps(u *url.URL, g *topology.Graph, steps []ledger.Step) StepList {
+func ListSteps(u *url.URL, v *catalog.View, steps []ledger.Step) StepList {
 	type outcome struct {
 		status      ledger.StepStatus
 		error, rule string
@@ -62,26 +63,26 @@ func ListSteps(u *url.URL, g *topology.Graph, steps []ledger.Step) StepList {
 			rowOf[key], rows = len(rows), append(rows, StepRow{Step: s})
 		}
 		if row := &rows[rowOf[key]]; s.Action != plan.SetSharing {
-			row.Named = append(row.Named, ui.RefNamed(g, s.Consumer, s.ConsumerName))
+			row.Named = append(row.Named, v.Named(s.Consumer, s.ConsumerName))
 		}
 	}
 	rows, pages := ui.Paginate(u, "steps", ui.PageSize, rows)
 	for i := range rows {
-		rows[i].complete(g)
+		rows[i].complete(v)
 	}
 	return StepList{rows, pages}
 }
 
-func (r *StepRow) complete(g *topology.Graph) {
-	r.ProducerName = ui.RefNamed(g, r.Producer, r.ProducerName).Name
+func (r *StepRow) complete(v *catalog.View) {
+	r.ProducerName = v.Named(r.Producer, r.ProducerName).Name
 	for _, id := range r.Consumers {
-		r.Named = append(r.Named, ui.RefNamed(g, id, ""))
+		r.Named = append(r.Named, v.Named(id, ""))
 	}
 	if r.Before != nil {
 		r.PlannedFrom = r.Before.Sharing
 	}
-	if producer, ok := g.Find(r.Producer); ok && r.Action == plan.SetSharing && r.Status == "" {
-		r.Shift = r.shift(g, producer)
+	if producer, ok := v.Find(r.Producer); ok && r.Action == plan.SetSharing && r.Status == "" {
+		r.Shift = r.shift(v.Graph, producer)
 	}
 }
 
