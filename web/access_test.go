@@ -37,7 +37,7 @@ func TestARoleIsBoundAndRemoved(t *testing.T) {
 	weir, admin := startSmall(t, nil)
 	form := admin.open("/access/bindings").shows(200, "No role bindings yet", "which is not set up")
 	role := []string{"role", "editor", "org", "acme", "scope", "project:data", "subject", "data-team", "kind"}
-	form.press("create", append(role, "email")...).shows(422, "is no email address")
+	form.press("create", append(role, "email")...).shows(422, "is not a valid email address")
 	list := form.press("create", append(role, "group")...).shows(200, "The role is bound", "group data-team editor of acme project:data")
 	list.press("remove").shows(200, "The binding is removed", "No role bindings yet")
 

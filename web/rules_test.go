@@ -55,6 +55,6 @@ func TestAViewerPreviewsRulesAndCannotSaveThem(t *testing.T) {
 	weir, admin := startSmall(t, nil)
 	viewer := admin.as(weir, rights.Viewer, "")
 	viewer.open("~/rules").press("preview", "source", shareRule).shows(200, "grant db to new", "!Save")
-	refused := viewer.request(http.MethodPost, "~/rules", url.Values{"do": {"save"}, "source": {shareRule}}).shows(403, "takes the role admin")
+	refused := viewer.request(http.MethodPost, "~/rules", url.Values{"do": {"save"}, "source": {shareRule}}).shows(403, "need the admin role")
 	wantEditorText(t, refused, shareRule)
 }

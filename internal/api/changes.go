@@ -75,7 +75,7 @@ func (s *server) listChanges(ctx context.Context, in *changesInput) (*reply[List
 	var filter change.Filter
 	for _, status := range splitLists(in.Status) {
 		if !slices.Contains(strings.Split(changeStatuses, ", "), status) {
-			return nil, invalidRequest("%.50q is no status of a change. The statuses are: %s.", status, changeStatuses)
+			return nil, invalidRequest("Unknown status %.50q. Use one of: %s.", status, changeStatuses)
 		}
 		filter.Status = append(filter.Status, ledger.ChangeStatus(status))
 	}

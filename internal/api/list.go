@@ -66,7 +66,7 @@ func parseCursor(cursor string) (position int, first string, err error) {
 	position, err = strconv.Atoi(number)
 	if decodeErr != nil || !found || err != nil || position < 1 {
 		return 0, "", problem.New(problem.Invalid, "invalid_cursor",
-			"The cursor is not one that this list gave. Pass next_cursor unchanged, or leave cursor out to start again.")
+			"This cursor did not come from this list. Pass next_cursor unchanged, or leave cursor out to start again.")
 	}
 	return position, first, nil
 }

@@ -124,7 +124,7 @@ func (s *server) listRulesVersions(ctx context.Context, in *rulesVersionsInput) 
 // planRules refuses the fields of other intents: whoever sent one expects it to limit the plan.
 func (s *server) planRules(ctx context.Context, org string, in plan.Intent) (plan.Plan, error) {
 	if in.Producers != "" || in.Consumers != "" || len(in.SameTags) > 0 || in.To != "" || in.Keep != "" {
-		return plan.Plan{}, problem.New(problem.Invalid, "invalid_intent", "A rules intent takes source alone: the text of a rules file.")
+		return plan.Plan{}, problem.New(problem.Invalid, "invalid_intent", "A rules intent has only one field, source, which is the text of a rules file. Remove the others.")
 	}
 	return s.Rules.Plan(ctx, auth.From(ctx), org, in.Source)
 }

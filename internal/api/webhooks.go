@@ -107,7 +107,7 @@ func (s *server) receiveWebhook(w http.ResponseWriter, r *http.Request) {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(deliveryTimeout))
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
-		err = problem.New(problem.Malformed, "malformed_request", "The request's body broke off. Send it again.")
+		err = problem.New(problem.Malformed, "malformed_request", "The request's body was cut off. Send it again.")
 	} else {
 		err = s.Webhooks.Receive(r.Context(), body, r.Header.Get(webhook.SignatureHeader))
 	}

@@ -64,7 +64,7 @@ func (c Config) client(observe func(status int)) (*hcp.Client, error) {
 		return nil, err
 	}
 	if c.RateShare == 0 {
-		return nil, errors.New("WEIR_RATE_SHARE must be above 0 and at most 1, not 0")
+		return nil, errors.New("WEIR_RATE_SHARE is 0: give a number above 0 and at most 1")
 	}
 	token := c.Token
 	if strings.TrimSpace(token) == "" {

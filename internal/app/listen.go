@@ -47,7 +47,7 @@ type certificate struct {
 
 func loadCertificate(certFile, keyFile string) (*certificate, error) {
 	if certFile == "" || keyFile == "" {
-		return nil, errors.New("serving HTTPS takes both WEIR_TLS_CERT and WEIR_TLS_KEY")
+		return nil, errors.New("to serve HTTPS, set both WEIR_TLS_CERT and WEIR_TLS_KEY")
 	}
 	c := &certificate{certFile: certFile, keyFile: keyFile}
 	if err := c.reload(); err != nil {

@@ -59,7 +59,7 @@ func openCluster(dir string, log *slog.Logger, disposable bool) (*cluster, error
 	// It also keeps characters that pg_ctl would hand to a shell out of the path.
 	if !c.account.reaches(home) || strings.ContainsAny(home, "\"$`\\\n") {
 		if !hasProc() {
-			return nil, errors.New("PostgreSQL, which never runs as root, cannot reach that path")
+			return nil, errors.New("PostgreSQL cannot run as root, and the user that it runs as cannot reach that path")
 		}
 		c.programHome = homeByDescriptor
 	}
@@ -78,7 +78,7 @@ func (c *cluster) major() (int, error) {
 	major := leadingNumber(string(text))
 	if err != nil || major == 0 {
 		return 0, fmt.Errorf("%s is not empty and has no readable PG_VERSION, so it was left alone; "+
-			"restore it from a backup, or move it away to start afresh", c.data())
+			"restore it from a backup, or move it away to start with an empty database", c.data())
 	}
 	return major, nil
 }
@@ -148,7 +148,7 @@ func (c *cluster) ensureRunning(ctx context.Context, ping func(context.Context) 
 			return err
 		}
 		if cause := sleep(ctx, 5*pollInterval); cause != nil {
-			return fmt.Errorf("the built-in Postgres is running and does not answer; see %s: %w", c.logPath(), errors.Join(pingErr, cause))
+			return fmt.Errorf("the built-in Postgres is running but does not answer; see %s: %w", c.logPath(), errors.Join(pingErr, cause))
 		}
 	}
 }

@@ -38,7 +38,7 @@ func openSocketDir(home string) (socketDir, error) {
 func linkSocketDir(home string) (socketDir, error) {
 	dir, err := os.MkdirTemp("/tmp", "weir-socket-")
 	if err != nil {
-		return socketDir{}, fmt.Errorf("%s is too long for a socket, and no shorter name could be made: %w", home, err)
+		return socketDir{}, fmt.Errorf("the path %s is too long for a socket, and Weir could not make a shorter one (%w); set WEIR_DATA_DIR to a shorter path", home, err)
 	}
 	s := socketDir{path: filepath.Join(dir, "pg"), release: func() error { return os.RemoveAll(dir) }}
 	return s, os.Symlink(home, s.path)

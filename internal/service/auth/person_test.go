@@ -47,14 +47,15 @@ func TestWhatAProviderLeavesOutGivesTheRightRolesOrItsCause(t *testing.T) {
 	r.bind(auth.BindingRequest{Group: "platform", Role: adminOfAll})
 	r.bind(auth.BindingRequest{Email: "dev@example.com", Role: viewer})
 	bare, overage := object{"sub": "42"}, object{"groups": "src1"}
+	sources := object{"src1": object{"endpoint": idp.Issuer() + "/groups"}}
 
 	for name, c := range map[string]struct {
 		claimant
 		want string
 	}{
 		"Entra ID's verified email":       {claimant{object{"email": "dev@example.com", "xms_edov": true}, bare}, viewer.String()},
-		"too many groups":                 {claimant{object{"_claim_names": overage}, bare}, "groups_withheld"},
-		"too many groups, a bound email":  {claimant{object{"_claim_names": overage, "email": "dev@example.com", "xms_edov": true}, bare}, viewer.String()},
+		"too many groups":                 {claimant{object{"_claim_names": overage, "_claim_sources": sources}, bare}, "groups_withheld"},
+		"too many groups, a bound email":  {claimant{object{"_claim_names": overage, "_claim_sources": sources, "email": "dev@example.com", "xms_edov": true}, bare}, viewer.String()},
 		"groups in userinfo":              {claimant{nil, object{"sub": "42", "groups": []string{"platform"}}}, adminOfAll.String()},
 		"userinfo fails":                  {claimant{object{"email": "dev@example.com", "email_verified": true}, nil}, "oidc_unavailable"},
 		"userinfo is of another person":   {claimant{nil, object{"sub": "43", "groups": []string{"platform"}}}, "oidc_unavailable"},
