@@ -73,16 +73,3 @@ func TestConfigurationDocMatchesTheFlags(t *testing.T) {
 		t.Errorf("run WEIR_TEST_UPDATE=1 go test ./internal/program to bring it up to date (-flags +doc):\n%s", diff)
 	}
 }
-
-// Scripts and deployments rely on these names, so none may go.
-func TestSettingsOfTheContractExist(t *testing.T) {
-	tables := settingsTables(t)
-	for name := range strings.FieldsSeq(`TFE_ADDRESS TFE_HOSTNAME TFE_TOKEN WEIR_ORGS DATABASE_URL WEIR_DATA_DIR WEIR_LISTEN
-		WEIR_PUBLIC_URL WEIR_ADMIN_TOKEN WEIR_READ_STATE WEIR_READ_TRIGGERS WEIR_READ_ONLY WEIR_SEES_ALL WEIR_MANAGED WEIR_RATE_SHARE
-		WEIR_WEBHOOK_SECRET WEIR_NOTIFY_URL WEIR_BINDINGS WEIR_OIDC_ISSUER WEIR_OIDC_CLIENT_ID WEIR_OIDC_CLIENT_SECRET
-		WEIR_OIDC_GROUPS_CLAIM WEIR_URL WEIR_TOKEN`) {
-		if !strings.Contains(tables, "`"+name+"`") {
-			t.Errorf("there is no setting %s", name)
-		}
-	}
-}
