@@ -15,6 +15,7 @@ type changeJSON struct {
 	Author       string              `json:"author"`
 	Approver     *string             `json:"approver" doc:"Who approved or rejected the proposal."`
 	Reason       string              `json:"reason"`
+	AlsoProposed []alsoProposedJSON  `json:"also_proposed" doc:"Later proposals of the same steps, which merged into this one."`
 	Verdict      *string             `json:"verdict" doc:"The approver's or rejecter's reason."`
 	Acknowledged []string            `json:"acknowledged"`
 	UndoOf       *string             `json:"undo_of" doc:"The change that this one undoes."`
@@ -22,14 +23,21 @@ type changeJSON struct {
 	FinishedAt   *time.Time          `json:"finished_at"`
 }
 
+type alsoProposedJSON struct {
+	Author    string    `json:"author"`
+	Reason    string    `json:"reason"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
 type changeStepJSON struct {
 	Step
-	ProducerName string            `json:"producer_name"`
-	ConsumerName string            `json:"consumer_name,omitempty"`
-	Status       ledger.StepStatus `json:"status" enum:"pending,applied,unchanged,failed,rolled_back"`
-	Error        *string           `json:"error"`
-	Before       *accessJSON       `json:"before,omitempty" doc:"On set_sharing: what was in force before it."`
-	After        *accessJSON       `json:"after,omitempty" doc:"On set_sharing: what was read back."`
+	ProducerName  string            `json:"producer_name"`
+	ConsumerName  string            `json:"consumer_name,omitempty"`
+	Status        ledger.StepStatus `json:"status" enum:"pending,applied,unchanged,failed,rolled_back"`
+	Error         *string           `json:"error"`
+	ResultUnknown bool              `json:"result_unknown,omitempty" doc:"On a failed step: its call may have taken effect, or may yet. Weir keeps checking, and updates the step if it did."`
+	Before        *accessJSON       `json:"before,omitempty" doc:"On set_sharing: what was in force before it."`
+	After         *accessJSON       `json:"after,omitempty" doc:"On set_sharing: what was read back."`
 }
 
 type accessJSON struct {
@@ -40,12 +48,13 @@ type accessJSON struct {
 // stepRequestJSON also takes the fields that a change adds to its steps, so that those can be submitted again.
 type stepRequestJSON struct {
 	Step
-	ProducerName any `json:"producer_name,omitempty" doc:"Ignored."`
-	ConsumerName any `json:"consumer_name,omitempty" doc:"Ignored."`
-	Status       any `json:"status,omitempty" doc:"Ignored."`
-	Error        any `json:"error,omitempty" doc:"Ignored."`
-	Before       any `json:"before,omitempty" doc:"Ignored."`
-	After        any `json:"after,omitempty" doc:"Ignored."`
+	ProducerName  any `json:"producer_name,omitempty" doc:"Ignored."`
+	ConsumerName  any `json:"consumer_name,omitempty" doc:"Ignored."`
+	Status        any `json:"status,omitempty" doc:"Ignored."`
+	Error         any `json:"error,omitempty" doc:"Ignored."`
+	ResultUnknown any `json:"result_unknown,omitempty" doc:"Ignored."`
+	Before        any `json:"before,omitempty" doc:"Ignored."`
+	After         any `json:"after,omitempty" doc:"Ignored."`
 }
 
 func newChange(c ledger.Change) changeJSON {
@@ -53,6 +62,9 @@ func newChange(c ledger.Change) changeJSON {
 		ID: c.ID, Status: c.Status, Steps: convert(c.Steps, newChangeStep), Author: c.Author.Name, Reason: c.Reason,
 		Verdict: orNull(c.Verdict), Acknowledged: orEmpty(c.Acknowledged), UndoOf: orNull(c.UndoOf),
 		CreatedAt: c.CreatedAt.UTC(), FinishedAt: optionalTime(c.FinishedAt),
+		AlsoProposed: convert(c.AlsoProposed, func(r ledger.Request) alsoProposedJSON {
+			return alsoProposedJSON{Author: r.Author.Name, Reason: r.Reason, CreatedAt: r.At.UTC()}
+		}),
 	}
 	if c.Approver != nil {
 		j.Approver = &c.Approver.Name
@@ -63,7 +75,8 @@ func newChange(c ledger.Change) changeJSON {
 func newChangeStep(s ledger.Step) changeStepJSON {
 	return changeStepJSON{
 		Step: newStep(s.Step), ProducerName: s.ProducerName, ConsumerName: s.ConsumerName,
-		Status: s.Status, Error: orNull(s.Error), Before: newAccess(s.Before), After: newAccess(s.After),
+		Status: s.Status, Error: orNull(s.Error), ResultUnknown: s.ResultUnknown(),
+		Before: newAccess(s.Before), After: newAccess(s.After),
 	}
 }
 

@@ -31,6 +31,7 @@ type Step struct {
 	Sharing   topology.Sharing `json:"sharing,omitempty" enum:"explicit,project,global" doc:"On set_sharing. Left out, the mode stays."`
 	Consumers []string         `json:"consumers,omitzero" doc:"On set_sharing: the whole list. Left out or null, the list stays; [] removes every consumer."`
 	Rule      string           `json:"rule,omitempty" doc:"The rule that asks for the step. Ignored in requests."`
+	Assumes   *plan.Assumption `json:"assumes,omitempty" doc:"On a plan's set_sharing: the access that it started from. The step stops if it would take access from a workspace that the plan did not show losing it. Left out, the step sets the list whatever it holds."`
 }
 
 type warningJSON struct {

@@ -10,12 +10,16 @@ import (
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
 )
 
+// The columns are named as the fields that they are scanned into.
 const (
-	changeColumns = `id, org, status, author, approver, verdict, reason, acknowledged, undo_of, created_at, finished_at, seq`
-	stepColumns   = `action, producer_id, consumer_id, sharing, consumers, rule, producer_name, consumer_name, planned_from,
-		status, error, sent, rolling_back, before, after, attempts, position`
+	// changeColumns leaves out accepted_risks, which may be large and is needed only to run a change.
+	changeColumns = `id, org, status, author, approver, verdict, reason, acknowledged, also_proposed, undo_of, created_at, finished_at, seq`
+	stepColumns   = `s.change_id, s.position, s.action, s.producer_id AS producer, s.consumer_id AS consumer, s.sharing, s.consumers, s.rule,
+		s.assumes, s.producer_name, s.consumer_name, s.planned_from, s.status, s.error, s.sent, s.rolling_back, s.before, s.after,
+		s.attempts, s.calls_in_doubt, s.rechecks`
 )
 
 // ChangeFilter narrows a list of changes. Zero fields add no condition.
@@ -23,21 +27,18 @@ type ChangeFilter struct {
 	Status []ledger.ChangeStatus
 	// Producer is the id of a workspace that a step changes.
 	Producer string
+	// AnyProducer keeps the changes with a step on one of these. Empty but not nil keeps none.
+	AnyProducer []string
+	NotBy       rights.Identity
+}
+
+type stepRow struct {
+	ChangeID string
+	ledger.Step
 }
 
 func scanChange(row pgx.CollectableRow) (ledger.Change, error) {
-	var c ledger.Change
-	err := row.Scan(&c.ID, &c.Org, &c.Status, &c.Author, &c.Approver, &c.Verdict, &c.Reason, &c.Acknowledged, &c.UndoOf,
-		&c.CreatedAt, &c.FinishedAt, &c.Seq)
-	return c, err
-}
-
-// stepFields lines up with stepColumns.
-func stepFields(s *ledger.Step) []any {
-	return []any{
-		&s.Action, &s.Producer, &s.Consumer, &s.Sharing, &s.Consumers, &s.Rule, &s.ProducerName, &s.ConsumerName, &s.PlannedFrom,
-		&s.Status, &s.Error, &s.Sent, &s.RollingBack, &s.Before, &s.After, &s.Attempts, &s.Position,
-	}
+	return pgx.RowToStructByNameLax[ledger.Change](row)
 }
 
 // loadChanges loads the changes that a condition picks, with their steps.
@@ -52,16 +53,11 @@ func loadChanges(ctx context.Context, tx pgx.Tx, where string, args ...any) ([]l
 		ids[i] = changes[i].ID
 		byID[ids[i]] = &changes[i]
 	}
-	rows, err := tx.Query(ctx, `SELECT change_id, `+stepColumns+` FROM steps WHERE change_id = ANY($1) ORDER BY change_id, position`, ids)
-	if err != nil {
-		return nil, err
+	steps, err := collect(ctx, tx, pgx.RowToStructByName[stepRow],
+		`SELECT `+stepColumns+` FROM steps s WHERE change_id = ANY($1) ORDER BY change_id, position`, ids)
+	for _, s := range steps {
+		byID[s.ChangeID].Steps = append(byID[s.ChangeID].Steps, s.Step)
 	}
-	var id string
-	var step ledger.Step
-	_, err = pgx.ForEachRow(rows, append([]any{&id}, stepFields(&step)...), func() error {
-		byID[id].Steps, step = append(byID[id].Steps, step), ledger.Step{}
-		return nil
-	})
 	return changes, err
 }
 
@@ -97,28 +93,20 @@ func (s *Store) Changes(ctx context.Context, org string, f ChangeFilter, page pa
 		return paging.List[ledger.Change]{}, err
 	}
 	const matching = `org = $1 AND (cardinality($2::text[]) = 0 OR status = ANY($2))
-		AND ($3 = '' OR id IN (SELECT change_id FROM steps WHERE producer_id = $3))`
-	args := []any{pgx.QueryExecModeDescribeExec, org, orEmpty(f.Status), f.Producer}
+		AND ($3 = '' OR id IN (SELECT change_id FROM steps WHERE producer_id = $3))
+		AND ($4::text[] IS NULL OR id IN (SELECT change_id FROM steps WHERE producer_id = ANY($4)))
+		AND ($5 = '' OR (author->>'kind', author->>'id') <> ($5, $6))`
+	args := []any{pgx.QueryExecModeDescribeExec, org, orEmpty(f.Status), f.Producer, f.AnyProducer, f.NotBy.Kind, f.NotBy.ID}
 	var changes []ledger.Change
 	var total int
 	err = s.snapshot(ctx, func(tx pgx.Tx) (err error) {
 		if err := tx.QueryRow(ctx, `SELECT count(*) FROM changes WHERE `+matching, args...).Scan(&total); err != nil {
 			return err
 		}
-		changes, err = loadChanges(ctx, tx, matching+` AND seq < $4 ORDER BY seq DESC LIMIT $5`, append(args, below, limit+1)...)
+		changes, err = loadChanges(ctx, tx, matching+` AND seq < $7 ORDER BY seq DESC LIMIT $8`, append(args, below, limit+1)...)
 		return err
 	})
 	return cut(changes, limit, total, func(c ledger.Change) int64 { return c.Seq }), err
-}
-
-// Proposals lists all of an organization's open proposals, newest first.
-func (s *Store) Proposals(ctx context.Context, org string) ([]ledger.Change, error) {
-	var changes []ledger.Change
-	err := s.snapshot(ctx, func(tx pgx.Tx) (err error) {
-		changes, err = loadChanges(ctx, tx, `org = $1 AND status = 'proposed' ORDER BY seq DESC`, org)
-		return err
-	})
-	return changes, err
 }
 
 // AwaitChange returns a change once it is no longer running, or as it stands when patience runs out.

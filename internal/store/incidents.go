@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -15,7 +16,7 @@ import (
 func (tx *orgTx) trackIncidents(ctx context.Context) error {
 	var told []Notice
 	for _, e := range tx.events {
-		if e.Action != topology.GrantAdded && e.Action != topology.GrantRemoved && e.Action != topology.SharingChanged {
+		if !ledger.AboutAccess(e) {
 			continue
 		}
 		consumerID := refOrZero(e.Consumer).ID

@@ -89,6 +89,9 @@ func (tx *orgTx) signal(topic Topic) {
 func (tx *orgTx) record(e topology.Event) { tx.events = append(tx.events, e) }
 
 func (tx *orgTx) flush(ctx context.Context) error {
+	if err := tx.creditLateCalls(ctx); err != nil {
+		return err
+	}
 	if err := tx.trackIncidents(ctx); err != nil {
 		return err
 	}

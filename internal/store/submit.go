@@ -3,10 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -26,29 +22,29 @@ func (s *Store) SubmitChange(ctx context.Context, c ledger.Change) (ledger.Chang
 }
 
 func (tx *orgTx) submit(ctx context.Context, c ledger.Change) (ledger.Change, error) {
-	digest := fingerprint(c.Steps)
+	digest := ledger.Fingerprint(c.Steps)
 	if c.Status == ledger.ChangeProposed {
-		twins, err := loadChanges(ctx, tx, `org = $1 AND status = 'proposed' AND fingerprint = $2`, tx.org, digest)
-		if err != nil {
-			return ledger.Change{}, err
+		if twin, found, err := tx.mergeProposal(ctx, c, digest); found || err != nil {
+			return twin, err
 		}
-		if len(twins) > 0 {
-			return twins[0], nil
+		if err := tx.checkOpenProposals(ctx, c.Author); err != nil {
+			return ledger.Change{}, err
 		}
 	}
 	id := "chg-" + strings.ToLower(rand.Text()[:16])
 	_, err := tx.Exec(ctx, `
-		INSERT INTO changes (id, org, status, author, reason, acknowledged, undo_of, fingerprint, size, accepted)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, CASE WHEN $3 = 'queued' THEN nextval('tickets') END)`,
-		id, tx.org, c.Status, c.Author, c.Reason, orEmpty(c.Acknowledged), c.UndoOf, digest, len(c.Steps))
+		INSERT INTO changes (id, org, status, author, reason, acknowledged, undo_of, fingerprint, size, approver, accepted_risks, accepted)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, CASE WHEN $3 = 'queued' THEN nextval('tickets') END)`,
+		id, tx.org, c.Status, c.Author, c.Reason, orEmpty(c.Acknowledged), c.UndoOf, digest, len(c.Steps), c.Approver, c.AcceptedRisks)
 	if err != nil {
 		return ledger.Change{}, err
 	}
 	_, err = tx.CopyFrom(ctx, pgx.Identifier{"steps"}, []string{
-		"change_id", "position", "action", "producer_id", "producer_name", "consumer_id", "consumer_name", "sharing", "consumers", "rule", "planned_from",
+		"change_id", "position", "action", "producer_id", "producer_name", "consumer_id", "consumer_name", "sharing", "consumers",
+		"rule", "assumes", "planned_from",
 	}, pgx.CopyFromSlice(len(c.Steps), func(i int) ([]any, error) {
 		s := c.Steps[i]
-		return []any{id, i, s.Action, s.Producer, s.ProducerName, s.Consumer, s.ConsumerName, s.Sharing, s.Consumers, s.Rule, s.PlannedFrom}, nil
+		return []any{id, i, s.Action, s.Producer, s.ProducerName, s.Consumer, s.ConsumerName, s.Sharing, s.Consumers, s.Rule, s.Assumes, s.PlannedFrom}, nil
 	}))
 	if err != nil {
 		return ledger.Change{}, err
@@ -65,24 +61,13 @@ func (tx *orgTx) submit(ctx context.Context, c ledger.Change) (ledger.Change, er
 	return loadChange(ctx, tx, tx.org, id)
 }
 
-// fingerprint is the same for steps that ask for the same writes. Only the order of those on one pair counts.
-func fingerprint(steps []ledger.Step) string {
-	sorted := slices.Clone(steps)
-	slices.SortStableFunc(sorted, func(a, b ledger.Step) int { return strings.Compare(a.Consumer, b.Consumer) })
-	digest := sha256.New()
-	for _, s := range sorted {
-		fmt.Fprintln(digest, s.Action, s.Producer, s.Consumer, s.Sharing, s.Consumers == nil, slices.Sorted(slices.Values(s.Consumers)))
-	}
-	return hex.EncodeToString(digest.Sum(nil))
-}
-
 // Verdict is an approval or a rejection.
 type Verdict struct {
 	By     rights.Identity
 	Reason string
-	// Acknowledged and Steps belong to an approval. Steps carry the modes that its warnings were worked out from.
-	Acknowledged []string
-	Steps        []ledger.Step
+	// Consent and Steps belong to an approval. Steps carry the modes that its warnings were worked out from.
+	ledger.Consent
+	Steps []ledger.Step
 }
 
 // Approve queues an open proposal.
@@ -106,9 +91,9 @@ func (s *Store) decide(ctx context.Context, org, id string, status ledger.Change
 		}
 		var batch pgx.Batch
 		batch.Queue(`
-			UPDATE changes SET status = $2, approver = $3, verdict = $4, acknowledged = $5,
+			UPDATE changes SET status = $2, approver = $3, verdict = $4, acknowledged = $5, accepted_risks = $6,
 				accepted = CASE WHEN $2 = 'queued' THEN nextval('tickets') END, finished_at = CASE WHEN $2 = 'rejected' THEN now() END
-			WHERE id = $1`, id, status, v.By, v.Reason, orEmpty(v.Acknowledged))
+			WHERE id = $1`, id, status, v.By, v.Reason, orEmpty(v.Acknowledged), v.AcceptedRisks)
 		for _, step := range v.Steps {
 			batch.Queue(`UPDATE steps SET planned_from = $3 WHERE change_id = $1 AND position = $2`, id, step.Position, step.PlannedFrom)
 		}

@@ -56,11 +56,13 @@ type Change struct {
 	Steps  []Step
 	Author rights.Identity
 	// Approver is whoever approved or rejected a proposal, and Verdict the reason that they gave.
-	Approver     *rights.Identity
-	Verdict      string
-	Reason       string
-	Acknowledged []string
-	UndoOf       string
+	Approver *rights.Identity
+	Verdict  string
+	Reason   string
+	UndoOf   string
+	Consent
+	// AlsoProposed holds the later proposals of the same steps that merged into this one.
+	AlsoProposed []Request
 	CreatedAt    time.Time
 	FinishedAt   *time.Time
 
@@ -77,13 +79,16 @@ type Step struct {
 	Status      StepStatus
 	// Error is why the step failed or, while it is pending, why it is being tried again.
 	Error string
-	// Sent is committed before the first call, once a read has shown that the step has something to do.
+	// Sent is committed before the first call, once a fetch has shown that the step has something to do.
 	Sent bool
 	// RollingBack is committed before the old mode is put back, so that a resumed step does not narrow again.
 	RollingBack bool
 	// Before and After are what upstream showed around a set_sharing step.
 	Before, After *plan.Access
 	Attempts      int
+	// CallsInDoubt counts its calls that may still take effect, as no answer or fetch has told their fate.
+	// Rechecks counts the fetches made for their sake since the step ended.
+	CallsInDoubt, Rechecks int
 
 	// Position is the step's place in its change.
 	Position int

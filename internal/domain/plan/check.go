@@ -43,6 +43,7 @@ func Complete(g *topology.Graph, steps []Step, notes []string, policy Policy) (P
 	if err != nil {
 		return Plan{}, err
 	}
+	p.Steps = Assume(g, p.Steps)
 	p.Notes = append(notes[:len(notes):len(notes)], p.Notes...)
 	return p, nil
 }
@@ -95,6 +96,9 @@ func (c *checker) setSharing(r resolved) error {
 	}
 	if after == before {
 		return nil
+	}
+	if err := requireShown(c.g, r.Assumes, before, after); err != nil {
+		return err
 	}
 	if err := c.guardAudience(after, r.consumers); err != nil {
 		return err

@@ -33,6 +33,8 @@ type Step struct {
 	Consumers []string `json:"consumers,omitzero"`
 	// Rule names the rule that asks for the step.
 	Rule string `json:"rule,omitempty"`
+	// Assumes is set on a set_sharing that comes from a plan. One written by hand has none, and sets the list whatever it holds.
+	Assumes *Assumption `json:"assumes,omitempty"`
 }
 
 // Equal reports whether two checked steps make the same write.
@@ -88,7 +90,11 @@ func Admit(g *topology.Graph, producer, consumer *topology.Workspace) []Step {
 	for _, peer := range g.Consumers(producer) {
 		consumers = append(consumers, peer.Workspace)
 	}
-	return []Step{{Action: SetSharing, Producer: producer.ID, Sharing: topology.SharingExplicit, Consumers: ids(g.Sorted(consumers))}}
+	return []Step{{
+		Action: SetSharing, Producer: producer.ID, Sharing: topology.SharingExplicit, Consumers: ids(g.Sorted(consumers)),
+		// Naming the members stops the step if another workspace joins the project first.
+		Assumes: &Assumption{Sharing: producer.Sharing, Consumers: ids(g.Audience(producer, producer.Sharing))},
+	}}
 }
 
 // ids never returns nil, which in a step would mean "leave the list alone".

@@ -52,6 +52,11 @@ func resolve(g *topology.Graph, s Step) (resolved, error) {
 		return resolved{}, err
 	}
 	r := resolved{Step: Step{Action: s.Action, Producer: producer.ID, Sharing: s.Sharing, Rule: s.Rule}, producer: producer}
+	if s.Assumes != nil {
+		if r.Assumes, err = resolveAssumption(g, s); err != nil {
+			return resolved{}, err
+		}
+	}
 	switch {
 	case s.Action != SetSharing:
 		if r.consumer, err = resolveConsumer(g, producer, s.Consumer); err != nil {

@@ -3,59 +3,28 @@ package change
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
-	"time"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
-	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
-const (
-	producersInFlight = 4
-	// batchSize is the most consumers in one call. Upstream documents no cap.
-	batchSize = 100
-
-	// The wait between attempts doubles from firstRetry to maxRetry, so a step that meets only
-	// transient faults is given up after about 4 seconds, or 30 if nothing could be sent.
-	firstRetry    = 250 * time.Millisecond
-	maxRetry      = 16 * time.Second
-	writeAttempts = 5
-	readAttempts  = 8
-)
-
-var errIgnored = errors.New("the upstream API accepted the call, but reading back does not show it; " +
-	"check that the token's team is admin of the producer and can read the consumer")
-
-// Job applies accepted changes, for one term of the upstream lock.
-func (s *Service) Job(lease *store.Lease) jobs.Job {
-	return jobs.Job{Queue: store.QueueChanges, Width: producersInFlight, Next: func(ctx context.Context) ([]jobs.Task, error) {
-		writes, err := lease.DueWrites(ctx)
-		tasks := make([]jobs.Task, len(writes))
-		for i, due := range writes {
-			tasks[i] = jobs.Task{Key: due.Org + "/" + due.ProducerID, Run: func(ctx context.Context) error { return s.apply(ctx, lease, due) }}
-			// Sharing a key, producers narrow one at a time.
-			if due.Narrows {
-				tasks[i].Key = "narrow"
-			}
-		}
-		return tasks, err
-	}}
-}
-
 // attempt is one try at a producer's next steps. It may end at any point, as in a crash:
-// the next starts from a fresh read and from what this one committed.
+// the next starts from a fresh fetch and from what this one committed.
 type attempt struct {
 	*Service
 	*store.Write
 	lease *store.Lease
-	// seen is the latest read of the producer, or nil if that failed or something was sent since.
-	seen   *topology.AccessSighting
-	ticket store.Ticket
+	// seen is the latest fetch of the producer, or nil if that failed or something was sent since.
+	seen *topology.AccessSighting
+	// saved says that seen has been committed.
+	saved bool
+	// settings is the workspace as last fetched, and ticket was drawn before that.
+	settings topology.Sighting
+	ticket   store.Ticket
 }
 
 // fault marks an error as upstream's, which decides the fate of steps. Any other error only ends the attempt.
@@ -77,6 +46,10 @@ func (s *Service) apply(ctx context.Context, lease *store.Lease, due store.DueWr
 	a := &attempt{Service: s, Write: write, lease: lease}
 	for _, step := range a.Steps {
 		step.Attempts++
+		if step.Sent && step.Error == "" {
+			// The last attempt was cut short, perhaps with a call under way.
+			step.CallsInDoubt = max(step.CallsInDoubt, 1)
+		}
 	}
 	if step := a.Steps[0]; step.Action == plan.SetSharing {
 		err = (&sharingAttempt{attempt: a, step: step}).run(ctx)
@@ -88,6 +61,7 @@ func (s *Service) apply(ctx context.Context, lease *store.Lease, due store.DueWr
 	} else if err != nil {
 		return err
 	}
+	a.nameWorkspaces()
 	if err := lease.Release(ctx, write, a.seen, a.ticket); err != nil {
 		return err
 	}
@@ -95,9 +69,11 @@ func (s *Service) apply(ctx context.Context, lease *store.Lease, due store.DueWr
 	return nil
 }
 
-// look reads the producer's mode and grants.
+// look fetches the producer's mode and grants.
 func (a *attempt) look(ctx context.Context) error {
-	a.seen = nil
+	if err := a.setAside(ctx); err != nil {
+		return err
+	}
 	ticket, err := a.lease.Ticket(ctx)
 	if err != nil {
 		return err
@@ -107,14 +83,34 @@ func (a *attempt) look(ctx context.Context) error {
 		return err
 	}
 	seen, err := a.upstream.Access(ctx, a.Change.Org, a.ProducerID, a.expectation(known))
+	if seen.ID != "" {
+		a.settings, a.ticket = seen.Sighting, ticket
+	}
 	if err != nil {
+		// The mode may have been fetched although the list was not, and history needs it.
+		if a.Mode == nil && seen.ID != "" {
+			a.Mode = &seen.Sighting
+		}
 		return fault{err}
 	}
-	a.seen, a.ticket = &seen, ticket
+	if a.Mode != nil && a.Mode.Sharing == seen.Sharing {
+		a.Mode = nil
+	}
+	a.seen, a.saved = &seen, false
 	return nil
 }
 
-// expectation spares the direct read of each consumer that Weir itself has just asked to remove.
+// setAside forgets the latest fetch, which is about to be outdated. It is committed first,
+// because it may be the only one to show what a step did while that step can still be credited.
+func (a *attempt) setAside(ctx context.Context) (err error) {
+	if a.seen != nil && !a.saved {
+		err = a.record(ctx)
+	}
+	a.seen = nil
+	return err
+}
+
+// expectation spares the direct fetch of each consumer that Weir itself has just asked to remove.
 func (a *attempt) expectation(known store.KnownGrants) hcp.Expectation {
 	broad := known.Sharing.Broad()
 	var sought, removed []string
@@ -134,69 +130,28 @@ func (a *attempt) expectation(known store.KnownGrants) hcp.Expectation {
 	return hcp.Expectation{Broad: broad, Known: topology.Without(known.Consumers, removed), Sought: slices.Concat(sought, removed)}
 }
 
-// record commits the steps and the latest read, so that the graph shows it and history has it.
+// record commits the steps and the latest fetch, so that the graph shows it and history has it.
 func (a *attempt) record(ctx context.Context) error {
-	return a.lease.Record(ctx, a.Write, a.seen, a.ticket)
+	err := a.lease.Record(ctx, a.Write, a.seen, a.ticket)
+	a.saved = err == nil
+	return err
 }
 
 // markSent commits, before the first call, that what changes from here on is Weir's doing.
 func (a *attempt) markSent(ctx context.Context, steps ...*ledger.Step) error {
+	if err := a.setAside(ctx); err != nil {
+		return err
+	}
 	for _, step := range steps {
 		if !step.Sent {
 			step.Sent, step.Attempts = true, 1
 		}
 	}
-	a.seen = nil
 	return a.record(ctx)
 }
 
 func (a *attempt) pending() []*ledger.Step {
 	return slices.DeleteFunc(slices.Clone(a.Steps), func(s *ledger.Step) bool { return s.Status != ledger.StepPending })
-}
-
-// afterFault decides for each pending step whether to try again.
-func (a *attempt) afterFault(err error) {
-	for _, step := range a.pending() {
-		switch unknown := step.Sent && a.seen == nil; {
-		case unknown && mayPass(err):
-			// What was sent may have been carried out, and only a read can tell.
-			a.retry(step, err.Error())
-		case unknown:
-			fail(step, "The call was sent, but its result is unknown: "+err.Error())
-		case step.Sent:
-			a.retryOrFail(step, err, writeAttempts)
-		default:
-			a.retryOrFail(step, err, readAttempts)
-		}
-	}
-}
-
-// mayPass reports a fault that time, or a restart with a new token, can end.
-func mayPass(err error) bool {
-	return hcp.IsTransient(err) || hcp.Status(err) == http.StatusUnauthorized
-}
-
-func (a *attempt) retryOrFail(step *ledger.Step, err error, attempts int) {
-	if hcp.IsTransient(err) && step.Attempts < attempts {
-		a.retry(step, err.Error())
-	} else {
-		fail(step, err.Error())
-	}
-}
-
-func (a *attempt) retry(step *ledger.Step, why string) {
-	step.Error = why
-	a.RetryIn = max(a.RetryIn, min(maxRetry, firstRetry<<min(step.Attempts-1, 10)))
-}
-
-func fail(step *ledger.Step, why string) { step.Status, step.Error = ledger.StepFailed, why }
-
-// succeed settles a step whose result a read has shown.
-func succeed(step *ledger.Step) {
-	step.Status, step.Error = ledger.StepUnchanged, ""
-	if step.Sent {
-		step.Status = ledger.StepApplied
-	}
 }
 
 func (a *attempt) logOutcome(ctx context.Context) {

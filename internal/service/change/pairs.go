@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -8,16 +9,11 @@ import (
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
-	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/jobs"
 )
 
-const (
-	// maxSplits bounds the calls spent on finding the consumers that upstream refuses: enough for about ten.
-	maxSplits = 64
-	// secondLook is the wait before a write that was accepted and does not show counts as ignored.
-	secondLook = 250 * time.Millisecond
-)
+// secondLook is the wait before a write that was accepted and does not show counts as ignored.
+const secondLook = 250 * time.Millisecond
 
 // runPairs applies grants and revokes, each of a different consumer.
 func (a *attempt) runPairs(ctx context.Context) error {
@@ -46,11 +42,7 @@ func (a *attempt) runPairs(ctx context.Context) error {
 		return err
 	}
 	for _, step := range a.pending() {
-		if err := refusals[step]; err != nil {
-			a.retryOrFail(step, err, writeAttempts)
-		} else {
-			fail(step, errIgnored.Error())
-		}
+		a.retryOrFail(step, cmp.Or(refusals[step], errIgnored), writeAttempts)
 	}
 	return nil
 }
@@ -68,7 +60,7 @@ func (a *attempt) readBackPairs(ctx context.Context, refusals map[*ledger.Step]e
 	}
 }
 
-// settlePairs ends the pending steps that the latest read decides.
+// settlePairs ends the pending steps that the latest fetch decides.
 func (a *attempt) settlePairs() {
 	listed := map[string]bool{}
 	for _, c := range a.seen.List.Consumers {
@@ -77,52 +69,37 @@ func (a *attempt) settlePairs() {
 	for _, step := range a.pending() {
 		switch {
 		case a.seen.Sharing.Broad():
-			fail(step, a.seen.Name+" has been given "+string(a.seen.Sharing)+" sharing from outside, so its consumer list is not in force.")
+			step.Fail(a.seen.Name + " was switched to " + string(a.seen.Sharing) + " sharing outside Weir, so its consumer list is not in force.")
 		case slices.Contains(a.seen.List.Hidden, step.Consumer):
-			fail(step, step.ConsumerName+" is deleted or no longer visible to Weir's token.")
+			step.Fail(step.ConsumerName + " is deleted or no longer visible to Weir's token.")
 		case listed[step.Consumer] == (step.Action == plan.Grant):
-			succeed(step)
+			step.Succeed()
+			step.CallsInDoubt = max(0, step.CallsInDoubt-1)
 		}
 	}
 }
 
 // sendPairs makes one call per direction and batch, grants first, and returns the error that each step met.
 func (a *attempt) sendPairs(ctx context.Context, steps []*ledger.Step) map[*ledger.Step]error {
-	s := pairSender{attempt: a, refusals: map[*ledger.Step]error{}, splits: maxSplits}
+	refusals := map[*ledger.Step]error{}
+	s := newSender(http.StatusNotFound, http.StatusUnprocessableEntity)
 	for _, action := range []plan.Action{plan.Grant, plan.Revoke} {
+		write := a.upstream.AddConsumers
+		if action == plan.Revoke {
+			write = a.upstream.RemoveConsumers
+		}
 		alike := slices.DeleteFunc(slices.Clone(steps), func(step *ledger.Step) bool { return step.Action != action })
-		for batch := range slices.Chunk(alike, batchSize) {
-			s.send(ctx, batch)
+		ids := make([]string, len(alike))
+		for i, step := range alike {
+			ids[i] = step.Consumer
+		}
+		s.send(ids, func(batch []string) error { return write(ctx, a.ProducerID, batch) })
+		for _, step := range alike {
+			// Even a call that was accepted is in doubt until a fetch shows its effect.
+			if refusals[step] = s.errs[step.Consumer]; refusals[step] == nil || fateUnknown(refusals[step]) {
+				step.CallsInDoubt++
+			}
 		}
 	}
-	return s.refusals
-}
-
-type pairSender struct {
-	*attempt
-	refusals map[*ledger.Step]error
-	splits   int
-}
-
-// send halves a batch that is refused, since one consumer that upstream does not know may be the cause.
-func (s *pairSender) send(ctx context.Context, batch []*ledger.Step) {
-	write := s.upstream.AddConsumers
-	if batch[0].Action == plan.Revoke {
-		write = s.upstream.RemoveConsumers
-	}
-	ids := make([]string, len(batch))
-	for i, step := range batch {
-		ids[i] = step.Consumer
-	}
-	err := write(ctx, s.ProducerID, ids)
-	status := hcp.Status(err)
-	if len(batch) > 1 && s.splits > 0 && (status == http.StatusNotFound || status == http.StatusUnprocessableEntity) {
-		s.splits--
-		s.send(ctx, batch[:len(batch)/2])
-		s.send(ctx, batch[len(batch)/2:])
-		return
-	}
-	for _, step := range batch {
-		s.refusals[step] = err
-	}
+	return refusals
 }

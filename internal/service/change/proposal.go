@@ -2,7 +2,6 @@ package change
 
 import (
 	"context"
-	"slices"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
@@ -17,16 +16,6 @@ import (
 type Decision struct {
 	Reason      string
 	Acknowledge []string
-}
-
-// Inbox lists the open proposals that wait for who, newest first.
-func (s *Service) Inbox(ctx context.Context, who rights.Principal, org string) ([]ledger.Change, error) {
-	v, err := s.catalog.Open(ctx, who, org)
-	if err != nil || !who.CanEditAny(org) {
-		return nil, err
-	}
-	proposals, err := s.store.Proposals(ctx, v.Org.Name)
-	return slices.DeleteFunc(proposals, func(c ledger.Change) bool { return requireApprover(who, v, c) != nil }), err
 }
 
 // Approve queues a proposal on the rights of who. Its warnings are worked out anew.
@@ -44,12 +33,12 @@ func (s *Service) Approve(ctx context.Context, who rights.Principal, org, id str
 	}
 	p, err := plan.Check(v.Graph, c.PlanSteps(), v.Policy)
 	if err == nil {
-		verdict.Acknowledged, err = acknowledged(p.Warnings, d.Acknowledge)
+		verdict.Consent, err = ledger.Accept(p.Warnings, d.Acknowledge)
 	}
 	if err != nil {
 		return ledger.Change{}, err
 	}
-	notePlannedModes(v, verdict.Steps)
+	ledger.NotePlannedModes(v.Graph, verdict.Steps)
 	return s.store.Approve(ctx, org, id, verdict)
 }
 
@@ -103,12 +92,14 @@ func requireApprover(who rights.Principal, v *catalog.View, c ledger.Change) err
 	switch {
 	case !who.CanEdit(c.Org, producer):
 		return problem.New(problem.Forbidden, "forbidden", "Only an editor whose scope selects %s may decide on a proposal for it.", step.ProducerName)
-	case who.Is(c.Author) && !who.CanAdmin(c.Org):
+	case who.Is(c.Author) && !mayApproveOwn(who, c.Org):
 		return problem.New(problem.Forbidden, "forbidden",
 			"You may not approve your own proposal. Ask another editor of %s, or make the change yourself.", step.ProducerName)
 	}
 	return nil
 }
+
+func mayApproveOwn(who rights.Principal, org string) bool { return who.CanAdmin(org) }
 
 func (s *Service) openChange(ctx context.Context, who rights.Principal, org, id string) (*catalog.View, ledger.Change, error) {
 	// In this order, the graph holds all that the change has done.

@@ -4,6 +4,7 @@ package change
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/weir/weir/internal/domain/ledger"
@@ -28,6 +29,8 @@ type Service struct {
 	people   Resolver
 	readOnly bool
 	log      *slog.Logger
+	// hasConsumerLists is set once the server has shown one.
+	hasConsumerLists atomic.Bool
 }
 
 // New returns the service.

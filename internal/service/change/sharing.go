@@ -5,20 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/hcp"
-	"github.com/weir/weir/internal/platform/jobs"
-)
-
-// While readers may be denied, a call gets gapTimeout and is repeated gapRetries times, gapPause apart.
-const (
-	gapTimeout = 5 * time.Second
-	gapRetries = 2
-	gapPause   = 100 * time.Millisecond
 )
 
 // sharingAttempt applies one set_sharing step: flip, add, remove the rest, read back.
@@ -34,11 +24,26 @@ func (a *sharingAttempt) run(ctx context.Context) error {
 		return a.resumeRollback(ctx)
 	}
 	err := a.advance(ctx)
-	if a.seen != nil && a.step.Sent {
-		a.step.After = a.access()
+	switch {
+	case !isFault(err):
+	case a.mustRollBack(err):
+		err = a.beginRollback(ctx, err)
+	case a.seen != nil && a.admitted() && len(a.extra()) > 0:
+		err = fault{fmt.Errorf("%s has explicit sharing and the consumers that were asked for, but Weir could not remove %s from its list: %w",
+			a.seen.Name, a.names(a.extra()), err)}
 	}
-	if isFault(err) && a.mustRollBack(err) {
-		return a.beginRollback(ctx, err)
+	if err != nil && !isFault(err) && a.denying {
+		a.rollBackUnrecorded(ctx)
+	}
+	return err
+}
+
+// look also notes what a step that was sent has come to.
+func (a *sharingAttempt) look(ctx context.Context) error {
+	err := a.attempt.look(ctx)
+	if err == nil && a.step.Sent {
+		a.step.After = a.access()
+		a.denying = a.denying && !a.admitted()
 	}
 	return err
 }
@@ -53,15 +58,18 @@ func (a *sharingAttempt) advance(ctx context.Context) error {
 	}
 	// Once flipped, the step finishes or goes back, whatever has happened to rights or rules.
 	if !step.Sent || a.seen.Sharing == step.Before.Sharing {
-		if err := a.vet(ctx); err != nil || step.Status != ledger.StepPending {
+		if err := a.vet(ctx); err != nil || step.Status != ledger.StepPending || a.RetryIn > 0 {
 			return err
 		}
 	}
 	if !step.Sent {
 		if step.Before = a.access(); a.reached() {
 			step.After = step.Before
-			succeed(step)
+			step.Succeed()
 			return nil
+		}
+		if err := a.requireConsumerLists(ctx); err != nil {
+			return err
 		}
 	}
 	from := *a.seen
@@ -73,32 +81,16 @@ func (a *sharingAttempt) advance(ctx context.Context) error {
 	}
 	// Only now can a list that lay dormant be seen, and nobody waits for it to be trimmed.
 	extra := a.extra()
-	if err := a.record(ctx); err != nil {
+	if err := a.setAside(ctx); err != nil {
 		return err
 	}
-	if err := a.readBack(ctx, a.inBatches(ctx, a.upstream.RemoveConsumers, extra)); err != nil || step.Status != ledger.StepPending {
+	if err := a.readBack(ctx, a.trim(ctx, extra)); err != nil || step.Status != ledger.StepPending {
 		return err
 	}
 	return fault{errIgnored}
 }
 
-// admit sets the mode and adds the consumers, back to back.
-func (a *sharingAttempt) admit(ctx context.Context, from topology.AccessSighting) error {
-	if a.narrows() {
-		ctx = hcp.WithPriority(ctx, hcp.Gap)
-	}
-	var err error
-	if from.Sharing != a.target() {
-		err = a.setMode(ctx, a.target())
-	}
-	if err == nil {
-		err = a.inBatches(ctx, a.upstream.AddConsumers, from.List.Lacks(a.step.Consumers))
-	}
-	a.denying = a.narrows() && err != nil
-	return err
-}
-
-// readBack settles the step if a read shows it done. It returns a fault unless only the removals are left.
+// readBack settles the step if a fetch shows it done. It returns a fault unless only the removals are left.
 func (a *sharingAttempt) readBack(ctx context.Context, writeErr error) error {
 	looking := ctx
 	if a.denying {
@@ -123,48 +115,17 @@ func (a *sharingAttempt) readBack(ctx context.Context, writeErr error) error {
 	return nil
 }
 
-// concluded settles a step that was sent, if the latest read leaves nothing to do.
+// concluded settles a step that was sent, if the latest fetch leaves nothing to do.
 func (a *sharingAttempt) concluded() bool {
 	switch mode := a.seen.Sharing; {
 	case a.reached():
-		succeed(a.step)
-	case mode != a.step.Before.Sharing && mode != a.target():
-		fail(a.step, fmt.Sprintf("%s was given %s sharing from outside while this step ran, so Weir leaves it alone.", a.seen.Name, mode))
+		a.step.Succeed()
+	case mode != a.step.Before.Sharing && mode != a.target() && !a.step.HalfSwitched(mode):
+		a.step.Fail(fmt.Sprintf("%s was switched to %s sharing outside Weir while this step ran, so Weir leaves it alone.", a.seen.Name, mode))
 	default:
 		return false
 	}
 	return true
-}
-
-func (a *sharingAttempt) setMode(ctx context.Context, mode topology.Sharing) error {
-	return a.call(ctx, func(ctx context.Context) error {
-		_, err := a.upstream.SetSharing(ctx, a.ProducerID, mode)
-		return err
-	})
-}
-
-func (a *sharingAttempt) inBatches(ctx context.Context, write func(context.Context, string, []string) error, ids []string) error {
-	for batch := range slices.Chunk(ids, batchSize) {
-		if err := a.call(ctx, func(ctx context.Context) error { return write(ctx, a.ProducerID, batch) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// call repeats a write of a narrowing step at once, as its readers cannot wait for the next attempt.
-func (a *sharingAttempt) call(ctx context.Context, write func(context.Context) error) error {
-	if !a.narrows() {
-		return write(ctx)
-	}
-	for retries := 0; ; retries++ {
-		limited, cancel := context.WithTimeout(ctx, gapTimeout)
-		err := write(limited)
-		cancel()
-		if !hcp.IsTransient(err) || retries == gapRetries || !jobs.Pause(ctx, gapPause) {
-			return err
-		}
-	}
 }
 
 // narrows reports whether the step has a gap: grants that can be made only after the flip.
@@ -186,7 +147,30 @@ func (a *sharingAttempt) extra() []string {
 	if a.step.Consumers == nil {
 		return nil
 	}
-	return topology.Without(a.seen.List.IDs(), a.step.Consumers)
+	extra := topology.Without(a.seen.List.IDs(), a.step.Consumers)
+	if before := a.step.Before; a.step.Assumes != nil && !before.Sharing.Broad() {
+		// The plan did not show the removal of a grant that was made while the step ran.
+		return topology.Without(extra, topology.Without(extra, before.Consumers))
+	}
+	return extra
+}
+
+// admitted reports whether the last fetch that succeeded showed explicit sharing with every consumer that was asked for.
+func (a *sharingAttempt) admitted() bool {
+	after := a.step.After
+	return after != nil && !after.Sharing.Broad() && after.Sharing == a.target() && len(topology.Without(a.step.Consumers, after.Consumers)) == 0
+}
+
+// names spells out some of the consumers in the latest fetch.
+func (a *sharingAttempt) names(ids []string) string {
+	var names []string
+	for _, c := range a.seen.List.Consumers {
+		if slices.Contains(ids, c.ID) {
+			names = append(names, c.Name)
+		}
+	}
+	slices.Sort(names)
+	return plan.List(names)
 }
 
 func (a *sharingAttempt) access() *plan.Access {

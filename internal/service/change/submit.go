@@ -1,13 +1,11 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
-	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
@@ -23,7 +21,7 @@ type Request struct {
 	Propose     bool
 }
 
-// Preview checks steps and works out their warnings, as Submit would.
+// Preview checks steps and works out their warnings, as Submit would. The result is a plan, so its steps carry what it assumes.
 func (s *Service) Preview(ctx context.Context, who rights.Principal, org string, steps []plan.Step) (plan.Plan, error) {
 	v, err := s.open(ctx, who, org)
 	if err == nil {
@@ -32,7 +30,9 @@ func (s *Service) Preview(ctx context.Context, who rights.Principal, org string,
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	return plan.Check(v.Graph, steps, v.Policy)
+	p, err := plan.Check(v.Graph, steps, v.Policy)
+	p.Steps = plan.Assume(v.Graph, p.Steps)
+	return p, err
 }
 
 // Submit stores a change, which is then durable. It does not wait for the steps to run.
@@ -78,15 +78,15 @@ func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.Vi
 		return ledger.Change{}, err
 	}
 	if r.Propose {
-		c.Status, err = ledger.ChangeProposed, checkProposal(p.Steps, c.Reason)
+		c.Status, err = ledger.ChangeProposed, ledger.CheckProposal(p.Steps, c.Reason)
 	} else {
-		c.Acknowledged, err = acknowledged(p.Warnings, r.Acknowledge)
+		c.Consent, err = ledger.Accept(p.Warnings, r.Acknowledge)
 	}
 	c.Steps = make([]ledger.Step, len(p.Steps))
 	for i, step := range p.Steps {
 		c.Steps[i] = ledger.Step{Step: step, ProducerName: nameOf(v, step.Producer), ConsumerName: nameOf(v, step.Consumer)}
 	}
-	notePlannedModes(v, c.Steps)
+	ledger.NotePlannedModes(v.Graph, c.Steps)
 	return c, err
 }
 
@@ -136,41 +136,6 @@ func (s *Service) discover(ctx context.Context, v *catalog.View, steps []plan.St
 		}
 	}
 	return v, nil
-}
-
-func checkProposal(steps []plan.Step, reason string) error {
-	switch {
-	case slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Producer != steps[0].Producer }):
-		return problem.New(problem.Invalid, "one_producer",
-			"A proposal changes one producer, so that its editors can decide. Make one proposal for each.")
-	case reason == "":
-		return problem.New(problem.Invalid, "reason_required", "A proposal needs a reason, for whoever is asked to approve it.")
-	}
-	return nil
-}
-
-// acknowledged returns those of the given codes and ids that mean something, if they cover every warning.
-func acknowledged(warnings []plan.Warning, given []string) ([]string, error) {
-	meant := map[string]bool{}
-	for _, code := range plan.Codes() {
-		meant[code] = true
-	}
-	for _, w := range warnings {
-		meant[w.ID] = true
-	}
-	kept := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(given))), func(entry string) bool { return !meant[entry] })
-	return kept, plan.Acknowledged(warnings, given)
-}
-
-// notePlannedModes gives each step the mode that its producer is expected to have when it runs.
-func notePlannedModes(v *catalog.View, steps []ledger.Step) {
-	modes := map[string]topology.Sharing{}
-	for i := range steps {
-		step := &steps[i]
-		producer, _ := v.Find(step.Producer)
-		step.PlannedFrom = cmp.Or(modes[producer.ID], producer.Sharing)
-		modes[producer.ID] = cmp.Or(step.Sharing, step.PlannedFrom)
-	}
 }
 
 func nameOf(v *catalog.View, id string) string {

@@ -3,12 +3,10 @@ package change
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
-	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/catalog"
 )
@@ -19,7 +17,7 @@ func (s *Service) PreviewUndo(ctx context.Context, who rights.Principal, org, id
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	steps, err := inverse(v, c)
+	steps, err := c.Inverse(v.Graph)
 	if err != nil {
 		return plan.Plan{}, err
 	}
@@ -32,7 +30,7 @@ func (s *Service) Undo(ctx context.Context, who rights.Principal, org, id string
 	if err != nil {
 		return ledger.Change{}, err
 	}
-	steps, err := inverse(v, c)
+	steps, err := c.Inverse(v.Graph)
 	if err != nil {
 		return ledger.Change{}, cmp.Or(s.authorize(who, v, c.PlanSteps()), err)
 	}
@@ -45,21 +43,11 @@ func (s *Service) Undo(ctx context.Context, who rights.Principal, org, id string
 	return s.store.SubmitChange(ctx, undo)
 }
 
-func inverse(v *catalog.View, c ledger.Change) ([]plan.Step, error) {
-	if !c.Status.Finished() {
-		return nil, problem.New(problem.Conflict, "not_finished", "This change is %s. Only one that has run to its end can be undone.", c.Status)
+// MayUndo reports whether c can be undone as things stand, and who may apply that or else propose it.
+func (s *Service) MayUndo(who rights.Principal, v *catalog.View, c ledger.Change) bool {
+	steps, err := c.Inverse(v.Graph)
+	if err != nil {
+		return false
 	}
-	outcomes := make([]plan.Outcome, len(c.Steps))
-	for i, step := range c.Steps {
-		outcomes[i] = plan.Outcome{Step: step.Step, Changed: changed(step), Before: step.Before, After: step.After}
-	}
-	return plan.Undo(v.Graph, outcomes)
-}
-
-// changed also holds for a set_sharing step that failed halfway.
-func changed(step ledger.Step) bool {
-	if before, after := step.Before, step.After; before != nil && after != nil {
-		return before.Sharing != after.Sharing || !slices.Equal(before.Consumers, after.Consumers)
-	}
-	return step.Status == ledger.StepApplied
+	return s.MayApply(who, v, steps) || !s.readOnly && ledger.CheckProposal(steps, "Undo") == nil
 }

@@ -3,15 +3,17 @@ package change
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/catalog"
 )
 
-// vet stores the fresh read, and fails the pending steps that would no longer be accepted.
+// vet stores the latest fetch, and fails the pending steps that would no longer be accepted.
 // Rights, rules, tags, the mode and the readers may all have moved since submission.
 func (a *attempt) vet(ctx context.Context) error {
 	if err := a.record(ctx); err != nil {
@@ -25,42 +27,75 @@ func (a *attempt) vet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var refusal string
-	switch {
-	case a.readOnly:
-		refusal = hcp.ErrReadOnly.Error()
-	case !who.CanEdit(a.Change.Org, &topology.Workspace{Settings: a.seen.Settings}):
-		refusal = who.Name + " no longer has the right to change who reads " + a.seen.Name + "."
-	default:
+	refusal := a.refusal(who, v)
+	if refusal == "" {
 		a.check(v, a.pending())
 		return nil
 	}
 	for _, step := range a.pending() {
-		fail(step, refusal)
+		step.Fail(refusal)
 	}
 	return nil
 }
 
+// refusal says why who may not change the producer as it is now, if they may not.
+func (a *attempt) refusal(who rights.Principal, v *catalog.View) string {
+	fresh := &topology.Workspace{Settings: a.seen.Settings}
+	stored, known := v.Find(a.ProducerID)
+	if known && fresh.Project.Name == "" && fresh.Project.ID == stored.Project.ID {
+		// Some servers give only the project's id with a workspace.
+		fresh.Project = stored.Project
+	}
+	switch {
+	case a.readOnly:
+		return hcp.ErrReadOnly.Error()
+	case who.CanEdit(a.Change.Org, fresh):
+		return ""
+	case !fresh.BindingsKnown && who.CanEdit(a.Change.Org, stored):
+		return "Weir could not fetch the tags of " + fresh.Name + ", so it cannot tell whether " + who.Name + " may still change who reads it."
+	}
+	return who.Name + " no longer has the right to change who reads " + fresh.Name + "."
+}
+
 // check halves the steps until it has found those at fault.
 func (a *attempt) check(v *catalog.View, steps []*ledger.Step) {
+	if len(steps) == 0 {
+		return
+	}
 	planned := make([]plan.Step, len(steps))
 	for i, step := range steps {
 		planned[i] = step.Step
 	}
 	p, err := plan.Check(v.Graph, planned, v.Policy)
-	if err == nil {
-		// The other warnings were weighed for the change as a whole, which holds while the mode is the one planned from.
-		if steps[0].PlannedFrom == a.seen.Sharing {
-			p.Warnings = slices.DeleteFunc(p.Warnings, func(w plan.Warning) bool { return w.Code != plan.ReadSeen })
-		}
-		err = plan.Acknowledged(p.Warnings, a.Change.Acknowledged)
+	arisen := a.Change.Unaccepted(p.Warnings, steps[0].PlannedFrom == a.seen.Sharing)
+	switch step := steps[0]; {
+	case err == nil && len(arisen) == 0:
+	case len(steps) > 1:
+		a.check(v, steps[:len(steps)/2])
+		a.check(v, steps[len(steps)/2:])
+	case err != nil:
+		step.Fail("Weir stopped this step because things have changed since it was accepted. " + err.Error())
+	case step.Action == plan.SetSharing && step.Attempts < inspectionAttempts && onlyReadsUnknown(arisen):
+		// After every apply, a workspace's reads are unknown for the moment that it takes to download its state.
+		a.retry(step, describe(arisen))
+	default:
+		step.Fail("Weir stopped this step because of a warning that arose after it was accepted. " + describe(arisen) + " Make a new plan to review it.")
 	}
-	switch half := len(steps) / 2; {
-	case err == nil:
-	case len(steps) == 1:
-		fail(steps[0], "Things have changed since this was accepted. "+err.Error())
-	case half > 0:
-		a.check(v, steps[:half])
-		a.check(v, steps[half:])
+}
+
+func onlyReadsUnknown(warnings []plan.Warning) bool {
+	return !slices.ContainsFunc(warnings, func(w plan.Warning) bool { return w.Code != plan.ReadsUnknown })
+}
+
+// describe gives the first few warnings with their codes.
+func describe(warnings []plan.Warning) string {
+	const shown = 3
+	var parts []string
+	for _, w := range warnings[:min(shown, len(warnings))] {
+		parts = append(parts, w.Code+": "+w.Message)
 	}
+	if more := len(warnings) - shown; more > 0 {
+		parts = append(parts, "And "+topology.Count(more, "more warning")+".")
+	}
+	return strings.Join(parts, " ")
 }

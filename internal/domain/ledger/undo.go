@@ -1,0 +1,20 @@
+package ledger
+
+import (
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// Inverse returns the steps that take the change back, or the reason why it cannot be undone.
+func (c Change) Inverse(g *topology.Graph) ([]plan.Step, error) {
+	if !c.Status.Finished() {
+		return nil, problem.New(problem.Conflict, "not_finished", "This change is %s. Only a change that has finished running can be undone.", c.Status)
+	}
+	outcomes := make([]plan.Outcome, len(c.Steps))
+	for i, step := range c.Steps {
+		outcomes[i] = plan.Outcome{Step: step.Step, Changed: step.Changed(), Before: step.Before, After: step.After}
+	}
+	steps, err := plan.Undo(g, outcomes)
+	return plan.Assume(g, steps), err
+}

@@ -1,0 +1,34 @@
+package change
+
+import (
+	"context"
+
+	"github.com/weir/weir/internal/platform/jobs"
+	"github.com/weir/weir/internal/store"
+)
+
+const producersInFlight = 4
+
+// Job applies accepted changes and follows up calls of unknown fate, for one term of the upstream lock.
+func (s *Service) Job(lease *store.Lease) jobs.Job {
+	return jobs.Job{Queue: store.QueueChanges, Width: producersInFlight, Next: func(ctx context.Context) ([]jobs.Task, error) {
+		orgs, err := lease.DueRechecks(ctx)
+		if err != nil {
+			return nil, err
+		}
+		var tasks []jobs.Task
+		for _, org := range orgs {
+			tasks = append(tasks, jobs.Task{Key: "recheck " + org, Run: func(ctx context.Context) error { return lease.Recheck(ctx, org) }})
+		}
+		writes, err := lease.DueWrites(ctx)
+		for _, due := range writes {
+			task := jobs.Task{Key: due.Org + "/" + due.ProducerID, Run: func(ctx context.Context) error { return s.apply(ctx, lease, due) }}
+			// Sharing a key, producers narrow one at a time.
+			if due.Narrows {
+				task.Key = "narrow"
+			}
+			tasks = append(tasks, task)
+		}
+		return tasks, err
+	}}
+}
