@@ -1,4 +1,4 @@
-package tfstate
+package jsonscan
 
 import (
 	"strconv"
@@ -9,37 +9,44 @@ import (
 )
 
 const (
-	// maxText bounds each kept string. Workspace names are far shorter; a longer address is cut.
-	maxText = 512
-	cutMark = "…"
+	// MaxText bounds each string that is returned.
+	MaxText = 512
+	// CutMark ends a string that was longer.
+	CutMark = "…"
 )
 
-// text consumes any value, and returns it if it is a string or a number, which Terraform converts to one.
-func (s *scanner) text() string {
-	c := s.peek()
-	s.skip()
+// Text consumes any value, and returns it if it is a string or a number, which Terraform converts to one.
+func (s *Scanner) Text() string {
+	c := s.Peek()
+	s.Skip()
 	if c != '"' && c != '-' && !isDigit(c) {
 		return ""
 	}
 	return s.keptText()
 }
 
-// integer consumes a whole number that is not negative.
-func (s *scanner) integer(what string) int64 {
+// True consumes any value, and reports whether it is true or the string "true".
+func (s *Scanner) True() bool {
+	literal := s.Peek() == 't'
+	return s.Text() == "true" || literal
+}
+
+// Integer consumes a whole number that is not negative.
+func (s *Scanner) Integer(what string) int64 {
 	s.skipSpace()
 	s.scanNumber()
 	n, err := strconv.ParseInt(string(s.kept), 10, 64)
 	if err != nil || n < 0 {
-		s.expected(what)
+		s.Expected(what)
 	}
 	return n
 }
 
 // keptText returns the latest string or number as valid UTF-8 with no control characters.
-func (s *scanner) keptText() string {
+func (s *Scanner) keptText() string {
 	text := string(s.kept)
-	if len(text) > maxText {
-		text = strings.ToValidUTF8(text[:maxText], "") + cutMark
+	if len(text) > MaxText {
+		text = strings.ToValidUTF8(text[:MaxText], "") + CutMark
 	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
@@ -49,19 +56,19 @@ func (s *scanner) keptText() string {
 	}, text)
 }
 
-func (s *scanner) keep(b []byte) {
+func (s *Scanner) keep(b []byte) {
 	s.kept = append(s.kept, b[:min(len(b), cap(s.kept)-len(s.kept))]...)
 }
 
-func (s *scanner) keepRune(r rune) {
+func (s *Scanner) keepRune(r rune) {
 	var b [utf8.UTFMax]byte
 	s.keep(utf8.AppendRune(b[:0], r))
 }
 
-func (s *scanner) scanString() {
+func (s *Scanner) scanString() {
 	s.kept = s.kept[:0]
 	if !s.accept('"') {
-		s.expected("a string")
+		s.Expected("a string")
 	}
 	for s.err == nil {
 		plain := plainPrefix(s.buf[s.pos:])
@@ -73,7 +80,7 @@ func (s *scanner) scanString() {
 		case s.accept('\\'):
 			s.scanEscapes()
 		case s.current() < ' ':
-			s.expected("the end of a string")
+			s.Expected("the end of a string")
 		}
 	}
 }
@@ -92,7 +99,7 @@ func plainPrefix(b []byte) []byte {
 }
 
 // scanEscapes reads what follows a backslash, and the next escape too if the two may be a surrogate pair.
-func (s *scanner) scanEscapes() {
+func (s *Scanner) scanEscapes() {
 	r := s.escape()
 	for utf16.IsSurrogate(r) && s.accept('\\') {
 		next := s.escape()
@@ -106,19 +113,19 @@ func (s *scanner) scanEscapes() {
 	s.keepRune(r)
 }
 
-func (s *scanner) escape() rune {
+func (s *Scanner) escape() rune {
 	if i := strings.IndexByte(`"\/bfnrt`, s.current()); i >= 0 {
 		s.pos++
 		return rune("\"\\/\b\f\n\r\t"[i])
 	}
 	if !s.accept('u') {
-		s.expected("an escape")
+		s.Expected("an escape")
 	}
 	var r rune
 	for range 4 {
 		digit := strings.IndexByte("0123456789abcdefABCDEF", s.current())
 		if digit < 0 {
-			s.expected("an escape")
+			s.Expected("an escape")
 			return 0
 		}
 		if digit >= 16 {
@@ -130,7 +137,7 @@ func (s *scanner) escape() rune {
 	return r
 }
 
-func (s *scanner) scanNumber() {
+func (s *Scanner) scanNumber() {
 	s.kept = s.kept[:0]
 	s.keepOneOf("-")
 	if !s.keepOneOf("0") {
@@ -145,16 +152,16 @@ func (s *scanner) scanNumber() {
 	}
 }
 
-func (s *scanner) scanDigits() {
+func (s *Scanner) scanDigits() {
 	if !isDigit(s.current()) {
-		s.expected("a JSON value")
+		s.Expected("a JSON value")
 	}
 	for isDigit(s.current()) {
 		s.keepCurrent()
 	}
 }
 
-func (s *scanner) keepOneOf(set string) bool {
+func (s *Scanner) keepOneOf(set string) bool {
 	if strings.IndexByte(set, s.current()) < 0 {
 		return false
 	}
@@ -162,7 +169,7 @@ func (s *scanner) keepOneOf(set string) bool {
 	return true
 }
 
-func (s *scanner) keepCurrent() {
+func (s *Scanner) keepCurrent() {
 	s.keep(s.buf[s.pos : s.pos+1])
 	s.pos++
 }

@@ -1,4 +1,5 @@
-package tfstate
+// Package jsonscan walks a JSON document of any size in constant memory. Its errors never quote the document.
+package jsonscan
 
 import (
 	"errors"
@@ -10,11 +11,20 @@ import (
 const (
 	bufferSize = 64 << 10
 	maxDepth   = 10_000
+
+	byteOrderMark = "\xef\xbb\xbf"
 )
 
-// scanner validates JSON as it passes, in constant memory. encoding/json cannot: even its
+// The ways in which a document is refused. Any other error is the reader's, or one given to Fail.
+var (
+	ErrTooLarge   = errors.New("the document is too large")
+	ErrTruncated  = errors.New("the document ends too early")
+	ErrUnexpected = errors.New("expected")
+)
+
+// Scanner validates JSON as it passes, in constant memory. encoding/json cannot: even its
 // token reader holds each string whole. After the first error every method does nothing.
-type scanner struct {
+type Scanner struct {
 	r      io.Reader
 	buf    []byte
 	pos    int
@@ -26,27 +36,46 @@ type scanner struct {
 	err    error
 }
 
-func newScanner(r io.Reader, limit int64) *scanner {
-	return &scanner{r: r, buf: make([]byte, 0, bufferSize), limit: limit, kept: make([]byte, 0, maxText+1)}
+// New returns a scanner that reads at most limit bytes.
+func New(r io.Reader, limit int64) *Scanner {
+	return &Scanner{r: r, buf: make([]byte, 0, bufferSize), limit: limit, kept: make([]byte, 0, MaxText+1)}
 }
 
-func (s *scanner) fail(err error) {
+// Err returns the first error.
+func (s *Scanner) Err() error { return s.err }
+
+// Start consumes the byte order mark that may open a document.
+func (s *Scanner) Start() {
+	if s.current() == byteOrderMark[0] {
+		s.literal(byteOrderMark)
+	}
+}
+
+// End consumes the rest of the stream, which must be blank.
+func (s *Scanner) End() {
+	if s.skipSpace(); s.more() {
+		s.Expected("nothing more")
+	}
+}
+
+// Fail ends the scan with err, unless it has failed already.
+func (s *Scanner) Fail(err error) {
 	if s.err == nil {
 		s.err = err
 	}
 	s.pos = len(s.buf)
 }
 
-// expected reports a fault by its position alone, as the content may be secret.
-func (s *scanner) expected(what string) {
-	s.fail(fmt.Errorf("%w: expected %s near byte %d", ErrNotState, what, s.offset+int64(s.pos)))
+// Expected reports a fault by its position alone, as the content may be secret.
+func (s *Scanner) Expected(what string) {
+	s.Fail(fmt.Errorf("%w %s near byte %d", ErrUnexpected, what, s.offset+int64(s.pos)))
 }
 
 // more reports whether a byte is waiting. A clean end of the stream is no error here.
-func (s *scanner) more() bool {
+func (s *Scanner) more() bool {
 	for s.pos == len(s.buf) {
 		if s.end != nil && !errors.Is(s.end, io.EOF) {
-			s.fail(fmt.Errorf("read the state: %w", s.end))
+			s.Fail(fmt.Errorf("read the document: %w", s.end))
 		}
 		if s.err != nil || s.end != nil {
 			return false
@@ -56,22 +85,22 @@ func (s *scanner) more() bool {
 		n, s.end = s.r.Read(s.buf[:cap(s.buf)])
 		s.buf, s.pos = s.buf[:n], 0
 		if s.offset+int64(n) > s.limit {
-			s.fail(ErrTooLarge)
+			s.Fail(ErrTooLarge)
 		}
 	}
 	return true
 }
 
 // current returns the waiting byte, or 0 at an error. Inside a document the stream may not end.
-func (s *scanner) current() byte {
+func (s *Scanner) current() byte {
 	if !s.more() {
-		s.fail(ErrTruncated)
+		s.Fail(ErrTruncated)
 		return 0
 	}
 	return s.buf[s.pos]
 }
 
-func (s *scanner) accept(c byte) bool {
+func (s *Scanner) accept(c byte) bool {
 	if s.current() != c {
 		return false
 	}
@@ -79,7 +108,7 @@ func (s *scanner) accept(c byte) bool {
 	return true
 }
 
-func (s *scanner) skipSpace() {
+func (s *Scanner) skipSpace() {
 	for s.more() {
 		if c := s.buf[s.pos]; c != ' ' && c != '\n' && c != '\t' && c != '\r' {
 			return
@@ -88,65 +117,65 @@ func (s *scanner) skipSpace() {
 	}
 }
 
-// peek returns the first byte of the next token.
-func (s *scanner) peek() byte {
+// Peek returns the first byte of the next token.
+func (s *Scanner) Peek() byte {
 	s.skipSpace()
 	return s.current()
 }
 
-func (s *scanner) literal(word string) {
+func (s *Scanner) literal(word string) {
 	for i := range len(word) {
 		if !s.accept(word[i]) {
-			s.expected("a JSON value")
+			s.Expected("a JSON value")
 			return
 		}
 	}
 }
 
 // open enters an object or array and reports whether it has an item. null counts as an empty one.
-func (s *scanner) open(opening, closing byte, what string) bool {
-	if s.peek() == 'n' {
+func (s *Scanner) open(opening, closing byte, what string) bool {
+	if s.Peek() == 'n' {
 		s.literal("null")
 		return false
 	}
 	if !s.accept(opening) {
-		s.expected(what)
+		s.Expected(what)
 		return false
 	}
-	if s.peek() == closing {
+	if s.Peek() == closing {
 		s.pos++
 		return false
 	}
 	if s.depth++; s.depth > maxDepth {
-		s.expected("less nesting")
+		s.Expected("less nesting")
 	}
 	return s.err == nil
 }
 
 // another moves past an item and reports whether one follows.
-func (s *scanner) another(closing byte) bool {
+func (s *Scanner) another(closing byte) bool {
 	s.skipSpace()
 	if s.accept(',') {
 		return true
 	}
 	if !s.accept(closing) {
-		s.expected("a comma or a closing bracket")
+		s.Expected("a comma or a closing bracket")
 	}
 	s.depth--
 	return false
 }
 
-func (s *scanner) key() {
+func (s *Scanner) key() {
 	s.skipSpace()
 	s.scanString()
 	s.skipSpace()
 	if !s.accept(':') {
-		s.expected("a colon")
+		s.Expected("a colon")
 	}
 }
 
-// members yields the keys of an object. The loop's body must consume each value.
-func (s *scanner) members() iter.Seq[string] {
+// Members yields the keys of an object. The loop's body must consume each value.
+func (s *Scanner) Members() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for ok := s.open('{', '}', "an object"); ok; ok = s.another('}') {
 			if s.key(); s.err != nil || !yield(s.keptText()) {
@@ -156,8 +185,8 @@ func (s *scanner) members() iter.Seq[string] {
 	}
 }
 
-// elements runs the loop's body, which must consume the value, for each element of an array.
-func (s *scanner) elements() func(func() bool) {
+// Elements runs the loop's body, which must consume the value, for each element of an array.
+func (s *Scanner) Elements() func(func() bool) {
 	return func(yield func() bool) {
 		for ok := s.open('[', ']', "an array"); ok; ok = s.another(']') {
 			if !yield() {
@@ -167,17 +196,17 @@ func (s *scanner) elements() func(func() bool) {
 	}
 }
 
-// skip consumes any value without allocating.
-func (s *scanner) skip() {
-	switch s.peek() {
+// Skip consumes any value without allocating.
+func (s *Scanner) Skip() {
+	switch s.Peek() {
 	case '{':
 		for ok := s.open('{', '}', "an object"); ok; ok = s.another('}') {
 			s.key()
-			s.skip()
+			s.Skip()
 		}
 	case '[':
 		for ok := s.open('[', ']', "an array"); ok; ok = s.another(']') {
-			s.skip()
+			s.Skip()
 		}
 	case '"':
 		s.scanString()

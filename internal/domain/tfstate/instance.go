@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/jsonscan"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -12,17 +13,20 @@ const defaultWorkspace = "default"
 // instance is the attributes of one resource instance that can name a workspace.
 type instance struct {
 	kind, address string
-	data          bool
+	data, global  bool
 
 	backend, workspace, environment string
-	organization, workspaceID       string
+	organization, id, workspaceID   string
 	config                          struct{ hostname, organization, name, prefix string }
+	// atlas is the config of the backend of that name, whose name is "organization/workspace".
+	atlas struct{ address, name string }
 }
 
 func (in *instance) cost() int {
 	c := in.config
 	return instanceCost + len(in.address) + len(in.backend) + len(in.workspace) + len(in.environment) +
-		len(in.organization) + len(in.workspaceID) + len(c.hostname) + len(c.organization) + len(c.name) + len(c.prefix)
+		len(in.organization) + len(in.workspaceID) + len(c.hostname) + len(c.organization) + len(c.name) + len(c.prefix) +
+		len(in.id) + len(in.atlas.address) + len(in.atlas.name)
 }
 
 // field returns where the attribute at a dotted path is kept, or nil.
@@ -36,6 +40,12 @@ func (in *instance) field(path string) *string {
 		return &in.environment
 	case "organization":
 		return &in.organization
+	case "id":
+		return &in.id
+	case "config.address":
+		return &in.atlas.address
+	case "config.name":
+		return &in.atlas.name
 	case "workspace_id":
 		return &in.workspaceID
 	case "config.hostname":
@@ -52,7 +62,7 @@ func (in *instance) field(path string) *string {
 
 // attributes reads both the nested form and the flat one, which has the same paths as dotted keys.
 func (p *parser) attributes(in *instance) {
-	for key := range p.members() {
+	for key := range p.Members() {
 		if strings.HasPrefix(key, "config.") {
 			key = withoutIndexes(key)
 		}
@@ -64,13 +74,15 @@ func (p *parser) attribute(in *instance, path string) {
 	block := path == "config" || path == "config.workspaces"
 	switch field := in.field(path); {
 	case field != nil:
-		*field = cmp.Or(p.text(), *field)
-	case block && p.peek() == '[':
-		for range p.elements() {
+		*field = cmp.Or(p.Text(), *field)
+	case path == "global_remote_state":
+		in.global = p.True()
+	case block && p.Peek() == '[':
+		for range p.Elements() {
 			p.attribute(in, path)
 		}
-	case block && p.peek() == '{':
-		for key := range p.members() {
+	case block && p.Peek() == '{':
+		for key := range p.Members() {
 			if key == "value" { // The wrapper of a value whose type is dynamic.
 				p.attribute(in, path)
 			} else {
@@ -78,7 +90,7 @@ func (p *parser) attribute(in *instance, path string) {
 			}
 		}
 	default:
-		p.skip()
+		p.Skip()
 	}
 }
 
@@ -103,13 +115,21 @@ func (in *instance) read() (topology.Read, bool) {
 	case in.kind != typeRemoteState:
 		return topology.Read{}, false
 	case in.backend == "remote" || in.backend == "cloud":
-		read.Host = topology.CanonicalHost(cmp.Or(in.config.hostname, topology.DefaultHost))
-		read.Organization, read.Workspace = in.config.organization, in.producer()
+		read.Host, read.Organization, read.Workspace = topology.CanonicalHost(in.config.hostname), in.config.organization, in.producer()
+		// Without a hostname, cloud takes the run's TF_CLOUD_HOSTNAME, which state does not show.
+		if read.Host == "" && in.backend == "remote" {
+			read.Host = topology.DefaultHost
+		}
+	case in.backend == "atlas":
+		// Its address, likewise, may come from the run's ATLAS_ADDRESS.
+		host := strings.TrimPrefix(strings.TrimPrefix(in.atlas.address, "https://"), "http://")
+		read.Host = topology.CanonicalHost(strings.TrimSuffix(host, "/"))
+		read.Organization, read.Workspace, _ = strings.Cut(in.atlas.name, "/")
 	case in.backend != "":
 		return topology.Read{}, false
 	}
 	// A host with more in it than a name and port could hold a password.
-	if read.Opaque() || strings.ContainsAny(read.Host, "@/?# ") || strings.Contains(read.Host+read.Organization+read.Workspace, cutMark) {
+	if read.Opaque() || strings.ContainsAny(read.Host, "@/?# ") || strings.Contains(read.Host+read.Organization+read.Workspace, jsonscan.CutMark) {
 		return opaque, true
 	}
 	return read, true
@@ -133,7 +153,15 @@ func (in *instance) producer() string {
 	return ""
 }
 
+// ownership counts a tfe_workspace only while it shares globally: otherwise its apply leaves sharing alone, unless the code
+// lists consumers, which state cannot tell from those that it merely recorded.
 func (in *instance) ownership() (topology.Ownership, bool) {
-	ok := in.kind == typeSettings && !in.data && in.workspaceID != "" && !strings.HasSuffix(in.workspaceID, cutMark)
-	return topology.Ownership{ProducerID: in.workspaceID, Address: in.address}, ok
+	own := topology.Ownership{Address: in.address}
+	switch {
+	case in.kind == typeSettings:
+		own.ProducerID = in.workspaceID
+	case in.kind == typeWorkspace && in.global:
+		own.ProducerID, own.GlobalOnly = in.id, true
+	}
+	return own, !in.data && own.ProducerID != "" && !strings.HasSuffix(own.ProducerID, jsonscan.CutMark)
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/jsonscan"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -12,9 +13,9 @@ const (
 	typeRemoteState = string(topology.RemoteState)
 	typeOutputs     = string(topology.TFEOutputs)
 	typeSettings    = "tfe_workspace_settings"
+	typeWorkspace   = "tfe_workspace"
 
-	newestFormat  = 4
-	byteOrderMark = "\xef\xbb\xbf"
+	newestFormat = 4
 
 	// maxKept bounds the memory of the result, and apart from it that of the instances
 	// which wait for their resource's type. It is room for over 20,000 instances.
@@ -24,7 +25,7 @@ const (
 
 // parser walks the few levels of a state that can lead to a read, and skips the rest.
 type parser struct {
-	*scanner
+	*jsonscan.Scanner
 	serial int64
 	reads  []topology.Read
 	owns   []topology.Ownership
@@ -44,65 +45,61 @@ func (w *waiting) add(in instance) {
 }
 
 func (p *parser) document() {
-	if p.current() == byteOrderMark[0] {
-		p.literal(byteOrderMark)
-	}
+	p.Start()
 	var version int64
 	var hasBody bool
-	for key := range p.members() {
+	for key := range p.Members() {
 		switch key {
 		case "version":
-			version = p.integer("a format version")
+			version = p.Integer("a format version")
 		case "serial":
-			p.serial, hasBody = p.integer("a serial"), true
+			p.serial, hasBody = p.Integer("a serial"), true
 		case "resources":
 			hasBody = true
-			for range p.elements() {
+			for range p.Elements() {
 				p.resource()
 			}
 		case "modules":
 			hasBody = true
-			for range p.elements() {
+			for range p.Elements() {
 				p.legacyModule()
 			}
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
-	p.skipSpace()
+	p.End()
 	switch {
-	case p.more():
-		p.expected("nothing more")
 	case version == 0 || !hasBody:
-		p.fail(fmt.Errorf("%w: it lacks a format version, or both serial and resources", ErrNotState))
+		p.Fail(fmt.Errorf("%w: it lacks a format version, or both serial and resources", ErrNotState))
 	case version > newestFormat:
-		p.fail(fmt.Errorf("%w in a format that Weir knows (1 to %d)", ErrNotState, newestFormat))
+		p.Fail(fmt.Errorf("%w in a format that Weir knows (1 to %d)", ErrNotState, newestFormat))
 	}
 }
 
 func (p *parser) resource() {
 	var module, mode, kind, name string
 	var found waiting
-	for key := range p.members() {
+	for key := range p.Members() {
 		switch {
 		case key == "module":
-			module = p.text()
+			module = p.Text()
 		case key == "mode":
-			mode = p.text()
+			mode = p.Text()
 		case key == "type":
-			kind = p.text()
+			kind = p.Text()
 		case key == "name":
-			name = p.text()
+			name = p.Text()
 		case key == "instances" && (kind == "" || Relevant(kind)):
-			for range p.elements() {
+			for range p.Elements() {
 				found.add(p.instance())
 			}
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 	if kind == "" {
-		p.expected("a resource with a type")
+		p.Expected("a resource with a type")
 	}
 	if !Relevant(kind) {
 		return
@@ -122,11 +119,11 @@ func (p *parser) resource() {
 
 func (p *parser) instance() instance {
 	var in instance
-	for key := range p.members() {
+	for key := range p.Members() {
 		switch key {
 		case "index_key":
-			quoted := p.peek() == '"'
-			if index := p.text(); quoted {
+			quoted := p.Peek() == '"'
+			if index := p.Text(); quoted {
 				in.address = "[" + strconv.Quote(index) + "]"
 			} else if index != "" {
 				in.address = "[" + index + "]"
@@ -134,7 +131,7 @@ func (p *parser) instance() instance {
 		case "attributes", "attributes_flat":
 			p.attributes(&in)
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 	return in
@@ -144,16 +141,16 @@ func (p *parser) instance() instance {
 func (p *parser) legacyModule() {
 	var prefix string
 	var found waiting
-	for key := range p.members() {
+	for key := range p.Members() {
 		switch key {
 		case "path":
 			prefix = p.legacyPath()
 		case "resources":
-			for address := range p.members() {
+			for address := range p.Members() {
 				p.legacyResource(address, &found)
 			}
 		default:
-			p.skip()
+			p.Skip()
 		}
 	}
 	p.record(prefix, found)
@@ -162,8 +159,8 @@ func (p *parser) legacyModule() {
 // legacyPath turns ["root","a","b"] into "module.a.module.b.".
 func (p *parser) legacyPath() string {
 	prefix, root := "", true
-	for range p.elements() {
-		if name := p.text(); !root && len(prefix) < maxText {
+	for range p.Elements() {
+		if name := p.Text(); !root && len(prefix) < jsonscan.MaxText {
 			prefix += "module." + name + "."
 		}
 		root = false
@@ -177,22 +174,22 @@ func (p *parser) legacyResource(address string, found *waiting) {
 	rest, data := strings.CutPrefix(address, "data.")
 	in.data = data
 	if in.kind, rest, _ = strings.Cut(rest, "."); !Relevant(in.kind) {
-		p.skip()
+		p.Skip()
 		return
 	}
 	if _, index, ok := strings.Cut(rest, "."); ok {
 		in.address = strings.TrimSuffix(address, "."+index) + "[" + index + "]"
 	}
-	for key := range p.members() {
+	for key := range p.Members() {
 		if key != "primary" {
-			p.skip()
+			p.Skip()
 			continue
 		}
-		for key := range p.members() {
+		for key := range p.Members() {
 			if key == "attributes" {
 				p.attributes(&in)
 			} else {
-				p.skip()
+				p.Skip()
 			}
 		}
 	}
@@ -201,7 +198,7 @@ func (p *parser) legacyResource(address string, found *waiting) {
 
 func (p *parser) record(prefix string, found waiting) {
 	if found.spent > maxKept {
-		p.fail(ErrTooMany)
+		p.Fail(ErrTooMany)
 	}
 	for _, in := range found.instances {
 		in.address = prefix + in.address
@@ -213,7 +210,7 @@ func (p *parser) record(prefix string, found waiting) {
 			continue
 		}
 		if p.spent += in.cost(); p.spent > maxKept {
-			p.fail(ErrTooMany)
+			p.Fail(ErrTooMany)
 			return
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/weir/weir/internal/domain/jsonscan"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -32,9 +33,17 @@ type State struct {
 
 // Parse reads a raw state of format 1 to 4 to its end. Its errors never quote the state.
 func Parse(r io.Reader) (State, error) {
-	p := parser{scanner: newScanner(r, MaxSize)}
-	if p.document(); p.err != nil {
-		return State{}, p.err
+	p := parser{Scanner: jsonscan.New(r, MaxSize)}
+	p.document()
+	switch err := p.Err(); {
+	case errors.Is(err, jsonscan.ErrTooLarge):
+		return State{}, ErrTooLarge
+	case errors.Is(err, jsonscan.ErrTruncated):
+		return State{}, ErrTruncated
+	case errors.Is(err, jsonscan.ErrUnexpected):
+		return State{}, fmt.Errorf("%w: %w", ErrNotState, err)
+	case err != nil:
+		return State{}, err
 	}
 	return State{
 		Serial: p.serial,
@@ -45,7 +54,7 @@ func Parse(r io.Reader) (State, error) {
 
 // Relevant reports whether Parse finds anything in resources of this type.
 func Relevant(resourceType string) bool {
-	return resourceType == typeRemoteState || resourceType == typeOutputs || resourceType == typeSettings
+	return resourceType == typeRemoteState || resourceType == typeOutputs || resourceType == typeSettings || resourceType == typeWorkspace
 }
 
 // byAddress sorts items, and numbers those that share an address, as they do when cut or deposed.

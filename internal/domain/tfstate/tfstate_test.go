@@ -130,7 +130,19 @@ func TestForms(t *testing.T) {
 			"name":"o","type":"tfe_outputs","mode":"data","module":"module.m"}`), []string{`module.m.data.tfe_outputs.o["k\"1"] /acme/net`}},
 		"workspaces as a list": {withAttributes(`"backend":"remote","config":{"value":{"organization":"acme","workspaces":[{"name":"net"}]}}`), []string{a + net}},
 		"escapes":              {withAttributes(`"b\u0061ckend":"remote","config":{"organization":"\ud83d\ude00\ud83d","workspaces":{"name":"n\u0000"}}`), []string{a + " app.terraform.io/😀\uFFFD/n\uFFFD"}},
-		"cloud by tags":        {withAttributes(`"backend":"cloud","workspace":"net","config":{"organization":"acme","workspaces":{"tags":["x"]}}`), []string{a + net}},
+		"cloud by tags":        {withAttributes(`"backend":"cloud","workspace":"net","config":{"organization":"acme","workspaces":{"tags":["x"]}}`), []string{a + " /acme/net"}},
+		"atlas":                {withAttributes(`"backend":"atlas","config":{"name":"acme/net","access_token":"CANARY"}`), []string{a + " /acme/net"}},
+		"atlas with an address": {
+			withAttributes(`"backend":"atlas","config.1.name":"acme/net","config.1.address":"https://TFE.example.test/"`), []string{a + " tfe.example.test/acme/net"},
+		},
+		"atlas with a password": {withAttributes(`"backend":"atlas","config":{"name":"acme/net","address":"https://me:CANARY@example.test"}`), []string{opaque}},
+		"workspace resources": {
+			withResources(`{"mode":"managed","type":"tfe_workspace","name":"a","instances":[
+				{"index_key":0,"attributes":{"id":"ws-1","global_remote_state":true}},{"index_key":1,"attributes":{"id":"ws-2","global_remote_state":false}},
+				{"index_key":2,"attributes_flat":{"global_remote_state":"true","id":"ws-3"}}]},
+				{"mode":"data","type":"tfe_workspace","name":"b","instances":[{"attributes":{"id":"ws-4","global_remote_state":true}}]}`),
+			[]string{"tfe_workspace.a[0] owns ws-1", "tfe_workspace.a[2] owns ws-3"},
+		},
 		"another backend":      {withAttributes(`"backend":"s3","config":{"organization":"acme","workspaces":{"name":"net"}}`), nil},
 		"no config":            {withAttributes(`"backend":"remote"`), []string{opaque}},
 		"a prefix alone":       {withAttributes(`"backend":"remote","workspace":"default","config":{"organization":"acme","workspaces":{"prefix":"net-"}}`), []string{opaque}},
