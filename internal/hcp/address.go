@@ -30,10 +30,7 @@ func ResolveAddress(address, hostname string) (string, error) {
 // parseAddress keeps scheme and host, so that a URL copied from the browser works. Its errors
 // do not repeat the address, which may hold a password or be a token in the wrong variable.
 func parseAddress(address string) (*url.URL, error) {
-	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
-		address = "https://" + address
-	}
-	u, err := url.Parse(address)
+	u, err := url.Parse(withScheme(address))
 	switch {
 	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
 		return nil, errors.New("the upstream address is not a URL such as https://tfe.example.com; check TFE_ADDRESS and TFE_HOSTNAME")

@@ -61,7 +61,7 @@ func (c *Client) get(ctx context.Context, req call, decode func(body []byte) err
 	})
 }
 
-// write sends a payload once, or again after a 429, which says that nothing was done.
+// write sends a payload once, or again after a 429 or with a newer token after a 401: both say that nothing was done.
 func (c *Client) write(ctx context.Context, method string, req call, payload any) (reply []byte, err error) {
 	if c.readOnly {
 		return nil, ErrReadOnly
@@ -103,7 +103,7 @@ func notFound(text string) *Error {
 
 // retry runs attempt until it succeeds, its error is final, or it has met more than the allowed transient faults.
 func (c *Client) retry(ctx context.Context, what string, allowed int, attempt func() error) error {
-	for faults, refusals := 0, 0; ; {
+	for faults, refusals, renewals := 0, 0, 0; ; {
 		err := attempt()
 		if err == nil {
 			return nil
@@ -117,6 +117,8 @@ func (c *Client) retry(ctx context.Context, what string, allowed int, attempt fu
 		}
 		var pause time.Duration
 		switch throttled := e.status == http.StatusTooManyRequests; {
+		case e.renewed && renewals == 0:
+			renewals++
 		case throttled && refusals < throttleRetries && e.retryAfter <= maxThrottleWait:
 			if refusals++; !e.budgetWaits {
 				pause = e.retryAfter

@@ -4,7 +4,6 @@ package hcp
 import (
 	"cmp"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -26,6 +25,8 @@ const (
 type Config struct {
 	Address string
 	Token   string
+	// ReloadToken, if set, is asked for a newer token whenever the server answers 401.
+	ReloadToken func() (string, error)
 	// RateShare is the part of the advertised limit to spend: above 0, at most 1, by default 0.9.
 	RateShare float64
 	// ReadOnly makes every write fail with ErrReadOnly.
@@ -52,13 +53,14 @@ func New(cfg Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	token := strings.TrimSpace(cfg.Token)
+	secret := strings.TrimSpace(cfg.Token)
+	if err := checkToken(secret); err != nil {
+		return nil, err
+	}
 	share := cmp.Or(cfg.RateShare, defaultRateShare)
 	switch {
-	case token == "":
+	case secret == "":
 		return nil, missingToken(home.Host)
-	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return nil, errors.New("the upstream token holds a space, line break or other character that no token has; check TFE_TOKEN")
 	case !(share > 0 && share <= 1):
 		return nil, fmt.Errorf("WEIR_RATE_SHARE must be above 0 and at most 1, not %v", share)
 	case cfg.Timeout < 0:
@@ -67,7 +69,7 @@ func New(cfg Config) (*Client, error) {
 
 	t := &transport{
 		home:    home,
-		token:   token,
+		token:   &token{reload: cfg.ReloadToken, held: []string{secret}},
 		next:    newNetwork(cfg.RootCAs),
 		budget:  newBudget(share),
 		timeout: cmp.Or(cfg.Timeout, defaultTimeout),
@@ -75,7 +77,7 @@ func New(cfg Config) (*Client, error) {
 	}
 	api, err := tfe.NewClient(&tfe.Config{
 		Address:    home.String(),
-		Token:      token,
+		Token:      secret,
 		Headers:    http.Header{"User-Agent": {userAgent}},
 		HTTPClient: &http.Client{Transport: t},
 	})

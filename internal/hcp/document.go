@@ -4,12 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 const (
 	pageSize = 100
+	// defaultPageSize is what a server gives if it ignores the size that was asked for.
+	defaultPageSize = 20
 	// maxPages ends the walk of a list that never does.
 	maxPages = 2000
 )
@@ -61,6 +64,7 @@ type document[T any] struct {
 	Data     T
 	Included []includedObject
 	Meta     struct{ Pagination *pagination }
+	Links    struct{ Next any }
 }
 
 type pagination struct {
@@ -115,10 +119,21 @@ func getOne[T object](ctx context.Context, c *Client, req call) (doc document[T]
 }
 
 func getPage[T object](ctx context.Context, c *Client, req call, page int) (doc document[[]T], err error) {
+	return getPageOr[T](ctx, c, req, page, nil)
+}
+
+// getPageOr is getPage for a list that may come with no meta.pagination. If so, more says whether to ask for another page.
+func getPageOr[T object](ctx context.Context, c *Client, req call, page int, more func(document[[]T]) bool) (doc document[[]T], err error) {
 	req = req.with("page[number]", strconv.Itoa(page)).with("page[size]", strconv.Itoa(pageSize))
 	err = c.get(ctx, req, func(body []byte) error {
 		if doc, err = decodeMany[T](body); err != nil {
 			return err
+		}
+		if doc.Meta.Pagination == nil && more != nil {
+			doc.Meta.Pagination = &pagination{Current: page}
+			if more(doc) {
+				doc.Meta.Pagination.Next = page + 1
+			}
 		}
 		return doc.Meta.Pagination.check(page)
 	})
@@ -128,8 +143,13 @@ func getPage[T object](ctx context.Context, c *Client, req call, page int) (doc 
 // getAll walks a list, and drops the repeats that a list which changes meanwhile gives.
 func getAll[T object](ctx context.Context, c *Client, req call) (items []T, pages int, err error) {
 	seen := map[string]bool{}
+	// Such a server may page, or give everything each time. The end is a page that is too short to be full, or has nothing new.
+	more := func(doc document[[]T]) bool {
+		mayGoOn := doc.Links.Next != nil && doc.Links.Next != "" || len(doc.Data) >= defaultPageSize
+		return mayGoOn && slices.ContainsFunc(doc.Data, func(item T) bool { return !seen[item.id()] })
+	}
 	for page := 1; page != 0; pages++ {
-		doc, err := getPage[T](ctx, c, req, page)
+		doc, err := getPageOr(ctx, c, req, page, more)
 		if err != nil {
 			return nil, 0, err
 		}

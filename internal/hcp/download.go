@@ -17,7 +17,10 @@ const maxRedirects = 5
 func (c *Client) InspectState(ctx context.Context, version StateVersion) (state tfstate.State, err error) {
 	err = c.retry(ctx, "download state "+version.ID, readRetries, func() error {
 		if version.downloadURL == nil || *version.downloadURL == "" {
-			return &Error{text: "upstream gives no link to it; it may be unfinished, encrypted with your own key, or closed to the token"}
+			return &Error{
+				transient: true, lasting: true,
+				text: "the server gives no link to it; it may be unfinished, encrypted with your own key, or closed to the token",
+			}
 		}
 		if version.size > tfstate.MaxSize {
 			return unreadableState(tfstate.ErrTooLarge)
@@ -56,7 +59,7 @@ func (t *transport) download(ctx context.Context, link string) (*http.Response, 
 		at, atHome = to, atHome && sameOrigin(t.home, to)
 		req := &http.Request{Method: http.MethodGet, URL: at, Header: http.Header{"Accept": {"application/json, */*"}, "User-Agent": {userAgent}}}
 		if atHome {
-			req.Header.Set("Authorization", "Bearer "+t.token)
+			req.Header.Set("Authorization", "Bearer "+t.token.current())
 		}
 		resp, err := t.send(req.WithContext(ctx), true)
 		if err != nil || resp.StatusCode == http.StatusOK {
@@ -76,6 +79,9 @@ func (t *transport) mayDownloadFrom(u *url.URL) bool {
 }
 
 func downloadRefused(host string, status int) *Error {
+	if status == http.StatusProxyAuthRequired {
+		return proxyRefusal(status).explain(host)
+	}
 	e := &Error{status: status, transient: transientStatus(status), text: fmt.Sprintf("%s answered %d", host, status)}
 	if e.transient {
 		e.text += "; the fault is the server's: try again later"

@@ -26,7 +26,7 @@ const (
 // ErrReadOnly is what every write returns when the client is read-only. Nothing was sent.
 var ErrReadOnly error = problem.New(problem.Forbidden, "read_only", "Weir is read-only; unset WEIR_READ_ONLY to let it write")
 
-// Error is a failed call. Its text is one line that is safe to show, and names the cause and the mend.
+// Error is a failed call. Its text is one line that is safe to show, and names the cause and the fix.
 type Error struct {
 	text string
 	// said is the server's own part of text.
@@ -35,12 +35,14 @@ type Error struct {
 	// absent says that the 404 is about the thing asked for, and not about a link to it.
 	absent    bool
 	transient bool
-	// lasting marks a transient fault that a retry within seconds cannot mend.
+	// lasting marks a transient fault that a retry within seconds cannot fix.
 	lasting bool
 	// retryAfter is the wait that a 429 asked for, and budgetWaits says that the budget sees to it.
 	retryAfter  time.Duration
 	budgetWaits bool
-	cause       error
+	// renewed says that a 401 was for a token that has been replaced since.
+	renewed bool
+	cause   error
 }
 
 func (e *Error) Error() string { return e.text }
@@ -86,6 +88,9 @@ func RetryAfter(err error) time.Duration {
 
 // noReply names a network fault in its own words: those of err can hold a URL, or bytes that the server sent.
 func noReply(host string, err error, timeout time.Duration) *Error {
+	if refused, ok := errors.AsType[proxyRefusal](err); ok {
+		return refused.explain(host)
+	}
 	e := &Error{transient: true}
 	_, isDNS := errors.AsType[*net.DNSError](err)
 	_, isPlain := errors.AsType[tls.RecordHeaderError](err)
@@ -144,9 +149,12 @@ func (t *transport) refusal(resp *http.Response) *Error {
 	}
 	switch {
 	case status == http.StatusUnauthorized:
-		e.text += "; the token is invalid, expired or for another server: create a new one and set TFE_TOKEN"
+		e.text += "; the token is invalid, expired or for another server: create a new one and set TFE_TOKEN, or write it to TFE_TOKEN_FILE"
 	case status == http.StatusForbidden:
 		e.text += "; give the token's team permission for this"
+	case status == http.StatusProxyAuthRequired:
+		e.transient, e.lasting = true, true
+		e.text += ", which comes from a proxy; " + proxyLoginAdvice
 	case status == http.StatusNotFound:
 		e.text += "; it does not exist or the token lacks permission: check the name and the token's access"
 	case status >= 300 && status <= 399:
@@ -183,7 +191,7 @@ func upstreamText(body io.Reader) string {
 
 // scrub makes text one line of valid UTF-8 without the token.
 func (t *transport) scrub(text string) string {
-	return plaintext.Compact(strings.ReplaceAll(text, t.token, "[token]"))
+	return plaintext.Compact(t.token.hide(text))
 }
 
 func cut(text string, size int) string {

@@ -21,7 +21,7 @@ import (
 	"github.com/weir/weir/internal/hcpsim"
 )
 
-func TestEveryFaultKeepsItsStatusAndNamesItsMend(t *testing.T) {
+func TestEveryFaultKeepsItsStatusAndNamesItsFix(t *testing.T) {
 	for name, tc := range map[string]struct {
 		fault            hcpsim.Fault
 		status, attempts int
@@ -32,6 +32,7 @@ func TestEveryFaultKeepsItsStatusAndNamesItsMend(t *testing.T) {
 		"401":            {hcpsim.Status(401), 401, 1, false, "create a new one and set TFE_TOKEN"},
 		"403":            {hcpsim.Status(403), 403, 1, false, "give the token's team permission"},
 		"404":            {hcpsim.Status(404), 404, 1, false, "does not exist or the token lacks permission"},
+		"407":            {hcpsim.HTMLPage(407), 407, 1, true, "put them in HTTPS_PROXY"},
 		"409":            {hcpsim.Status(409), 409, 1, false, "answered 409 (conflict)"},
 		"422":            {hcpsim.Body(422, `{"errors":[{"title":"invalid","detail":"two\nlines"}]}`), 422, 1, false, "(invalid: two lines)"},
 		"plain strings":  {hcpsim.Body(422, `{"errors":["one","two"]}`), 422, 1, false, "(one; two)"},
@@ -95,12 +96,11 @@ func TestReadsAreRepeatedAndWritesOnlyAfterA429(t *testing.T) {
 
 func TestAListThatMayBePartialIsAnError(t *testing.T) {
 	for name, body := range map[string]string{
-		"no data":       `{"meta":{"pagination":{"current-page":1}}}`,
-		"null data":     `{"data":null,"meta":{"pagination":{"current-page":1}}}`,
-		"no pagination": `{"data":[]}`,
-		"a stuck page":  `{"data":[],"meta":{"pagination":{"current-page":1,"next-page":2,"total-pages":2}}}`,
-		"a loop":        `{"data":[],"meta":{"pagination":{"current-page":1,"next-page":1}}}`,
-		"a bad item":    `{"data":[{"type":"workspaces"}],"meta":{"pagination":{"current-page":1}}}`,
+		"no data":      `{"meta":{"pagination":{"current-page":1}}}`,
+		"null data":    `{"data":null,"meta":{"pagination":{"current-page":1}}}`,
+		"a stuck page": `{"data":[],"meta":{"pagination":{"current-page":1,"next-page":2,"total-pages":2}}}`,
+		"a loop":       `{"data":[],"meta":{"pagination":{"current-page":1,"next-page":1}}}`,
+		"a bad item":   `{"data":[{"type":"workspaces"}],"meta":{"pagination":{"current-page":1}}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			simulated(t, hcpsim.Options{}, func(t *testing.T, sim *hcpsim.Server, c *hcp.Client) {

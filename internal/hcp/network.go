@@ -11,8 +11,9 @@ import (
 
 func newHTTPTransport(extraRoots *x509.CertPool) *http.Transport {
 	return &http.Transport{
-		Proxy:       http.ProxyFromEnvironment,
-		DialContext: (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+		Proxy:                  http.ProxyFromEnvironment,
+		OnProxyConnectResponse: keepProxyStatus,
+		DialContext:            (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
 		// With no cap on connections, a person's call never waits behind background ones.
 		MaxIdleConnsPerHost:    32,
 		IdleConnTimeout:        50 * time.Second,

@@ -20,7 +20,7 @@ var errTimeout = errors.New("timed out")
 // through as an *Error, so go-tfe neither retries, follows a redirect, parses a header nor loses a status.
 type transport struct {
 	home    *url.URL
-	token   string
+	token   *token
 	next    network
 	budget  *budget
 	timeout time.Duration
@@ -48,7 +48,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 // send waits for the budget if req goes home, then makes one exchange under the deadline.
-// With streaming, each read of the body renews the deadline. A 429 is returned as an error.
+// With streaming, each read of the body renews the deadline. A 429 is returned as an error, and so is a 401 that led to news of the token.
 func (t *transport) send(req *http.Request, streaming bool) (*http.Response, error) {
 	home := sameOrigin(t.home, req.URL)
 	if home {
@@ -61,7 +61,12 @@ func (t *transport) send(req *http.Request, streaming bool) (*http.Response, err
 	body := &timedBody{transport: t, ctx: ctx, cancel: cancel, host: req.URL.Host, sent: sent, streaming: streaming}
 	body.timer = time.AfterFunc(t.timeout, func() { cancel(errTimeout) })
 	req = req.Clone(ctx)
-	if !home {
+	// The token is filled in here, as go-tfe knows only the one that it started with.
+	var secret string
+	if home && req.Header.Get("Authorization") != "" {
+		secret = t.token.current()
+		req.Header.Set("Authorization", "Bearer "+secret)
+	} else {
 		req.Header.Del("Authorization")
 	}
 
@@ -73,6 +78,16 @@ func (t *transport) send(req *http.Request, streaming bool) (*http.Response, err
 	}
 	t.report(resp.StatusCode)
 	body.ReadCloser, resp.Body = resp.Body, body
+	if resp.StatusCode == http.StatusUnauthorized && secret != "" {
+		if renewed, err := t.token.renew(secret); renewed || err != nil {
+			defer resp.Body.Close()
+			e := t.refusal(resp)
+			if e.renewed = renewed; err != nil {
+				e.text += "; looking for a newer token failed: " + err.Error()
+			}
+			return nil, e
+		}
+	}
 	if resp.StatusCode != http.StatusTooManyRequests {
 		return resp, nil
 	}

@@ -66,7 +66,16 @@ func (c *call) listConsumers(w *workspace) reply {
 	if !c.token.readsAll(w.org) {
 		list = keep(list, c.token.reads)
 	}
-	return paged(c, list, func(page []*workspace) document { return c.workspaceDocument(page, includes{}) })
+	render := func(page []*workspace) document { return c.workspaceDocument(page, includes{}) }
+	switch c.opts.ConsumerPaging {
+	case Unpaged:
+		return jsonReply(http.StatusOK, render(list))
+	case PagedSilently:
+		size := min(c.positive("page[size]", defaultPageSize), maxPageSize)
+		start := min(min(c.positive("page[number]", 1)-1, len(list))*size, len(list))
+		return jsonReply(http.StatusOK, render(list[start:min(start+size, len(list))]))
+	}
+	return paged(c, list, render)
 }
 
 // editConsumers adds on POST, removes on DELETE and replaces on PATCH.

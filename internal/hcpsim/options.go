@@ -46,6 +46,8 @@ type Options struct {
 	IgnoreOnlyConfigured bool
 	// IgnoreOnlyConfiguredInProject disregards it under project sharing only.
 	IgnoreOnlyConfiguredInProject bool
+	// ConsumerPaging is how a consumer list is split into pages.
+	ConsumerPaging Paging
 	// ForgetDormant empties the consumer list when broad sharing ends, instead of putting it back in force.
 	ForgetDormant bool
 	// BothFlagsStatus answers an update that would share with both project and organization; 422 by default.
@@ -116,6 +118,16 @@ const (
 	SlidingWindow Window = iota // at most the limit in any one second
 	FixedWindow                 // at most the limit in each second of the clock
 	TokenBucket                 // a burst of the limit, refilled evenly
+)
+
+// Paging is a way to serve a list. The API description does not promise meta.pagination on a consumer list.
+type Paging int
+
+// The ways to serve a list.
+const (
+	PagedWithMeta Paging = iota // in pages, with meta.pagination and links
+	PagedSilently               // in pages, with neither
+	Unpaged                     // whole, whichever page is asked for
 )
 
 // Download is a form of state download URL.
