@@ -140,21 +140,23 @@ func (in *instance) producer() string {
 	if selected == "" || selected == defaultWorkspace {
 		selected = in.environment // The attribute's name before Terraform 0.11.
 	}
-	switch c := in.config; {
-	case c.name != "":
-		return c.name
+	return cmp.Or(in.config.name, SelectedWorkspace(in.backend, in.config.prefix, selected))
+}
+
+// SelectedWorkspace names the producer of a terraform_remote_state whose config has no workspaces.name, from its
+// workspaces.prefix and its workspace argument. It is empty if they name none.
+func SelectedWorkspace(backend, prefix, selected string) string {
+	switch {
 	case selected == "" || selected == defaultWorkspace:
 		return ""
-	case c.prefix != "":
-		return c.prefix + strings.TrimPrefix(selected, c.prefix)
-	case in.backend == "cloud": // It picks workspaces by tags, under their full names.
+	case prefix != "":
+		return prefix + strings.TrimPrefix(selected, prefix)
+	case backend == "cloud": // It picks workspaces by tags, under their full names.
 		return selected
 	}
 	return ""
 }
 
-// ownership counts a tfe_workspace only while it shares globally: otherwise its apply leaves sharing alone, unless the code
-// lists consumers, which state cannot tell from those that it merely recorded.
 func (in *instance) ownership() (topology.Ownership, bool) {
 	own := topology.Ownership{Address: in.address}
 	switch {

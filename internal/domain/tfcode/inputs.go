@@ -1,0 +1,213 @@
+package tfcode
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/mattn/go-shellwords"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/weir/weir/internal/domain/scan"
+)
+
+// Override is values for root variables, as one -var or -var-file gives them.
+type Override struct{ values layer }
+
+// layer holds the values that one source gives, by the variable's name.
+type layer map[string]given
+
+// given is an expression, or text whose meaning depends on the variable's type, or the reason why it is unknown.
+type given struct {
+	expr hclsyntax.Expression
+	text string
+	why  string
+}
+
+// Var is the override of -var NAME=VALUE.
+func Var(name, value string) Override { return Override{layer{name: {text: value}}} }
+
+// VarFile is the override of a variable file, which is JSON if its name says so. The error does not quote it.
+func VarFile(name string, content []byte) (Override, error) {
+	if len(content) > MaxFileSize {
+		return Override{}, fmt.Errorf("%s %w", name, errLarge)
+	}
+	values, u := fileLayer(parseFile(name, strings.HasSuffix(name, ".json"), content, nil))
+	if u != nil {
+		return Override{}, fmt.Errorf("%s:%d: %s", name, u.Line, u.Reason)
+	}
+	return Override{values}, nil
+}
+
+func fileLayer(body *hclsyntax.Body, u *scan.Unresolved) (layer, *scan.Unresolved) {
+	if u != nil {
+		return nil, u
+	}
+	if len(body.Blocks) > 0 {
+		return nil, new(fault("", body.Blocks[0].TypeRange, "A variable file may hold only lines such as name = value, and no blocks."))
+	}
+	values := layer{}
+	for name, a := range body.Attributes {
+		values[name] = given{expr: a.Expr}
+	}
+	return values, nil
+}
+
+// inputs holds the sources of root variables. A source that could not be read hides all those below it.
+type inputs struct {
+	filesRead, fetched bool
+	// Each list starts with the source that loses.
+	files, arguments       []layer
+	workspace, environment layer
+	// Each of these says why that source could not be read.
+	filesWhy, argumentsWhy, fetchWhy string
+}
+
+// input returns what a root variable is set to, or nil.
+func (r *run) input(b *Block) *value {
+	name, in := b.Labels[0], &r.inputs
+	for _, o := range slices.Backward(r.Overrides) {
+		if g, ok := o.values[name]; ok {
+			return r.interpret(g, b)
+		}
+	}
+	r.fetch()
+	r.readVarFiles()
+	fromEnvironment := layer{}
+	if g, ok := in.environment["TF_VAR_"+name]; ok {
+		fromEnvironment[name] = g
+	}
+	for _, from := range []struct {
+		layers []layer
+		why    string
+	}{
+		{in.arguments, in.argumentsWhy}, {[]layer{in.workspace}, in.fetchWhy}, {in.files, in.filesWhy}, {[]layer{fromEnvironment}, ""},
+	} {
+		if from.why != "" {
+			return r.interpret(given{why: from.why}, b)
+		}
+		for _, values := range slices.Backward(from.layers) {
+			if g, ok := values[name]; ok {
+				return r.interpret(g, b)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) interpret(g given, b *Block) *value {
+	if g.why == "" && g.expr == nil {
+		if t, _ := r.typeOf(b); t == cty.NilType || t.IsPrimitiveType() || b.Body.Attributes["type"] == nil {
+			return textValue(g.text)
+		}
+		g = parseGiven(g.text)
+	}
+	if g.why != "" {
+		return unknownValue("it depends on " + b.Address + ", " + g.why)
+	}
+	return r.constant(g.expr)
+}
+
+func parseGiven(text string) given {
+	if expr := parseText(text+"\n", hcl.Range{Filename: "a variable's value", Start: hcl.InitialPos}, false); expr != nil {
+		return given{expr: expr}
+	}
+	return given{why: "whose value does not parse"}
+}
+
+func (r *run) readVarFiles() {
+	in := &r.inputs
+	if in.filesRead {
+		return
+	}
+	in.filesRead = true
+	for _, name := range r.root.varFiles {
+		values, u := fileLayer(r.loader.parse(r.Dir, name, nil))
+		if in.files = append(in.files, values); u != nil {
+			r.faults, in.filesWhy = append(r.faults, *u), "and a variable file could not be read"
+		}
+	}
+}
+
+func (r *run) fetch() {
+	in := &r.inputs
+	if in.fetched {
+		return
+	}
+	in.fetched = true
+	in.fetchWhy = "and the workspace's variables could not be read. Set TFE_TOKEN, or pass --var or --no-workspace-vars"
+	if r.Variables == nil {
+		return
+	}
+	variables, err := r.Variables()
+	if err != nil {
+		return
+	}
+	in.fetchWhy, in.workspace, in.environment = "", layer{}, layer{}
+	for _, v := range variables {
+		g := given{text: v.Value}
+		switch {
+		case v.Sensitive:
+			g = given{why: "which is sensitive"}
+		case v.Env:
+		case v.HCL:
+			g = parseGiven(v.Value)
+		default:
+			g.expr = &hclsyntax.LiteralValueExpr{Val: cty.StringVal(v.Value)}
+		}
+		if v.Env {
+			in.environment[v.Key] = g
+		} else {
+			in.workspace[v.Key] = g
+		}
+	}
+	// Terraform puts each one's words straight after the command, so those of TF_CLI_ARGS come last.
+	r.readArguments("TF_CLI_ARGS_plan")
+	r.readArguments("TF_CLI_ARGS")
+}
+
+func (r *run) readArguments(variable string) {
+	in := &r.inputs
+	words, err := shellwords.Parse(in.environment[variable].text)
+	if err != nil || in.environment[variable].why != "" {
+		in.argumentsWhy = "and " + variable + " is sensitive or does not parse"
+	}
+	for i := 0; i < len(words); i++ {
+		flag, text, joined := strings.Cut(words[i], "=")
+		if flag = strings.Replace(flag, "--", "-", 1); flag != "-var" && flag != "-var-file" {
+			continue
+		}
+		if !joined && i+1 < len(words) {
+			i++
+			text = words[i]
+		}
+		if flag == "-var" {
+			name, value, _ := strings.Cut(text, "=")
+			in.arguments = append(in.arguments, Var(name, value).values)
+			continue
+		}
+		file, src, err := r.loader.read(r.Dir, text)
+		if err != nil { // The path is part of a variable's value, so it is not reported.
+			in.argumentsWhy = "and a variable file in " + variable + " " + err.Error()
+			continue
+		}
+		values, u := fileLayer(parseFile(file, strings.HasSuffix(text, ".json"), src, nil))
+		if in.arguments = append(in.arguments, values); u != nil {
+			r.faults, in.argumentsWhy = append(r.faults, *u), "and a variable file could not be read"
+		}
+	}
+}
+
+// environment returns one of the workspace's environment variables, which is null if it is not set.
+func (r *run) environment(name string) *value {
+	r.fetch()
+	g, set := r.inputs.environment[name]
+	if why := g.why + r.inputs.fetchWhy; why != "" {
+		return unknownValue("it depends on " + name + ", " + why)
+	} else if !set {
+		return plainValue(cty.NullVal(cty.String), "")
+	}
+	return textValue(g.text)
+}
