@@ -31,7 +31,7 @@ func TestPlanPageShowsEachKindOfPlan(t *testing.T) {
 		"action=set_sharing&producer=db&sharing=explicit&consumers=name:app,new": {200, []string{"Gain access: new Lose access: old"}},
 		"action=set_sharing&producer=db&sharing=explicit&consumers=name:nobody":  {422, []string{"No workspace matches this selector", "!Apply this plan"}},
 		"intent=grant&producers=name:db&consumers=project:apps":                  {200, []string{"1 grant on 1 producer"}},
-		"intent=grant&producers=name:db&consumers=project:apps&same_tags=env":    {200, []string{"Nothing to change", "the same tags needs a key"}},
+		"intent=grant&producers=name:db&consumers=project:apps&same_tags=env":    {200, []string{"Nothing to change", "the same tags needs a value for env"}},
 		"intent=grant&producers=name:metrics&consumers=name:new":                 {200, []string{"Nothing to change", "Share with the project’s members"}},
 		"intent=narrow&producers=name:net&keep=name:new":                         {200, []string{"Consumers: app new"}},
 

@@ -10,6 +10,11 @@ actions:
   - description: A plan's steps are submitted as they are.
     target: $.components.schemas.*.properties.steps.items[?@ == '#/components/schemas/StepRequest']
     update: "#/components/schemas/Step"
+  - description: An entry of same_tags is a string or a list of strings, for which Go has no better type.
+    target: $.components.schemas.Intent.properties.same_tags
+    update: { x-go-type: "[]any" }
+  - target: $.components.schemas.Intent.properties.same_tags.items.oneOf
+    remove: true
   - description: Names that would stutter.
     target: $.components.schemas.Intent.properties.intent
     update: { x-go-type-name: IntentKind }

@@ -3,6 +3,7 @@ package api
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,6 +47,9 @@ func screenBody(schemas huma.Registry, schema *huma.Schema, body gjson.Result) (
 func (s *screen) value(schema *huma.Schema, v gjson.Result, stray bool) error {
 	if schema != nil && schema.Ref != "" {
 		schema = s.schemas.SchemaFromRef(schema.Ref)
+	}
+	if schema != nil && schema.OneOf != nil {
+		schema = schema.OneOf[max(0, slices.IndexFunc(schema.OneOf, func(form *huma.Schema) bool { return fits(form, v) }))]
 	}
 	if schema != nil && !fits(schema, v) {
 		s.note("expected " + schema.Type)

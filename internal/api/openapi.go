@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/weir/weir/internal/domain/plan"
 )
 
 // The groups of operations.
@@ -22,6 +24,7 @@ const schemaPrefix = "#/components/schemas/"
 func newConfig() huma.Config {
 	schemas := huma.NewMapRegistry(schemaPrefix, schemaName)
 	schemas.RegisterTypeAlias(reflect.TypeFor[huma.ErrorModel](), reflect.TypeFor[problemJSON]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[plan.SameTag](), reflect.TypeFor[sameTagJSON]())
 	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshalBody}
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
@@ -45,6 +48,13 @@ func newConfig() huma.Config {
 		Formats:      map[string]huma.Format{mediaJSON: format, "json": format},
 		Transformers: []huma.Transformer{translateRefusal},
 	}
+}
+
+// sameTagJSON describes plan.SameTag, which has two forms.
+type sameTagJSON struct{}
+
+func (sameTagJSON) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeString}, {Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString}}}}
 }
 
 // schemaName turns edgeJSON into Edge, and List[edgeJSON] into EdgeList.

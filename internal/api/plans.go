@@ -16,7 +16,7 @@ type intentJSON struct {
 	Intent    string           `json:"intent" enum:"grant,revoke,narrow,align,rules"`
 	Producers string           `json:"producers,omitempty" doc:"For all but rules: a selector."`
 	Consumers string           `json:"consumers,omitempty" doc:"For grant and revoke: a selector."`
-	SameTags  []string         `json:"same_tags,omitempty" doc:"For grant and revoke: pair only workspaces that have these tag keys with the same values."`
+	SameTags  []plan.SameTag   `json:"same_tags,omitempty" doc:"For grant and revoke: pair only workspaces that agree on each entry. An entry is a tag key, whose values must be equal, or a list of tags, of which both must carry the same one."`
 	To        topology.Sharing `json:"to,omitempty" enum:"explicit,project" doc:"For narrow: the mode, explicit by default."`
 	Keep      string           `json:"keep,omitempty" doc:"For narrow and align: a selector of consumers to add to the seen readers."`
 	Keeps     []plan.Keep      `json:"keeps,omitempty" doc:"For narrow and align: more consumers to add, each for one producer or for all."`

@@ -3,7 +3,6 @@ package changes
 import (
 	"cmp"
 	"errors"
-	"strings"
 
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
@@ -191,11 +190,7 @@ func (s *server) draftIntent(p *ui.Page, d *draft) error {
 	}
 	v := form.Values
 	in := plan.Intent{Intent: kind, Producers: v["producers"], Consumers: v["consumers"], To: topology.Sharing(v["to"]), Keep: v["keep"]}
-	for key := range strings.SplitSeq(v["same_tags"], ",") {
-		if key = strings.TrimSpace(key); key != "" {
-			in.SameTags = append(in.SameTags, key)
-		}
-	}
+	in.SameTags = plan.ParseSameTags(v["same_tags"])
 	err := d.set(s.Changes.Plan(p.Ctx, p.Who, p.Org, in))
 	producer, consumer := onlyWorkspace(p, in.Producers), onlyWorkspace(p, in.Consumers)
 	if problem.Code(err) == "reads_off" {

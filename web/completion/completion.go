@@ -44,6 +44,7 @@ func Selector(g *topology.Graph, typed string) []Suggestion {
 func terms(g *topology.Graph, word string) []Suggestion {
 	hints := map[string]string{
 		"name": "a name, or a glob such as net-*", "project": "by project", "tag": "a key, or key=value", "sharing": "by mode",
+		"readers": "by how many known readers it has", "managed": "whether other code owns its sharing",
 		"upstream": "a workspace and what it depends on", "downstream": "a workspace and what depends on it", "around": "both directions",
 	}
 	found := []Suggestion{}
@@ -89,6 +90,10 @@ func valuesOf(g *topology.Graph, key string) []Suggestion {
 		for _, mode := range []topology.Sharing{topology.SharingExplicit, topology.SharingProject, topology.SharingGlobal} {
 			all = append(all, Suggestion{Text: string(mode), Label: string(mode)})
 		}
+	case "readers":
+		all = []Suggestion{{Text: "0", Label: "0", Hint: "no known reader"}, {Text: ">0", Label: ">0", Hint: "at least one"}, {Text: ">10", Label: ">10"}}
+	case "managed":
+		all = []Suggestion{{Text: "true", Label: "true"}, {Text: "false", Label: "false"}}
 	case "name", "upstream", "downstream", "around":
 		all = names(g, selector.Quote)
 	}

@@ -37,6 +37,8 @@ func TestSelectorCompletesTheLastTerm(t *testing.T) {
 		"TAG:ENV":                  {"TAG:env=prod", "TAG:env=qa"},
 		"tag:team:":                {"tag:team:net"},
 		"sharing:global,p":         {"sharing:global,project", "sharing:global,explicit"},
+		"readers:>":                {"readers:>0", "readers:>10"},
+		"managed:t":                {"managed:true"},
 		"sharing:global around:ap": {"sharing:global around:app-net"},
 		"nonsense:":                nil,
 	} {

@@ -24,8 +24,8 @@ type Intent struct {
 	Intent    string `json:"intent"`
 	Producers string `json:"producers,omitempty"`
 	// Consumers and SameTags belong to grant and revoke.
-	Consumers string   `json:"consumers,omitempty"`
-	SameTags  []string `json:"same_tags,omitempty"`
+	Consumers string    `json:"consumers,omitempty"`
+	SameTags  []SameTag `json:"same_tags,omitempty"`
 	// To, which is explicit unless given, belongs to narrow. Keep and Keeps belong to narrow and align.
 	To    topology.Sharing `json:"to,omitempty"`
 	Keep  string           `json:"keep,omitempty"`
@@ -74,8 +74,8 @@ func (in Intent) validate() error {
 		return invalidIntent("Sharing cannot be narrowed to %q: use explicit or project.", in.To)
 	case !narrow && in.To != "", !fromReaders && (in.Keep != "" || len(in.Keeps) > 0):
 		return invalidIntent("Only a narrow intent takes to and keep, and an align intent takes keep.")
-	case slices.Contains(in.SameTags, ""):
-		return invalidIntent("same_tags holds an empty key. Name the tags whose values must agree, such as env.")
+	case slices.ContainsFunc(in.SameTags, SameTag.blank):
+		return invalidIntent("same_tags has an empty key or set. Give a tag key whose values must agree, such as env, or a set of tags, such as staging and production.")
 	}
 	return nil
 }
@@ -112,7 +112,7 @@ func (b *builder) pick(field, source string) ([]*topology.Workspace, error) {
 		b.note("No workspace matches %s (%s).", field, s)
 	}
 	if len(unknown) > 0 {
-		b.note("Left out of %s, as their tags or project could not be read: %s.", field, Names(unknown))
+		b.note("Left out of %s, as their tags, project or readers could not be read: %s.", field, Names(unknown))
 	}
 	return picked, nil
 }

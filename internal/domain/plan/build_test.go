@@ -38,7 +38,7 @@ func TestBulkRevokeKeepsStepsWhoseTruthIsUnknown(t *testing.T) {
 func TestSameTagsPairsEqualValuesOnly(t *testing.T) {
 	g := tt.New().Add("net-qa", tt.Tags("env=qa")).Add("net-prod", tt.Tags("env=prod")).Add("net-none").
 		Add("app-qa", tt.Tags("env=qa")).Add("app-flat", tt.Tags("env:qa", "env")).Add("app-none").Graph()
-	p := build(t, g, plan.Intent{Intent: "grant", Producers: "name:net-*", Consumers: "name:*", SameTags: []string{"env", "env"}}, nil)
+	p := build(t, g, plan.Intent{Intent: "grant", Producers: "name:net-*", Consumers: "name:*", SameTags: plan.ParseSameTags("env, env")}, nil)
 	same(t, lines(p.Steps), "grant net-qa app-qa")
 	noted(t, p, "for env: app-flat, app-none and net-none.")
 }
@@ -89,7 +89,7 @@ func TestBuildRefuses(t *testing.T) {
 		"Use keep":               {Intent: "narrow", Producers: "name:*", Consumers: "name:in"},
 		`narrowed to "global"`:   {Intent: "narrow", Producers: "name:*", To: "global"},
 		"takes to and keep":      {Intent: "revoke", Producers: "name:*", Consumers: "name:*", Keep: "name:in"},
-		"empty key":              {Intent: "grant", SameTags: []string{""}},
+		"empty key":              {Intent: "grant", SameTags: []plan.SameTag{{}}},
 		"cannot keep out":        {Intent: "narrow", Producers: "name:global", To: "project", Keep: "name:out"},
 	} {
 		_, err := plan.Build(estate().Graph(), in, plan.Policy{})

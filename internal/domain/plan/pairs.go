@@ -16,17 +16,17 @@ const maxExamined = 10 * MaxSteps
 type Pairs struct {
 	g         *topology.Graph
 	producers []*topology.Workspace
-	// A producer pairs with the consumers of its own class: the values that it has for the same_tags keys.
+	// A producer pairs with the consumers of its own class: the values that it has for same_tags.
 	producerClass, consumerClass map[*topology.Workspace]string
 	consumers                    map[string][]*topology.Workspace
-	sameTags                     []string
+	sameTags                     []SameTag
 	untagged                     []*topology.Workspace
 }
 
-// Pair pairs workspaces that both have a binding for each of sameTags, with the same value.
-func Pair(g *topology.Graph, producers, consumers []*topology.Workspace, sameTags []string) *Pairs {
+// Pair pairs workspaces that agree on each of sameTags.
+func Pair(g *topology.Graph, producers, consumers []*topology.Workspace, sameTags []SameTag) *Pairs {
 	ps := &Pairs{
-		g: g, sameTags: slices.Compact(slices.Sorted(slices.Values(sameTags))),
+		g: g, sameTags: sameTags,
 		producerClass: map[*topology.Workspace]string{}, consumerClass: map[*topology.Workspace]string{},
 		consumers: map[string][]*topology.Workspace{},
 	}
@@ -46,8 +46,8 @@ func Pair(g *topology.Graph, producers, consumers []*topology.Workspace, sameTag
 
 func (ps *Pairs) classify(w *topology.Workspace) (string, bool) {
 	var class strings.Builder
-	for _, key := range ps.sameTags {
-		value, ok := w.Binding(key)
+	for _, entry := range ps.sameTags {
+		value, ok := entry.Of(w)
 		if !ok {
 			ps.untagged = append(ps.untagged, w)
 			return "", false
@@ -57,7 +57,7 @@ func (ps *Pairs) classify(w *topology.Workspace) (string, bool) {
 	return class.String(), true
 }
 
-// Producers lists the producers that have every same_tags key.
+// Producers lists the producers that have a value for every entry of same_tags.
 func (ps *Pairs) Producers() []*topology.Workspace { return ps.producers }
 
 func (ps *Pairs) has(producer, consumer *topology.Workspace) bool {
@@ -96,7 +96,12 @@ func (ps *Pairs) writable() (explicit []*topology.Workspace, notes []string) {
 			"Narrow to explicit sharing first.", Names(broad)))
 	}
 	if len(ps.untagged) > 0 {
-		notes = append(notes, fmt.Sprintf("Left out, as pairing by the same tags needs a key and value for %s: %s.", List(ps.sameTags), Names(ps.untagged)))
+		needs := make([]string, len(ps.sameTags))
+		for i, entry := range ps.sameTags {
+			needs[i] = entry.String()
+		}
+		slices.Sort(needs)
+		notes = append(notes, fmt.Sprintf("Left out, as pairing by the same tags needs %s: %s.", List(slices.Compact(needs)), Names(ps.untagged)))
 	}
 	return explicit, notes
 }

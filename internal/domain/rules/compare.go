@@ -37,8 +37,16 @@ func (f *File) byTitle() map[string]*rule {
 }
 
 func (r *rule) equal(other *rule) bool {
-	return r.auto == other.auto && r.exclusive == other.exclusive && sameSet(r.sameTags, other.sameTags) &&
+	return r.auto == other.auto && r.exclusive == other.exclusive && sameSet(r.needs(), other.needs()) &&
 		r.producers.equal(other.producers) && r.consumers.equal(other.consumers)
+}
+
+func (r *rule) needs() []string {
+	needs := make([]string, len(r.sameTags))
+	for i, entry := range r.sameTags {
+		needs[i] = entry.String()
+	}
+	return needs
 }
 
 func (s side) equal(other side) bool {

@@ -51,7 +51,7 @@ type expansion struct {
 // share is a rule with its sides bound to the graph.
 type share struct {
 	producers, consumers side
-	sameTags             []string
+	sameTags             []plan.SameTag
 }
 
 // mightPair reports whether the rule pairs the two, or would if unknown tags turned out to fit.
@@ -59,9 +59,9 @@ func (s share) mightPair(p, c *topology.Workspace) bool {
 	if s.producers.test(p) == selector.No || s.consumers.test(c) == selector.No {
 		return false
 	}
-	return !slices.ContainsFunc(s.sameTags, func(key string) bool {
-		a, hasA := p.Binding(key)
-		b, hasB := c.Binding(key)
+	return !slices.ContainsFunc(s.sameTags, func(entry plan.SameTag) bool {
+		a, hasA := entry.Of(p)
+		b, hasB := entry.Of(c)
 		return p.BindingsKnown && !hasA || c.BindingsKnown && !hasB || hasA && hasB && a != b
 	})
 }

@@ -151,7 +151,7 @@ func (p *parser) name(block *hclsyntax.Block) string {
 func (p *parser) share(block *hclsyntax.Block) *rule {
 	r := p.rule(block, "same_tags", "apply", "exclusive")
 	if e := given(block.Body, "same_tags"); e != nil {
-		r.sameTags = texts(p.list(e, `same_tags takes a list of tag keys, such as ["env"].`))
+		r.sameTags = p.sameTags(e)
 	}
 	if e := given(block.Body, "apply"); e != nil {
 		mode, _ := quoted(e)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -31,7 +32,7 @@ type File struct {
 type rule struct {
 	kind, name           string
 	producers, consumers side
-	sameTags             []string
+	sameTags             []plan.SameTag
 	auto, exclusive      bool
 }
 

@@ -120,6 +120,10 @@ func expected(k key) string {
 		return "a tag, as in tag:env or tag:env=prod"
 	case keySharing:
 		return "explicit, project or global"
+	case keyReaders:
+		return "a number of readers, as in readers:0, readers:>10 or readers:<3"
+	case keyManaged:
+		return "true or false"
 	default:
 		return "a workspace name, as in " + string(k) + ":net-prod"
 	}
@@ -139,6 +143,10 @@ func (p parser) addValue(t *term, f field) error {
 		return p.addTag(t, f)
 	case keySharing:
 		return p.addMode(t, f)
+	case keyReaders:
+		return p.addCount(t, f)
+	case keyManaged:
+		return p.addFlag(t, f)
 	default:
 		return p.addAnchor(t, f)
 	}

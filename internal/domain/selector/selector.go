@@ -10,7 +10,7 @@ import (
 // Truth is whether a selector picks a workspace. The order of the values makes "and" their minimum.
 type Truth int
 
-// Unknown is the answer that rests on tag bindings or a project name that could not be read.
+// Unknown is the answer that rests on tag bindings, a project name or state that could not be read.
 const (
 	No Truth = iota
 	Unknown
@@ -77,7 +77,11 @@ func (s Selector) Select(g *topology.Graph, kinds topology.Kinds) ([]*topology.W
 func (s Selector) Bind(g *topology.Graph, kinds topology.Kinds) (Selector, error) {
 	bound := Selector{source: s.source, terms: make([]term, len(s.terms))}
 	for i, t := range s.terms {
-		if t.anchors != nil {
+		if t.key == keyReaders && !g.Org.ReadState {
+			return Selector{}, errorAt(s.source, t.offset,
+				"readers: cannot be used while state reading is off, because Weir does not know who reads what. Set WEIR_READ_STATE=true.")
+		}
+		if t.graph = g; t.anchors != nil {
 			t.reached = map[*topology.Workspace]bool{}
 		}
 		for _, a := range t.anchors {

@@ -16,6 +16,8 @@ const (
 	keyProject    key = "project"
 	keyTag        key = "tag"
 	keySharing    key = "sharing"
+	keyReaders    key = "readers"
+	keyManaged    key = "managed"
 	keyUpstream   key = "upstream"
 	keyDownstream key = "downstream"
 	keyAround     key = "around"
@@ -23,7 +25,7 @@ const (
 
 // Keys lists the kinds of term, without their colons.
 func Keys() []string {
-	return []string{"name", "project", "tag", "sharing", "upstream", "downstream", "around"}
+	return []string{"name", "project", "tag", "sharing", "readers", "managed", "upstream", "downstream", "around"}
 }
 
 func (k key) directions() []topology.Direction {
@@ -48,7 +50,10 @@ type term struct {
 	tags     []tagValue
 	modes    []topology.Sharing
 	anchors  []anchor
-	// reached is nil until the selector is bound to a graph.
+	counts   []count
+	flags    []bool
+	// graph and reached are nil until the selector is bound to a graph.
+	graph   *topology.Graph
 	reached map[*topology.Workspace]bool
 }
 
@@ -65,7 +70,9 @@ type anchor struct {
 }
 
 // cost counts the comparisons that the term makes for each workspace.
-func (t *term) cost() int { return max(1, len(t.patterns)+len(t.tags)+len(t.modes)+len(t.anchors)) }
+func (t *term) cost() int {
+	return max(1, len(t.patterns)+len(t.tags)+len(t.modes)+len(t.anchors)+len(t.counts))
+}
 
 func (t *term) test(w *topology.Workspace, lowerName string) Truth {
 	switch t.key {
@@ -80,6 +87,8 @@ func (t *term) test(w *topology.Workspace, lowerName string) Truth {
 		return t.testTags(w)
 	case keySharing:
 		return truth(slices.Contains(t.modes, w.Sharing))
+	case keyReaders, keyManaged:
+		return t.testInGraph(w)
 	}
 	if t.reached == nil {
 		return Unknown

@@ -24,6 +24,8 @@ type Organization struct {
 	ReadTriggers bool
 	// OutputsUseSharing says that tfe_outputs reads with the run's own token, so that sharing decides.
 	OutputsUseSharing bool
+	// DeclaredManaged holds the ids of the producers whose sharing the settings say that other code owns.
+	DeclaredManaged map[string]bool
 }
 
 // Owner is a workspace whose code owns a producer's sharing, and the resource that does.

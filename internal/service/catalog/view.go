@@ -48,7 +48,8 @@ func (v *View) with(cfg Config, snapshot store.Snapshot) *View {
 	} else if next.rulesSource != "" {
 		next.Rules, next.RulesError = rules.Parse(next.rulesSource)
 	}
-	next.Policy = plan.Policy{Managed: managed(cfg.Managed, next.Graph), Guard: next.Rules.Guard(next.Graph)}
+	next.Org.DeclaredManaged = managed(cfg.Managed, next.Graph)
+	next.Policy = plan.Policy{Managed: next.Org.DeclaredManaged, Guard: next.Rules.Guard(next.Graph)}
 	if next.RulesError != nil {
 		// Any new access might be one that the rules forbid.
 		next.Policy.NoNewAccess = problem.New(problem.Conflict, "rules_unreadable",
