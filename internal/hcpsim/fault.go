@@ -16,6 +16,8 @@ type Fault struct {
 	handled bool
 	hangs   bool
 	spoil   func(reply) reply
+	// postpone is given the request's effect, to carry out later.
+	postpone func(effect func())
 }
 
 func answering(out reply) Fault { return Fault{spoil: func(reply) reply { return out }} }
@@ -143,6 +145,9 @@ func (in *injected) apply(c *call, handle handler) reply {
 	var out reply
 	if in.handled {
 		out = handle(c)
+	}
+	if in.postpone != nil {
+		in.postpone(func() { handle(c) })
 	}
 	if in.hangs {
 		select {

@@ -64,8 +64,11 @@ func TestNarrowThatCannotFinishPutsTheOldModeBack(t *testing.T) {
 		"grants fail":      func(sim *hcpsimtest.Sim) { sim.Fail(hcpsim.AddConsumers, hcpsim.Always, hcpsim.Status(500)) },
 		"grants ignored":   func(sim *hcpsimtest.Sim) { sim.Fail(hcpsim.AddConsumers, hcpsim.Always, hcpsim.Ignore()) },
 		"consumer deleted": func(sim *hcpsimtest.Sim) { sim.Delete("db") },
-		"trim refused":     func(sim *hcpsimtest.Sim) { sim.Fail(hcpsim.RemoveConsumers, hcpsim.Always, hcpsim.Status(403)) },
-		"list unreadable":  func(sim *hcpsimtest.Sim) { sim.Fail(hcpsim.ListConsumers, hcpsim.Always, hcpsim.Status(500)) },
+		"nothing readable": func(sim *hcpsimtest.Sim) {
+			sim.Fail(hcpsim.AddConsumers, hcpsim.Always, hcpsim.Status(422))
+			sim.After(hcpsim.AddConsumers, hcpsim.Once(func() { sim.Fail("GET", 2, hcpsim.Status(403)) }))
+		},
+		"list unreadable": func(sim *hcpsimtest.Sim) { sim.Fail(hcpsim.ListConsumers, hcpsim.Always, hcpsim.Status(500)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -76,6 +79,7 @@ func TestNarrowThatCannotFinishPutsTheOldModeBack(t *testing.T) {
 			wantOutcome(t, change, "failed", "rolled_back")
 			wantError(t, change, "put global sharing back")
 			equal(t, "the mode upstream and in the mirror", []string{string(sim.Sharing("net")), w.Get("~/workspaces/net").JSON("sharing").String()}, "global", "global")
+			equal(t, "the switches in history", switches(w), "weir sharing_changed net explicit", "weir sharing_changed net global")
 			equal(t, "incidents", w.Get("~/findings?kind=rollback_failed,reverted").Strings("items.#.kind"))
 			wantProblem(t, w.Post("~/changes/"+change.JSON("id").String()+"/undo", nil), 409, "nothing_to_undo")
 		})
@@ -93,7 +97,7 @@ func TestNarrowRidesOutBriefFaults(t *testing.T) {
 	equal(t, "upstream", sim.Consumers("net"), "app", "db")
 }
 
-func TestFailedRollbackIsAHighFindingUntilMended(t *testing.T) {
+func TestFailedRollbackIsAHighFindingUntilFixed(t *testing.T) {
 	t.Parallel()
 	incidents := func(w *apptest.Weir) []string {
 		return w.Get("~/findings?kind=rollback_failed").Strings("items.#.severity")
@@ -113,7 +117,7 @@ func TestFailedRollbackIsAHighFindingUntilMended(t *testing.T) {
 
 		sim.ClearFaults()
 		wantOutcome(t, ended(w.Client, w.Post("~/changes/"+change.JSON("id").String()+"/undo?acknowledge=widens", nil)), "applied", "applied")
-		equal(t, "findings once mended", incidents(w))
+		equal(t, "findings once fixed", incidents(w))
 	})
 	t.Run("by itself after an outage", func(t *testing.T) {
 		t.Parallel()
@@ -126,7 +130,7 @@ func TestFailedRollbackIsAHighFindingUntilMended(t *testing.T) {
 		if status := change().JSON("steps.0.status").String(); status == "failed" || !sim.MayRead("app", "net") {
 			t.Errorf("the step is %s, and app may read: %v", status, sim.MayRead("app", "net"))
 		}
-		equal(t, "findings once mended", incidents(w))
+		equal(t, "findings once fixed", incidents(w))
 	})
 }
 
