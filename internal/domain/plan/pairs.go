@@ -96,12 +96,7 @@ func (ps *Pairs) writable() (explicit []*topology.Workspace, notes []string) {
 			"Narrow to explicit sharing first.", Names(broad)))
 	}
 	if len(ps.untagged) > 0 {
-		needs := make([]string, len(ps.sameTags))
-		for i, entry := range ps.sameTags {
-			needs[i] = entry.String()
-		}
-		slices.Sort(needs)
-		notes = append(notes, fmt.Sprintf("Left out, as pairing by the same tags needs %s: %s.", List(slices.Compact(needs)), Names(ps.untagged)))
+		notes = append(notes, fmt.Sprintf("Left out, as pairing by the same tags needs %s: %s.", List(Needs(ps.sameTags)), Names(ps.untagged)))
 	}
 	return explicit, notes
 }

@@ -48,12 +48,21 @@ func (s *SameTag) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &s.Set)
 }
 
-// String says what a workspace needs in order to be paired. It is the same for entries that mean the same.
-func (s SameTag) String() string {
+func (s SameTag) need() string {
 	if s.Set == nil {
 		return "a value for " + s.Key
 	}
 	return "exactly one of the tags [" + strings.Join(slices.Compact(slices.Sorted(slices.Values(s.Set))), ", ") + "]"
+}
+
+// Needs lists what a workspace must have in order to be paired, whatever the order of entries.
+func Needs(entries []SameTag) []string {
+	needs := make([]string, len(entries))
+	for i, entry := range entries {
+		needs[i] = entry.need()
+	}
+	slices.Sort(needs)
+	return slices.Compact(needs)
 }
 
 func (s SameTag) blank() bool { return s.Key == "" && len(s.Set) == 0 || slices.Contains(s.Set, "") }

@@ -3,6 +3,8 @@ package rules
 import (
 	"maps"
 	"slices"
+
+	"github.com/weir/weir/internal/domain/plan"
 )
 
 // Differences says which rules are new, changed or removed since an earlier file.
@@ -37,16 +39,8 @@ func (f *File) byTitle() map[string]*rule {
 }
 
 func (r *rule) equal(other *rule) bool {
-	return r.auto == other.auto && r.exclusive == other.exclusive && sameSet(r.needs(), other.needs()) &&
+	return r.auto == other.auto && r.exclusive == other.exclusive && slices.Equal(plan.Needs(r.sameTags), plan.Needs(other.sameTags)) &&
 		r.producers.equal(other.producers) && r.consumers.equal(other.consumers)
-}
-
-func (r *rule) needs() []string {
-	needs := make([]string, len(r.sameTags))
-	for i, entry := range r.sameTags {
-		needs[i] = entry.String()
-	}
-	return needs
 }
 
 func (s side) equal(other side) bool {

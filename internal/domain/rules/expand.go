@@ -158,7 +158,7 @@ func (e *expansion) sorted() []plan.Step {
 		}
 	}
 	if len(reverted) > 0 {
-		e.notes = append(e.notes, "Left out, as Weir's last change to it was reverted from outside: "+plan.List(reverted)+
+		e.notes = append(e.notes, "Left out, because something outside Weir reverted the last such change: "+plan.List(reverted)+
 			". Find what owns that consumer list, then make the change by hand.")
 	}
 	return append(grants, revokes...)

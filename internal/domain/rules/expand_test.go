@@ -130,7 +130,7 @@ func TestWhatIsLeftOutIsNoted(t *testing.T) {
 	b := tt.New().Add("app", tt.Tags("env=dev")).Add("broad", tt.Global).Add("unread", tt.GrantsUnknown).Add("prod", tt.Tags("env=prod"))
 	b.Workspace("fought").Incidents = []topology.Incident{{Kind: topology.Reverted, ConsumerID: "ws-app", Granted: true}}
 	expect(t, planFor(t, b.Add("plain").Graph(), share("", `select = "name:*"`)+forbidRule), "grant plain app a",
-		"sharing: broad.", "not been read: unread.", `"dev-reads-prod" forbids it: app reading prod.`, "from outside: app reading fought.")
+		"sharing: broad.", "not been read: unread.", `"dev-reads-prod" forbids it: app reading prod.`, "such change: app reading fought.")
 }
 
 func TestARuleOwnsOnlyItsOwnGrants(t *testing.T) {

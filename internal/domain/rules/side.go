@@ -87,15 +87,15 @@ func (r *rule) match(g *topology.Graph, s side, what string) matches {
 	}
 	switch {
 	case err != nil:
-		note("Its %s cannot be worked out, so all that might be among them %s. %v", what, fate, err)
+		note("Weir cannot work out its %s, so the workspaces that might be among them %s. %v", what, fate, err)
 	case len(m.unknown) > 0:
-		note("These might be among its %s, and %s, as their tags or project could not be read: %s.", what, fate, plan.Names(m.unknown))
+		note("These workspaces might be among its %s and %s, because their tags or project could not be read: %s.", what, fate, plan.Names(m.unknown))
 	}
 	if err == nil && len(m.picked) == 0 {
 		note("No workspace matches its %s.%s", what, s.tagHint(g))
 	}
 	if missing := s.missingNames(g); len(missing) > 0 {
-		note("Its %s name what is no workspace in %s: %s.", what, g.Org.Name, plan.List(missing))
+		note("Its %s list names that match no workspace in %s: %s.", what, g.Org.Name, plan.List(missing))
 	}
 	return m
 }
@@ -120,11 +120,11 @@ func (s side) tagHint(g *topology.Graph) string {
 			for _, t := range w.Tags {
 				flat := t.Source == topology.TagFlat
 				if !c.anyValue && flat && t.Key == c.key+":"+c.value {
-					return fmt.Sprintf(" %s has the flat tag %s, which is one name and no key with a value: for that, write tags = [%q].",
+					return fmt.Sprintf(" %s has the flat tag %s, which is a single name, not a key with a value. To match it, write tags = [%q].",
 						w.Name, t.Key, t.Key)
 				}
 				if c.anyValue && !flat && (c.key == t.Key+":"+t.Value || c.key == t.Key+"="+t.Value) {
-					return fmt.Sprintf(" %s has the key %s with the value %s: for that, write tags = { %q = %q }.",
+					return fmt.Sprintf(" %s has the key %s with the value %s. To match it, write tags = { %q = %q }.",
 						w.Name, t.Key, t.Value, t.Key, t.Value)
 				}
 			}

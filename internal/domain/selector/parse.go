@@ -53,7 +53,7 @@ func ParseStrict(source string) (Selector, error) {
 	for _, t := range s.terms {
 		if t.key == keyWord {
 			return Selector{}, errorAt(source, t.offset,
-				"expected a term such as name:net-prod or name:net-*. A bare word picks every name that contains it, so it only serves for searching.")
+				"expected a term such as name:net-prod or name:net-*. A bare word picks every name that contains it, so it can only be used for searching.")
 		}
 	}
 	return s, nil
