@@ -10,6 +10,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - misspell
@@ -23,7 +24,12 @@ linters:
     - usetesting
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { path: _test\.go, linters: [forbidigo] }
   settings:
+    forbidigo:
+      forbid:
+        - { pattern: \.Catalog\.Latest$, msg: "it checks no rights, so a handler calls OpenLatest" }
     depguard:
       rules:
         only-hcp-imports-go-tfe:

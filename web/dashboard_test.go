@@ -64,7 +64,7 @@ func TestDashboardOfTheDemo(t *testing.T) {
 
 	t.Run("failures say what to do next", func(t *testing.T) {
 		stranger := w.NewToken(rights.Role{Name: rights.Viewer, Org: "other"})
-		by(t, stranger).open("~").shows(403, "Ask an admin", "!network-prod")
+		by(t, stranger).open("~").shows(403, "Ask a Weir admin", "!network-prod")
 		by(t, stranger).open("/").shows(200, "No organization yet")
 		by(t, w.Client).open("/orgs/nowhere").shows(404, "nowhere", "Go to the start")
 		by(t, viewer).open("~/workspaces/nope").shows(404, `no workspace "nope"`, "Search workspaces")

@@ -129,7 +129,7 @@ func TestPlanPageOffersOnlyWhatThePersonMayDo(t *testing.T) {
 	editor.open(two).shows(200, "You cannot apply this plan", "does not cover net,", "!Apply 2 steps", "!Propose")
 	shown := viewer.open(one).shows(200, "Propose this plan", "!Apply 1 step")
 	shown.press("propose").shows(422, "A proposal needs a reason")
-	viewer.request(http.MethodPost, one, url.Values{"do": {"apply"}, "shown": shown.all(`name="shown" value="([^"]*)"`)}).shows(403, "You may not change", "Propose this plan")
+	viewer.request(http.MethodPost, one, url.Values{"do": {"apply"}, "shown": shown.all(`name="shown" value="([^"]*)"`)}).shows(403, "You cannot change", "Propose this plan")
 	wantConsumers(t, weir, "db", "app", "old")
 }
 

@@ -70,7 +70,7 @@ func TestNarrow(t *testing.T) {
 	same(t, lines(p.Steps), "set global explicit [in,out]", "set project explicit [in]", "set unread explicit []")
 	same(t, warned(p))
 	noted(t, p, "already: explicit.")
-	noted(t, p, "given no grant: out reading project.")
+	noted(t, p, "get no grant: out reading project.")
 	noted(t, p, "denied for a moment")
 
 	p = build(t, g, plan.Intent{Intent: "narrow", Producers: "name:global,project", Keep: "name:far,out,global"}, forbid("far"))

@@ -73,7 +73,7 @@ func (b *builder) noteNeverRun(steps []Step) {
 func canNarrow(g *topology.Graph) error {
 	if !g.Org.ReadState {
 		return problem.New(problem.Conflict, "reads_off", "A narrow or align plan keeps the workspaces that were seen to read, and state reading is off. "+
-			"Set WEIR_READ_STATE=true, or name the consumers yourself in a set_sharing step.")
+			"Set WEIR_READ_STATE=true, or set the sharing and name the consumers yourself.")
 	}
 	if !g.Org.Listed {
 		return problem.New(problem.Conflict, "sync_incomplete",
@@ -133,7 +133,7 @@ func (b *builder) narrowToReaders(producers []*topology.Workspace, keep keeping)
 		})
 	}
 	if len(shutOut) > 0 {
-		b.note("Seen to read but not allowed to today, so given no grant: %s. Add them to keep if they should have one.", List(shutOut))
+		b.note("These reads are not allowed today, so they get no grant: %s. If they should have one, add them to the consumers to keep.", List(shutOut))
 	}
 	if len(renamed) > 0 {
 		b.note("Kept, although their state uses a former name that must be corrected in their code: %s.", List(renamed))
