@@ -28,8 +28,13 @@ func stratify(component []*vertex) [][]*vertex {
 			v.layer = nearest - 1
 		}
 	}
+	wrap(sequence)
+	return byLayer(component)
+}
+
+func byLayer(vertices []*vertex) [][]*vertex {
 	var layers [][]*vertex
-	for _, v := range component {
+	for _, v := range vertices {
 		for len(layers) <= v.layer {
 			layers = append(layers, nil)
 		}

@@ -1,5 +1,5 @@
-// Package layout places the nodes of a view in layers, with producers left of their consumers.
-// It aims at a 16:10 screen, straight edges and up to 500 nodes.
+// Package layout places the nodes of a view in columns, with producers left of their consumers, and finds each edge
+// a way between the boxes. It aims at the canvas of a laptop, few crossings and up to 500 nodes.
 package layout
 
 import (
@@ -19,64 +19,73 @@ type Node struct {
 }
 
 // Edge runs from a producer's id to a consumer's.
-type Edge struct{ From, To string }
+type Edge struct {
+	From, To string
+	// Style is optional. A producer's edges of one style run together until they part.
+	Style string
+}
 
-// Point is the centre of a node. Y grows downwards.
+// Point is a place in the drawing. Y grows downwards.
 type Point struct{ X, Y float64 }
 
-const (
-	aspect = 1.6
+// Box is where a node goes: its centre, and the width that all boxes of its column share.
+type Box struct {
+	Point
+	Width float64
+}
 
-	rowGap       = 16.0
-	columnGap    = 28.0
-	layerGap     = 64.0
-	componentGap = 64.0
-	// margin keeps boxes clear of the axes when centres are rounded.
-	margin = 1.0
+// Layout is a drawing's geometry.
+type Layout struct {
+	Boxes map[string]Box
+	// Paths lead from a side of the producer to a side of the consumer. The rectangle between one point and the next
+	// holds no part of a box, so any curve within it is in plain sight.
+	Paths map[Edge][]Point
+}
+
+// The size of drawing that a window of 1280 by 800 shows whole, with text that can be read.
+const (
+	ScreenWidth  = 1340.0
+	ScreenHeight = 590.0
 )
 
+// vertex is a node, or a lane: the room that edges need to pass through a layer.
 type vertex struct {
 	Node
 	Point
+	lane bool
 	// index is the position in the order of group, name and id, which breaks every tie.
 	index   int
 	in, out []*vertex
+	routes  []*route
 	layer   int
-	// rank is the place within the layer, from 0 at the top to 1 at the bottom.
-	rank float64
+	// rank is the place within the layer, from 0 at the top.
+	rank int
 }
 
-// Place gives each node a centre. No two boxes overlap, none has a negative coordinate, and the order of the
+// Place lays out a view. No two boxes overlap, nothing has a negative coordinate, and the order of the
 // arguments does not matter. Repeats, edges from a node to itself and edges with an unknown end are ignored.
-func Place(nodes []Node, edges []Edge) map[string]Point {
+func Place(nodes []Node, edges []Edge) Layout {
 	vertices := newVertices(nodes)
-	connect(vertices, edges)
+	routes := connect(vertices, edges)
 
 	var blocks []*block
 	var loose []*vertex
 	for _, component := range components(vertices) {
 		if len(component) == 1 {
 			loose = append(loose, component[0])
-		} else {
-			blocks = append(blocks, draw(component))
+			continue
 		}
+		layers := addLanes(stratify(component))
+		untangle(layers)
+		blocks = append(blocks, &block{layers: layers})
 	}
-	pack(blocks, loose)
+	arrange(blocks, loose)
 
-	points := make(map[string]Point, len(vertices))
+	placed := Layout{Boxes: make(map[string]Box, len(vertices)), Paths: trace(routes)}
 	for _, v := range vertices {
-		points[v.ID] = Point{math.Round(v.X), math.Round(v.Y)}
+		placed.Boxes[v.ID] = Box{v.Point, v.Width}
 	}
-	return points
-}
-
-// draw lays out one connected component.
-func draw(component []*vertex) *block {
-	layers := stratify(component)
-	untangle(layers)
-	position(layers)
-	clearEdges(component)
-	return newBlock(component)
+	return placed
 }
 
 func newVertices(nodes []Node) []*vertex {
@@ -108,17 +117,27 @@ func extent(size float64) float64 {
 	return 1
 }
 
-func connect(vertices []*vertex, edges []Edge) {
+// connect joins the vertices, and returns a route for each edge that is drawn.
+func connect(vertices []*vertex, edges []Edge) []*route {
 	byID := make(map[string]*vertex, len(vertices))
 	for _, v := range vertices {
 		byID[v.ID] = v
 	}
+	var routes []*route
 	for _, e := range edges {
 		if from, to := byID[e.From], byID[e.To]; from != nil && to != nil && from != to {
-			from.out = append(from.out, to)
+			routes = append(routes, &route{Edge: e, from: from, to: to})
 		}
 	}
+	slices.SortFunc(routes, func(a, b *route) int {
+		return cmp.Or(byIndex(a.from, b.from), byIndex(a.to, b.to), cmp.Compare(a.Style, b.Style))
+	})
+	routes = slices.CompactFunc(routes, func(a, b *route) bool { return a.Edge == b.Edge })
+	for _, r := range routes {
+		r.from.out, r.from.routes = append(r.from.out, r.to), append(r.from.routes, r)
+	}
 	fillIn(vertices)
+	return routes
 }
 
 // fillIn makes each vertex's out a sorted set, and derives in from those.

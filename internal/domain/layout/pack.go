@@ -6,85 +6,120 @@ import (
 	"slices"
 )
 
-// block is a drawn component, which moves as a whole.
-type block struct {
-	vertices      []*vertex
-	width, height float64
-	// corner is where its top left goes.
-	corner Point
+const (
+	minColumnGap, maxColumnGap = 56.0, 150.0
+	// bareColumnGap is enough for a drawing with no edges.
+	bareColumnGap = 24.0
+	// margin keeps boxes clear of the axes when centres are rounded.
+	margin = 1.0
+)
+
+// leastColumnGap gives the edges of a tall drawing room to fan out.
+func leastColumnGap(height float64) float64 { return max(minColumnGap, height/12) }
+
+// sheet is the whole drawing. All blocks share its columns, so the gaps between those are free from top to bottom.
+type sheet struct {
+	blocks []*block
+	loose  []*vertex
+	rowGap float64
+	widths []float64
+	size   Point
 }
 
-// newBlock measures vertices and shifts them so that their top left is at 0.
-func newBlock(vertices []*vertex) *block {
-	left, top := math.Inf(1), math.Inf(1)
-	for _, v := range vertices {
-		left, top = min(left, v.X-v.Width/2), min(top, v.Y-v.Height/2)
+// arrange gives every vertex its place, with as much air as the screen has room for.
+func arrange(blocks []*block, loose []*vertex) {
+	s := sheet{blocks: blocks, loose: loose}
+	for _, s.rowGap = range []float64{30, 22, 15, minRowGap} {
+		for _, b := range blocks {
+			b.position(s.rowGap)
+		}
+		if s.pack(); s.size.Y <= ScreenHeight+margin {
+			break
+		}
 	}
-	b := &block{vertices: vertices}
-	for _, v := range vertices {
-		v.X, v.Y = v.X-left, v.Y-top
-		b.width, b.height = max(b.width, v.X+v.Width/2), max(b.height, v.Y+v.Height/2)
-	}
-	return b
+	s.settle()
 }
 
-// span is the width of the smallest screen that shows a drawing at its full size.
-func span(width, height float64) float64 { return max(width, height*aspect) }
+// pack finds the fewest columns at which the sheet can be shown largest.
+func (s *sheet) pack() {
+	slices.SortStableFunc(s.blocks, func(a, b *block) int {
+		return cmp.Or(len(b.layers)-len(a.layers), cmp.Compare(b.height, a.height))
+	})
+	fewest, most := 1, len(s.loose)
+	for _, b := range s.blocks {
+		fewest, most = max(fewest, len(b.layers)), most+len(b.layers)
+	}
+	best, least := fewest, math.Inf(1)
+	for columns := fewest; columns <= most; columns++ {
+		s.fill(columns)
+		if span(s.size) < least {
+			best, least = columns, span(s.size)
+		}
+		if s.size.X/ScreenWidth >= least {
+			break
+		}
+	}
+	s.fill(best)
+}
 
-// pack puts the blocks on shelves, tallest first, and the loose vertices in a grid below them,
-// at the width that lets the whole be shown largest.
-func pack(blocks []*block, loose []*vertex) {
-	slices.SortStableFunc(blocks, func(a, b *block) int { return cmp.Compare(b.height, a.height) })
-	size := cell(loose)
-	narrowest, widest := size.X, float64(len(loose))*size.X
-	for _, b := range blocks {
-		narrowest, widest = max(narrowest, b.width), widest+b.width+componentGap
-	}
-	best, bestSpan := narrowest, math.Inf(1)
-	for limit := narrowest; limit < widest*1.1; limit *= 1.05 {
-		used := shelve(blocks, limit)
-		if len(loose) > 0 {
-			columns := gridColumns(len(loose), size, limit)
-			used = Point{max(used.X, float64(columns)*size.X), used.Y + float64(divideUp(len(loose), columns))*size.Y}
+// fill drops each block where it lies highest, and puts the loose vertices in rows below them.
+func (s *sheet) fill(columns int) {
+	s.widths = make([]float64, columns)
+	floors, bottom := make([]float64, columns), 0.0
+	for _, b := range s.blocks {
+		b.top = math.Inf(1)
+		for column := 0; column+len(b.layers) <= columns; column++ {
+			if top := slices.Max(floors[column : column+len(b.layers)]); top < b.top {
+				b.column, b.top = column, top
+			}
 		}
-		if s := span(used.X, used.Y); s < bestSpan {
-			best, bestSpan = limit, s
+		for i, layer := range b.layers {
+			floors[b.column+i] = b.top + b.height + 1.5*s.rowGap
+			s.widths[b.column+i] = max(s.widths[b.column+i], widest(layer))
 		}
+		bottom = max(bottom, b.top+b.height)
 	}
-
-	top := shelve(blocks, best).Y + margin
-	for _, b := range blocks {
-		for _, v := range b.vertices {
-			v.X, v.Y = v.X+b.corner.X+margin, v.Y+b.corner.Y+margin
+	top := slices.Max(floors)
+	for row := range slices.Chunk(s.loose, columns) {
+		for i, v := range row {
+			v.layer, v.Y = i, top+v.Height/2
+			s.widths[i], bottom = max(s.widths[i], v.Width), max(bottom, top+v.Height)
 		}
+		top = bottom + s.rowGap
 	}
-	for i, v := range loose {
-		columns := gridColumns(len(loose), size, best)
-		v.X = margin + float64(i%columns)*size.X + (size.X-columnGap)/2
-		v.Y = top + float64(i/columns)*size.Y + (size.Y-rowGap)/2
+	s.size = Point{float64(columns-1) * s.leastGap(bottom), bottom}
+	for _, width := range s.widths {
+		s.size.X += width
 	}
 }
 
-func gridColumns(n int, size Point, width float64) int { return min(n, max(1, int(width/size.X))) }
-
-// shelve sets the corners of blocks within a width, and returns the size used with the gap below it.
-// A shelf is as tall as its first block; shorter ones are piled up beside that.
-func shelve(blocks []*block, limit float64) Point {
-	var used, pile Point // pile is where the next block goes
-	var shelfTop, pileRight float64
-	for _, b := range blocks {
-		fits := func(at Point) bool { return at.X+b.width <= limit && at.Y+b.height+componentGap <= used.Y }
-		if !fits(pile) {
-			pile = Point{pileRight + componentGap, shelfTop}
-		}
-		if !fits(pile) {
-			shelfTop, pileRight = used.Y, 0
-			pile, used.Y = Point{0, shelfTop}, shelfTop+b.height+componentGap
-		}
-		b.corner = pile
-		pile.Y += b.height + componentGap
-		pileRight = max(pileRight, pile.X+b.width)
-		used.X = max(used.X, pileRight)
+func (s *sheet) leastGap(height float64) float64 {
+	if len(s.blocks) == 0 {
+		return bareColumnGap
 	}
-	return used
+	return leastColumnGap(height)
+}
+
+// settle turns columns into whole coordinates, and gives the width that is left to the edges.
+func (s *sheet) settle() {
+	gap := s.leastGap(s.size.Y)
+	if len(s.blocks) > 0 {
+		gap = max(gap, min(gap+(ScreenWidth-s.size.X)/float64(len(s.widths)-1), maxColumnGap))
+	}
+	centres, left := make([]float64, len(s.widths)), margin
+	for i, width := range s.widths {
+		s.widths[i] = 2 * math.Ceil(width/2)
+		centres[i], left = left+s.widths[i]/2, left+s.widths[i]+math.Floor(gap)
+	}
+	put := func(v *vertex, column int, top float64) {
+		v.X, v.Y, v.Width = centres[column], math.Round(v.Y+top+margin), s.widths[column]
+	}
+	for _, b := range s.blocks {
+		for _, v := range slices.Concat(b.layers...) {
+			put(v, b.column+v.layer, b.top)
+		}
+	}
+	for _, v := range s.loose {
+		put(v, v.layer, 0)
+	}
 }

@@ -14,7 +14,9 @@ type view struct {
 
 func id(i int) string { return fmt.Sprintf("n%03d", i) }
 
-func (v *view) place() map[string]layout.Point { return layout.Place(v.nodes, v.edges) }
+func (v *view) layout() layout.Layout { return layout.Place(v.nodes, v.edges) }
+
+func (v *view) place() map[string]layout.Box { return v.layout().Boxes }
 
 func (v *view) link(from, to int) { v.edges = append(v.edges, layout.Edge{From: id(from), To: id(to)}) }
 
@@ -81,16 +83,23 @@ func (v *view) leads(from, to string) bool {
 	return reached[to]
 }
 
-func (v *view) crossings(at map[string]layout.Point) int {
+// crossings counts the places where two paths cross.
+func (v *view) crossings() int {
+	var stretches [][2]layout.Point
+	for _, path := range v.layout().Paths {
+		for i, p := range path[1:] {
+			stretches = append(stretches, [2]layout.Point{path[i], p})
+		}
+	}
 	// straddles reports whether the ends of f lie on both sides of the line through e.
-	straddles := func(e, f layout.Edge) bool {
-		a, b := at[e.From], at[e.To]
+	straddles := func(e, f [2]layout.Point) bool {
+		a, b := e[0], e[1]
 		side := func(p layout.Point) float64 { return (b.X-a.X)*(p.Y-a.Y) - (b.Y-a.Y)*(p.X-a.X) }
-		return side(at[f.From])*side(at[f.To]) < 0
+		return side(f[0])*side(f[1]) < 0
 	}
 	n := 0
-	for i, e := range v.edges {
-		for _, f := range v.edges[:i] {
+	for i, e := range stretches {
+		for _, f := range stretches[:i] {
 			if straddles(e, f) && straddles(f, e) {
 				n++
 			}
