@@ -12,7 +12,7 @@ func TestSignInSearchGrantSeeTheEdgeAndRevoke(t *testing.T) {
 	t.Parallel()
 	w := apptest.Start(t, apptest.Options{})
 	g := openGraph(t, w, "")
-	grant := lineOf("grant", "redis-prod", "web-prod")
+	grant := lineOf("unread", "redis-prod", "web-prod")
 
 	g.Press("/")
 	g.Fill("#select:focus", "redis-pr")

@@ -19,10 +19,10 @@ func TestEveryViewOfTheGraphIsAnAddress(t *testing.T) {
 	g.clickBox("identity")
 	g.See("h1", "identity")
 	g.Until(`document.title === "identity · acme · Weir"`)
-	g.Until(lineOf("trigger", "identity-db-qa", "auth-api-qa"))
+	g.Until(lineOf("triggers", "identity-db-qa", "auth-api-qa"))
 	before := g.places("auth-api-qa")
 	g.Click("#layer-trigger")
-	g.Until(cy + `.edges(".trigger").empty()`)
+	g.Until(cy + `.edges(".triggers").empty()`)
 	if after := g.places("auth-api-qa"); after != before {
 		t.Errorf("switching a layer moved a box from %s to %s", before, after)
 	}
@@ -40,7 +40,7 @@ func TestEveryViewOfTheGraphIsAnAddress(t *testing.T) {
 	g.Wait("#layer-trigger[aria-current=false]")
 
 	g.Do(chromedp.Evaluate[chromedp.Void](`history.go(-4)`))
-	g.Until(lineOf("trigger", "identity-db-qa", "auth-api-qa") + ` && document.querySelector("#panel:empty")`)
+	g.Until(lineOf("triggers", "identity-db-qa", "auth-api-qa") + ` && document.querySelector("#panel:empty")`)
 	g.Do(chromedp.Evaluate[chromedp.Void](`history.back()`))
 	g.Until(boxOf("storefront") + `?.data("id") === "group:project/storefront"`)
 
@@ -104,7 +104,7 @@ func TestPromiseTextStaysTextInTheGraph(t *testing.T) {
 	g.Fill("#select", "img")
 	g.ClickText("[role=option]", name)
 	g.See("h1", name)
-	g.Until(lineOf("grant", name, "app"))
+	g.Until(lineOf("unread", name, "app"))
 	if n := browser.Eval[int](g.Browser, `document.querySelectorAll("main img, main b, [onload], [onerror]").length`); n > 0 {
 		t.Errorf("names became %d elements", n)
 	}
@@ -119,7 +119,7 @@ func TestABoxIsWideEnoughForItsLabel(t *testing.T) {
 		apptest.Equal(t, "labels cut short at "+query, browser.Eval[[]string](g.Browser, cy+`.nodes(".box").filter((n) => {
 			const pen = document.createElement("canvas").getContext("2d");
 			pen.font = ["font-weight", "font-size", "font-family"].map((name) => n.style(name)).join(" ");
-			return pen.measureText(n.data("label")).width >= n.data("room");
+			return pen.measureText(n.data("text")).width >= n.data("room");
 		}).map((n) => n.data("label"))`))
 	}
 }

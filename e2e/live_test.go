@@ -28,7 +28,7 @@ func TestLiveUpdatesDoNotMoveTheView(t *testing.T) {
 
 	w.Sim.Grant("cart-prod", "search-prod")
 	w.Post("~/workspaces/cart-prod/refresh", nil).Want(200)
-	g.Until(lineOf("grant", "cart-prod", "search-prod"))
+	g.Until(lineOf("unread", "cart-prod", "search-prod"))
 	g.See("#panel", "search-prod")
 	if after := g.places(known...); after != before {
 		t.Errorf("the view moved from\n%s to\n%s", before, after)

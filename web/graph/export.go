@@ -5,13 +5,22 @@ import (
 	"github.com/weir/weir/web/ui"
 )
 
-// exportGraph answers with the workspaces in view, unfolded. Unlike the API's export it follows focus and open groups.
+// exportGraph answers with the drawing that the same address shows. Only a CSV without only=drawn is more:
+// the list of workspaces asks for it, and gets the edges that lead out of its selection too.
 func exportGraph(p *ui.Page) error {
 	d, q, err := drawAddress(p)
 	if err != nil {
 		return err
 	}
-	file, err := export.Graph(p.Value("format"), p.View.Graph, d.Workspaces, q.Kinds)
+	g, format := p.View.Graph, p.Value("format")
+	var file export.File
+	if format == "csv" && p.Value("only") != "drawn" {
+		file, err = export.Graph(format, g, d.Workspaces, q.Kinds)
+	} else {
+		view := d.Export(g, q.Kinds)
+		view.Diagram.Caption = append(view.Diagram.Caption, graphLacks(g, q.Kinds)...)
+		file, err = view.File(g.Org.Name, format)
+	}
 	if err != nil {
 		return err
 	}
@@ -22,5 +31,5 @@ func exportGraph(p *ui.Page) error {
 func exportHref(f *ui.Frame, format string) string {
 	u := *f.URL
 	u.Path, u.RawPath = u.Path+"/export", ""
-	return ui.Relink(&u, "format", format, "show", "", "to", "")
+	return ui.Relink(&u, "format", format, "only", "drawn", "show", "", "to", "")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/graph/drawing"
@@ -45,6 +46,8 @@ type graphView struct {
 	// Lacks says which edges may be missing.
 	Lacks []string
 	Panel panel
+	// Rest, if set, is all that the table lists.
+	Rest *rest
 }
 
 func (s *server) showGraph(p *ui.Page) error {
@@ -56,6 +59,7 @@ func (s *server) showGraph(p *ui.Page) error {
 	if v.Drawing, v.Refusal = q.draw(p.View); v.Refusal != nil {
 		v.Drawing = drawing.Draw(p.View.Graph, nil, drawing.Options{})
 	}
+	v.Rest = restOf(p, v.Drawing)
 	if v.Panel, err = s.newPanel(p, v.Drawing); err != nil {
 		return err
 	}
@@ -121,8 +125,22 @@ func (q graphQuery) draw(v *catalog.View) (*drawing.Drawing, error) {
 	}
 	if q.Focus != nil {
 		selected = q.withinReach(v.Graph, selected)
+	} else {
+		q.centre(v.Graph, selected)
 	}
 	return drawing.Draw(v.Graph, selected, q.Options), nil
+}
+
+// centre finds the workspace that a search is about. One that names its own reach, as around:NAME@1 does, gets no more than that.
+func (q *graphQuery) centre(g *topology.Graph, selected []*topology.Workspace) {
+	parsed, _ := selector.Parse(q.Select) // It has picked the workspaces, so it parses.
+	anchors := parsed.Anchors()
+	q.Neighbours = len(anchors) == 0
+	if len(anchors) == 1 {
+		q.Focus, _ = g.Find(anchors[0])
+	} else if len(selected) == 1 {
+		q.Focus = selected[0]
+	}
 }
 
 // withinReach lists the focus, and those of the selected workspaces that it reaches.

@@ -84,10 +84,7 @@ func (s *server) newPanel(p *ui.Page, d *drawing.Drawing) (panel, error) {
 			Producers: newShortList(p, p.View.In(w)), Consumers: newShortList(p, p.View.Out(w)),
 		}}, err
 	}
-	edges := d.EdgesOf(show, to)
-	if to == "" {
-		edges = append(edges, d.EdgesOf("", show)...)
-	}
+	edges := edgesAt(d, show, to)
 	if len(edges) == 0 {
 		return panel{Open: true}, nil
 	}

@@ -15,31 +15,68 @@ import (
 // EdgesCSV writes a row for each edge, then one for each broadly shared producer. The kind of such a row
 // is the sharing mode and its consumer is "*": everyone in the organization, or in the producer's project.
 func EdgesCSV(w io.Writer, edges []*topology.Edge, broad []*topology.Workspace) error {
-	s := newSheet(w, "kind", "producer", "consumer", "producer_id", "consumer_id", "producer_project", "consumer_project",
-		"producer_host", "producer_organization", "first_seen", "addresses", "state_serial", "rule")
+	s := newSheet(w, edgeColumns()...)
 	for _, e := range edges {
-		var project, serial, rule string
-		if e.Producer != nil {
-			project = e.Producer.Project.Name
-		}
-		if e.Kind == topology.KindRead {
-			serial = strconv.FormatInt(e.Consumer.Inspected.Serial, 10)
-		}
-		if e.Grant != nil {
-			rule = e.Grant.Rule
-		}
-		p, c := e.ProducerRef(), e.Consumer
-		s.row(string(e.Kind), p.Name, c.Name, p.ID, c.ID, project, c.Project.Name,
-			p.Host, p.Organization, timestamp(e.FirstSeen), strings.Join(e.Addresses(), " "), serial, rule)
+		s.row(edgeRow(e)...)
 	}
 	for _, p := range broad {
-		var within string
-		if p.Sharing == topology.SharingProject {
-			within = p.Project.Name
-		}
-		s.row(string(p.Sharing), p.Name, "*", p.ID, "", p.Project.Name, within, "", "", "", "", "", "")
+		s.row(broadRow(p)...)
 	}
 	return s.close()
+}
+
+// View is what the dashboard shows: as a diagram, and edge by edge for a spreadsheet.
+type View struct {
+	Diagram Diagram
+	Edges   []*topology.Edge
+	// Status says what an edge's kind does not, such as that a read is denied.
+	Status func(*topology.Edge) string
+	// Broad lists broadly shared producers, and Uninspected the consumers whose reads are unknown.
+	Broad, Uninspected []*topology.Workspace
+}
+
+// CSV writes EdgesCSV's rows with a last column, status, and then a row of the kind "unknown" for each uninspected consumer.
+func (v View) CSV(w io.Writer) error {
+	s := newSheet(w, append(edgeColumns(), "status")...)
+	for _, e := range v.Edges {
+		s.row(append(edgeRow(e), v.Status(e))...)
+	}
+	for _, p := range v.Broad {
+		s.row(append(broadRow(p), "")...)
+	}
+	for _, c := range v.Uninspected {
+		s.row("unknown", "", c.Name, "", c.ID, "", c.Project.Name, "", "", "", "", "", "", "reads unknown")
+	}
+	return s.close()
+}
+
+func edgeColumns() []string {
+	return []string{"kind", "producer", "consumer", "producer_id", "consumer_id", "producer_project", "consumer_project",
+		"producer_host", "producer_organization", "first_seen", "addresses", "state_serial", "rule"}
+}
+
+func edgeRow(e *topology.Edge) []string {
+	var project, serial, rule string
+	if e.Producer != nil {
+		project = e.Producer.Project.Name
+	}
+	if e.Kind == topology.KindRead {
+		serial = strconv.FormatInt(e.Consumer.Inspected.Serial, 10)
+	}
+	if e.Grant != nil {
+		rule = e.Grant.Rule
+	}
+	p, c := e.ProducerRef(), e.Consumer
+	return []string{string(e.Kind), p.Name, c.Name, p.ID, c.ID, project, c.Project.Name,
+		p.Host, p.Organization, timestamp(e.FirstSeen), strings.Join(e.Addresses(), " "), serial, rule}
+}
+
+func broadRow(p *topology.Workspace) []string {
+	var within string
+	if p.Sharing == topology.SharingProject {
+		within = p.Project.Name
+	}
+	return []string{string(p.Sharing), p.Name, "*", p.ID, "", p.Project.Name, within, "", "", "", "", "", ""}
 }
 
 // EventsCSV writes a row for each event, in the order given and as they come.

@@ -1,139 +1,135 @@
 package export
 
 import (
-	"bufio"
-	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
-	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// DOT writes a Graphviz graph. An end of an edge that is not among the workspaces is drawn too.
+// Diagram is boxes and arrows for another tool to draw. Boxes are numbered, so that no name is ever an identifier.
+type Diagram struct {
+	Boxes []Box
+	Links []Link
+	// Caption says what the diagram lacks.
+	Caption []string
+}
+
+// Box is a node. Its remarks follow its name in brackets.
+type Box struct {
+	Name    string
+	Remarks []string
+	Look
+}
+
+// Link is an arrow from one index of Boxes to another. It must have a Stroke.
+type Link struct {
+	From, To int
+	Label    string
+	Look
+}
+
+// Look is how a box or a link is drawn. What is empty is left to the tool.
+type Look struct {
+	Stroke Stroke
+	Color  Color
+}
+
+// Stroke is a style of line.
+type Stroke string
+
+// The strokes, by their names in DOT.
+const (
+	Solid  Stroke = "solid"
+	Dashed Stroke = "dashed"
+	Dotted Stroke = "dotted"
+	Bold   Stroke = "bold"
+)
+
+// Color is a colour that can be read on white.
+type Color string
+
+// The colours.
+const (
+	Red    Color = "#b3281f"
+	Amber  Color = "#a86a00"
+	Blue   Color = "#2f6fd0"
+	Purple Color = "#a347c4"
+	Grey   Color = "#6b7585"
+)
+
+func (b Box) label(escape func(string) string) string {
+	if len(b.Remarks) == 0 {
+		return escape(b.Name)
+	}
+	return escape(b.Name) + " (" + byWord(escape, strings.Join(b.Remarks, ", ")) + ")"
+}
+
+// byWord escapes a sentence but for its spaces and the commas before them, so that the file can be read too.
+func byWord(escape func(string) string, sentence string) string {
+	words := strings.Split(sentence, " ")
+	for i, word := range words {
+		bare := strings.TrimRight(word, ",")
+		words[i] = escape(bare) + word[len(bare):]
+	}
+	return strings.Join(words, " ")
+}
+
+// DOT writes a Graphviz graph with an arrow for each edge. An end that is not among the workspaces is drawn too.
 func DOT(w io.Writer, workspaces []*topology.Workspace, edges []*topology.Edge) error {
-	styles := map[topology.Kind]string{
-		topology.KindGrant: "dashed", topology.KindRead: "solid", topology.KindTrigger: "dotted",
-	}
-	d, out := newDiagram(workspaces, edges), bufio.NewWriter(w)
-	fmt.Fprint(out, "digraph weir {\n  rankdir=LR;\n  node [shape=box, style=rounded];\n")
-	for i, n := range d.nodes {
-		fmt.Fprintf(out, "  n%d [label=\"%s\"];\n", i, n.label(dotText))
-	}
-	for _, l := range d.links {
-		fmt.Fprintf(out, "  n%d -> n%d [label=\"%s\", style=%s];\n", l.from, l.to, l.kind, styles[l.kind])
-	}
-	fmt.Fprint(out, "}\n")
-	return out.Flush()
+	return edgeByEdge(workspaces, edges).DOT(w)
 }
 
-// dotText also escapes what Graphviz expands within a label: backslash sequences and entities.
-func dotText(text string) string {
-	var b strings.Builder
-	for _, r := range plaintext.Clean(text) {
-		switch r {
-		case '\\', '"':
-			b.WriteString(`\` + string(r))
-		case '&', '<', '>':
-			fmt.Fprintf(&b, "&#%d;", r)
-		default:
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
-// Mermaid writes a flowchart. An end of an edge that is not among the workspaces is drawn too.
+// Mermaid writes the same as a flowchart.
 func Mermaid(w io.Writer, workspaces []*topology.Workspace, edges []*topology.Edge) error {
-	arrows := map[topology.Kind]string{topology.KindGrant: "-.->", topology.KindRead: "-->", topology.KindTrigger: "==>"}
-	d, out := newDiagram(workspaces, edges), bufio.NewWriter(w)
-	fmt.Fprint(out, "flowchart LR\n")
-	for i, n := range d.nodes {
-		fmt.Fprintf(out, "  n%d[\"%s\"]\n", i, n.label(mermaidText))
-	}
-	for _, l := range d.links {
-		fmt.Fprintf(out, "  n%d %s|%s| n%d\n", l.from, arrows[l.kind], l.kind, l.to)
-	}
-	return out.Flush()
+	return edgeByEdge(workspaces, edges).Mermaid(w)
 }
 
-// mermaidText writes as an entity code all but what names are made of, as a label is read as both Markdown and HTML.
-func mermaidText(text string) string {
-	runes := []rune(plaintext.Clean(text))
-	inWord := func(i int) bool {
-		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
-	}
-	var b strings.Builder
-	for i, r := range runes {
-		if inWord(i) || strings.ContainsRune("-_./", r) && inWord(i-1) && inWord(i+1) {
-			b.WriteRune(r)
-		} else {
-			fmt.Fprintf(&b, "#%d;", r)
-		}
-	}
-	return b.String()
-}
-
-// diagram numbers its nodes, so that no name is ever an identifier.
-type diagram struct {
-	nodes   []diagramNode
-	links   []link
+// numbering is a diagram while its boxes are numbered.
+type numbering struct {
+	Diagram
 	numbers map[topology.Ref]int
 }
 
-type diagramNode struct{ name, remark string }
-
-type link struct {
-	from, to int
-	kind     topology.Kind
-}
-
-func (n diagramNode) label(escape func(string) string) string {
-	if n.remark == "" {
-		return escape(n.name)
-	}
-	return escape(n.name) + " (" + n.remark + ")"
-}
-
-func newDiagram(workspaces []*topology.Workspace, edges []*topology.Edge) *diagram {
-	d := &diagram{numbers: map[topology.Ref]int{}}
+func edgeByEdge(workspaces []*topology.Workspace, edges []*topology.Edge) Diagram {
+	strokes := map[topology.Kind]Stroke{topology.KindGrant: Dashed, topology.KindRead: Solid, topology.KindTrigger: Dotted}
+	d := &numbering{numbers: map[topology.Ref]int{}}
 	for _, w := range workspaces {
 		d.workspace(w)
 	}
 	for _, e := range edges {
-		d.links = append(d.links, link{from: d.producer(e), to: d.workspace(e.Consumer), kind: e.Kind})
+		d.Links = append(d.Links, Link{From: d.producer(e), To: d.workspace(e.Consumer), Label: string(e.Kind), Look: Look{Stroke: strokes[e.Kind]}})
 	}
-	return d
+	return d.Diagram
 }
 
 // workspace remarks on the permissions that have no edges to show them.
-func (d *diagram) workspace(w *topology.Workspace) int {
-	n := diagramNode{name: w.Name}
+func (d *numbering) workspace(w *topology.Workspace) int {
+	box := Box{Name: w.Name}
 	if w.Sharing.Broad() {
-		n.remark = string(w.Sharing) + " sharing"
+		box.Remarks = []string{string(w.Sharing) + " sharing"}
 	} else if !w.GrantsKnown {
-		n.remark = "grants unknown"
+		box.Remarks = []string{"grants unknown"}
 	}
-	return d.number(w.Ref(), n)
+	return d.number(w.Ref(), box)
 }
 
-func (d *diagram) producer(e *topology.Edge) int {
+func (d *numbering) producer(e *topology.Edge) int {
 	if e.Producer != nil {
 		return d.workspace(e.Producer)
 	}
 	ref := e.ProducerRef()
-	n := diagramNode{ref.Name, "not found"}
+	box := Box{Name: ref.Name, Remarks: []string{"not found"}}
 	if e.Outside {
-		n = diagramNode{ref.Host + "/" + ref.Organization + "/" + ref.Name, "outside"}
+		box = Box{Name: ref.Host + "/" + ref.Organization + "/" + ref.Name, Remarks: []string{"outside"}}
 	}
 	ref.Name, ref.Organization = strings.ToLower(ref.Name), strings.ToLower(ref.Organization)
-	return d.number(ref, n)
+	return d.number(ref, box)
 }
 
-func (d *diagram) number(key topology.Ref, n diagramNode) int {
+func (d *numbering) number(key topology.Ref, box Box) int {
 	if _, ok := d.numbers[key]; !ok {
-		d.numbers[key], d.nodes = len(d.nodes), append(d.nodes, n)
+		d.numbers[key], d.Boxes = len(d.Boxes), append(d.Boxes, box)
 	}
 	return d.numbers[key]
 }

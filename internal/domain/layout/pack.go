@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	minColumnGap, maxColumnGap = 56.0, 150.0
+	minColumnGap, maxColumnGap = 56.0, 210.0
 	// bareColumnGap is enough for a drawing with no edges.
 	bareColumnGap = 24.0
 	// margin keeps boxes clear of the axes when centres are rounded.
@@ -28,8 +28,11 @@ type sheet struct {
 
 // arrange gives every vertex its place, with as much air as the screen has room for.
 func arrange(blocks []*block, loose []*vertex) {
-	s := sheet{blocks: blocks, loose: loose}
-	for _, s.rowGap = range []float64{30, 22, 15, minRowGap} {
+	s, rowGaps := sheet{blocks: blocks, loose: loose}, []float64{44, 30, 22, 15, minRowGap}
+	if len(blocks) == 0 {
+		rowGaps = rowGaps[3:]
+	}
+	for _, s.rowGap = range rowGaps {
 		for _, b := range blocks {
 			b.position(s.rowGap)
 		}
@@ -100,16 +103,36 @@ func (s *sheet) leastGap(height float64) float64 {
 	return leastColumnGap(height)
 }
 
-// settle turns columns into whole coordinates, and gives the width that is left to the edges.
-func (s *sheet) settle() {
-	gap := s.leastGap(s.size.Y)
-	if len(s.blocks) > 0 {
-		gap = max(gap, min(gap+(ScreenWidth-s.size.X)/float64(len(s.widths)-1), maxColumnGap))
+// gaps shares out the width that is left, so that the steepest and most crowded edges get the most.
+func (s *sheet) gaps() []float64 {
+	climbs := make([]float64, len(s.widths))
+	for _, b := range s.blocks {
+		for _, v := range slices.Concat(b.layers...) {
+			for _, to := range v.out {
+				climbs[b.column+v.layer] += math.Abs(to.Y - v.Y)
+			}
+		}
 	}
+	least, wanted := s.leastGap(s.size.Y), 0.0
+	gaps := make([]float64, len(climbs))
+	for i, climb := range climbs {
+		gaps[i] = max(min(3.5*math.Sqrt(climb), maxColumnGap-least), 0)
+		wanted += gaps[i]
+	}
+	share := min(max(ScreenWidth-s.size.X, 0)/max(wanted, 1), 1)
+	for i := range gaps {
+		gaps[i] = math.Floor(least + share*gaps[i])
+	}
+	return gaps
+}
+
+// settle turns columns into whole coordinates.
+func (s *sheet) settle() {
+	gaps := s.gaps()
 	centres, left := make([]float64, len(s.widths)), margin
 	for i, width := range s.widths {
 		s.widths[i] = 2 * math.Ceil(width/2)
-		centres[i], left = left+s.widths[i]/2, left+s.widths[i]+math.Floor(gap)
+		centres[i], left = left+s.widths[i]/2, left+s.widths[i]+gaps[i]
 	}
 	put := func(v *vertex, column int, top float64) {
 		v.X, v.Y, v.Width = centres[column], math.Round(v.Y+top+margin), s.widths[column]

@@ -23,7 +23,7 @@ type Options struct {
 	Open []Range
 	// Focus is never folded, and stays in view while groups are opened.
 	Focus *topology.Workspace
-	// Neighbours adds the workspaces beyond the view that an edge joins to it.
+	// Neighbours adds to a view of few boxes the workspaces beyond it that an edge joins to it.
 	Neighbours bool
 }
 
@@ -43,10 +43,13 @@ type Node struct {
 	ID    string `json:"id"`
 	Shape Shape  `json:"shape"`
 	Label string `json:"label"`
-	// Detail is a second line of text, and Badge shows broad sharing in the colour of the mode Sharing.
-	Detail  string           `json:"detail,omitempty"`
-	Badge   string           `json:"badge,omitempty"`
-	Sharing topology.Sharing `json:"sharing,omitempty"`
+	// Rows is the label as it is broken into lines, and Remarks go below it. Detail is the first of them, if set.
+	Rows    []string `json:"rows"`
+	Remarks []Remark `json:"remarks,omitempty"`
+	Detail  string   `json:"-"`
+	Beyond  *Beyond  `json:"beyond,omitempty"`
+	// Alarm marks a consumer with a read that is denied, or a group that holds one.
+	Alarm bool `json:"alarm,omitempty"`
 	// Color names an entry of the palette, and is empty for none.
 	Color string `json:"color,omitempty"`
 	// Open is set on a group that opens: it is the Range to add to the path.
@@ -58,22 +61,42 @@ type Node struct {
 	Y      float64 `json:"y"`
 	Width  float64 `json:"width"`
 	Height float64 `json:"height"`
+	// Least is the width that its text needs. Width is that of its column.
+	Least float64 `json:"least"`
 
 	Members []*topology.Workspace `json:"-"`
+
+	// consumes counts the pairs whose consumer it holds, and beyond those of its pairs that are not drawn.
+	consumes, beyond tally
+	lines            map[*Node]*Line
 }
 
-// Line stands for all edges of one kind between two nodes.
+// Beyond is the mark on a node whose edges lead out of the view.
+type Beyond struct {
+	Text    string  `json:"text"`
+	Tone    Tone    `json:"tone"`
+	Summary string  `json:"summary"`
+	Width   float64 `json:"width"`
+}
+
+// Line stands for all edges from one node to another.
 type Line struct {
-	From  string        `json:"from"`
-	To    string        `json:"to"`
-	Kind  topology.Kind `json:"kind"`
-	Count int           `json:"count"`
-	// Weak lines are shown only for the node that is pointed at.
-	Weak bool `json:"weak,omitempty"`
-	// Denied marks reads of which sharing allows none.
-	Denied bool `json:"denied,omitempty"`
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Meaning is the worst among its pairs of workspaces. Count is their number, and Summary words them all.
+	Meaning Meaning `json:"meaning"`
+	Count   int     `json:"count"`
+	Summary string  `json:"summary"`
+	Trigger bool    `json:"trigger,omitempty"`
+	// Weak lines are shown only for the node that is pointed at, and have no Path.
+	Weak bool         `json:"weak,omitempty"`
+	Path [][2]float64 `json:"path,omitempty"`
 
 	Edges []*topology.Edge `json:"-"`
+
+	from, to *Node
+	pairs    tally
+	triggers int
 }
 
 // Drawing is one view.
@@ -85,8 +108,8 @@ type Drawing struct {
 	Workspaces []*topology.Workspace `json:"-"`
 	Edges      []*topology.Edge      `json:"-"`
 	Legend     []Swatch              `json:"-"`
-	// Notes says in sentences what is folded or not drawn.
-	Notes []string `json:"-"`
+	// Notes says in sentences what is not drawn, and Hints what pointing or clicking brings out.
+	Notes, Hints []string `json:"-"`
 }
 
 // builder holds a drawing while it is made.
@@ -94,6 +117,8 @@ type builder struct {
 	Drawing
 	graph   *topology.Graph
 	options Options
+	// effect is nil unless a plan is drawn.
+	effect *effect
 	// nodeOf holds the node of each workspace in view.
 	nodeOf map[*topology.Workspace]*Node
 }
@@ -102,7 +127,6 @@ type builder struct {
 func Draw(g *topology.Graph, selected []*topology.Workspace, options Options) *Drawing {
 	b := newBuilder(g, selected, options)
 	b.draw(g.EdgesTouching(b.Workspaces, options.Kinds))
-	b.markDenied()
 	return b.finish()
 }
 
@@ -125,6 +149,7 @@ func (b *builder) draw(edges []*topology.Edge) {
 }
 
 func (b *builder) finish() *Drawing {
+	b.remark()
 	b.thin()
 	b.paint()
 	b.place()
@@ -133,6 +158,10 @@ func (b *builder) finish() *Drawing {
 
 func (b *builder) note(format string, args ...any) {
 	b.Notes = append(b.Notes, fmt.Sprintf(format, args...))
+}
+
+func (b *builder) hint(format string, args ...any) {
+	b.Hints = append(b.Hints, fmt.Sprintf(format, args...))
 }
 
 // Node finds a node by its id, or returns nil.
@@ -154,19 +183,7 @@ func (d *Drawing) EdgesOf(from, to string) []*topology.Edge {
 	return edges
 }
 
-// Kinds lists the kinds of line that are drawn, in the order of a legend.
-func (d *Drawing) Kinds() []topology.Kind {
-	return slices.DeleteFunc([]topology.Kind{Added, Removed, topology.KindRead, topology.KindGrant, topology.KindTrigger}, func(k topology.Kind) bool {
-		return !slices.ContainsFunc(d.Lines, func(line *Line) bool { return line.Kind == k })
-	})
-}
-
 // Has reports whether a node has this shape.
 func (d *Drawing) Has(shape Shape) bool {
 	return slices.ContainsFunc(d.Nodes, func(n *Node) bool { return n.Shape == shape })
-}
-
-// HasDenied reports whether a line stands for reads that are not allowed.
-func (d *Drawing) HasDenied() bool {
-	return slices.ContainsFunc(d.Lines, func(line *Line) bool { return line.Denied })
 }

@@ -28,10 +28,18 @@ func labels(d *drawing.Drawing) []string {
 func lines(d *drawing.Drawing) []string {
 	var all []string
 	for _, l := range d.Lines {
-		all = append(all, fmt.Sprintf("%s %s>%s ×%d", l.Kind, d.Node(l.From).Label, d.Node(l.To).Label, l.Count))
+		all = append(all, fmt.Sprintf("%s %s>%s ×%d", l.Meaning, d.Node(l.From).Label, d.Node(l.To).Label, l.Count))
 	}
 	slices.Sort(all)
 	return all
+}
+
+func remarks(n *drawing.Node) string {
+	var all []string
+	for _, r := range n.Remarks {
+		all = append(all, r.Text)
+	}
+	return strings.Join(all, "; ")
 }
 
 func want(t *testing.T, got []string, wanted ...string) {
@@ -53,10 +61,10 @@ func TestAFewWorkspacesAreDrawnAsTheyAre(t *testing.T) {
 	g := shop()
 	d := drawing.Draw(g, g.Workspaces(), drawing.Options{})
 	want(t, labels(d), "api", "dns", "net", "web")
-	want(t, lines(d), "grant api>web ×1", "read net>api ×1", "read net>web ×1", "trigger dns>web ×1")
+	want(t, lines(d), "read net>api ×1", "read net>web ×1", "trigger dns>web ×1", "unread api>web ×1")
 	want(t, d.Notes)
-	if net, api := d.Node(tt.ID("net")), d.Node(tt.ID("api")); net.Badge != "global" || net.X >= api.X {
-		t.Errorf("net is %+v and api %+v: want a badge, and the producer on the left", net, api)
+	if net, api := d.Node(tt.ID("net")), d.Node(tt.ID("api")); remarks(net) != "global sharing" || net.X >= api.X {
+		t.Errorf("net is %+v and api %+v: want its sharing, and the producer on the left", net, api)
 	}
 }
 
@@ -81,21 +89,14 @@ func TestPromiseUnknownIsUnknownInTheLegend(t *testing.T) {
 func TestEdgesThatLeaveTheViewAreDrawnOrAnnounced(t *testing.T) {
 	g := shop()
 	d := drawing.Draw(g, tt.Pick(g, "api"), drawing.Options{Neighbours: true})
-	want(t, lines(d), "grant api>web ×1", "read net>api ×1")
+	want(t, lines(d), "read net>api ×1", "unread api>web ×1")
 	if !d.Node(tt.ID("net")).Neighbour {
 		t.Error("net is not marked as a neighbour")
 	}
 	d = drawing.Draw(g, tt.Pick(g, "api"), drawing.Options{})
 	want(t, d.Notes, "Not drawn: 2 edges beyond this view.")
-}
-
-func TestOnlyAReadKnownToBeRefusedIsMarked(t *testing.T) {
-	g := tt.New().Add("open", tt.Global).Add("unread", tt.GrantsUnknown).Grant("granted", "app").
-		Read("open", "app").Read("unread", "app").Read("granted", "app").Read("closed", "app").Graph()
-	for _, line := range drawing.Draw(g, g.Workspaces(), drawing.Options{}).Lines {
-		if line.Denied != (line.From == tt.ID("closed")) {
-			t.Errorf("%+v", line)
-		}
+	if mark := d.Nodes[0].Beyond; mark == nil || mark.Text != "+2" || mark.Summary != "beyond this view: 1 grant with no read seen, 1 read" {
+		t.Errorf("a box whose edges all leave the view has the mark %+v", mark)
 	}
 }
 
@@ -135,7 +136,7 @@ func TestTooManyProjectsFoldByATagThatGathersThem(t *testing.T) {
 	g := b.Graph()
 	d := drawing.Draw(g, g.Workspaces(), drawing.Options{})
 	want(t, labels(d), "team=t0", "team=t1", "team=t2", "team=t3")
-	want(t, d.Notes, "Folded by the tag team: click a group to open it.")
+	want(t, d.Hints, "Folded by the tag team: click a group to open it.")
 }
 
 func TestAPlanShowsWhatItAddsAndRemoves(t *testing.T) {
@@ -144,10 +145,8 @@ func TestAPlanShowsWhatItAddsAndRemoves(t *testing.T) {
 		{Action: plan.Revoke, Producer: tt.ID("api"), Consumer: tt.ID("web")},
 		{Action: plan.SetSharing, Producer: tt.ID("net"), Sharing: topology.SharingExplicit, Consumers: []string{tt.ID("api")}},
 	}, nil)
-	want(t, lines(d), "added net>api ×1", "read net>api ×1", "read net>web ×1", "removed api>web ×1")
-	if badge := d.Node(tt.ID("net")).Badge; badge != "global → explicit" {
-		t.Errorf("badge %q", badge)
-	}
+	want(t, lines(d), "added net>api ×1", "cut net>web ×1", "removed api>web ×1")
+	want(t, []string{remarks(d.Node(tt.ID("net"))), remarks(d.Node(tt.ID("web")))}, "global → explicit", "1 read that loses access")
 }
 
 func TestARangeSurvivesItsAddress(t *testing.T) {
@@ -200,12 +199,12 @@ func TestEveryWorkspaceCanBeReachedThroughReadableDrawings(t *testing.T) {
 
 func checkWhole(t *testing.T, g *topology.Graph, d *drawing.Drawing) {
 	t.Helper()
-	if got, all := len(d.Edges), len(g.EdgesTouching(d.Workspaces, nil)); got != all {
-		t.Fatalf("%d of %d edges are accounted for", got, all)
+	if n := len(g.EdgesTouching(d.Workspaces, nil)) - len(d.Edges); n > 0 {
+		want(t, d.Notes, "Not drawn: "+topology.Count(n, "edge")+" beyond this view.")
 	}
 	weak := slices.ContainsFunc(d.Lines, func(l *drawing.Line) bool { return l.Weak })
-	if weak != strings.Contains(strings.Join(d.Notes, " "), "links: point") {
-		t.Fatalf("weak lines: %t, but the notes are %q", weak, d.Notes)
+	if weak != strings.Contains(strings.Join(d.Hints, " "), "lines: point") {
+		t.Fatalf("weak lines: %t, but the hints are %q", weak, d.Hints)
 	}
 	for i, a := range d.Nodes {
 		for _, b := range d.Nodes[:i] {

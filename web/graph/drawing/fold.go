@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -44,9 +43,9 @@ func (b *builder) fold(edges []*topology.Edge) {
 		b.add(groupNode(by, chunk))
 	}
 	if b.options.Fold == Unfolded {
-		b.note("Too many to draw one by one, so folded by %s.", by)
+		b.hint("Too many to draw one by one, so folded by %s.", by)
 	} else {
-		b.note("Folded by %s: click a group to open it.", by)
+		b.hint("Folded by %s: click a group to open it.", by)
 	}
 }
 
@@ -140,11 +139,7 @@ func (b *builder) add(n *Node) *Node {
 }
 
 func workspaceNode(w *topology.Workspace) *Node {
-	n := &Node{ID: w.ID, Shape: Workspace, Label: w.Name, Members: []*topology.Workspace{w}}
-	if w.Sharing.Broad() {
-		n.Badge, n.Sharing = string(w.Sharing), w.Sharing
-	}
-	return n
+	return &Node{ID: w.ID, Shape: Workspace, Label: w.Name, Members: []*topology.Workspace{w}}
 }
 
 // groupNode folds some classes that follow each other. A group of one is drawn as that workspace.
@@ -162,27 +157,5 @@ func groupNode(by Dimension, classes []class) *Node {
 	if by == ByProject && len(classes) > 1 {
 		n.Detail += " in " + topology.Count(len(classes), "project")
 	}
-	n.Badge, n.Sharing = broadBadge(members)
 	return n
-}
-
-// broadBadge counts a group's broadly shared members, and names the broadest mode among them.
-func broadBadge(members []*topology.Workspace) (string, topology.Sharing) {
-	counts := map[topology.Sharing]int{}
-	for _, w := range members {
-		counts[w.Sharing]++
-	}
-	var parts []string
-	var broadest topology.Sharing
-	for _, mode := range []topology.Sharing{topology.SharingGlobal, topology.SharingProject} {
-		if counts[mode] > 0 {
-			parts = append(parts, topology.Number(counts[mode])+" "+string(mode))
-			broadest = cmp.Or(broadest, mode)
-		}
-	}
-	if broadest == topology.SharingProject {
-		// "3 project" alone would read as a count of projects.
-		return parts[0] + "-shared", broadest
-	}
-	return strings.Join(parts, " · "), broadest
 }

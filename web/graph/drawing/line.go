@@ -6,66 +6,101 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-type lineKey struct {
-	from, to *Node
-	kind     topology.Kind
-}
+// maxWithNeighbours is the most boxes that leave room for those around them.
+const maxWithNeighbours = 12
 
 // connect turns edges into lines, and adds the nodes around the view that they need.
 func (b *builder) connect(edges []*topology.Edge) {
-	lines := map[lineKey]*Line{}
+	// A plan must show every grant that it changes, wherever that leads.
+	neighbours := b.effect != nil || b.options.Neighbours && len(b.Nodes) <= maxWithNeighbours
 	b.Edges = make([]*topology.Edge, 0, len(edges))
-	join := func(from, to *Node, e *topology.Edge) {
-		b.Edges = append(b.Edges, e)
-		if from == to {
-			return
-		}
-		key := lineKey{from, to, e.Kind}
-		line := lines[key]
-		if line == nil {
-			line = &Line{From: from.ID, To: to.ID, Kind: e.Kind}
-			lines[key], b.Lines = line, append(b.Lines, line)
-		}
-		line.Count, line.Edges = line.Count+1, append(line.Edges, e)
-	}
-
 	var entering, leaving, unresolved []*topology.Edge
 	for _, e := range edges {
 		switch from, to := b.nodeOf[e.Producer], b.nodeOf[e.Consumer]; {
 		case e.Producer == nil:
 			unresolved = append(unresolved, e)
+		case from != nil && to != nil:
+			b.join(from, to, e)
+		case !neighbours:
+			b.leaveOut(from, to, e)
 		case from == nil:
 			entering = append(entering, e)
-		case to == nil:
-			leaving = append(leaving, e)
 		default:
-			join(from, to, e)
+			leaving = append(leaving, e)
 		}
 	}
 	producers := b.unresolvedNodes(unresolved)
 	for _, e := range unresolved {
-		join(producers[e], b.nodeOf[e.Consumer], e)
-	}
-	if !b.options.Neighbours {
-		if n := len(entering) + len(leaving); n > 0 {
-			b.note("Not drawn: %s beyond this view.", topology.Count(n, "edge"))
-		}
-		return
+		b.join(producers[e], b.nodeOf[e.Consumer], e)
 	}
 	before := b.neighbourNodes(entering, "producer", func(e *topology.Edge) *topology.Workspace { return e.Producer })
 	for _, e := range entering {
-		join(before[e.Producer], b.nodeOf[e.Consumer], e)
+		b.join(before[e.Producer], b.nodeOf[e.Consumer], e)
 	}
 	after := b.neighbourNodes(leaving, "consumer", func(e *topology.Edge) *topology.Workspace { return e.Consumer })
 	for _, e := range leaving {
-		join(b.nodeOf[e.Producer], after[e.Consumer], e)
+		b.join(b.nodeOf[e.Producer], after[e.Consumer], e)
+	}
+
+	for _, line := range b.Lines {
+		line.sumUp()
+	}
+	if n := len(edges) - len(b.Edges); n > 0 {
+		b.note("Not drawn: %s beyond this view.", topology.Count(n, "edge"))
 	}
 }
 
-func (b *builder) markDenied() {
-	for _, line := range b.Lines {
-		line.Denied = line.Kind == topology.KindRead && !slices.ContainsFunc(line.Edges, func(e *topology.Edge) bool {
-			return e.Producer == nil || !e.Producer.GrantsKnown || e.Allowed()
-		})
+func (b *builder) join(from, to *Node, e *topology.Edge) {
+	meaning := b.meaningOf(e)
+	b.Edges = append(b.Edges, e)
+	to.consumes.add(meaning)
+	if from == to {
+		return
 	}
+	line := from.lines[to]
+	if line == nil {
+		if from.lines == nil {
+			from.lines = map[*Node]*Line{}
+		}
+		line = &Line{From: from.ID, To: to.ID, from: from, to: to}
+		from.lines[to], b.Lines = line, append(b.Lines, line)
+	}
+	line.pairs.add(meaning)
+	line.Edges = append(line.Edges, e)
+	if e.Kind == topology.KindTrigger {
+		line.triggers++
+	}
+}
+
+// leaveOut notes an edge that is not drawn on the one of its ends that is.
+func (b *builder) leaveOut(from, to *Node, e *topology.Edge) {
+	meaning := b.meaningOf(e)
+	if from != nil {
+		from.beyond.add(meaning)
+		return
+	}
+	to.beyond.add(meaning)
+	to.consumes.add(meaning)
+}
+
+func (l *Line) sumUp() {
+	l.Meaning, l.Count, l.Trigger = l.pairs.worst(), l.pairs.total(), l.triggers > 0
+	if l.from.Shape != Group && l.to.Shape != Group {
+		// In a plan, one pair can have both a read and a grant that changes.
+		l.Count = 1
+	}
+	all := l.pairs
+	all[Trigger.rank()] = l.triggers
+	l.Summary = all.summary()
+}
+
+// Meanings lists those of the lines, the worst last, as a legend has them.
+func (d *Drawing) Meanings() []Meaning {
+	var found []Meaning
+	for _, m := range []Meaning{Read, Unchecked, Granted, Unread, Denied, Added, Removed, Cut, Trigger} {
+		if slices.ContainsFunc(d.Lines, func(line *Line) bool { return line.Meaning == m }) {
+			found = append(found, m)
+		}
+	}
+	return found
 }

@@ -30,8 +30,10 @@ func (b *builder) paint() {
 	}
 	colors := map[string]string{}
 	for _, s := range b.palette(by, sizes) {
-		if sizes[s.Label] > 0 {
-			colors[s.Label], b.Legend = s.Color, append(b.Legend, s)
+		colors[s.Label] = s.Color
+		// A group that bears the name of its class explains its own colour.
+		if slices.ContainsFunc(b.Nodes, func(n *Node) bool { return classOf[n] == s.Label && n.Label != s.Label }) {
+			b.Legend = append(b.Legend, s)
 		}
 	}
 	uncolored := false

@@ -2,68 +2,108 @@ package drawing
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/weir/weir/internal/domain/layout"
 )
 
-// Sizes in pixels, which go with the type sizes in js/graph/style.js. A longer label is cut short there.
+// Sizes in pixels, which go with those in js/graph/style.js and elements.js.
 const (
-	labelType, groupType, detailType = 13.5, 14.5, 11
-	boldStretch                      = 1.13
-	padding                          = 20
-	minWidth, maxWidth               = 72, 300
-	oneLine, twoLines                = 30, 48
+	labelType, boldType, remarkType = 13, 14.5 * 1.13, 12
+	rowHeight                       = 15
+	padX, padY, boldPadY            = 18, 13, 21
+	minWidth, maxLabelWidth         = 72, 240
+	maxLabelRows                    = 4
 )
 
 func (b *builder) place() {
 	boxes := make([]layout.Node, len(b.Nodes))
 	for i, n := range b.Nodes {
 		n.measure()
-		boxes[i] = layout.Node{ID: n.ID, Width: n.Width, Height: n.Height, Group: n.Color, Name: n.Label}
+		boxes[i] = layout.Node{ID: n.ID, Width: n.Least, Height: n.Height, Group: n.Color, Name: n.Label}
 	}
 	var edges []layout.Edge
 	for _, line := range b.Lines {
 		if !line.Weak {
-			edges = append(edges, layout.Edge{From: line.From, To: line.To})
+			edges = append(edges, line.edge())
 		}
 	}
-	points := layout.Place(boxes, edges)
+	placed := layout.Place(boxes, edges)
 	for _, n := range b.Nodes {
-		n.X, n.Y = points[n.ID].X, points[n.ID].Y
+		box := placed.Boxes[n.ID]
+		n.X, n.Y, n.Width = box.X, box.Y, box.Width
 	}
+	for _, line := range b.Lines {
+		for _, p := range placed.Paths[line.edge()] {
+			line.Path = append(line.Path, [2]float64{p.X, p.Y})
+		}
+	}
+}
+
+func (l *Line) edge() layout.Edge {
+	return layout.Edge{From: l.From, To: l.To, Style: string(l.Meaning)}
 }
 
 func (n *Node) measure() {
-	label := labelType
-	switch {
-	case n.Shape == Group:
-		label = groupType * boldStretch
-	case n.Focus:
-		label *= boldStretch
+	size, pad := float64(labelType), padY
+	if n.Shape == Group || n.Focus {
+		size, pad = boldType, boldPadY
 	}
-	text := max(ems(n.Label)*label, ems(n.Detail)*detailType, ems(n.Badge)*detailType)
-	n.Width, n.Height = math.Round(min(max(text+padding, minWidth), maxWidth)), oneLine
-	if n.Detail != "" {
-		n.Height = twoLines
+	n.Rows = wrap(n.Label, maxLabelWidth/size)
+	var width float64
+	for _, row := range n.Rows {
+		width = max(width, ems(row)*size)
 	}
+	for _, r := range n.Remarks {
+		width = max(width, min(ems(r.Text)*remarkType, maxLabelWidth))
+	}
+	if n.Beyond != nil {
+		n.Beyond.Width = math.Round(ems(n.Beyond.Text)*remarkType) + 6
+		width += n.Beyond.Width
+	}
+	n.Least, n.Height = math.Round(max(width+padX, minWidth)), float64(pad+rowHeight*(len(n.Rows)+len(n.Remarks)))
+}
+
+// wrap breaks a label into rows of at most width ems, after a hyphen or the like where it can. A workspace's name
+// stays whole, since names differ anywhere. A longer text loses its middle.
+func wrap(label string, width float64) []string {
+	var rows []string
+	for ems(label) > width {
+		end, used := 0, 0.0
+		for i, r := range label {
+			if end, used = i, used+em(r); used > width {
+				break
+			}
+		}
+		if cut := strings.LastIndexAny(label[:end], "-_ ./") + 1; cut > end*3/4 {
+			end = cut
+		}
+		rows, label = append(rows, label[:end]), label[end:]
+	}
+	if rows = append(rows, label); len(rows) > maxLabelRows {
+		return slices.Concat(rows[:1], []string{"…"}, rows[len(rows)-2:])
+	}
+	return rows
 }
 
 // ems estimates the width of text in a sans-serif font.
-func ems(text string) float64 {
-	var width float64
+func ems(text string) (width float64) {
 	for _, r := range text {
-		switch {
-		case strings.ContainsRune("fijlrt-.,: ", r):
-			width += 0.38
-		case strings.ContainsRune("mwMW", r) || r > unicode.MaxLatin1:
-			width += 0.92
-		case unicode.IsLower(r):
-			width += 0.59
-		default:
-			width += 0.66
-		}
+		width += em(r)
 	}
 	return width
+}
+
+func em(r rune) float64 {
+	switch {
+	case strings.ContainsRune("fijlrt-.,: ", r):
+		return 0.38
+	case strings.ContainsRune("mwMW", r) || r > unicode.MaxLatin1:
+		return 0.92
+	case unicode.IsLower(r):
+		return 0.59
+	}
+	return 0.66
 }

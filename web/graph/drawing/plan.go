@@ -9,12 +9,6 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// The kinds of line that only the drawing of a plan has: grants that it adds and removes.
-const (
-	Added   topology.Kind = "added"
-	Removed topology.Kind = "removed"
-)
-
 // effect is what some steps do to a graph.
 type effect struct {
 	graph   *topology.Graph
@@ -25,20 +19,16 @@ type effect struct {
 }
 
 // DrawPlan draws the workspaces that steps touch, with the grants that they add and remove, and the reads among them.
-// A change of mode shows in the badge.
+// A change of mode is a remark on its producer.
 func DrawPlan(g *topology.Graph, steps []plan.Step, open []Range) *Drawing {
 	fx := effect{g, map[*topology.Workspace]bool{}, map[[2]*topology.Workspace]bool{}, map[*topology.Workspace]topology.Sharing{}}
 	for _, step := range steps {
 		fx.apply(step)
 	}
 	touched := g.Sorted(slices.Collect(maps.Keys(fx.touched)))
-	b := newBuilder(g, touched, Options{Open: open, Neighbours: true})
+	b := newBuilder(g, touched, Options{Open: open})
+	b.effect = &fx
 	b.draw(fx.edges(touched, b.Workspaces))
-	for w, mode := range fx.sharing {
-		if n := b.Node(w.ID); n != nil && mode != w.Sharing {
-			n.Badge, n.Sharing = string(w.Sharing)+" → "+string(mode), mode
-		}
-	}
 	return b.finish()
 }
 
@@ -75,15 +65,35 @@ func (fx effect) set(producer *topology.Workspace, name string, granted bool) {
 	}
 }
 
+func (fx effect) modeOf(w *topology.Workspace) topology.Sharing {
+	return cmp.Or(fx.sharing[w], w.Sharing)
+}
+
+// meaningOfRead says what a read of a known producer means once the steps have run.
+func (fx effect) meaningOfRead(e *topology.Edge) Meaning {
+	before, mode := meaningOfRead(e), fx.modeOf(e.Producer)
+	granted, named := fx.grants[[2]*topology.Workspace{e.Producer, e.Consumer}]
+	switch {
+	case !named && mode == e.Producer.Sharing:
+		return before
+	case mode == topology.SharingGlobal, mode == topology.SharingProject && e.Producer.Project.ID == e.Consumer.Project.ID,
+		mode == topology.SharingExplicit && granted:
+		return Read
+	case before == Denied:
+		return Denied
+	}
+	return Cut
+}
+
 // edges lists the changed grants, then the other grants and reads among the touched, as far as they have an end in view.
 func (fx effect) edges(touched, inView []*topology.Workspace) []*topology.Edge {
 	g := fx.graph
 	var edges []*topology.Edge
 	for pair, granted := range fx.grants {
 		if exists := g.Edge(topology.KindGrant, pair[0], pair[1]) != nil; !granted {
-			edges = append(edges, &topology.Edge{Kind: Removed, Producer: pair[0], Consumer: pair[1]})
+			edges = append(edges, &topology.Edge{Kind: topology.Kind(Removed), Producer: pair[0], Consumer: pair[1]})
 		} else if !exists {
-			edges = append(edges, &topology.Edge{Kind: Added, Producer: pair[0], Consumer: pair[1]})
+			edges = append(edges, &topology.Edge{Kind: topology.Kind(Added), Producer: pair[0], Consumer: pair[1]})
 		}
 	}
 	slices.SortFunc(edges, func(a, b *topology.Edge) int {

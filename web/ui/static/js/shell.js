@@ -1,6 +1,7 @@
 // What every page does: theme, menus, shortcuts, completion, ages and live updates.
 import { startCompletion } from "./complete.js";
 import { isTyping, make, on } from "./dom.js";
+import { startDownloads } from "./download.js";
 import { startLive } from "./live.js";
 import { startClock } from "./time.js";
 
@@ -69,4 +70,5 @@ if (sections && current instanceof HTMLElement) {
 
 startClock();
 startCompletion();
+startDownloads();
 startLive();

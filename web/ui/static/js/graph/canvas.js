@@ -1,8 +1,10 @@
 // A drawing on a canvas: pan, zoom and highlights. What a click means is up to its owner.
 import cytoscape from "../../vendor/cytoscape.js";
-import { boxElements, holdPositions, lineElement, spreadFor } from "./elements.js";
-import { route } from "./route.js";
-import { color, stylesheet } from "./style.js";
+import { boxElements, lineElement } from "./elements.js";
+import { held } from "./hold.js";
+import { thread } from "./route.js";
+import { stylesheet } from "./style.js";
+import { SMALLEST_START, shiftToReveal, viewOf } from "./view.js";
 
 /** @import {Box, Drawing, Line} from "./elements.js" */
 /** @typedef {{from: string, to?: string}} Target A box, or with "to" the lines between two. */
@@ -14,14 +16,6 @@ import { color, stylesheet } from "./style.js";
  * @property {(box: Box) => void} [focus]
  */
 
-const PADDING = 28;
-/** The height at the bottom that a fit leaves to the buttons. */
-const BUTTONS = 22;
-const LARGEST_FIT = 1.15;
-const PHONE = 720;
-/** A phone starts closer than a fit, where labels can still be read. */
-const SMALLEST_PHONE_START = 0.62;
-
 export class Canvas {
   /** @type {Map<string, Box>} */
   boxes = new Map();
@@ -32,8 +26,6 @@ export class Canvas {
   /** Whether the person has panned or zoomed since the last fit. */
   moved = false;
   fittedWidth = 0;
-  /** How far the server's positions are stretched to fill the view. */
-  spread = { x: 1, y: 1 };
 
   /**
    * @param {HTMLElement} container
@@ -86,36 +78,29 @@ export class Canvas {
 
   /**
    * @param {Drawing} drawing
-   * @param {{hold?: boolean}} [options] With hold, neither the view nor a box moves, unless most of the boxes are new.
+   * @param {{hold?: boolean}} [options] With hold, the view does not move, and neither does a box if there is room for what is new.
    */
-  draw({ nodes, lines }, { hold = false } = {}) {
-    const held = hold && 2 * nodes.filter(({ id }) => this.boxes.has(id)).length >= Math.max(nodes.length, 1);
-    if (!held) {
-      const { clientWidth: width, clientHeight: height } = this.container;
-      this.spread = lines.length > 0 && width > PHONE ? spreadFor(nodes, width - 2 * PADDING, height - 2 * PADDING - BUTTONS) : { x: 1, y: 1 };
-    }
-    for (const box of nodes) Object.assign(box, { x: Math.round(box.x * this.spread.x), y: Math.round(box.y * this.spread.y) });
-    if (held) holdPositions(nodes, this.boxes);
+  draw(drawing, { hold = false } = {}) {
+    const kept = hold ? held(drawing, { nodes: [...this.boxes.values()], lines: this.lines }) : null;
+    const { nodes, lines } = kept ?? drawing;
+    const familiar = nodes.some(({ id }) => this.boxes.has(id));
     this.boxes = new Map(nodes.map((box) => [box.id, box]));
     this.lines = lines;
-    this.cy.elements().remove();
-    this.cy.add([...nodes.flatMap(boxElements), ...this.lineElements(lines.filter((line) => !line.weak))]).panify();
-    this.show(this.shown);
-    if (!held) this.start();
+    this.cy.batch(() => {
+      this.cy.elements().remove();
+      this.cy.add([...nodes.flatMap(boxElements), ...this.lineElements(lines.filter((line) => !line.weak))]).panify();
+      this.show(this.shown);
+    });
+    if (!kept && !(hold && this.moved && familiar)) this.fit({ smallest: SMALLEST_START });
   }
 
   /** @param {Line[]} lines */
   lineElements(lines) {
     const busiest = this.lines.reduce((most, line) => Math.max(most, line.count), 1);
     const boxes = [...this.boxes.values()];
-    /** @type {Map<string, ReturnType<typeof route>>} */
-    const routes = new Map();
     return lines.flatMap((line) => {
-      const [from, to, pair] = [this.boxes.get(line.from), this.boxes.get(line.to), `${line.from} ${line.to}`];
-      if (!from || !to) return [];
-      const curve = routes.get(pair) ?? route(from, to, boxes);
-      routes.set(pair, curve);
-      return [lineElement(line, curve, busiest)];
+      const [from, to] = [this.boxes.get(line.from), this.boxes.get(line.to)];
+      return from && to ? [lineElement(line, line.path ?? thread(from, to, boxes), [from, to], busiest)] : [];
     });
   }
 
@@ -124,8 +109,10 @@ export class Canvas {
    * @param {Target | null} target
    */
   show(target) {
-    this.shown = target;
-    this.mark("shown", target && !target.to ? [target.from] : []);
+    // An address may name a workspace in place of giving its id.
+    const named = [...this.boxes.values()].find(({ shape, label }) => shape === "workspace" && label === target?.from);
+    this.shown = named ? { from: named.id } : target;
+    this.mark("shown", this.shown && !this.shown.to ? [this.shown.from] : []);
     this.highlight(null);
   }
 
@@ -162,30 +149,22 @@ export class Canvas {
         edge.toggleClass("lit", lit).toggleClass("faded", Boolean(target) && !lit);
         if (lit) near.add(edge.data("source")).add(edge.data("target"));
       }
-      for (const node of cy.nodes()) node.toggleClass("faded", target === pointed && !near.has(node.data("owner")));
+      for (const node of cy.nodes()) node.toggleClass("faded", Boolean(target) && !near.has(node.data("owner")));
     });
   }
 
-  /** Takes the view that a drawing opens with. */
-  start() {
-    this.fit();
-    if (this.cy.width() > PHONE || this.cy.zoom() >= SMALLEST_PHONE_START) return;
-    this.cy.zoom(SMALLEST_PHONE_START);
-    const focus = this.cy.nodes(".focus, .shown");
-    this.cy.center(focus.nonempty() ? focus.first() : this.cy.nodes());
-  }
-
-  /** @param {{glide?: boolean}} [options] */
-  fit({ glide = false } = {}) {
-    const cy = this.cy.stop().resize();
-    const { x1, y1, w, h } = cy.nodes().boundingBox();
-    const [width, height] = [cy.width(), cy.height() - BUTTONS];
-    const zoom = Math.max(cy.minZoom(), Math.min((width - 2 * PADDING) / w, (height - 2 * PADDING) / h, LARGEST_FIT));
-    const view = { zoom, pan: { x: (width - (2 * x1 + w) * zoom) / 2, y: (height - (2 * y1 + h) * zoom) / 2 } };
+  /** @param {{glide?: boolean, smallest?: number}} [options] */
+  fit({ glide = false, smallest = this.cy.minZoom() } = {}) {
+    const { cy, container } = this;
+    const size = { width: container.clientWidth, height: container.clientHeight };
+    cy.stop();
+    if (size.width !== cy.width() || size.height !== cy.height()) cy.resize();
+    const { cropped, ...view } = viewOf({ nodes: [...this.boxes.values()], lines: this.lines }, size, smallest, this.shown?.from);
     if (glide && matchMedia("(prefers-reduced-motion: no-preference)").matches) cy.animate(view, { duration: 180, easing: "ease-out" });
     else cy.viewport(view);
+    container.classList.toggle("cropped", cropped);
     this.moved = false;
-    this.fittedWidth = this.container.clientWidth;
+    this.fittedWidth = size.width;
   }
 
   /** Keeps a view that nobody has moved fitted, as the window changes or the side panel comes and goes. */
@@ -196,7 +175,7 @@ export class Canvas {
       // The second click of a double click must find its box where it was.
       pause = setTimeout(() => {
         const width = this.container.clientWidth;
-        if (!this.moved && width > PHONE && width !== this.fittedWidth) this.fit({ glide: true });
+        if (!this.moved && width !== this.fittedWidth) this.fit({ glide: true, smallest: SMALLEST_START });
       }, 300);
     }).observe(this.container);
   }
@@ -215,14 +194,6 @@ export class Canvas {
     const node = this.cy.resize().getElementById(id);
     if (node.empty()) return;
     const { x1, x2, y1, y2 } = node.renderedBoundingBox();
-    /** @type {(low: number, high: number, size: number) => number} */
-    const shift = (low, high, size) => (low < 0 ? PADDING - low : high > size ? size - PADDING - high : 0);
-    this.cy.panBy({ x: shift(x1, x2, this.cy.width()), y: shift(y1, y2, this.cy.height()) });
-  }
-
-  /** Renders the whole drawing, at twice its size if a canvas can be that large. */
-  png() {
-    const { w, h } = this.cy.elements().boundingBox();
-    return this.cy.png({ output: "blob", full: true, bg: color("page"), scale: Math.min(2, 8000 / Math.max(w, h, 1)) });
+    this.cy.panBy({ x: shiftToReveal(x1, x2, this.cy.width()), y: shiftToReveal(y1, y2, this.cy.height()) });
   }
 }

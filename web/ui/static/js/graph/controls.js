@@ -29,8 +29,9 @@ function nearest(boxes, from, [dx, dy]) {
  */
 function describe(canvas, box) {
   /** @param {"from" | "to"} end */
-  const links = (end) => new Set(canvas.lines.filter((line) => line[end] === box.id).map((line) => line.from + line.to)).size;
-  const parts = [box.label, box.shape, box.detail, box.badge && `shared ${box.badge}`, `${links("to")} links in`, `${links("from")} out`];
+  const links = (end) => canvas.lines.filter((line) => line[end] === box.id).length;
+  const remarks = (box.remarks ?? []).map(({ text }) => text);
+  const parts = [box.label, box.shape, ...remarks, `${links("to")} links in`, `${links("from")} out`, box.beyond?.summary];
   return parts.filter(Boolean).join(", ");
 }
 

@@ -1,23 +1,25 @@
 // The graph page. The address is the whole state: each action makes a new one, and the server renders it.
-import { isTyping, make, must, on } from "../dom.js";
+import { isTyping, must, on } from "../dom.js";
+import { save } from "../download.js";
 import { PickedBar } from "../picked.js";
 import { fetchPage, updateRegions } from "../region.js";
 import { Canvas } from "./canvas.js";
 import { addControls } from "./controls.js";
+import { picture } from "./picture.js";
 
 /** @import {Target} from "./canvas.js" */
 
 /** The parameters that say what the side panel shows. */
 const PANEL = ["show", "to"];
-const UNREACHABLE = "Weir cannot be reached, so the details were not loaded. Check your connection and click again.";
 
 const page = must(".graph-page", HTMLElement);
 const panel = must("#panel", HTMLElement);
+const unreachable = must("#unreachable", HTMLElement);
 const picked = new PickedBar(() => canvas.mark("picked", picked.ids));
 const canvas = new Canvas(must(".canvas", HTMLElement), {
   activate: (box) => (box.open ? openGroup(box.open) : inspect({ from: box.id })),
   inspect,
-  focus: ({ id }) => go(addressWith({ focus: id, show: id, to: null, select: null, open: null })),
+  focus: ({ id }) => go(addressWith({ focus: id, show: id, to: null, select: null, open: null, rest: null, rest_to: null })),
   pick: ({ id, shape }, wanted) => shape === "workspace" && picked.set(id, wanted ?? !picked.ids.has(id)),
 });
 
@@ -60,64 +62,65 @@ function inspect(target) {
   go(addressWith({ show: target?.from ?? null, to: target?.to ?? null }));
 }
 
-/** @param {URL} url */
-function go(url) {
-  if (url.href !== location.href) history.pushState(null, "", url);
-  load();
-}
-
-/** Brings the screen up to the address. */
-async function load() {
-  const [url, navigation] = [new URL(location.href), ++navigations];
-  if (sameBut(url, drawn.url, PANEL)) return loadPanel(url, navigation);
-  page.setAttribute("aria-busy", "true");
-  const reply = await fetchPage(url.href).catch(() => null);
+/**
+ * Brings the screen up to an address. Nothing changes until the server has answered, so without it the page stays whole and true.
+ * @param {URL} url
+ */
+async function go(url) {
+  const navigation = ++navigations;
+  const panelOnly = sameBut(url, drawn.url, PANEL);
+  if (!panelOnly) page.setAttribute("aria-busy", "true");
+  const closing = panelOnly && !url.searchParams.has("show");
+  const reply = closing ? undefined : await fetchPage(panelOnly ? `${url.pathname}/panel${url.search}` : url.href).catch(() => null);
   if (navigation !== navigations) return;
+  // A proxy answers for a server that is down.
+  const lost = reply === null || [502, 503, 504].includes(reply?.status ?? 0);
+  unreachable.hidden = !lost;
+  if (lost || panelOnly) page.removeAttribute("aria-busy");
+  if (lost) {
+    // Back and Forward have already moved the address.
+    history.replaceState(null, "", drawn.url);
+    for (const form of page.querySelectorAll("#arrange form")) if (form instanceof HTMLFormElement) form.reset();
+    return;
+  }
+  if (url.href !== location.href) history.pushState(null, "", url);
   // An error, or the sign-in page, gets the whole window.
-  if (!reply?.page.getElementById("drawing")) return location.reload();
-  updateRegions(page.querySelectorAll("[data-region]"), reply.page, { reset: true });
+  if (reply && (panelOnly ? reply.status !== 200 || reply.redirected : !reply.page.getElementById("drawing"))) return location.reload();
+  if (reply && !panelOnly) updateRegions(page.querySelectorAll("[data-region]"), reply.page, { reset: true });
+  else showPanel(url, [...(reply?.page.body.childNodes ?? [])]);
 }
 
 /**
  * @param {URL} url
- * @param {number} navigation
+ * @param {Node[]} content
  */
-async function loadPanel(url, navigation) {
+function showPanel(url, content) {
   drawn.url = url;
-  page.removeAttribute("aria-busy");
-  markShown();
-  if (canvas.shown) {
-    const reply = await fetchPage(`${url.pathname}/panel${url.search}`).catch(() => null);
-    if (navigation !== navigations) return;
-    // A refusal gets the whole window, and not the place of the panel.
-    if (reply && reply.status !== 200) return location.reload();
-    panel.replaceChildren(...(reply?.page.body.childNodes ?? [make("p", { class: "panel-section", role: "alert" }, UNREACHABLE)]));
-    picked.tick();
-    panel.scrollTop = 0;
-  } else {
-    if (panel.contains(document.activeElement)) canvas.container.focus();
-    panel.replaceChildren();
-  }
+  canvas.show(shownTarget());
+  if (content.length === 0 && panel.contains(document.activeElement)) canvas.container.focus();
+  panel.replaceChildren(...content);
+  picked.tick();
+  panel.scrollTop = 0;
   canvas.reveal(canvas.shown?.from ?? "");
 }
 
-function markShown() {
+function shownTarget() {
   const [from, to] = PANEL.map((name) => drawn.url.searchParams.get(name) ?? undefined);
-  canvas.show(from ? { from, to } : null);
+  return from ? { from, to } : null;
 }
 
 /** @param {"start" | "navigation" | "live"} cause */
 function draw(cause) {
   const source = must("#drawing > script", HTMLElement);
   const [url, json] = [new URL(location.href), source.textContent];
-  // While a new address loads, the old drawing is still in the page.
+  // While Back or Forward loads, the old drawing is still in the page.
   if (cause === "live" && (json === drawn.json || !sameBut(url, drawn.url, PANEL))) return;
   const drawing = JSON.parse(json);
   const sameBoxes = drawing.nodes.length === canvas.boxes.size && sameBut(url, drawn.url, [...PANEL, "color", "kind"]);
   // Until the first sync ends the picture is still taking shape, so it may move unless the person has taken hold of it.
   const settling = page.querySelector("[data-settling]") !== null && !canvas.moved && !canvas.shown;
   drawn = { url, json };
-  markShown();
+  canvas.shown = shownTarget();
   canvas.draw(drawing, { hold: cause === "live" ? !settling : cause === "navigation" && sameBoxes });
   canvas.mark("picked", picked.ids);
   page.removeAttribute("aria-busy");
@@ -125,7 +128,7 @@ function draw(cause) {
 }
 
 document.addEventListener("weir:updated", (event) => draw(event instanceof CustomEvent && event.detail.reset ? "navigation" : "live"));
-addEventListener("popstate", load);
+addEventListener("popstate", () => go(new URL(location.href)));
 
 on("click", ".graph-page a[href]", (link, event) => {
   if (!(link instanceof HTMLAnchorElement) || link.pathname !== location.pathname) return;
@@ -145,10 +148,9 @@ on("submit", ".graph-page form[data-view]", (form, event) => {
   go(addressWith(form.closest("[data-keeps-panel]") ? { show: now.get("show"), to: now.get("to") } : {}, url.href));
 });
 
-on("click", "[data-png]", (button) => {
-  const href = URL.createObjectURL(canvas.png());
-  make("a", { href, download: button.dataset.png ?? "" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+on("click", "[data-png]", async (button) => {
+  const caption = [...page.querySelectorAll("[data-caption]")].map((note) => note.textContent);
+  save(await picture(canvas.cy, caption), button.dataset.png ?? "");
 });
 
 addEventListener("keydown", (event) => {

@@ -1,6 +1,9 @@
 // The graph's look. Its colours are the style sheet's, so that it follows the theme.
 import { make } from "../dom.js";
 
+/** The size of a remark, which is the smallest text. */
+export const SMALLEST_TYPE = 12;
+
 const PALETTE = ["explicit", "project", "global", ...Array.from({ length: 10 }, (_, i) => `c${i}`)];
 
 /**
@@ -29,57 +32,75 @@ function mix(tint, base, share) {
 const rule = (selector, style) => ({ selector, style });
 
 function boxRules() {
-  const [surface, text, muted, accent] = ["surface", "text", "muted", "accent"].map(color);
+  const [surface, text, muted, accent, danger] = ["surface", "text", "muted", "accent", "danger"].map(color);
   return [
     rule("node", {
-      label: "data(label)", color: text, "font-family": getComputedStyle(document.body).fontFamily, "font-size": 13.5,
+      label: "data(text)", color: text, "font-family": getComputedStyle(document.body).fontFamily, "font-size": 13,
       "text-valign": "center", "text-halign": "center", "min-zoomed-font-size": 3, "overlay-opacity": 0,
-      shape: "round-rectangle", "z-index-compare": "manual", "z-index": 10,
+      shape: "round-rectangle", "z-index-compare": "manual", "z-index": 30,
     }),
     rule(".box", {
       width: "data(width)", height: "data(height)", "corner-radius": 6, "font-weight": 500,
-      "text-wrap": "ellipsis", "text-max-width": "data(room)",
+      "text-wrap": "wrap", "text-max-width": 9999, "line-height": 1.15, "text-margin-x": "data(shiftX)", "text-margin-y": "data(shiftY)",
       "background-color": surface, "border-width": 1.2, "border-color": color("border-strong"),
     }),
     ...PALETTE.map((name) => rule(`.box[color = "${name}"]`, { "border-color": color(name), "background-color": mix(color(name), surface, 0.13) })),
-    rule(".two-lines", { "text-margin-y": -7 }),
-    rule(".group", { "font-size": 14.5, "font-weight": 600, "corner-radius": 9, ghost: "yes", "ghost-offset-x": 3.5, "ghost-offset-y": 3.5, "ghost-opacity": 0.45 }),
+    rule(".group", { "font-size": 14.5, "font-weight": 600, "corner-radius": 9, "border-style": "double", "border-width": 4 }),
     rule(".neighbour", { "background-color": color("page"), "border-opacity": 0.55, color: muted, "font-weight": 400 }),
     rule(".outside", { shape: "cut-rectangle", "border-style": "dashed", "border-color": muted, "background-color": color("sunken") }),
-    rule(".dangling", { "border-style": "dotted", "border-width": 1.8, "border-color": color("danger"), color: color("danger") }),
-    rule(".focus", { "border-width": 2.5, "font-weight": 600 }),
-    rule(".picked", { "background-color": accent, "border-color": accent, color: color("on-accent") }),
-    rule(".shown, .cursor", { "outline-width": 2, "outline-offset": 3, "outline-color": accent, ghost: "no" }),
+    rule(".dangling", { "border-style": "dotted", "border-width": 1.8, "border-color": danger, color: danger }),
+    rule(".focus", {
+      "font-size": 14.5, "font-weight": 700, "border-width": 3, "border-color": accent, "background-color": color("accent-soft"),
+      "underlay-color": accent, "underlay-opacity": 0.18, "underlay-padding": 6,
+    }),
+    rule(".alarm", { "border-color": danger, "background-color": color("danger-soft") }),
+    rule(".alarm.workspace", { "border-width": 2.5 }),
+    rule(".shown, .cursor", { "outline-width": 2, "outline-offset": 3, "outline-color": accent }),
     rule(".cursor", { "outline-color": text }),
-    rule(".trim", { events: "no", "z-index": 11 }),
-    rule(".detail", { width: 1, height: 1, "background-opacity": 0, color: muted, "font-size": 11, "text-wrap": "ellipsis", "text-max-width": "data(room)" }),
-    rule(".badge", { width: "data(width)", height: 13, "corner-radius": 6.5, "font-size": 9.5, "font-weight": 600, "border-width": 1 }),
-    ...[["global", "danger"], ["project", "warn"], ["explicit", "ok"]].map(([mode, tone]) =>
-      rule(`.badge.${mode}`, { color: color(tone), "background-color": color(`${tone}-soft`), "border-color": mix(color(tone), surface, 0.45) }),
-    ),
+    rule(".remark", {
+      events: "no", "z-index": 31, width: 1, height: 1, "background-opacity": 0,
+      color: muted, "font-size": SMALLEST_TYPE, "text-wrap": "ellipsis", "text-max-width": "data(room)",
+    }),
+    rule(".remark.warn", { color: color("warn") }),
+    rule(".remark.danger", { color: danger, "font-weight": 600 }),
+    rule("node.faded", { "text-opacity": 0.45, "border-opacity": 0.28 }),
+    rule(".box.faded", { "background-color": color("page") }),
+    rule(".picked", { "background-color": mix(accent, surface, 0.4), "border-color": accent, "border-opacity": 1, "text-opacity": 1 }),
   ];
 }
 
+/** How each meaning looks: its colour, how much of that it takes while nothing is pointed at, and its stroke. Later ones lie on top. */
+const LINES = [
+  { meaning: "trigger", hue: "trigger", share: 0.9, stroke: { "line-style": "dashed", "line-dash-pattern": [0.1, 5], "line-cap": "round", width: 2.2 } },
+  { meaning: "grant", hue: "grant", share: 0.9, stroke: { "line-style": "dashed", "line-dash-pattern": [6, 3] } },
+  { meaning: "read", hue: "read", share: 0.66, stroke: {} },
+  { meaning: "unchecked", hue: "read", share: 0.9, stroke: { "line-style": "dashed", "line-dash-pattern": [9, 3, 2, 3] } },
+  { meaning: "unread", hue: "unread", share: 1, stroke: { "line-style": "dashed", "line-dash-pattern": [4, 4], width: 1.8 } },
+  { meaning: "denied", hue: "danger", share: 1, stroke: { width: 3 } },
+  { meaning: "added", hue: "ok", share: 1, stroke: { width: 2.6 } },
+  { meaning: "removed", hue: "danger", share: 1, stroke: { width: 2, "line-style": "dashed", "line-dash-pattern": [3, 3] } },
+  { meaning: "cut", hue: "danger", share: 1, stroke: { width: 3.4, "line-style": "dashed", "line-dash-pattern": [9, 3] } },
+];
+
+/** Lines are paled by mixing and not by opacity, or they would darken where they run together. */
 function lineRules() {
-  /** @type {(kind: string, hue: string, style: Record<string, unknown>) => ReturnType<typeof rule>} */
-  const kind = (name, hue, style) => rule(`edge.${name}`, { "line-color": color(hue), "target-arrow-color": color(hue), ...style });
+  const [page, trigger] = ["page", "trigger"].map(color);
+  /** @type {(hue: string, share: number) => Record<string, unknown>} */
+  const paint = (hue, share) => ({ "line-color": mix(hue, page, share), "target-arrow-color": mix(hue, page, share) });
   return [
     rule("edge", {
       width: "data(width)", "curve-style": "unbundled-bezier", "edge-distances": "endpoints",
       "source-endpoint": "data(start)", "target-endpoint": "data(end)",
       "control-point-weights": "data(weights)", "control-point-distances": "data(distances)",
-      "target-arrow-shape": "triangle", "arrow-scale": 0.7, "line-opacity": 0.62, "overlay-opacity": 0,
-      "z-index-compare": "manual", "z-index": 1,
+      "target-arrow-shape": "triangle", "arrow-scale": 0.7, "overlay-opacity": 0, "z-index-compare": "manual",
     }),
-    kind("read", "read", { "z-index": 2 }),
-    kind("grant", "grant", { "line-style": "dashed", "line-dash-pattern": [6, 4] }),
-    kind("trigger", "trigger", { "line-style": "dashed", "line-dash-pattern": [0.1, 5], "line-cap": "round", width: 2.2, "arrow-scale": 0.6 }),
-    kind("denied", "danger", { "line-opacity": 0.9, width: 1.8 }),
-    kind("added", "ok", { width: 2.6, "line-opacity": 1, "z-index": 3 }),
-    kind("removed", "danger", { width: 2.6, "line-opacity": 1, "line-style": "dashed", "line-dash-pattern": [3, 3], "target-arrow-shape": "tee", "z-index": 3 }),
-    rule("edge.lit", { "line-opacity": 1, "z-index": 4 }),
-    rule("edge.faded", { "line-opacity": 0.25 }),
-    rule("node.faded", { "text-opacity": 0.4, "border-opacity": 0.3, "ghost-opacity": 0.15 }),
+    ...LINES.flatMap(({ meaning, hue, share, stroke }, i) => [
+      rule(`edge.${meaning}`, { ...paint(color(hue), share), ...stroke, "z-index": 1 + i }),
+      rule(`edge.${meaning}.lit`, { ...paint(color(hue), 1), "z-index": 11 + i }),
+      rule(`edge.${meaning}.faded`, { ...paint(color(hue), 0.18), "z-index": 0 }),
+    ]),
+    rule("edge.triggers", { "target-arrow-shape": "circle-triangle", "target-arrow-color": trigger, "arrow-scale": 0.8 }),
+    rule("edge.triggers.faded", { "target-arrow-color": mix(trigger, page, 0.18) }),
   ];
 }
 

@@ -1,0 +1,92 @@
+package drawing
+
+import (
+	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// Export is the drawing of g for other tools, box for box and line for line. The weak lines are among them.
+func (d *Drawing) Export(g *topology.Graph, kinds topology.Kinds) export.View {
+	var drawn []*topology.Workspace
+	for _, n := range d.Nodes {
+		drawn = append(drawn, n.Members...)
+	}
+	v := export.View{Diagram: d.diagram(), Edges: d.Edges, Status: Status}
+	for _, w := range g.Sorted(drawn) {
+		if w.Sharing.Broad() {
+			v.Broad = append(v.Broad, w)
+		}
+		if !w.ReadsComplete() && kinds.Has(topology.KindRead) {
+			v.Uninspected = append(v.Uninspected, w)
+		}
+	}
+	return v
+}
+
+func (d *Drawing) diagram() export.Diagram {
+	diagram, numbers := export.Diagram{Caption: d.Notes}, make(map[*Node]int, len(d.Nodes))
+	for i, n := range d.Nodes {
+		box := export.Box{Name: n.Label, Look: n.look()}
+		for _, r := range n.Remarks {
+			box.Remarks = append(box.Remarks, r.Text)
+		}
+		if n.Beyond != nil {
+			box.Remarks = append(box.Remarks, n.Beyond.Summary)
+		}
+		numbers[n], diagram.Boxes = i, append(diagram.Boxes, box)
+	}
+	for _, l := range d.Lines {
+		diagram.Links = append(diagram.Links, export.Link{From: numbers[l.from], To: numbers[l.to], Label: l.Summary, Look: l.Meaning.look()})
+	}
+	return diagram
+}
+
+func (n *Node) look() export.Look {
+	switch {
+	case n.Shape == Dangling:
+		return export.Look{Stroke: export.Dotted, Color: export.Red}
+	case n.Shape == Outside:
+		return export.Look{Stroke: export.Dashed}
+	case n.Alarm:
+		return export.Look{Stroke: export.Bold, Color: export.Red}
+	case n.Focus:
+		return export.Look{Stroke: export.Bold}
+	case n.Neighbour:
+		return export.Look{Color: export.Grey}
+	}
+	return export.Look{}
+}
+
+func (m Meaning) look() export.Look {
+	switch m {
+	case Denied:
+		return export.Look{Stroke: export.Bold, Color: export.Red}
+	case Unread:
+		return export.Look{Stroke: export.Dashed, Color: export.Amber}
+	case Granted:
+		return export.Look{Stroke: export.Dashed, Color: export.Grey}
+	case Trigger:
+		return export.Look{Stroke: export.Dotted, Color: export.Purple}
+	default:
+		return export.Look{Stroke: export.Solid, Color: export.Blue}
+	}
+}
+
+// Status words what the drawing shows of one edge, or is empty if its kind says it all.
+func Status(e *topology.Edge) string {
+	switch {
+	case e.Kind == topology.KindTrigger:
+		return ""
+	case e.Kind == topology.KindGrant && e.Matched:
+		return "read seen"
+	case e.Kind == topology.KindGrant && e.Consumer.ReadsComplete():
+		return "no read seen"
+	case e.Kind == topology.KindGrant:
+		return "reads unknown"
+	case e.Outside:
+		return "outside"
+	case e.Producer == nil:
+		return "no such workspace"
+	}
+	return map[Meaning]string{Read: "allowed", Denied: "denied", Unchecked: "grants unknown"}[meaningOfRead(e)]
+}

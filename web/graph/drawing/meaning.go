@@ -1,0 +1,137 @@
+package drawing
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// Meaning is what the edges from one workspace to another add up to. It gives their line its look.
+type Meaning string
+
+// The meanings. Only the drawing of a plan has the first three.
+const (
+	Cut     Meaning = "cut"
+	Removed Meaning = "removed"
+	Added   Meaning = "added"
+	Denied  Meaning = "denied"
+	Unread  Meaning = "unread"
+	// Unchecked is a read of a producer whose sharing Weir does not know.
+	Unchecked Meaning = "unchecked"
+	Read      Meaning = "read"
+	// Granted says nothing of reads, which are unknown or switched off.
+	Granted Meaning = "grant"
+	// Trigger has a line of its own only where nothing else joins the pair.
+	Trigger Meaning = "trigger"
+)
+
+type wording struct {
+	meaning           Meaning
+	legend, one, many string
+}
+
+// wordings has the worst meaning first.
+var wordings = [...]wording{
+	{Cut, "reads, and loses access", "read that loses access", "reads that lose access"},
+	{Removed, "grant removed", "grant removed", "grants removed"},
+	{Added, "grant added", "grant added", "grants added"},
+	{Denied, "reads, denied", "denied read", "denied reads"},
+	{Unread, "granted, no read seen", "grant with no read seen", "grants with no read seen"},
+	{Unchecked, "reads, access unknown", "read with access unknown", "reads with access unknown"},
+	{Read, "reads, allowed", "read", "reads"},
+	{Granted, "granted, reads unknown or hidden", "grant", "grants"},
+	{Trigger, "only triggers a run", "trigger", "triggers"},
+}
+
+// rank is lower the worse m is.
+func (m Meaning) rank() int {
+	return slices.IndexFunc(wordings[:], func(w wording) bool { return w.meaning == m })
+}
+
+// Legend words m for a legend.
+func (m Meaning) Legend() string { return wordings[m.rank()].legend }
+
+// urgent reports whether m must be seen first: it breaks a run, or a plan changes it.
+func (m Meaning) urgent() bool { return m.rank() <= Denied.rank() }
+
+// meaningOf is empty for an edge that adds nothing to another edge of its pair, so each pair counts once.
+func (b *builder) meaningOf(e *topology.Edge) Meaning {
+	kinds := b.options.Kinds
+	switch e.Kind {
+	case topology.KindRead:
+		if b.effect != nil && e.Producer != nil {
+			return b.effect.meaningOfRead(e)
+		}
+		return meaningOfRead(e)
+	case topology.KindGrant:
+		switch {
+		case e.Matched && kinds.Has(topology.KindRead):
+			return ""
+		case kinds.Has(topology.KindRead) && e.Consumer.ReadsComplete():
+			return Unread
+		}
+		return Granted
+	case topology.KindTrigger:
+		for _, kind := range []topology.Kind{topology.KindRead, topology.KindGrant} {
+			if kinds.Has(kind) && b.graph.Edge(kind, e.Producer, e.Consumer) != nil {
+				return ""
+			}
+		}
+	}
+	return Meaning(e.Kind)
+}
+
+func meaningOfRead(e *topology.Edge) Meaning {
+	switch {
+	case e.Producer != nil && e.Allowed():
+		return Read
+	case e.Producer != nil && e.Producer.GrantsKnown:
+		return Denied
+	}
+	return Unchecked
+}
+
+// tally counts pairs by meaning.
+type tally [len(wordings)]int
+
+func (t *tally) add(m Meaning) {
+	if m != "" {
+		t[m.rank()]++
+	}
+}
+
+func (t *tally) of(m Meaning) int { return t[m.rank()] }
+
+func (t *tally) total() (n int) {
+	for _, count := range t {
+		n += count
+	}
+	return n
+}
+
+// worst is empty if nothing was counted.
+func (t *tally) worst() Meaning {
+	if i := slices.IndexFunc(t[:], func(n int) bool { return n > 0 }); i >= 0 {
+		return wordings[i].meaning
+	}
+	return ""
+}
+
+// words spells one count, such as "2 denied reads".
+func (t *tally) words(m Meaning) string {
+	if t.of(m) == 1 {
+		return "1 " + wordings[m.rank()].one
+	}
+	return topology.Number(t.of(m)) + " " + wordings[m.rank()].many
+}
+
+func (t *tally) summary() string {
+	var parts []string
+	for i, w := range wordings {
+		if t[i] > 0 {
+			parts = append(parts, t.words(w.meaning))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
