@@ -604,7 +604,7 @@ type Intent struct {
 	Producers string `json:"producers,omitzero"`
 
 	// SameTags For grant and revoke: pair only workspaces that have these tag keys with the same values.
-	SameTags []string `json:"same_tags,omitzero"`
+	SameTags []any `json:"same_tags,omitzero"`
 
 	// Source For rules: the text of a rules file.
 	Source string `json:"source,omitzero"`
@@ -1753,14 +1753,13 @@ func (c *Client) GetRulesText(ctx context.Context, org string, params *GetRulesP
 // SaveRulesParams holds what is optional in PUT /orgs/{org}/rules. It may be nil.
 type SaveRulesParams struct {
 	// The version that was edited, 0 for none. Left out, any will do.
-	Base string  `url:"base,omitempty"`
-	Body *string `url:"-"`
+	Base string `url:"base,omitempty"`
 }
 
 // SaveRules calls PUT /orgs/{org}/rules: save the rules file.
 // For admins. What the rules ask for is then proposed or, under an automatic rule, applied. A bad file changes nothing.
-func (c *Client) SaveRules(ctx context.Context, org string, params *SaveRulesParams) (*RulesVersion, error) {
-	return fetch[RulesVersion](ctx, c, call{"PUT", "/orgs/{org}/rules", []string{org}, params, optional(orZero(params).Body)})
+func (c *Client) SaveRules(ctx context.Context, org string, body string, params *SaveRulesParams) (*RulesVersion, error) {
+	return fetch[RulesVersion](ctx, c, call{"PUT", "/orgs/{org}/rules", []string{org}, params, body})
 }
 
 // ApplyRulesParams holds what is optional in POST /orgs/{org}/rules/apply. It may be nil.

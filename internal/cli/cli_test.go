@@ -29,7 +29,7 @@ func TestThreeNetworksAndThirtyServicesGiveThirtyGrants(t *testing.T) {
 		t.Errorf("%d grants, or colour, in:\n%s", n, shown.out)
 	}
 	viewer.run(0, "plan", rules, "--org", "ACME")
-	viewer.run(1, "apply", rules, "--auto-approve").says("role admin")
+	viewer.run(1, "apply", rules, "--auto-approve").says("admin role")
 	wantUntouched(t, w)
 
 	admin.typing("yes\n").run(0, "apply", rules, "--reason", "First rules").says(shown.out, "version 1", "Apply complete! 30 granted, 0 revoked.")
