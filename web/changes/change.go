@@ -19,16 +19,14 @@ type changeView struct {
 	// Outcomes counts the steps by status, and Only is the status to which the list is cut.
 	Outcomes map[ledger.StepStatus]int
 	Only     ledger.StepStatus
-	Notes    []string
+	// Unknown counts the failed steps whose calls may have taken effect.
+	Unknown int
+	Notes   []string
 	// Obstacle is why a proposal cannot run as things stand, and Err why a decision was refused.
 	Obstacle, Err error
 
 	MayApprove, MayReject, MayUndo bool
 	Own                            bool
-}
-
-func stepStatuses() []ledger.StepStatus {
-	return []ledger.StepStatus{ledger.StepFailed, ledger.StepRolledBack, ledger.StepPending, ledger.StepApplied, ledger.StepUnchanged}
 }
 
 func (s *server) showChange(p *ui.Page) error { return s.renderChange(p, nil) }
@@ -68,17 +66,15 @@ func (s *server) completeOutcome(p *ui.Page, v *changeView) {
 		} else {
 			v.Outcomes[step.Status]++
 		}
+		if step.ResultUnknown() {
+			v.Unknown++
+		}
 	}
 	if only := ledger.StepStatus(p.Value("only")); v.Outcomes[only] > 0 {
 		v.Only, steps = only, slices.DeleteFunc(steps, func(step ledger.Step) bool { return step.Status != only })
 	}
 	v.List = review.ListSteps(p.URL, p.View, steps)
-	// Whoever may not apply the undo can still propose it, if it is for one producer.
-	mayAct := s.Changes.MayApply(p.Who, p.View, v.PlanSteps()) || !p.ReadOnly && len(review.ProducersOf(v.PlanSteps())) == 1
-	v.MayUndo = mayAct && v.Status.Finished() && slices.ContainsFunc(v.Steps, func(step ledger.Step) bool {
-		// A set_sharing that failed half way may have left something to take back.
-		return step.Status == ledger.StepApplied || step.Status == ledger.StepFailed && step.After != nil
-	})
+	v.MayUndo = s.Changes.MayUndo(p.Who, p.View, v.Change)
 }
 
 // stepNotRun stands for the steps of a rejected proposal, which are stored as pending.

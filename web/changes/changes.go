@@ -6,7 +6,6 @@ import (
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/plan"
-	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/web/ui"
@@ -20,46 +19,38 @@ const (
 	producersInTitle = 3
 )
 
-func changeStatuses() []ledger.ChangeStatus {
-	return []ledger.ChangeStatus{
-		ledger.ChangeProposed, ledger.ChangeQueued, ledger.ChangeApplying, ledger.ChangeApplied,
-		ledger.ChangePartial, ledger.ChangeFailed, ledger.ChangeRejected,
-	}
-}
-
 // changesView is the list of changes, or the inbox.
 type changesView struct {
 	paging.List[ledger.Change]
-	Inbox bool
-	// Paging belongs to the inbox, which is held in memory.
-	Paging   ui.PageOfList
+	Inbox    bool
 	Producer *topology.Ref
 	Filtered bool
 }
 
 func (s *server) showChanges(p *ui.Page) error {
+	page := paging.Page{Limit: changesPerPage, Cursor: p.Value("cursor")}
 	if p.Value("view") == "inbox" {
-		inbox, err := s.Changes.Inbox(p.Ctx, p.Who, p.Org)
+		inbox, err := s.Changes.Inbox(p.Ctx, p.Who, p.Org, page)
 		if err != nil {
 			return err
 		}
-		v := changesView{Inbox: true}
-		v.Items, v.Paging = ui.Paginate(p.URL, "page", changesPerPage, inbox)
-		return p.Render(changesPage(p.Frame, v))
+		return p.Render(changesPage(p.Frame, changesView{List: inbox, Inbox: true}))
 	}
 	var v changesView
 	var filter change.Filter
-	if status := ledger.ChangeStatus(p.Value("status")); slices.Contains(changeStatuses(), status) {
+	if text := p.Value("status"); text != "" {
+		status, err := ledger.ParseChangeStatus(text)
+		if err != nil {
+			return err
+		}
 		filter.Status, v.Filtered = []ledger.ChangeStatus{status}, true
-	} else if status != "" {
-		return problem.New(problem.Invalid, "invalid_status", "Unknown status %.50q. Use one of %s.", status, changeStatuses())
 	}
 	if producer := p.Value("producer"); producer != "" {
 		v.Producer = new(p.View.Named(producer, ""))
 		filter.Producer, v.Filtered = v.Producer.ID, true
 	}
 	var err error
-	if v.List, err = s.Changes.List(p.Ctx, p.Who, p.Org, filter, paging.Page{Limit: changesPerPage, Cursor: p.Value("cursor")}); err != nil {
+	if v.List, err = s.Changes.List(p.Ctx, p.Who, p.Org, filter, page); err != nil {
 		return err
 	}
 	return p.Render(changesPage(p.Frame, v))

@@ -70,8 +70,7 @@ func (s *Site) fillFrame(p *Page) error {
 	if !p.MaySync {
 		return nil
 	}
-	inbox, err := s.Changes.Inbox(p.Ctx, p.Who, p.Org)
-	p.Inbox = len(inbox)
+	p.Inbox, err = s.Changes.InboxSize(p.Ctx, p.Who, p.Org)
 	return err
 }
 

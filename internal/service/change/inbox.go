@@ -8,14 +8,8 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 )
 
-// Inbox lists the first open proposals that wait for who.
-func (s *Service) Inbox(ctx context.Context, who rights.Principal, org string) ([]ledger.Change, error) {
-	list, err := s.InboxPage(ctx, who, org, paging.Page{Limit: 1000})
-	return list.Items, err
-}
-
-// InboxPage lists the open proposals that wait for who, newest first.
-func (s *Service) InboxPage(ctx context.Context, who rights.Principal, org string, page paging.Page) (paging.List[ledger.Change], error) {
+// Inbox lists the open proposals that wait for who, newest first.
+func (s *Service) Inbox(ctx context.Context, who rights.Principal, org string, page paging.Page) (paging.List[ledger.Change], error) {
 	filter, _, err := s.inbox(ctx, who, org)
 	if err != nil {
 		return paging.List[ledger.Change]{}, err
