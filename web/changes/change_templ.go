@@ -349,7 +349,7 @@ func changeStatus(v changeView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, " is unknown.</strong> The upstream API may have carried out a call that it did not confirm. Weir keeps checking for several minutes, and updates this page.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, " is unknown.</strong> The Terraform API may have carried out a call that it did not confirm. Weir keeps checking for several minutes, and updates this page.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
