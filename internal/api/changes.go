@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -14,8 +12,6 @@ import (
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/change"
 )
-
-const changeStatuses = "proposed, rejected, queued, applying, applied, partial, failed"
 
 // ChangeParams names a change.
 type ChangeParams struct {
@@ -73,11 +69,12 @@ func (s *server) changeRoutes() {
 
 func (s *server) listChanges(ctx context.Context, in *changesInput) (*reply[List[changeJSON]], error) {
 	var filter change.Filter
-	for _, status := range splitLists(in.Status) {
-		if !slices.Contains(strings.Split(changeStatuses, ", "), status) {
-			return nil, invalidRequest("Unknown status %.50q. Use one of: %s.", status, changeStatuses)
+	for _, text := range splitLists(in.Status) {
+		status, err := ledger.ParseChangeStatus(text)
+		if err != nil {
+			return nil, err
 		}
-		filter.Status = append(filter.Status, ledger.ChangeStatus(status))
+		filter.Status = append(filter.Status, status)
 	}
 	if in.Producer != "" {
 		_, producer, err := s.openWorkspace(ctx, WorkspaceParams{in.OrgParams, in.Producer})

@@ -26,7 +26,7 @@ func ParseChangeStatus(text string) (ChangeStatus, error) {
 	for _, status := range ChangeStatuses() {
 		names = append(names, string(status))
 	}
-	return "", problem.New(problem.Invalid, "invalid_request", "Unknown status %.50q. Use one of %s.", text, strings.Join(names, ", "))
+	return "", problem.New(problem.Invalid, "invalid_request", "Unknown status %.50q. Use one of: %s.", text, strings.Join(names, ", "))
 }
 
 // Conclude returns the status of a change whose steps have all ended.
