@@ -72,7 +72,7 @@ func (l *Lease) SaveOrganization(ctx context.Context, org string, seesAll bool, 
 		if sawAll == seesAll && slices.Equal(known, projects) {
 			return nil
 		}
-		tx.move()
+		tx.bumpRevision()
 		_, err := tx.Exec(ctx, `UPDATE organizations SET sees_all = $2, projects = $3 WHERE name = $1`, tx.org, seesAll, orEmpty(projects))
 		return err
 	})
@@ -95,7 +95,7 @@ func (l *Lease) FinishListing(ctx context.Context, org string, walk Listing) err
 		}
 		if !tx.baselined && walk.Error == "" {
 			added = len(walk.Seen)
-			tx.move() // The graph is now known to be whole.
+			tx.bumpRevision() // The graph is now known to be whole.
 		}
 		batch.Queue(`
 			UPDATE organizations SET error = $3, notes = $4, halted = $5, syncing = true,

@@ -116,7 +116,7 @@ func (tx *orgTx) settle(ctx context.Context) error {
 			AND NOT (SELECT writing FROM workspaces w WHERE w.id = r.workspace_id AND w.org = r.org)
 			ORDER BY r.urgent DESC, r.fact DESC, r.due_at DESC LIMIT 1) IS NULL)`, tx.org)
 	if tag.RowsAffected() > 0 {
-		tx.expose()
+		tx.requireCatchUp()
 	}
 	return err
 }

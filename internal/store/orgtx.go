@@ -59,8 +59,8 @@ func (s *Store) lockOrg(ctx context.Context, inner pgx.Tx, org string, fn func(*
 	return tx.flush(ctx)
 }
 
-// move returns the revision that this transaction gives the organization.
-func (tx *orgTx) move() int64 {
+// bumpRevision returns the revision that this transaction gives the organization.
+func (tx *orgTx) bumpRevision() int64 {
 	if !tx.changed {
 		tx.changed = true
 		tx.revision++
@@ -71,12 +71,12 @@ func (tx *orgTx) move() int64 {
 
 // publish moves the revision, and has every replica catch up before it answers again.
 func (tx *orgTx) publish() {
-	tx.move()
-	tx.expose()
+	tx.bumpRevision()
+	tx.requireCatchUp()
 }
 
-// expose has every replica catch up with the revision as it stands before it answers again.
-func (tx *orgTx) expose() { tx.published = true }
+// requireCatchUp has every replica catch up with the revision as it stands before it answers again.
+func (tx *orgTx) requireCatchUp() { tx.published = true }
 
 // signal tells the topic's subscribers once the transaction commits.
 func (tx *orgTx) signal(topic Topic) {

@@ -112,7 +112,7 @@ func (l *Lease) SaveFailure(ctx context.Context, due Due, ticket Ticket, cause s
 // served lets whoever waits for a refresh see its result.
 func (tx *orgTx) served(due Due) {
 	if due.Urgent {
-		tx.expose()
+		tx.requireCatchUp()
 		tx.signal(TopicRefresh)
 	}
 }

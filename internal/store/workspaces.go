@@ -83,7 +83,7 @@ func (tx *orgTx) row(ctx context.Context, id string) (*row, error) {
 
 // put writes a workspace at the transaction's revision.
 func (tx *orgTx) put(batch *pgx.Batch, r *row) {
-	r.Revision = tx.move()
+	r.Revision = tx.bumpRevision()
 	w := r.Workspace
 	w.FormerNames, w.Tags = orEmpty(w.FormerNames), orEmpty(w.Tags)
 	stored := append(workspaceColumns(&w), columns{{"ask_state", r.AskState}, {"org", tx.org}}...)
@@ -93,7 +93,7 @@ func (tx *orgTx) put(batch *pgx.Batch, r *row) {
 
 // touch gives a workspace the transaction's revision, so that graphs load it again.
 func (tx *orgTx) touch(batch *pgx.Batch, id string) {
-	batch.Queue(`UPDATE workspaces SET revision = $3 WHERE org = $1 AND id = $2`, tx.org, id, tx.move())
+	batch.Queue(`UPDATE workspaces SET revision = $3 WHERE org = $1 AND id = $2`, tx.org, id, tx.bumpRevision())
 }
 
 // addReadings gives workspaces a reading for each kind of fact that the organization reads and they lack.

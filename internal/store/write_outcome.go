@@ -106,7 +106,7 @@ func (tx *orgTx) trackRollback(ctx context.Context, w *Write) error {
 		return nil
 	}
 	tx.touch(&batch, w.ProducerID)
-	tx.expose()
+	tx.requireCatchUp()
 	return tx.send(ctx, &batch)
 }
 
@@ -116,7 +116,7 @@ func (tx *orgTx) concludeChange(ctx context.Context, id string) error {
 	if err != nil || len(ended) == 0 {
 		return err
 	}
-	tx.expose()
+	tx.requireCatchUp()
 	_, err = tx.Exec(ctx, `UPDATE changes SET status = $2, finished_at = coalesce(finished_at, now()) WHERE id = $1`, id, ledger.Conclude(ended[0].Steps))
 	return err
 }
