@@ -3,6 +3,7 @@ package hcp
 import (
 	"cmp"
 	"context"
+	"path"
 	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
@@ -86,9 +87,11 @@ type workspaceObject struct {
 	Attributes struct {
 		Name string
 		sharingFlags
-		TagNames      []string `json:"tag-names"`
-		ExecutionMode string   `json:"execution-mode"`
-		Overwrites    struct {
+		TagNames         []string                    `json:"tag-names"`
+		ExecutionMode    string                      `json:"execution-mode"`
+		WorkingDirectory string                      `json:"working-directory"`
+		VCS              struct{ Identifier string } `json:"vcs-repo"`
+		Overwrites       struct {
 			ExecutionMode *bool `json:"execution-mode"`
 		} `json:"setting-overwrites"`
 		Permissions struct {
@@ -117,7 +120,10 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 			Project: topology.Project{
 				ID: storable(r.Project.Data.ID), Name: storable(included.get(r.Project.Data.identifier).Attributes.Name),
 			},
-			ExecutionMode: storable(a.ExecutionMode),
+			Repository: storable(a.VCS.Identifier),
+			// People type it: /a/b/, ./a/b and a/b are the same.
+			WorkingDirectory: storable(path.Clean("/" + strings.TrimSpace(a.WorkingDirectory))[1:]),
+			ExecutionMode:    storable(a.ExecutionMode),
 			// Servers that report no overwrites have no defaults to inherit.
 			OwnExecutionMode: a.Overwrites.ExecutionMode == nil || *a.Overwrites.ExecutionMode,
 			Run: topology.Run{

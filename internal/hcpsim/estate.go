@@ -26,10 +26,11 @@ const (
 )
 
 type organization struct {
-	name       string
-	createdAt  time.Time
-	projects   []*project
-	workspaces map[string]*workspace // by lower-case name
+	name         string
+	createdAt    time.Time
+	projects     []*project
+	workspaces   map[string]*workspace // by lower-case name
+	variableSets []*variableSet
 
 	// orders caches sorted lists. It has a lock of its own because readers fill it.
 	ordersMu sync.Mutex
@@ -50,6 +51,9 @@ type workspace struct {
 	project              *project
 	createdAt, updatedAt time.Time
 	description          string
+	repository           string
+	workingDirectory     string
+	variables            []variable
 	autoApply            bool
 	assessments          bool
 	executionMode        string // empty when inherited

@@ -82,7 +82,7 @@ func describe(w *workspace) Workspace {
 		Name: w.name, Project: w.project.name, Sharing: w.sharing, Tags: maps.Clone(w.tags), FlatTags: slices.Clone(w.flatTags),
 		Consumers:     sortedNames(w.consumers),
 		TriggeredBy:   sortedNames(each(w.inbound, func(t *trigger) *workspace { return t.producer })),
-		ExecutionMode: w.executionMode, RunStatus: w.run.status,
+		ExecutionMode: w.executionMode, RunStatus: w.run.status, Repository: w.repository, WorkingDirectory: w.workingDirectory,
 	}
 	if w.state != nil {
 		spec.State = &State{Reads: slices.Clone(w.state.reads), Owns: each(w.state.owns, func(o owned) string { return o.name })}

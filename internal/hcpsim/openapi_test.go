@@ -58,6 +58,7 @@ func tour(receiverURL string) []string {
 		"PATCH" + workspace + "/tag-bindings" + bindings, "GET" + workspace + "/tag-bindings", "GET" + workspace + "/effective-tag-bindings",
 		"POST" + workspace + `/run-triggers {"data":{"relationships":{"sourceable":{"data":{"id":"{other_id}"}}}}}`,
 		"GET" + workspace + "/run-triggers?filter[run-trigger][type]=inbound", "GET /run-triggers/{id}", "DELETE /run-triggers/{id}",
+		"GET" + workspace + "/all-vars", "GET" + workspace + "/vars", "GET" + workspace + "/varsets", "GET /varsets/{varset_id}/relationships/vars",
 		"GET" + workspace + "/current-state-version", "GET /state-versions/{state_version_id}",
 		"POST /projects/{project_id}/notification-configurations" + webhook, "GET /projects/{project_id}/notification-configurations",
 		"POST" + workspace + "/notification-configurations" + webhook, "GET" + workspace + "/notification-configurations",
@@ -77,12 +78,14 @@ func TestRepliesFollowTheAPIDescription(t *testing.T) {
 	sim := hcpsim.New(hcpsim.Options{})
 	defer sim.Close()
 	sim.Load(hcpsim.Demo())
+	sim.SetVariables("payments-api-prod", hcpsim.Variable{Key: "own", Sensitive: true})
+	sim.AddVariableSet(hcpsim.VariableSet{Name: "all", Global: true, Variables: []hcpsim.Variable{{Key: "SHARED", Env: true}}})
 	sim.Fail("?refuse=1", 1, hcpsim.TooManyRequests("1"))
 	values := map[string]string{
 		"{organization_name}": "acme", "{project_id}": sim.ProjectID("payments"), "{workspace_name}": "new",
 		"{workspace_id}": sim.ID("payments-api-prod"), "{other_id}": sim.ID("sso"),
 	}
-	parameterOf := map[string]string{"run-triggers": "{id}", "state-versions": "{state_version_id}", "notification-configurations": "{notification_configuration_id}"}
+	parameterOf := map[string]string{"run-triggers": "{id}", "varsets": "{varset_id}", "state-versions": "{state_version_id}", "notification-configurations": "{notification_configuration_id}"}
 	fill := func(text string) string {
 		return regexp.MustCompile(`\{\w+\}`).ReplaceAllStringFunc(text, func(name string) string { return values[name] })
 	}
@@ -97,6 +100,7 @@ func TestRepliesFollowTheAPIDescription(t *testing.T) {
 			t.Fatalf("%s answered %d %s", step, got.status, got.Raw)
 		}
 		values[parameterOf[got.Get("data.type").Str]] = got.Get("data.id").Str
+		values[parameterOf[got.Get("data.0.type").Str]] = got.Get("data.0.id").Str
 		for _, fault := range departures(description, method, path, got) {
 			faults[fault] = true
 		}

@@ -39,6 +39,8 @@ type Options struct {
 	NoTagBindings bool
 	// NoConsumers answers 404 on the consumer endpoint. Except on OTF, every state is then shared globally.
 	NoConsumers bool
+	// NoAllVars answers 404 on the route that lists a workspace's variables together with those of its sets.
+	NoAllVars bool
 	// NoExplorer makes can-view-explorer false even for an owner.
 	NoExplorer bool
 
@@ -145,7 +147,7 @@ const (
 func OlderEnterprise() Options {
 	return Options{
 		Product: ProductOldEnterprise, APIVersion: "2.5", Download: DownloadBlob,
-		NoProjects: true, NoTagBindings: true, NoExplorer: true, IgnoreOnlyConfigured: true,
+		NoProjects: true, NoTagBindings: true, NoExplorer: true, NoAllVars: true, IgnoreOnlyConfigured: true,
 	}
 }
 

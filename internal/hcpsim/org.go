@@ -40,6 +40,8 @@ type Workspace struct {
 	ExecutionMode string
 	// RunStatus is that of its current run. By default there has been none.
 	RunStatus string
+	// Repository is OWNER/NAME. WorkingDirectory is served as it is written here.
+	Repository, WorkingDirectory string
 }
 
 // Load adds an organization, or adds to it if it exists. The workspaces may name each other in any order.
@@ -64,6 +66,7 @@ func (s *Server) add(inOrg string, specs []Workspace) {
 		w := s.newWorkspace(s.ensureProject(s.ensureOrg(cmp.Or(org, inOrg)), spec.Project), name)
 		w.sharing, w.executionMode = cmp.Or(spec.Sharing, Explicit).checked(), spec.ExecutionMode
 		w.tags, w.flatTags = maps.Clone(spec.Tags), slices.Clone(spec.FlatTags)
+		w.repository, w.workingDirectory = spec.Repository, spec.WorkingDirectory
 		return w
 	})
 	for i, w := range added {

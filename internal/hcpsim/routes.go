@@ -72,6 +72,11 @@ func lockedRoutes() map[string]handler {
 		"GET /run-triggers/{trigger}":               (*call).showTrigger,
 		"DELETE /run-triggers/{trigger}":            (*call).deleteTrigger,
 
+		"GET /workspaces/{workspace}/all-vars":  withAllVars(reading((*call).listAllVariables)),
+		"GET /workspaces/{workspace}/vars":      reading((*call).listVariables),
+		"GET /workspaces/{workspace}/varsets":   reading((*call).listVariableSets),
+		"GET /varsets/{set}/relationships/vars": (*call).listSetVariables,
+
 		"GET /workspaces/{workspace}/current-state-version": reading((*call).showCurrentState),
 		"GET /state-versions/{state}":                       (*call).showState,
 

@@ -29,11 +29,16 @@ type workspaceAttributes struct {
 	LockedReason     *string     `json:"locked-reason"`
 	ResourceCount    int         `json:"resource-count"`
 	TerraformVersion string      `json:"terraform-version"`
-	VCSRepo          *struct{}   `json:"vcs-repo"`
+	VCSRepo          *vcsRepo    `json:"vcs-repo"`
+	WorkingDirectory *string     `json:"working-directory"`
 	Source           string      `json:"source"`
 	SourceName       *string     `json:"source-name"`
 	SourceURL        *string     `json:"source-url"`
 	Permissions      permissions `json:"permissions"`
+}
+
+type vcsRepo struct {
+	Identifier string `json:"identifier"`
 }
 
 type overwrites struct {
@@ -77,6 +82,10 @@ func (c *call) workspaceAttributes(w *workspace) *workspaceAttributes {
 			Update: admin || c.opts.AlwaysCanUpdate, Destroy: admin, QueueRun: admin, CreateStateVersions: admin, Lock: admin,
 			ManageTags: admin, ReadRun: true, ReadSettings: true, ReadStateVersions: state, ReadStateOutputs: state,
 		},
+	}
+	a.WorkingDirectory = orNull(w.workingDirectory)
+	if w.repository != "" {
+		a.VCSRepo = &vcsRepo{Identifier: w.repository}
 	}
 	if w.state != nil {
 		a.ResourceCount = w.state.resourceCount()

@@ -87,6 +87,8 @@ type Settings struct {
 	// Tags is sorted by key, then source. It holds flat tags alone unless BindingsKnown.
 	Tags          []Tag
 	BindingsKnown bool
+	// Repository is OWNER/NAME, or empty. WorkingDirectory is a clean path in it, and empty for its root.
+	Repository, WorkingDirectory string
 	// ExecutionMode is remote, agent or local; OwnExecutionMode is false when it is inherited.
 	ExecutionMode    string
 	OwnExecutionMode bool
