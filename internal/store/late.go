@@ -113,12 +113,13 @@ func (l *Lease) Recheck(ctx context.Context, org string) error {
 	type dueStep struct {
 		stepRow
 		Fetched bool
+		Mode    topology.Sharing
 	}
 	return l.commit(ctx, org, repeatable, func(tx *orgTx) error {
 		due, err := collect(ctx, tx, pgx.RowToStructByName[dueStep], `
 			SELECT `+stepColumns+`, NOT EXISTS (
 				SELECT FROM readings r WHERE r.org = c.org AND r.workspace_id = s.producer_id AND r.fact IN ($2, $3) AND (r.error <> '' OR r.wanted > 0)
-			) AS fetched
+			) AS fetched, (SELECT w.sharing FROM workspaces w WHERE w.org = c.org AND w.id = s.producer_id) AS mode
 			FROM steps s JOIN changes c ON c.id = s.change_id WHERE c.org = $1 AND s.recheck_at <= now()`, tx.org, FactSettings, FactGrants)
 		if err != nil {
 			return err
@@ -126,6 +127,12 @@ func (l *Lease) Recheck(ctx context.Context, org string) error {
 		var batch pgx.Batch
 		asked := map[string]bool{}
 		for _, s := range due {
+			if s.Fetched && s.SwitchConfirmedBy(s.Mode) {
+				if err := tx.saveLateCall(ctx, ledger.Entry{Step: s.Step, Change: ledger.Change{ID: s.ChangeID}}, nil); err != nil {
+					return err
+				}
+				continue
+			}
 			wait := s.Recheck(s.Fetched)
 			batch.Queue(`
 				UPDATE steps SET rechecks = $3, calls_in_doubt = $4, error = $5, recheck_at = now() + nullif($6::interval, '0')

@@ -33,6 +33,18 @@ func (s *Step) Recheck(fetched bool) time.Duration {
 	return 0
 }
 
+// SwitchConfirmedBy reports whether the producer's mode shows that the last switch of a step with an unknown result took effect.
+// History may have that switch from the call's own reply, so no later fetch finds a difference to credit.
+func (s *Step) SwitchConfirmedBy(mode topology.Sharing) bool {
+	if !s.ResultUnknown() || s.Sharing == "" || s.Sharing == s.Before.Sharing || s.After != nil && s.After.Sharing == mode {
+		return false
+	}
+	if s.RollingBack {
+		return mode == s.Before.Sharing
+	}
+	return mode == s.Sharing
+}
+
 // ExplainsLate reports whether a call in doubt of a step that has ended accounts for a difference seen upstream.
 // It asks more than Explains does, as others have had more time to make that difference.
 func (s *Step) ExplainsLate(e topology.Event) bool {

@@ -35,6 +35,18 @@ func TestGrantWhoseReadBackIsRefusedIsUnknownUntilSeen(t *testing.T) {
 	wantOutcome(t, w.AwaitChange(id), "applied", "applied")
 }
 
+func TestSwitchWhoseReadBackIsRefusedIsUnknownUntilSeen(t *testing.T) {
+	t.Parallel()
+	sim := estate(t, hcpsim.Options{})
+	w := start(t, sim)
+	sim.After(hcpsim.UpdateWorkspace, hcpsim.Once(func() { sim.Fail(hcpsim.ReadWorkspace, hcpsim.Always, hcpsim.Status(403)) }))
+	wantError(t, ended(w.Client, setSharing(w, object{"sharing": "global"})), "The result is unknown")
+	sim.ClearFaults()
+	apptest.Eventually(t, "the step to be applied", func() bool { return w.Get("~/changes?status=applied").JSON("total").Int() == 1 })
+	equal(t, "history", w.History(), "weir sharing_changed net global")
+	equal(t, "writes", writes(sim), "PATCH")
+}
+
 func TestLateGrantDoesNotOutlastTheRevokeAfterIt(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
