@@ -19,9 +19,10 @@ type impactedJSON struct {
 	Workspace refJSON       `json:"workspace"`
 	Depth     int           `json:"depth" doc:"The length of the shortest path."`
 	Via       topology.Kind `json:"via" enum:"grant,read,trigger" doc:"The kind of that path's last edge."`
-	Path      []refJSON     `json:"path" doc:"From the workspace asked about to this one, both included."`
+	Path      []refJSON     `json:"path" doc:"From the workspace asked about to this one, both included. A path of more than 100 steps holds only its last 100."`
+	PathCut   bool          `json:"path_cut" doc:"Whether the start of the path was left out."`
 	Assumed   bool          `json:"assumed" doc:"Whether the path holds a grant that stands in for unknown reads."`
-	Stale     bool          `json:"stale" doc:"A direct reader whose state is older than the producer's, and that no trigger will re-run."`
+	Stale     bool          `json:"stale" doc:"A direct reader whose state is older than the producer's, unless a triggered run is under way or found nothing to change."`
 }
 
 type impactJSON struct {
@@ -65,7 +66,8 @@ func (s *server) listImpact(ctx context.Context, in *workspaceListInput) (*reply
 	key := func(i topology.Impacted) string { return i.Workspace.ID }
 	list, err := listOf(impact.Items, in.PageParams, key, func(i topology.Impacted) impactedJSON {
 		return impactedJSON{
-			Workspace: refOf(i.Workspace), Depth: i.Depth, Via: i.Via, Path: refsOf(i.Path()), Assumed: i.Assumed, Stale: i.Stale,
+			Workspace: refOf(i.Workspace), Depth: i.Depth, Via: i.Via, Path: refsOf(i.Path()), PathCut: i.PathCut(),
+			Assumed: i.Assumed, Stale: i.Stale,
 		}
 	})
 	return &reply[impactJSON]{impactJSON{list, newBasis(impact.Basis)}}, err

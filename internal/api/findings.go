@@ -26,7 +26,8 @@ type findingJSON struct {
 	Evidence  []evidenceJSON   `json:"evidence"`
 	Rule      *string          `json:"rule" doc:"The forbid rule that is broken."`
 	ChangeID  *string          `json:"change_id" doc:"The change that did not hold."`
-	Mend      *mendJSON        `json:"mend" doc:"Null where the remedy lies outside Weir."`
+	Fix       *mendJSON        `json:"fix" doc:"The plan that would fix it. Null where the fix lies outside Weir."`
+	Mend      *mendJSON        `json:"mend" doc:"The same as fix, under its earlier name."`
 	Dismissal *dismissalJSON   `json:"dismissal" doc:"Null while the finding is open."`
 }
 
@@ -37,9 +38,10 @@ type evidenceJSON struct {
 	At          *time.Time `json:"at" doc:"When the state was written, or when Weir first saw any other fact."`
 }
 
+// mendJSON is a fix. Its name is that of a released schema.
 type mendJSON struct {
 	Label  string      `json:"label"`
-	Steps  []Step      `json:"steps,omitempty" doc:"Can be submitted as a change. A mend has steps or an intent."`
+	Steps  []Step      `json:"steps,omitempty" doc:"Can be submitted as a change. A fix has steps or an intent."`
 	Intent *intentJSON `json:"intent,omitempty" doc:"Can be turned into a plan."`
 }
 
@@ -146,8 +148,9 @@ func newFinding(f catalog.Finding) findingJSON {
 			return evidenceJSON{Text: e.Text, Address: orNull(e.Address), StateSerial: e.Serial, At: optionalTime(&e.At)}
 		}),
 	}
-	if m := f.Mend; m != nil {
-		j.Mend = &mendJSON{Label: m.Label, Steps: convert(m.Steps, newStep), Intent: (*intentJSON)(m.Intent)}
+	if m := f.Fix; m != nil {
+		j.Fix = &mendJSON{Label: m.Label, Steps: convert(m.Steps, newStep), Intent: (*intentJSON)(m.Intent)}
+		j.Mend = j.Fix
 	}
 	if d := f.Dismissal; d != nil {
 		j.Dismissal = &dismissalJSON{By: d.By, Reason: d.Reason, At: d.At.UTC()}

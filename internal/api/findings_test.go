@@ -18,7 +18,7 @@ func TestFindings(t *testing.T) {
 
 	c.do("POST ~/changes", object{"steps": denied.JSON("items.0.mend.steps").Value()}, http.StatusOK)
 	c.refused("GET ~/findings/"+denied.text("items.0.id"), nil, http.StatusNotFound, "finding_not_found", "")
-	c.do("POST ~/plans", c.get("~/findings?select=name:dns").JSON("items.0.mend.intent").Value(), http.StatusOK).has("steps.#", "1")
+	c.do("POST ~/plans", c.get("~/findings?select=name:dns").JSON("items.0.fix.intent").Value(), http.StatusOK).has("steps.#", "1")
 }
 
 func TestDismissAndReopen(t *testing.T) {

@@ -88,7 +88,7 @@ func (s *server) createPlan(ctx context.Context, in *planInput) (*formatted, err
 		return nil, err
 	}
 	if in.Format == "tfvars" {
-		code, err := export.TFVars(view.Graph, p.Steps, splitLists(in.Acknowledge))
+		code, err := export.TFVars(view.Graph, p.Steps, splitLists(in.Acknowledge), p.Notes...)
 		return download(mediaText, view.Org.Name+".auto.tfvars", code), err
 	}
 	return &formatted{Body: newPlan(view.Graph, p)}, nil
@@ -109,7 +109,7 @@ func (s *server) exportTerraform(ctx context.Context, in *terraformInput) (*form
 	if err != nil {
 		return nil, err
 	}
-	code, err := export.Terraform(sel.Graph, sel.picked, splitLists(in.Acknowledge))
+	code, err := s.Catalog.ExportTerraform(ctx, sel.View, sel.picked, splitLists(in.Acknowledge))
 	return download(mediaText, sel.Org.Name+"-sharing.tf", code), err
 }
 

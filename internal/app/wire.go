@@ -66,6 +66,12 @@ func newParts(cfg Config, log *slog.Logger) (p *parts, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.cfg.HostAliases, err = hcp.ParseHostAliases(cfg.HostAliases); err != nil {
+		return nil, err
+	}
+	for _, ignored := range hcp.IgnoredSettings(cfg.Address, cfg.Hostname) {
+		log.Warn("part of a setting has no effect", "detail", ignored)
+	}
 	p.upstream, err = cfg.client(p.metrics.Upstream)
 	return p, err
 }
@@ -77,7 +83,9 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	if p.auth, err = auth.New(st, cfg.Auth, p.log); err != nil {
 		return err
 	}
-	p.catalog = catalog.New(st, catalog.Config{Host: p.upstream.Host(), SeesAll: cfg.SeesAll, Managed: p.managed})
+	p.catalog = catalog.New(st, catalog.Config{
+		Host: p.upstream.Host(), HostAliases: cfg.HostAliases, OutputsUseSharing: cfg.OutputsUseSharing, SeesAll: cfg.SeesAll, Managed: p.managed,
+	})
 	p.syncer = syncer.New(st, p.upstream, syncer.Config{Orgs: cfg.orgs(), Reach: store.Reach{State: cfg.ReadState, Triggers: cfg.ReadTriggers}}, p.log)
 	p.changes = change.New(st, p.catalog, p.upstream, p.auth, cfg.ReadOnly, p.log)
 	p.rules = reconcile.New(st, p.catalog, p.changes, p.auth, p.log)

@@ -171,7 +171,7 @@ func TestLinksThatAreNotFollowed(t *testing.T) {
 			}), hcp.Config{})
 			_, err := inspect(t.Context(), c, "ws-1")
 			failsWith(t, err, text)
-			equal(t, "transient", hcp.IsTransient(err), false)
+			equal(t, "transient", hcp.IsTransient(err), link == "") // The state may be unfinished.
 		})
 	}
 }

@@ -16,6 +16,8 @@ type State struct {
 	Reads []Read
 	// Owns lists the workspaces that have a tfe_workspace_settings instance here, at tfe_workspace_settings.this["name"].
 	Owns []string
+	// Creates lists those that have a tfe_workspace instance here, at tfe_workspace.this["name"].
+	Creates []string
 	// Age is how long ago it was written.
 	Age time.Duration
 }
@@ -41,12 +43,12 @@ func Reading(producers ...string) *State {
 
 // stateVersion never changes once it is stored.
 type stateVersion struct {
-	id        string
-	workspace *workspace
-	serial    int64
-	createdAt time.Time
-	reads     []Read
-	owns      []owned
+	id            string
+	workspace     *workspace
+	serial        int64
+	createdAt     time.Time
+	reads         []Read
+	owns, creates []owned
 	// raw is the state itself, if it was not described. rawSummary is nil if it could not be parsed.
 	raw        []byte
 	rawSummary []resourceSummary
@@ -97,13 +99,14 @@ func (s *Server) StateSerial(ref string) int64 {
 }
 
 func (s *Server) describedState(w *workspace, state State) *stateVersion {
+	recorded := func(ref string) owned {
+		o := s.mustNear(w, ref)
+		ids := each(o.consumers, func(consumer *workspace) string { return consumer.id })
+		return owned{id: o.id, name: o.name, sharing: o.sharing, consumerIDs: ids}
+	}
 	return &stateVersion{
 		createdAt: time.Now().Add(-state.Age), reads: withNames(state.Reads),
-		owns: each(state.Owns, func(ref string) owned {
-			o := s.mustNear(w, ref)
-			ids := each(o.consumers, func(consumer *workspace) string { return consumer.id })
-			return owned{id: o.id, name: o.name, sharing: o.sharing, consumerIDs: ids}
-		}),
+		owns: each(state.Owns, recorded), creates: each(state.Creates, recorded),
 	}
 }
 
@@ -170,6 +173,9 @@ func (v *stateVersion) summary() []resourceSummary {
 		}
 		summary = append(summary, resourceSummary{r.Name, kind, 1, cmp.Or(r.Module, "root"), provider})
 	}
+	if len(v.creates) > 0 {
+		summary = append(summary, resourceSummary{"this", "tfe_workspace", len(v.creates), "root", tfeProvider})
+	}
 	if len(v.owns) > 0 {
 		summary = append(summary, resourceSummary{"this", "tfe_workspace_settings", len(v.owns), "root", tfeProvider})
 	}
@@ -178,7 +184,7 @@ func (v *stateVersion) summary() []resourceSummary {
 
 func (v *stateVersion) resourceCount() int {
 	if v.raw == nil {
-		return 1 + len(v.reads) + len(v.owns)
+		return 1 + len(v.reads) + len(v.owns) + len(v.creates)
 	}
 	count := 0
 	for _, r := range v.rawSummary {

@@ -31,6 +31,8 @@ const (
 		`"organization":%s,"values":%s,"workspace":%s},"sensitive_attributes":[[{"type":"get_attr","value":"values"}]]}`
 	passwordInstance = `{"schema_version":3,"attributes":{"id":"none","length":32,"result":"` + Canary + `-resource-%s"},` +
 		`"sensitive_attributes":[[{"type":"get_attr","value":"result"}]]}`
+	workspaceInstance = `{"index_key":%s,"schema_version":1,"attributes":{"global_remote_state":%t,"id":"%s","name":%[1]s,` +
+		`"remote_state_consumer_ids":%[4]s},"sensitive_attributes":[]}`
 	settingsInstance = `{"index_key":%s,"schema_version":1,"attributes":{"agent_pool_id":null,"assessments_enabled":false,` +
 		`"auto_apply":false,"description":null,"effective_tags":{},"execution_mode":"remote","global_remote_state":%t,` +
 		`"id":"%s","overwrites":[{"agent_pool":false,"execution_mode":false}],"project_remote_state":%t,` +
@@ -50,6 +52,13 @@ func (v *stateVersion) content(host string) []byte {
 		b.WriteByte(',')
 		r.Organization, r.Host = cmp.Or(r.Organization, v.workspace.org.name), cmp.Or(r.Host, host)
 		r.write(&b)
+	}
+	if len(v.creates) > 0 {
+		b.WriteByte(',')
+		instances := each(v.creates, func(o owned) string {
+			return fmt.Sprintf(workspaceInstance, encode(o.name), o.sharing == Global, o.id, encode(o.consumerIDs))
+		})
+		writeResource(&b, "", "managed", "tfe_workspace", "this", tfeProvider, strings.Join(instances, ","))
 	}
 	if len(v.owns) > 0 {
 		b.WriteByte(',')

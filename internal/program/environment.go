@@ -28,20 +28,25 @@ func secretFromFile(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (value any, 
 		return value, nil
 	}
 	name := flag.Envs[0]
-	path := os.Getenv(name + "_FILE")
-	if path == "" {
+	if os.Getenv(name+"_FILE") == "" {
 		return value, nil
 	}
 	if os.Getenv(name) != "" {
 		return nil, fmt.Errorf("both %s and %[1]s_FILE are set; unset one", name)
 	}
+	return readSecretFile(name)
+}
+
+// readSecretFile reads the file that a variable's _FILE twin names.
+func readSecretFile(name string) (string, error) {
+	path := os.Getenv(name + "_FILE")
 	content, err := os.ReadFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s_FILE: %w", name, err)
+		return "", fmt.Errorf("%s_FILE: %w", name, err)
 	}
 	secret := strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
 	if secret == "" {
-		return nil, fmt.Errorf("%s_FILE names %s, which is empty", name, path)
+		return "", fmt.Errorf("%s_FILE names %s, which is empty", name, path)
 	}
 	return secret, nil
 }

@@ -15,6 +15,15 @@ type serveCommand struct {
 
 func (c *serveCommand) Run(ctx context.Context) error {
 	c.Config.Version = buildVersion()
+	if os.Getenv("TFE_TOKEN_FILE") != "" {
+		// The flag outranks the file, which is then not in use.
+		reload := func() (string, error) { return readSecretFile("TFE_TOKEN") }
+		if inFile, _ := reload(); inFile == c.Config.Token {
+			c.Config.ReloadToken = reload
+		} else {
+			c.Config.Log.Logger(os.Stderr).WarnContext(ctx, "TFE_TOKEN_FILE is ignored, because --tfe-token gives another token")
+		}
+	}
 	server, err := app.Start(ctx, c.Config, c.Config.Log.Logger(os.Stderr))
 	if err != nil {
 		return err

@@ -3,13 +3,15 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // accessPatience is how long a plan or an export waits for its producers to be fetched.
 const accessPatience = 5 * time.Second
 
 // RefreshAccess has the sharing and grants of these producers fetched ahead of other work, and reports whether that ended in time.
-// A fetch that fails has ended too: Freshness gives its error.
+// A fetch that fails has ended too: AccessAge tells.
 func (s *Store) RefreshAccess(ctx context.Context, org string, ids []string) (ended bool, err error) {
 	giveUp := time.Now().Add(accessPatience)
 	// The mode goes first, as it says whether there is a list to fetch.
@@ -44,4 +46,15 @@ func (s *Store) RefreshAccess(ctx context.Context, org string, ids []string) (en
 		}
 	}
 	return true, nil
+}
+
+// AccessAge returns when the oldest of these producers' sharing and grants was fetched, and whether the latest fetch of any failed.
+func (s *Store) AccessAge(ctx context.Context, org string, ids []string) (oldest *time.Time, failed bool, err error) {
+	// Planned anew each time, as ids may hold one workspace or all of them.
+	err = s.pool.QueryRow(ctx, `
+		SELECT min(r.read_at), coalesce(bool_or(r.error <> ''), false)
+		FROM readings r JOIN workspaces w ON w.id = r.workspace_id AND w.org = r.org
+		WHERE r.org = $1 AND r.workspace_id = ANY($2) AND r.fact IN ($3, $4) AND NOT w.gone AND `+hasOwnFetch,
+		pgx.QueryExecModeDescribeExec, org, ids, FactSettings, FactGrants).Scan(&oldest, &failed)
+	return oldest, failed, err
 }

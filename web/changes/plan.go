@@ -46,7 +46,7 @@ func newPreview(p *ui.Page, steps []plan.Step) (preview, error) {
 func (s *server) showPlan(p *ui.Page) error {
 	d, refusal := s.draftPlan(p)
 	if d.hasSteps() && p.Value("format") == "tfvars" {
-		return showTFVars(p, d.Plan.Steps)
+		return showTFVars(p, *d.Plan)
 	}
 	return s.renderPlan(p, d, refusal, nil)
 }

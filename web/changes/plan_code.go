@@ -39,9 +39,9 @@ func writeCode(p *ui.Page, file string, write func(acknowledge []string) ([]byte
 	return v, code
 }
 
-func showTFVars(p *ui.Page, steps []plan.Step) error {
+func showTFVars(p *ui.Page, planned plan.Plan) error {
 	v, code := writeCode(p, p.Org+".auto.tfvars", func(acknowledge []string) ([]byte, error) {
-		return export.TFVars(p.View.Graph, steps, acknowledge)
+		return export.TFVars(p.View.Graph, planned.Steps, acknowledge, planned.Notes...)
 	})
 	switch {
 	case ui.Failed(v.Err):
@@ -52,13 +52,13 @@ func showTFVars(p *ui.Page, steps []plan.Step) error {
 	return p.RenderStatus(ui.StatusOf(v.Err), tfvarsPage(p.Frame, v))
 }
 
-func showTerraform(p *ui.Page) error {
+func (s *server) showTerraform(p *ui.Page) error {
 	producers, err := p.View.Select(p.Value("select"), nil)
 	if err != nil || len(producers) == 0 {
 		return p.RenderStatus(ui.StatusOf(err), terraformPage(p.Frame, nil, err))
 	}
 	v, code := writeCode(p, p.Org+"-sharing.tf", func(acknowledge []string) ([]byte, error) {
-		return export.Terraform(p.View.Graph, producers, acknowledge)
+		return s.Catalog.ExportTerraform(p.Ctx, p.View, producers, acknowledge)
 	})
 	switch {
 	case ui.Failed(v.Err):

@@ -51,6 +51,10 @@ func (s *server) draftPlan(p *ui.Page) (*draft, error) {
 	default:
 		err = s.draftIntent(p, d)
 	}
+	if err == nil && d.Plan != nil {
+		// Planning may have fetched workspaces that the page's graph lacks.
+		p.View, err = s.Catalog.OpenLatest(p.Ctx, p.Who, p.Org)
+	}
 	return d, err
 }
 
@@ -66,15 +70,15 @@ func (s *server) draftFix(p *ui.Page, d *draft) error {
 	switch {
 	case err != nil:
 		return err
-	case f.Mend == nil:
+	case f.Fix == nil:
 		return problem.New(problem.Conflict, "no_mend", "Weir cannot fix this finding for you. %s", f.Advice)
 	}
-	d.Title, d.Lead = f.Mend.Label, f.Message
-	if in := f.Mend.Intent; in != nil {
+	d.Title, d.Lead = f.Fix.Label, f.Message
+	if in := f.Fix.Intent; in != nil {
 		d.Offers = []ui.Tab{{Label: "Keep more consumers", Href: replan(p.Frame, "intent", in.Intent, "producers", in.Producers, "keep", in.Keep)}}
 		return d.set(s.Changes.Plan(p.Ctx, p.Who, p.Org, *in))
 	}
-	return d.set(s.Changes.Preview(p.Ctx, p.Who, p.Org, f.Mend.Steps))
+	return d.set(s.Changes.Preview(p.Ctx, p.Who, p.Org, f.Fix.Steps))
 }
 
 func (s *server) draftPair(p *ui.Page, d *draft) error {

@@ -14,7 +14,7 @@ func Routes(r chi.Router, site *ui.Site) {
 	s := &server{site}
 	r.Get("/plan", s.InOrg(s.showPlan))
 	r.Post("/plan", s.InOrg(s.submitPlan))
-	r.Get("/terraform", s.InOrg(showTerraform))
+	r.Get("/terraform", s.InOrg(s.showTerraform))
 	r.Get("/changes", s.InOrg(s.showChanges))
 	r.Get("/changes/{id}", s.InOrg(s.showChange))
 	r.Post("/changes/{id}", s.InOrg(s.decideChange))

@@ -18,7 +18,7 @@ type findingRow struct {
 
 func newFindingRow(p *ui.Page, f catalog.Finding) findingRow {
 	row := findingRow{Finding: f, MayDismiss: p.View.MayDismiss(p.Who, f.Finding)}
-	if f.Mend != nil {
+	if f.Fix != nil {
 		producer, ok := p.View.Find(f.Producer.ID)
 		row.MayFix = ok && p.Who.CanEdit(p.Org, producer)
 	}

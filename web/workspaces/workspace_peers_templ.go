@@ -655,7 +655,7 @@ func impactRow(f *ui.Frame, item topology.Impacted) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if item.Stale {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<span class=\"badge warn\" title=\"Its state is older than this producer's, and no trigger will re-run it.\">stale</span> ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<span class=\"badge warn\" title=\"Its state is older than this producer's, and no triggered run is catching up.\">stale</span> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -711,12 +711,15 @@ func impactRow(f *ui.Frame, item topology.Impacted) templ.Component {
 // impactPath names the workspaces between the two ends, with the middle of a long path left out.
 func impactPath(item topology.Impacted) string {
 	var names []string
-	for _, w := range item.Path()[1:item.Depth] {
+	path := item.Path()
+	for _, w := range path[1 : len(path)-1] {
 		names = append(names, w.Name)
 	}
 	switch n := len(names); {
 	case n == 0:
 		return "directly"
+	case item.PathCut():
+		names = []string{ui.Number(item.Depth-3) + " more", names[n-2], names[n-1]}
 	case n > 5:
 		names = []string{names[0], names[1], ui.Number(n-4) + " more", names[n-2], names[n-1]}
 	}

@@ -98,9 +98,17 @@ func TestTerraform(t *testing.T) {
 	}
 }
 
-func TestAConsumerThatWeirCannotSeeStaysInTheCode(t *testing.T) {
-	g := tt.New().Grant("db", "hidden").Add("hidden", tt.Gone).Graph()
-	holds(t, terraform(t, g), map[string]string{"sharing db": "ws-db explicit [ws-hidden]"})
+func TestAGoneConsumerStaysInTheCodeOnlyIfItMayBeHidden(t *testing.T) {
+	b := tt.New().Grant("db", "gone").Add("gone", tt.Gone)
+	holds(t, terraform(t, b.Graph()), map[string]string{"sharing db": "ws-db explicit []"})
+
+	b.Org.FullyVisible = false
+	g := b.Graph()
+	code, err := export.Terraform(g, g.Workspaces(), []string{plan.VisibilityUnknown}, "Old.\nresource")
+	if err != nil || !strings.Contains(string(code), "# Note: Old. resource\n") {
+		t.Fatalf("got %v and\n%s", err, code)
+	}
+	holds(t, code, map[string]string{"sharing db": "ws-db explicit [ws-gone]"})
 }
 
 func TestTwoWorkspacesOfOneNameAreBothExported(t *testing.T) {

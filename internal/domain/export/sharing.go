@@ -18,12 +18,15 @@ type sharing struct {
 	consumers map[string]bool
 }
 
-func currentSharing(producer *topology.Workspace) *sharing {
+// currentSharing keeps a consumer that is gone only while it may be hidden from the token rather than deleted.
+func currentSharing(g *topology.Graph, producer *topology.Workspace) *sharing {
 	s := &sharing{producer: producer, mode: producer.Sharing}
 	if producer.GrantsKnown && !s.mode.Broad() {
 		s.consumers = map[string]bool{}
 		for _, grant := range producer.Grants {
-			s.consumers[grant.ConsumerID] = true
+			if _, exists := g.Find(grant.ConsumerID); exists || !g.Org.FullyVisible || !g.Org.Listed {
+				s.consumers[grant.ConsumerID] = true
+			}
 		}
 		delete(s.consumers, producer.ID)
 	}

@@ -20,6 +20,12 @@ func (src *source) printf(format string, args ...any) { fmt.Fprintf(src, format,
 
 func (src *source) comment(text string) { src.printf("# %s\n", plaintext.Clean(text)) }
 
+func (src *source) notes(notes []string) {
+	for _, note := range notes {
+		src.comment("Note: " + note)
+	}
+}
+
 // nest adds a part, indented.
 func (src *source) nest(part []byte) {
 	for line := range bytes.Lines(part) {

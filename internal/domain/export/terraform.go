@@ -55,10 +55,10 @@ type variant struct {
 
 // Terraform writes the producers' present sharing as tfe_workspace_settings resources that import with nothing to change.
 // Consumers are plain ids, so mutual grants form no cycle.
-func Terraform(g *topology.Graph, producers []*topology.Workspace, acknowledge []string) ([]byte, error) {
+func Terraform(g *topology.Graph, producers []*topology.Workspace, acknowledge []string, notes ...string) ([]byte, error) {
 	byID := make(map[string]*sharing, len(producers))
 	for _, p := range producers {
-		byID[p.ID] = currentSharing(p)
+		byID[p.ID] = currentSharing(g, p)
 	}
 	sharings := inOrder(g, byID)
 	if err := checkWhole(g, sharings, acknowledge); err != nil {
@@ -67,6 +67,7 @@ func Terraform(g *topology.Graph, producers []*topology.Workspace, acknowledge [
 
 	var src source
 	src.comment("Remote state sharing in " + g.Org.Name + " on " + g.Org.Host + ", exported by Weir.")
+	src.notes(notes)
 	if len(sharings) == 0 {
 		src.comment("No workspace was selected.")
 		return src.Bytes(), nil

@@ -7,8 +7,8 @@ import (
 )
 
 // TFVars writes the variable remote_state_sharing: the sharing and consumer ids that each producer
-// which the steps touch would end with. The steps' warnings become comments.
-func TFVars(g *topology.Graph, steps []plan.Step, acknowledge []string) ([]byte, error) {
+// which the steps touch would end with. The steps' warnings and the plan's notes become comments.
+func TFVars(g *topology.Graph, steps []plan.Step, acknowledge []string, notes ...string) ([]byte, error) {
 	checked, err := plan.Complete(g, steps, nil, plan.Policy{})
 	if err != nil {
 		return nil, err
@@ -32,6 +32,7 @@ func TFVars(g *topology.Graph, steps []plan.Step, acknowledge []string) ([]byte,
 			src.comment("Warning (" + w.Code + "): " + w.Message)
 		}
 	}
+	src.notes(notes)
 	src.sharingMap(g, "remote_state_sharing", sharings)
 	return src.Bytes(), nil
 }
@@ -42,7 +43,7 @@ func after(g *topology.Graph, steps []plan.Step) []*sharing {
 	for _, step := range steps {
 		if byID[step.Producer] == nil {
 			producer, _ := g.Find(step.Producer)
-			byID[step.Producer] = currentSharing(producer)
+			byID[step.Producer] = currentSharing(g, producer)
 		}
 		byID[step.Producer].apply(step)
 	}

@@ -75,8 +75,8 @@ type Finding struct {
 	Evidence        []Evidence
 	// Rule is the forbid rule that is broken, and ChangeID the change that did not hold.
 	Rule, ChangeID string
-	// Mend is nil where the remedy lies outside Weir.
-	Mend *Mend
+	// Fix is nil where the remedy lies outside Weir.
+	Fix *Fix
 }
 
 // Evidence is one fact behind a finding.
@@ -90,8 +90,8 @@ type Evidence struct {
 	At time.Time
 }
 
-// Mend is a plan that would settle a finding. It has either Steps or an Intent.
-type Mend struct {
+// Fix is a plan that would settle a finding. It has either Steps or an Intent.
+type Fix struct {
 	Label  string
 	Steps  []plan.Step
 	Intent *plan.Intent

@@ -47,7 +47,7 @@ func (s *survey) forbiddenPair(producer, consumer *topology.Workspace) {
 	var verb string
 	if grant := s.g.Edge(topology.KindGrant, producer, consumer); grant != nil && producer.GrantsKnown {
 		verb, f.Severity, f.Advice = " may read ", Medium, "Revoke the grant, or change the rule if this access is meant."
-		f.Evidence, f.Mend = evidenceOf(grant), revoke(grant)
+		f.Evidence, f.Fix = evidenceOf(grant), revoke(grant)
 	}
 	if read := s.g.Edge(topology.KindRead, producer, consumer); read != nil {
 		verb, f.Severity = reads(consumer), High
@@ -79,7 +79,7 @@ func (s *survey) forbiddenSharing(producer *topology.Workspace) {
 	if names == nil {
 		return
 	}
-	f.Producer, f.Mend = new(producer.Ref()), s.narrow(producer)
+	f.Producer, f.Fix = new(producer.Ref()), s.narrow(producer)
 	f.Message = fmt.Sprintf("%s is shared with %s, which lets in what the rule %q forbids: %s.",
 		producer.Name, sharedWith(producer), f.Rule, plan.List(names))
 	f.Advice = "Narrow it to explicit sharing, or change the rule if this access is meant."

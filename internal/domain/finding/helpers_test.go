@@ -67,20 +67,20 @@ func expect(t *testing.T, found []finding.Finding, want string, texts ...string)
 	}
 }
 
-// mend plans a finding's mend, and spells its steps without the ids' prefix.
-func mend(t *testing.T, b *tt.Builder, f finding.Finding) string {
+// fix plans a finding's fix, and spells its steps without the ids' prefix.
+func fix(t *testing.T, b *tt.Builder, f finding.Finding) string {
 	t.Helper()
-	if f.Mend == nil {
+	if f.Fix == nil {
 		return "none"
 	}
 	g := b.Graph()
 	policy := plan.Policy{Guard: guard(t, g, devReadsProd)}
-	p, err := plan.Complete(g, f.Mend.Steps, nil, policy)
-	if f.Mend.Intent != nil {
-		p, err = plan.Build(g, *f.Mend.Intent, policy)
+	p, err := plan.Complete(g, f.Fix.Steps, nil, policy)
+	if f.Fix.Intent != nil {
+		p, err = plan.Build(g, *f.Fix.Intent, policy)
 	}
 	if err != nil {
-		t.Fatalf("the mend %q cannot be planned: %v", f.Mend.Label, err)
+		t.Fatalf("the fix %q cannot be planned: %v", f.Fix.Label, err)
 	}
 	var words []string
 	for _, s := range p.Steps {
@@ -89,9 +89,9 @@ func mend(t *testing.T, b *tt.Builder, f finding.Finding) string {
 	return strings.ReplaceAll(strings.Join(strings.Fields(strings.Join(words, " ")), " "), "ws-", "")
 }
 
-func expectMend(t *testing.T, b *tt.Builder, f finding.Finding, want string) {
+func expectFix(t *testing.T, b *tt.Builder, f finding.Finding, want string) {
 	t.Helper()
-	if got := mend(t, b, f); got != want {
-		t.Errorf("the mend of %q is %q, want %q", f.Message, got, want)
+	if got := fix(t, b, f); got != want {
+		t.Errorf("the fix of %q is %q, want %q", f.Message, got, want)
 	}
 }

@@ -28,7 +28,7 @@ func (s *survey) failedRollbacks() {
 				producer.Name, in.Sharing),
 			Advice:   fmt.Sprintf("Set its sharing back to %s now, or grant each of its readers.", in.Sharing),
 			Evidence: []Evidence{{Text: "The change could not be rolled back.", At: in.At}},
-			Mend: &Mend{
+			Fix: &Fix{
 				Label: fmt.Sprintf("Restore %s sharing", in.Sharing),
 				Steps: []plan.Step{{Action: plan.SetSharing, Producer: producer.ID, Sharing: in.Sharing}},
 			},
@@ -36,7 +36,7 @@ func (s *survey) failedRollbacks() {
 	}
 }
 
-// reverts have no mend: making the change again would only start a fight with whatever undid it.
+// reverts have no fix: making the change again would only start a fight with whatever undid it.
 func (s *survey) reverts() {
 	for producer, in := range s.incidents(topology.Reverted) {
 		f := &Finding{

@@ -18,8 +18,8 @@ func TestBroadSharing(t *testing.T) {
 	expect(t, found, "medium net; low db",
 		"net is shared with the whole organization: 4 can read it · 2 known readers.",
 		"db is shared with the project default: 3 can read it · 1 known reader · 1 denied.")
-	expectMend(t, b, found[0], "set_sharing net explicit app far")
-	expectMend(t, b, found[1], "set_sharing db explicit app")
+	expectFix(t, b, found[0], "set_sharing net explicit app far")
+	expectFix(t, b, found[1], "set_sharing db explicit app")
 }
 
 func TestGrantWithoutRead(t *testing.T) {
@@ -36,8 +36,8 @@ func TestGrantWithoutRead(t *testing.T) {
 	found := survey(t, b, finding.GrantWithoutRead)
 	expect(t, found, "low net day7; low net idle; low net outside; low net ruled",
 		"idle may read net: no read seen.", "The state of idle (serial 1) shows no read of net.", `The rule "network" asks for this grant`)
-	expectMend(t, b, found[1], "revoke net idle")
-	expectMend(t, b, found[3], "none")
+	expectFix(t, b, found[1], "revoke net idle")
+	expectFix(t, b, found[3], "none")
 }
 
 func TestAGrantIsNotBlamedWhileItsReadUsesAFormerName(t *testing.T) {
@@ -52,7 +52,7 @@ func TestReadWithoutGrant(t *testing.T) {
 	found := survey(t, b, finding.ReadWithoutGrant)
 	expect(t, found, "high net both; high net denied; low net laptop; low net outputs",
 		"Its next run will fail", "It runs locally", "tfe_outputs, which may have a token of its own")
-	expectMend(t, b, found[1], "grant net denied")
+	expectFix(t, b, found[1], "grant net denied")
 	e := found[1].Evidence[0]
 	if e.Address != "data.terraform_remote_state.net" || *e.Serial != 1 || !e.At.Equal(tt.Past()) {
 		t.Errorf("evidence: %+v", e)
@@ -63,19 +63,19 @@ func TestAReadFromOutsideASharedProject(t *testing.T) {
 	b := tt.New().Add("db", tt.ProjectShared).Add("idle").Add("far", tt.InProject("other")).Read("db", "app", "far")
 	found := survey(t, b, finding.ReadWithoutGrant)
 	expect(t, found, "high db far", "shared only with the project default")
-	expectMend(t, b, found[0], "set_sharing db explicit app far idle")
+	expectFix(t, b, found[0], "set_sharing db explicit app far idle")
 
 	for i := range 200 {
 		b.Add(fmt.Sprint("member", i))
 	}
-	expectMend(t, b, survey(t, b, finding.ReadWithoutGrant)[0], "set_sharing db explicit app far")
+	expectFix(t, b, survey(t, b, finding.ReadWithoutGrant)[0], "set_sharing db explicit app far")
 }
 
-func TestNoMendGrantsWhatARuleForbids(t *testing.T) {
+func TestNoFixGrantsWhatARuleForbids(t *testing.T) {
 	b := tt.New().Add("net", prod).Add("app", dev).Read("net", "app")
 	found := survey(t, b, finding.ReadWithoutGrant)
 	expect(t, found, "high net app", `the rule "dev-reads-prod" bars a grant`)
-	expectMend(t, b, found[0], "none")
+	expectFix(t, b, found[0], "none")
 }
 
 func TestDanglingRead(t *testing.T) {
@@ -102,8 +102,8 @@ func TestForbidden(t *testing.T) {
 	found := survey(t, b, finding.Forbidden)
 	expect(t, found, "high db reader; medium db granted; medium net",
 		`reader reads db, which the rule "dev-reads-prod" forbids.`, "granted may read db", "forbids: granted, queued and reader.")
-	expectMend(t, b, found[1], "revoke db granted")
-	expectMend(t, b, found[2], "set_sharing net explicit live")
+	expectFix(t, b, found[1], "revoke db granted")
+	expectFix(t, b, found[2], "set_sharing net explicit live")
 
 	expect(t, survey(t, b.Read("net", "queued"), finding.Forbidden), "high db reader; high net queued; medium db granted; medium net")
 	expect(t, survey(t, tt.New().Add("net", prod, tt.ProjectShared).Add("far", dev, tt.InProject("other")), finding.Forbidden), "")
@@ -134,11 +134,11 @@ func TestIncidents(t *testing.T) {
 	expect(t, reverts, "medium dns; medium net app; medium net job", "was set to explicit here",
 		"the grant was then removed outside", "granted again outside", "tfe_workspace_settings.net in settings")
 	for _, f := range reverts {
-		expectMend(t, b, f, "none")
+		expectFix(t, b, f, "none")
 	}
 	failed := survey(t, b, finding.RollbackFailed)
 	expect(t, failed, "high db", "could not be rolled back")
-	expectMend(t, b, failed[0], "set_sharing db global")
+	expectFix(t, b, failed[0], "set_sharing db global")
 }
 
 func TestPromiseUnknownIsUnknownInFindings(t *testing.T) {
@@ -169,7 +169,7 @@ func TestPromiseUnknownIsUnknownInFindings(t *testing.T) {
 	b.Org.FullyVisible, b.Org.ReadState = false, false
 	found := survey(t, b, finding.BroadSharing)
 	expect(t, found, "medium net", "at least 2 can read it. Who does is unknown")
-	expectMend(t, b, found[0], "none")
+	expectFix(t, b, found[0], "none")
 	if strings.Contains(found[0].Message, "known reader") {
 		t.Errorf("counts readers that nobody looked for: %s", found[0].Message)
 	}

@@ -40,7 +40,7 @@ func (s *survey) grantWithoutRead(grant *topology.Edge) {
 	if rule := grant.Grant.Rule; rule != "" {
 		f.Advice = fmt.Sprintf("The rule %q asks for this grant, so change the rule if its owners agree that it can go.", rule)
 	} else {
-		f.Mend = revoke(grant)
+		f.Fix = revoke(grant)
 	}
 	f.Evidence = append(evidenceOf(grant), fromState(consumer, "shows no read of "+producer.Name))
 	s.add(f, producer.ID, consumer.ID)
@@ -62,7 +62,7 @@ func (s *survey) broadSharing() {
 		if !producer.ReadsComplete() {
 			uninspected--
 		}
-		f := &Finding{Kind: BroadSharing, Severity: severity, Producer: new(producer.Ref()), Mend: s.narrow(producer)}
+		f := &Finding{Kind: BroadSharing, Severity: severity, Producer: new(producer.Ref()), Fix: s.narrow(producer)}
 		f.Message = producer.Name + " is shared with " + sharedWith(producer) + ": " + s.exposure(producer, uninspected)
 		f.Advice = "Any workspace that can read it gets its whole state, secrets included. Narrow it: turn off broad sharing, and grant access only to the workspaces that need it."
 		if !s.g.Org.ReadState {

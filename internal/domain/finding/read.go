@@ -34,7 +34,7 @@ func (s *survey) readWithoutGrant(read *topology.Edge) {
 	if rule, forbidden := s.forbids(producer, consumer); forbidden {
 		f.Advice = fmt.Sprintf("Remove the data source: the rule %q bars a grant.", rule)
 	} else {
-		f.Advice, f.Mend = "Give it access if the read is meant, or remove the data source.", s.admit(producer, consumer)
+		f.Advice, f.Fix = "Give it access if the read is meant, or remove the data source.", s.admit(producer, consumer)
 	}
 	s.add(f, producer.ID, consumer.ID)
 }

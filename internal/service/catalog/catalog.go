@@ -17,6 +17,9 @@ import (
 type Config struct {
 	// Host is the canonical host of the upstream API.
 	Host string
+	// HostAliases and OutputsUseSharing are those of topology.Organization.
+	HostAliases       []string
+	OutputsUseSharing bool
 	// SeesAll declares that the token can read every workspace.
 	SeesAll bool
 	// Managed picks the producers whose sharing other code owns. Empty picks none.

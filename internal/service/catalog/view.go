@@ -36,6 +36,7 @@ type View struct {
 func (v *View) with(cfg Config, snapshot store.Snapshot) *View {
 	org := snapshot.Org
 	org.Host, org.FullyVisible = cfg.Host, org.FullyVisible || cfg.SeesAll
+	org.HostAliases, org.OutputsUseSharing = cfg.HostAliases, cfg.OutputsUseSharing
 	next := &View{Graph: v.With(org, snapshot.Workspaces), rulesSource: snapshot.Rules, gone: map[string]*topology.Workspace{}}
 	maps.Copy(next.gone, v.gone)
 	for _, w := range snapshot.Workspaces {

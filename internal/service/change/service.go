@@ -50,7 +50,7 @@ func (s *Service) Plan(ctx context.Context, who rights.Principal, org string, in
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	return plan.Build(v.Graph, in, v.Policy)
+	return s.catalog.FreshPlan(ctx, v, in.Producers, func(v *catalog.View) (plan.Plan, error) { return plan.Build(v.Graph, in, v.Policy) })
 }
 
 // Get returns one change.
