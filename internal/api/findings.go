@@ -40,9 +40,9 @@ type evidenceJSON struct {
 
 // mendJSON is a fix. Its name is that of a released schema.
 type mendJSON struct {
-	Label  string      `json:"label"`
-	Steps  []Step      `json:"steps,omitempty" doc:"Can be submitted as a change. A fix has steps or an intent."`
-	Intent *intentJSON `json:"intent,omitempty" doc:"Can be turned into a plan."`
+	Label  string               `json:"label"`
+	Steps  []Step               `json:"steps,omitempty" doc:"Can be submitted as a change. A fix has steps or an intent."`
+	Intent *suggestedIntentJSON `json:"intent,omitempty" doc:"Can be turned into a plan."`
 }
 
 type dismissalJSON struct {
@@ -149,7 +149,7 @@ func newFinding(f catalog.Finding) findingJSON {
 		}),
 	}
 	if m := f.Fix; m != nil {
-		j.Fix = &mendJSON{Label: m.Label, Steps: convert(m.Steps, newStep), Intent: (*intentJSON)(m.Intent)}
+		j.Fix = &mendJSON{Label: m.Label, Steps: convert(m.Steps, newStep), Intent: newSuggestedIntent(m.Intent)}
 		j.Mend = j.Fix
 	}
 	if d := f.Dismissal; d != nil {
