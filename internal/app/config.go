@@ -20,6 +20,8 @@ type Config struct {
 	Database `embed:"" group:"Database"`
 	Site     `embed:""`
 
+	// OrgTokens holds the tokens of single organizations, by what follows TFE_TOKEN_ in their variables.
+	OrgTokens map[string]hcp.OrgToken `kong:"-"`
 	// ReloadToken reads the token's file again. It is nil if the token came from elsewhere.
 	ReloadToken func() (string, error) `kong:"-"`
 	// Demo says that the upstream API is simulated.
@@ -62,7 +64,7 @@ type Site struct {
 }
 
 // client finds the address and the token where Terraform would.
-func (c Config) client(observe func(status int)) (*hcp.Client, error) {
+func (c Config) client(observe func(status int)) (*hcp.Pool, error) {
 	address, err := hcp.ResolveAddress(c.Address, c.Hostname)
 	if err != nil {
 		return nil, err
@@ -73,16 +75,16 @@ func (c Config) client(observe func(status int)) (*hcp.Client, error) {
 	token := c.Token
 	if strings.TrimSpace(token) == "" {
 		_, host, _ := strings.Cut(address, "://")
-		if token, err = hcp.FindToken(host); errors.Is(err, hcp.ErrNoToken) {
+		if token, err = hcp.FindToken(host); errors.Is(err, hcp.ErrNoToken) && len(c.OrgTokens) == 0 {
 			return nil, fmt.Errorf("%w; to look around without one, run `weir demo`", err)
-		} else if err != nil {
+		} else if err != nil && !errors.Is(err, hcp.ErrNoToken) {
 			return nil, err
 		}
 	}
-	return hcp.New(hcp.Config{
+	return hcp.NewPool(hcp.Config{
 		Address: address, Token: token, ReloadToken: c.ReloadToken,
 		RateShare: c.RateShare, ReadOnly: c.ReadOnly, Timeout: c.Timeout, Observe: observe,
-	})
+	}, c.OrgTokens)
 }
 
 func (u Upstream) orgs() []string {

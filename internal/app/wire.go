@@ -33,7 +33,7 @@ type parts struct {
 	cfg      Config
 	log      *slog.Logger
 	guard    func(http.Handler) http.Handler
-	upstream *hcp.Client
+	upstream *hcp.Pool
 	managed  selector.Selector
 	metrics  *metrics.Metrics
 	notifier *notify.Notifier

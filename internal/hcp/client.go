@@ -18,6 +18,7 @@ import (
 const (
 	defaultRateShare = 0.9
 	defaultTimeout   = 15 * time.Second
+	defaultVariable  = "TFE_TOKEN"
 	userAgent        = "weir"
 )
 
@@ -68,12 +69,13 @@ func New(cfg Config) (*Client, error) {
 	}
 
 	t := &transport{
-		home:    home,
-		token:   &token{reload: cfg.ReloadToken, held: []string{secret}},
-		next:    newNetwork(cfg.RootCAs),
-		budget:  newBudget(share),
-		timeout: cmp.Or(cfg.Timeout, defaultTimeout),
-		observe: cfg.Observe,
+		home:     home,
+		variable: defaultVariable,
+		token:    &token{reload: cfg.ReloadToken, held: []string{secret}},
+		next:     newNetwork(cfg.RootCAs),
+		budget:   newBudget(share),
+		timeout:  cmp.Or(cfg.Timeout, defaultTimeout),
+		observe:  cfg.Observe,
 	}
 	api, err := tfe.NewClient(&tfe.Config{
 		Address:    home.String(),

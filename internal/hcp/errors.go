@@ -149,7 +149,7 @@ func (t *transport) refusal(resp *http.Response) *Error {
 	}
 	switch {
 	case status == http.StatusUnauthorized:
-		e.text += "; the token is invalid, expired or for another server: create a new one and set TFE_TOKEN, or write it to TFE_TOKEN_FILE"
+		e.text += "; the token is invalid, expired or for another server: create a new one and set " + t.variable + ", or write it to " + t.variable + "_FILE"
 	case status == http.StatusForbidden:
 		e.text += "; give the token's team permission for this"
 	case status == http.StatusProxyAuthRequired:

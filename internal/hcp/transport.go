@@ -25,6 +25,9 @@ type transport struct {
 	budget  *budget
 	timeout time.Duration
 	observe func(status int)
+	// variable names the setting that holds the token, and tokenless says that it holds none.
+	variable  string
+	tokenless bool
 }
 
 // RoundTrip sends one attempt at an API call.
@@ -50,6 +53,9 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 // send waits for the budget if req goes home, then makes one exchange under the deadline.
 // With streaming, each read of the body renews the deadline. A 429 is returned as an error, and so is a 401 that led to news of the token.
 func (t *transport) send(req *http.Request, streaming bool) (*http.Response, error) {
+	if t.tokenless {
+		return nil, noToken()
+	}
 	home := sameOrigin(t.home, req.URL)
 	if home {
 		if err := t.budget.wait(req.Context()); err != nil {

@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/weir/weir/internal/cli"
+	"github.com/weir/weir/internal/domain/suggest"
 )
 
 type commands struct {
@@ -62,8 +65,20 @@ func run(args []string) error {
 	dropEmptyVariables(parser.Model.Node)
 	command, err := parser.Parse(args)
 	if err != nil {
-		return err
+		return explainUsage(parser, args, err)
 	}
 	command.BindTo(ctx, (*context.Context)(nil))
 	return command.Run(cli.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+}
+
+// explainUsage guesses a misspelt command, which the parser takes for an argument of serve.
+func explainUsage(parser *kong.Kong, args []string, err error) error {
+	var names []string
+	for _, command := range parser.Model.Children {
+		names = append(names, command.Name)
+	}
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") || slices.Contains(names, args[0]) {
+		return err
+	}
+	return fmt.Errorf("%w: it is no command.%s Run weir --help for the list", err, suggest.Question(args[0], names...))
 }

@@ -24,6 +24,10 @@ func (c *serveCommand) Run(ctx context.Context) error {
 			c.Config.Log.Logger(os.Stderr).WarnContext(ctx, "TFE_TOKEN_FILE is ignored, because --tfe-token gives another token")
 		}
 	}
+	var err error
+	if c.Config.OrgTokens, err = orgTokens(); err != nil {
+		return err
+	}
 	server, err := app.Start(ctx, c.Config, c.Config.Log.Logger(os.Stderr))
 	if err != nil {
 		return err

@@ -27,6 +27,8 @@ type attempt struct {
 	ticket   store.Ticket
 }
 
+func (a *attempt) client() *hcp.Client { return a.upstream.For(a.Change.Org) }
+
 // fault marks an error as upstream's, which decides the fate of steps. Any other error only ends the attempt.
 type fault struct{ error }
 
@@ -82,7 +84,7 @@ func (a *attempt) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	seen, err := a.upstream.Access(ctx, a.Change.Org, a.ProducerID, a.expectation(known))
+	seen, err := a.client().Access(ctx, a.Change.Org, a.ProducerID, a.expectation(known))
 	if seen.ID != "" {
 		a.settings, a.ticket = seen.Sighting, ticket
 	}

@@ -84,9 +84,9 @@ func (a *attempt) sendPairs(ctx context.Context, steps []*ledger.Step) map[*ledg
 	refusals := map[*ledger.Step]error{}
 	s := newSender(http.StatusNotFound, http.StatusUnprocessableEntity)
 	for _, action := range []plan.Action{plan.Grant, plan.Revoke} {
-		write := a.upstream.AddConsumers
+		write := a.client().AddConsumers
 		if action == plan.Revoke {
-			write = a.upstream.RemoveConsumers
+			write = a.client().RemoveConsumers
 		}
 		alike := slices.DeleteFunc(slices.Clone(steps), func(step *ledger.Step) bool { return step.Action != action })
 		ids := make([]string, len(alike))

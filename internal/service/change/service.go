@@ -25,7 +25,7 @@ type Resolver interface {
 type Service struct {
 	store    *store.Store
 	catalog  *catalog.Catalog
-	upstream *hcp.Client
+	upstream hcp.Upstream
 	people   Resolver
 	readOnly bool
 	log      *slog.Logger
@@ -34,7 +34,7 @@ type Service struct {
 }
 
 // New returns the service.
-func New(st *store.Store, graphs *catalog.Catalog, upstream *hcp.Client, people Resolver, readOnly bool, log *slog.Logger) *Service {
+func New(st *store.Store, graphs *catalog.Catalog, upstream hcp.Upstream, people Resolver, readOnly bool, log *slog.Logger) *Service {
 	return &Service{store: st, catalog: graphs, upstream: upstream, people: people, readOnly: readOnly, log: log}
 }
 

@@ -26,7 +26,7 @@ func (a *sharingAttempt) requireConsumerLists(ctx context.Context) error {
 	if !a.seen.Sharing.Broad() || a.target().Broad() || a.hasConsumerLists.Load() {
 		return nil
 	}
-	err := a.upstream.ProbeConsumers(ctx, a.ProducerID)
+	err := a.client().ProbeConsumers(ctx, a.ProducerID)
 	if hcp.IsNotFound(err) {
 		return fault{fmt.Errorf("%s keeps its %s sharing, because %w", a.seen.Name, a.seen.Sharing, hcp.ErrNoConsumerList)}
 	}
@@ -59,7 +59,7 @@ func (a *sharingAttempt) admit(ctx context.Context, from topology.AccessSighting
 // setMode keeps the mode that the reply shows, so that history has the switch even if no fetch succeeds after it.
 func (a *sharingAttempt) setMode(ctx context.Context, mode topology.Sharing) error {
 	return a.call(ctx, func(ctx context.Context) error {
-		shown, err := a.upstream.SetSharing(ctx, a.ProducerID, mode)
+		shown, err := a.client().SetSharing(ctx, a.ProducerID, mode)
 		if shown != "" && a.settings.ID != "" {
 			a.settings.Sharing = shown
 			a.Mode = new(a.settings)
@@ -71,7 +71,7 @@ func (a *sharingAttempt) setMode(ctx context.Context, mode topology.Sharing) err
 // grant stops at the first error: a rollback is then quicker than the remaining calls.
 func (a *sharingAttempt) grant(ctx context.Context, ids []string) error {
 	for batch := range slices.Chunk(ids, batchSize) {
-		if err := a.call(ctx, func(ctx context.Context) error { return a.upstream.AddConsumers(ctx, a.ProducerID, batch) }); err != nil {
+		if err := a.call(ctx, func(ctx context.Context) error { return a.client().AddConsumers(ctx, a.ProducerID, batch) }); err != nil {
 			return err
 		}
 	}
@@ -82,7 +82,7 @@ func (a *sharingAttempt) grant(ctx context.Context, ids []string) error {
 func (a *sharingAttempt) trim(ctx context.Context, ids []string) error {
 	s := newSender(http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity)
 	s.send(ids, func(batch []string) error {
-		return a.call(ctx, func(ctx context.Context) error { return a.upstream.RemoveConsumers(ctx, a.ProducerID, batch) })
+		return a.call(ctx, func(ctx context.Context) error { return a.client().RemoveConsumers(ctx, a.ProducerID, batch) })
 	})
 	for _, id := range ids {
 		if s.errs[id] != nil {

@@ -38,6 +38,10 @@ func (s *Syncer) findOrganizations(ctx context.Context, stored []string) (names 
 	if len(s.cfg.Orgs) == 0 {
 		if names, err = s.upstream.Organizations(ctx); err == nil && len(names) == 0 {
 			err = errNoOrganization
+		} else if err != nil && len(names) > 0 {
+			// One bad token must not keep the other organizations from syncing.
+			s.log.WarnContext(ctx, "a token gave no organization", "cause", err)
+			err = nil
 		}
 		return names, err
 	}
@@ -54,17 +58,18 @@ func (s *Syncer) findOrganizations(ctx context.Context, stored []string) (names 
 }
 
 func (s *Syncer) organization(ctx context.Context, name string) (hcp.Organization, error) {
-	org, err := s.upstream.Organization(ctx, name)
+	upstream := s.upstream.For(name)
+	org, err := upstream.Organization(ctx, name)
 	if hcp.IsNotFound(err) {
-		err = &unknownOrganization{host: s.upstream.Host(), name: name}
+		err = &unknownOrganization{host: upstream.Host(), name: name, variable: upstream.Variable()}
 	}
 	return org, err
 }
 
-type unknownOrganization struct{ host, name string }
+type unknownOrganization struct{ host, name, variable string }
 
 func (e *unknownOrganization) Error() string {
-	return fmt.Sprintf("%s has no organization %q that the token can see; check WEIR_ORGS, and that TFE_TOKEN belongs to a member of it", e.host, e.name)
+	return fmt.Sprintf("%s has no organization %q that the token can see; check WEIR_ORGS, and that %s belongs to a member of it", e.host, e.name, e.variable)
 }
 
 func containsFold(names []string, name string) bool {

@@ -91,7 +91,7 @@ func (f *fetch) fail(ctx context.Context, cause error) error {
 }
 
 func (f *fetch) workspace(ctx context.Context) (hcp.Workspace, error) {
-	return f.upstream.WorkspaceIn(ctx, f.Org, f.WorkspaceID)
+	return f.upstream.For(f.Org).WorkspaceIn(ctx, f.Org, f.WorkspaceID)
 }
 
 func (f *fetch) settings(ctx context.Context) error {
@@ -110,7 +110,7 @@ func (f *fetch) grants(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	walk := f.upstream.WalkConsumers(ctx, f.WorkspaceID)
+	walk := f.upstream.For(f.Org).WalkConsumers(ctx, f.WorkspaceID)
 	if walk.Err == nil {
 		if plain, err := f.plain(ctx, known, walk.ConsumerList); err != nil {
 			return err
@@ -120,7 +120,7 @@ func (f *fetch) grants(ctx context.Context) error {
 	} else if !hcp.IsNotFound(walk.Err) {
 		return failure{walk.Err}
 	}
-	seen, err := f.upstream.Confirm(ctx, f.Org, f.WorkspaceID, walk, hcp.Expectation{Known: known.Consumers})
+	seen, err := f.upstream.For(f.Org).Confirm(ctx, f.Org, f.WorkspaceID, walk, hcp.Expectation{Known: known.Consumers})
 	if err != nil {
 		return failure{err}
 	}
@@ -151,7 +151,7 @@ func (f *fetch) plain(ctx context.Context, known store.KnownGrants, list topolog
 var errNoTriggerList = errors.New("the server answers 404 for run triggers; let the token's team read runs, or set WEIR_READ_TRIGGERS=false")
 
 func (f *fetch) triggers(ctx context.Context) error {
-	producerIDs, err := f.upstream.Triggers(ctx, f.WorkspaceID)
+	producerIDs, err := f.upstream.For(f.Org).Triggers(ctx, f.WorkspaceID)
 	if hcp.IsNotFound(err) {
 		if _, err = f.workspace(ctx); err == nil {
 			err = errNoTriggerList

@@ -73,7 +73,7 @@ func (w *worker) listOrganization(ctx context.Context, name string, result *stor
 		result.Notes = append(result.Notes, "The organization's own settings were not read: "+err.Error())
 		return nil
 	}
-	projects, err := w.upstream.Projects(ctx, name)
+	projects, err := w.upstream.For(name).Projects(ctx, name)
 	if hcp.IsNotFound(err) {
 		result.Notes = append(result.Notes, noteNoProjects)
 	} else if err != nil {
@@ -140,7 +140,7 @@ func (wk *walk) fetchPage(ctx context.Context, number int) error {
 	if err != nil {
 		return err
 	}
-	page, err := wk.upstream.ListWorkspaces(ctx, wk.due.Org, number)
+	page, err := wk.upstream.For(wk.due.Org).ListWorkspaces(ctx, wk.due.Org, number)
 	if wk.note(number, page, err); err != nil {
 		return ctx.Err()
 	}

@@ -65,13 +65,13 @@ func (w *worker) refresh(ctx context.Context, f store.Refresh) error {
 // find fetches a workspace by what may be its name or its id. If one was known, a 404 is that of its id.
 func (w *worker) find(ctx context.Context, f store.Refresh) (hcp.Workspace, error) {
 	if f.Target == f.KnownID || f.KnownID == "" && strings.HasPrefix(f.Target, "ws-") {
-		if found, err := w.upstream.WorkspaceIn(ctx, f.Org, f.Target); f.KnownID != "" || !hcp.IsNotFound(err) {
+		if found, err := w.upstream.For(f.Org).WorkspaceIn(ctx, f.Org, f.Target); f.KnownID != "" || !hcp.IsNotFound(err) {
 			return found, err
 		}
 	}
-	found, err := w.upstream.WorkspaceByName(ctx, f.Org, f.Target)
+	found, err := w.upstream.For(f.Org).WorkspaceByName(ctx, f.Org, f.Target)
 	if hcp.IsNotFound(err) && f.KnownID != "" {
-		return w.upstream.WorkspaceIn(ctx, f.Org, f.KnownID)
+		return w.upstream.For(f.Org).WorkspaceIn(ctx, f.Org, f.KnownID)
 	}
 	return found, err
 }

@@ -14,7 +14,7 @@ var (
 )
 
 func (f *fetch) state(ctx context.Context) error {
-	version, err := f.upstream.CurrentState(ctx, f.WorkspaceID)
+	version, err := f.upstream.For(f.Org).CurrentState(ctx, f.WorkspaceID)
 	if hcp.IsNotFound(err) {
 		err = f.confirmNoState(ctx)
 	}
@@ -27,7 +27,7 @@ func (f *fetch) state(ctx context.Context) error {
 	}
 	found := store.Inspection{Version: version.StateVersion}
 	if version.ID != "" && version.ID != inspected && !version.NoReads {
-		state, err := f.upstream.InspectState(ctx, version)
+		state, err := f.upstream.For(f.Org).InspectState(ctx, version)
 		if err != nil {
 			return failure{err}
 		}

@@ -27,7 +27,7 @@ type Config struct {
 // Syncer reads upstream while its server holds the upstream lock.
 type Syncer struct {
 	store    *store.Store
-	upstream *hcp.Client
+	upstream hcp.Upstream
 	cfg      Config
 	log      *slog.Logger
 	// worked tells LogProgress that there may be something to say.
@@ -35,7 +35,7 @@ type Syncer struct {
 }
 
 // New returns a syncer. Nothing is read until its jobs run.
-func New(st *store.Store, upstream *hcp.Client, cfg Config, log *slog.Logger) *Syncer {
+func New(st *store.Store, upstream hcp.Upstream, cfg Config, log *slog.Logger) *Syncer {
 	cfg.Reach.StateParser = tfstate.ParserVersion
 	return &Syncer{store: st, upstream: upstream, cfg: cfg, log: log, worked: make(chan struct{}, 1)}
 }

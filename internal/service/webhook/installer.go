@@ -32,11 +32,11 @@ var errFull = errors.New("it already has 20 notification configurations, which i
 type installer struct {
 	*Service
 	lease    *store.Lease
-	upstream *hcp.Client
+	upstream hcp.Upstream
 }
 
 // Job returns the background work of Install and Remove.
-func (s *Service) Job(lease *store.Lease, upstream *hcp.Client) jobs.Job {
+func (s *Service) Job(lease *store.Lease, upstream hcp.Upstream) jobs.Job {
 	in := installer{s, lease, upstream}
 	return jobs.Job{Queue: store.QueueWebhooks, Width: installWidth, Next: func(ctx context.Context) ([]jobs.Task, error) {
 		due, err := lease.DueWebhooks(ctx)
@@ -68,11 +68,11 @@ func (in installer) run(ctx context.Context, h store.Webhook) error {
 
 // converge brings upstream to what h asks for. It lists first, so that no repeat or retry makes a second configuration.
 func (in installer) converge(ctx context.Context, h store.Webhook) (now store.Installation, wrote bool, err error) {
-	subject := hcp.OfWorkspace(h.SubjectID)
+	upstream, subject := in.upstream.For(h.Org), hcp.OfWorkspace(h.SubjectID)
 	if h.IsProject {
 		subject = hcp.OfProject(h.SubjectID)
 	}
-	all, err := in.upstream.Notifications(ctx, subject)
+	all, err := upstream.Notifications(ctx, subject)
 	if err != nil {
 		return now, false, err
 	}
@@ -81,14 +81,14 @@ func (in installer) converge(ctx context.Context, h store.Webhook) (now store.In
 	if h.Action == store.WebhookInstall {
 		wanted := hcp.Notification{Name: configurationName, URL: in.url, Enabled: true, Triggers: triggers}
 		if len(ours) == 0 {
-			wanted, err = in.upstream.CreateNotification(ctx, subject, wanted, in.secret)
+			wanted, err = upstream.CreateNotification(ctx, subject, wanted, in.secret)
 			if hcp.Status(err) == http.StatusUnprocessableEntity && len(all) >= maxConfigurations {
 				err = errFull
 			}
 			wrote = true
 		} else {
 			if wanted.ID = ours[0].ID; !in.intact(h, ours[0]) {
-				_, err = in.upstream.UpdateNotification(ctx, wanted, in.secret)
+				_, err = upstream.UpdateNotification(ctx, wanted, in.secret)
 				wrote = true
 			}
 			ours = ours[1:]
@@ -99,7 +99,7 @@ func (in installer) converge(ctx context.Context, h store.Webhook) (now store.In
 		now = store.Installation{ConfigurationID: wanted.ID, URL: in.url, SecretDigest: in.digest}
 	}
 	for _, spare := range ours {
-		if err := in.upstream.DeleteNotification(ctx, spare.ID); err != nil && !hcp.IsNotFound(err) {
+		if err := upstream.DeleteNotification(ctx, spare.ID); err != nil && !hcp.IsNotFound(err) {
 			return now, false, err
 		}
 		wrote = true
