@@ -91,6 +91,18 @@ func (d Dimension) classify(workspaces []*topology.Workspace) []class {
 	return classes
 }
 
+// classNames lists the classes of some workspaces, and gives up if they are more than limit.
+func (d Dimension) classNames(workspaces []*topology.Workspace, limit int) (names []string, ok bool) {
+	for _, w := range workspaces {
+		if name := d.class(w); !slices.Contains(names, name) {
+			if names = append(names, name); len(names) > limit {
+				return nil, false
+			}
+		}
+	}
+	return names, true
+}
+
 func compareNames(a, b string) int {
 	return cmp.Or(cmp.Compare(strings.ToLower(a), strings.ToLower(b)), cmp.Compare(a, b))
 }

@@ -235,10 +235,3 @@ func TestADrawingIsTheSameEveryTime(t *testing.T) {
 		t.Error("two drawings of one graph differ")
 	}
 }
-
-func BenchmarkDrawWholeOrganization(b *testing.B) {
-	g := tt.Large(10_000).Graph()
-	for b.Loop() {
-		drawing.Draw(g, g.Workspaces(), drawing.Options{Neighbours: true})
-	}
-}

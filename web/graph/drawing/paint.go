@@ -2,6 +2,7 @@ package drawing
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -23,7 +24,7 @@ func (b *builder) paint() {
 			continue
 		}
 		name := by.class(n.Members[0])
-		if !slices.ContainsFunc(n.Members, func(w *topology.Workspace) bool { return by.class(w) != name }) {
+		if n.Open == (Range{By: by, From: name, To: name}).String() || !slices.ContainsFunc(n.Members, func(w *topology.Workspace) bool { return by.class(w) != name }) {
 			classOf[n] = name
 			sizes[name] += len(n.Members)
 		}
@@ -56,14 +57,14 @@ func (b *builder) palette(by Dimension, sizes map[string]int) []Swatch {
 		}
 		return swatches
 	}
-	classes := by.classify(b.graph.Workspaces())
-	if len(classes) > paletteSize {
-		slices.SortStableFunc(classes, func(x, y class) int { return sizes[y.name] - sizes[x.name] })
-		classes = classes[:paletteSize]
-		slices.SortFunc(classes, func(x, y class) int { return compareNames(x.name, y.name) })
+	names, few := by.classNames(b.graph.Workspaces(), paletteSize)
+	if !few {
+		names = slices.SortedFunc(maps.Keys(sizes), func(x, y string) int { return cmp.Or(sizes[y]-sizes[x], compareNames(x, y)) })
+		names = names[:min(len(names), paletteSize)]
 	}
-	for i, c := range classes {
-		swatches = append(swatches, Swatch{Label: c.name, Color: "c" + strconv.Itoa(i)})
+	slices.SortFunc(names, compareNames)
+	for i, name := range names {
+		swatches = append(swatches, Swatch{Label: name, Color: "c" + strconv.Itoa(i)})
 	}
 	return swatches
 }

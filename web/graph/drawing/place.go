@@ -15,7 +15,7 @@ const (
 	rowHeight                       = 15
 	padX, padY, boldPadY            = 18, 13, 21
 	minWidth, maxLabelWidth         = 72, 240
-	maxLabelRows                    = 4
+	maxLabelRows                    = 7
 )
 
 func (b *builder) place() {
@@ -83,7 +83,7 @@ func wrap(label string, width float64) []string {
 		rows, label = append(rows, label[:end]), label[end:]
 	}
 	if rows = append(rows, label); len(rows) > maxLabelRows {
-		return slices.Concat(rows[:1], []string{"…"}, rows[len(rows)-2:])
+		return slices.Concat(rows[:2], []string{"…"}, rows[len(rows)-2:])
 	}
 	return rows
 }

@@ -2,6 +2,7 @@
 import { must } from "../dom.js";
 import { Canvas } from "./canvas.js";
 import { addControls } from "./controls.js";
+import { extent } from "./view.js";
 
 /** @param {HTMLElement} figure */
 function embed(figure) {
@@ -26,7 +27,12 @@ function embed(figure) {
   /** @param {boolean} [live] */
   function draw(live = false) {
     const json = must("script", HTMLElement, figure).textContent;
-    if (!live || json !== drawn) canvas.draw(JSON.parse(json), { hold: live });
+    const drawing = JSON.parse(json);
+    if (!live) {
+      const { top, bottom } = extent(drawing);
+      must(".stage", HTMLElement, figure).style.height = `${Math.min(Math.max(bottom - top + 60, 200), 620)}px`;
+    }
+    if (!live || json !== drawn) canvas.draw(drawing, { hold: live });
     drawn = json;
   }
   addControls(canvas, figure, draw);

@@ -7,8 +7,11 @@ import { thread } from "./route.js";
 const SQUEEZE = 6;
 const GAP = 4;
 
-/** @param {Line} line */
-const pairOf = (line) => JSON.stringify([line.from, line.to]);
+/**
+ * A line that turns red needs a way of its own, or it would paint the others that it ran with.
+ * @param {Line} line
+ */
+const keyOf = (line) => JSON.stringify([line.from, line.to, line.meaning === "denied"]);
 
 /**
  * Reports whether a box would touch another, or a line.
@@ -28,14 +31,15 @@ function collides(box, boxes, lines) {
  * Leaves each box and line that is on screen where it is, and finds new ones a free place in the nearest column.
  * @param {Drawing} drawing
  * @param {Drawing} before
- * @returns {Drawing | null} Null if most boxes are new, or one has outgrown its place.
+ * @returns {Drawing | null} Null if much is new, or a box has outgrown its place.
  */
 export function held(drawing, before) {
   const places = new Map(before.nodes.map((box) => [box.id, box]));
-  const paths = new Map(before.lines.map((line) => [pairOf(line), line.path]));
-  const lines = drawing.lines.map((line) => ({ ...line, path: paths.get(pairOf(line)) }));
+  const paths = new Map(before.lines.map((line) => [keyOf(line), line.path]));
+  const lines = drawing.lines.map((line) => ({ ...line, path: paths.get(keyOf(line)) }));
   const fresh = drawing.nodes.filter(({ id }) => !places.has(id));
-  if (drawing.nodes.length === 0 || 2 * fresh.length > drawing.nodes.length) return null;
+  const unrouted = lines.filter((line) => !line.weak && !line.path).length;
+  if (drawing.nodes.length === 0 || 2 * fresh.length > drawing.nodes.length || unrouted > Math.max(4, lines.length / 4)) return null;
 
   /** @type {Box[]} */
   const nodes = [];

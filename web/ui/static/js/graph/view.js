@@ -12,7 +12,7 @@ export const SMALLEST_START = 11 / SMALLEST_TYPE;
  * The bounds of a drawing. Cytoscape would have to style and measure every element to tell them.
  * @param {Drawing} drawing
  */
-function extent({ nodes, lines }) {
+export function extent({ nodes, lines }) {
   if (nodes.length === 0) return { left: 0, right: 1, top: 0, bottom: 1 };
   const xs = nodes.flatMap(({ x, width }) => [x - width / 2, x + width / 2]);
   const lanes = new Set(lines.flatMap(({ path = [] }) => path.map(([, y]) => y)));

@@ -1,0 +1,27 @@
+package web_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
+)
+
+func TestTheTableOpensThePairsThatThePanelLeftOut(t *testing.T) {
+	t.Parallel()
+	org := hcpsim.Org{Name: "acme", Projects: []hcpsim.Project{{Name: "apps"}, {Name: "core"}}}
+	hub := hcpsim.Workspace{Name: "hub", Project: "core"}
+	for i := range 36 {
+		name := fmt.Sprintf("app-%02d", i)
+		hub.Consumers, org.Workspaces = append(hub.Consumers, name), append(org.Workspaces, hcpsim.Workspace{Name: name, Project: "apps"})
+	}
+	org.Workspaces = append(org.Workspaces, hub)
+	sim := hcpsimtest.Start(t, hcpsim.Options{})
+	sim.Load(org)
+	_, admin := startOn(t, sim, nil)
+
+	table := admin.open("~?fold=project&show=" + sim.ID("hub") + "&to=group:project/apps").follow("6 more are in the table")
+	table.shows(200, "6 more pairs from hub to apps", "hub grant no read seen app-30", "hub grant no read seen app-35", "!no read seen app-29")
+	table.follow("List the whole view").shows(200, "hub grant no read seen app-00")
+}
