@@ -92,6 +92,7 @@ func (l *Lease) BackgroundFetches(ctx context.Context) ([]Due, error) {
 }
 
 // SaveFailure keeps what was known of a fact, notes why it could not be read and sets the next attempt.
+// The cause is shown to people, so the workspace's name takes the place of its id.
 func (l *Lease) SaveFailure(ctx context.Context, due Due, ticket Ticket, cause string, transient bool) error {
 	first, last := firstRefusalRetry, lastRefusalRetry
 	if transient {
@@ -100,7 +101,7 @@ func (l *Lease) SaveFailure(ctx context.Context, due Due, ticket Ticket, cause s
 	return l.commit(ctx, due.Org, repeatable, func(tx *orgTx) error {
 		tx.served(due)
 		_, err := tx.Exec(ctx, `
-			UPDATE readings SET error = $5, failures = failures + 1,
+			UPDATE readings SET failures = failures + 1, error = replace($5, $2, (SELECT name FROM workspaces WHERE org = $1 AND id = $2)),
 				wanted = CASE WHEN wanted > $4 THEN wanted ELSE 0 END, urgent = urgent AND wanted > $4,
 				due_at = now() + CASE WHEN wanted > $4 THEN '0' ELSE least($6::interval * 2 ^ least(failures, 12), $7::interval) END
 			WHERE org = $1 AND workspace_id = $2 AND fact = $3 AND version < $4`,

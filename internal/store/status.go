@@ -41,11 +41,12 @@ func (s *Store) Settled(ctx context.Context, org string) (bool, error) {
 	return settled, err
 }
 
-// failedFetches is how many workspaces lack one kind of fact, and one of the reasons.
+// failedFetches is how many workspaces lack one kind of fact, with one of them and its cause.
 type failedFetches struct {
 	Fact  Fact
 	Count int
-	Error string
+	// Workspace is a name.
+	Workspace, Error string
 }
 
 // statusRow is how an organization's sync stands in the database.
@@ -66,7 +67,9 @@ func (s *Store) organizations(ctx context.Context, name string) ([]syncstate.Org
 			(SELECT count(*) FROM workspaces WHERE org = o.name AND NOT gone) AS workspaces,
 			CASE WHEN syncing THEN (SELECT count(*) FROM readings WHERE org = o.name AND wanted > 0) ELSE 0 END AS unread,
 			(SELECT json_agg(failed ORDER BY fact) FROM (
-				SELECT fact, count(*), min(error) error FROM readings WHERE org = o.name AND error <> '' GROUP BY fact) failed) AS failures
+				SELECT DISTINCT ON (r.fact) r.fact, count(*) OVER (PARTITION BY r.fact), w.name AS workspace, r.error
+				FROM readings r JOIN workspaces w ON w.id = r.workspace_id AND w.org = r.org
+				WHERE r.org = o.name AND r.error <> '' ORDER BY r.fact, w.name) failed) AS failures
 		FROM organizations o WHERE active AND $1 IN ('', lower(name)) ORDER BY lower(name)`, strings.ToLower(name))
 }
 
@@ -96,5 +99,6 @@ func scanOrganization(row pgx.CollectableRow) (syncstate.Organization, error) {
 func (f failedFetches) note() string {
 	what := [...]string{FactSettings: "settings", FactGrants: "consumer list", FactState: "state", FactTriggers: "run triggers"}[f.Fact]
 	whose := topology.Count(f.Count, "workspace")
-	return fmt.Sprintf("The %s of %s could not be read. What was known is kept, and the rest is unknown. Cause: %s", what, whose, f.Error)
+	return fmt.Sprintf("The %s of %s could not be read. Weir keeps what it knew and will try again. The cause for %s: %s",
+		what, whose, f.Workspace, f.Error)
 }

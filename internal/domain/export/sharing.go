@@ -50,7 +50,7 @@ func checkWhole(g *topology.Graph, sharings []*sharing, acknowledge []string) er
 	if unknown != nil {
 		return problem.New(problem.Conflict, "grants_unknown",
 			"The consumer list of %s is unknown, and code that states a list removes everyone else. "+
-				"Wait until the sync has read it, check that Weir's token may, or pick other workspaces.", plan.Names(unknown))
+				"Wait until the sync has fetched it, check that Weir's token is allowed to read it, or pick other workspaces.", plan.Names(unknown))
 	}
 	return plan.Acknowledged(MayBePartial(g, producers), acknowledge)
 }

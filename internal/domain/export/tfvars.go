@@ -17,7 +17,7 @@ func TFVars(g *topology.Graph, steps []plan.Step, acknowledge []string, notes ..
 	for _, s := range sharings {
 		if s.consumers == nil && !s.mode.Broad() && s.producer.Sharing.Broad() {
 			return nil, problem.New(problem.Conflict, "grants_unknown",
-				"Explicit sharing would bring back a dormant consumer list of %s that Weir does not know. Give its consumers too.", s.producer.Name)
+				"Explicit sharing would bring back the consumer list that %s had before its sharing became broad, which Weir does not know. Name its consumers too.", s.producer.Name)
 		}
 	}
 	if err := checkWhole(g, sharings, acknowledge); err != nil {

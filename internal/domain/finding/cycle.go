@@ -20,10 +20,10 @@ func (s *survey) cycles() {
 			f.Advice = "Remove one of the triggers, or applies can queue each other without end."
 		case slices.ContainsFunc(edges, func(e *topology.Edge) bool { return e.Kind == topology.KindTrigger }):
 			f.Severity, f.Message = Medium, names+" form a loop of reads and run triggers."
-			f.Advice = "Check that each trigger follows the way the data flows: no order of applies suits all of them."
+			f.Advice = "No order of applies suits all of them. Check that each trigger runs from the workspace that is read to the one that reads it."
 		default:
 			f.Severity, f.Message = Low, names+" read each other's state in a loop."
-			f.Advice = "This can be meant, but no order builds them from nothing: move what they share to a workspace of its own."
+			f.Advice = "This may be intended, but they could not be rebuilt from scratch in any order. Move what they share to a workspace of its own."
 		}
 		ids := make([]string, len(members))
 		for i, w := range members {

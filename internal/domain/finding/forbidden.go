@@ -46,12 +46,12 @@ func (s *survey) forbiddenPair(producer, consumer *topology.Workspace) {
 	f := &Finding{Kind: Forbidden, Rule: rule, Producer: new(producer.Ref()), Consumer: new(consumer.Ref())}
 	var verb string
 	if grant := s.g.Edge(topology.KindGrant, producer, consumer); grant != nil && producer.GrantsKnown {
-		verb, f.Severity, f.Advice = " may read ", Medium, "Revoke the grant, or change the rule if this access is meant."
+		verb, f.Severity, f.Advice = " may read ", Medium, "Revoke the grant, or change the rule if this access is intended."
 		f.Evidence, f.Fix = evidenceOf(grant), revoke(grant)
 	}
 	if read := s.g.Edge(topology.KindRead, producer, consumer); read != nil {
 		verb, f.Severity = reads(consumer), High
-		f.Advice = "Remove the data source and then any access, or change the rule if this read is meant."
+		f.Advice = "Remove the data source and then any access, or change the rule if this read is intended."
 		f.Evidence = append(f.Evidence, evidenceOf(read)...)
 	}
 	if verb != "" {
@@ -82,6 +82,6 @@ func (s *survey) forbiddenSharing(producer *topology.Workspace) {
 	f.Producer, f.Fix = new(producer.Ref()), s.narrow(producer)
 	f.Message = fmt.Sprintf("%s is shared with %s, which lets in what the rule %q forbids: %s.",
 		producer.Name, sharedWith(producer), f.Rule, plan.List(names))
-	f.Advice = "Narrow it to explicit sharing, or change the rule if this access is meant."
+	f.Advice = "Narrow it to explicit sharing, or change the rule if this access is intended."
 	s.add(new(f), producer.ID, string(producer.Sharing))
 }

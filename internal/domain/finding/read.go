@@ -32,9 +32,9 @@ func (s *survey) readWithoutGrant(read *topology.Edge) {
 	f.Message = consumer.Name + reads(consumer) + producer.Name + lacks + outlook
 	f.Evidence = evidenceOf(read)
 	if rule, forbidden := s.forbids(producer, consumer); forbidden {
-		f.Advice = fmt.Sprintf("Remove the data source: the rule %q bars a grant.", rule)
+		f.Advice = fmt.Sprintf("Remove the data source, because the rule %q forbids a grant.", rule)
 	} else {
-		f.Advice, f.Fix = "Give it access if the read is meant, or remove the data source.", s.admit(producer, consumer)
+		f.Advice, f.Fix = "Give it access if the read is intended, or remove the data source.", s.admit(producer, consumer)
 	}
 	s.add(f, producer.ID, consumer.ID)
 }

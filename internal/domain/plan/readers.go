@@ -28,16 +28,22 @@ func (ws *warnings) readSeen(producer *topology.Workspace, read *topology.Edge, 
 	ws.add(warningOn(ReadSeen, message, []*topology.Workspace{producer, consumer}, producer.ID, consumer.ID))
 }
 
-// revoke warns if consumer reads producer or may do so, and remembers it if Weir cannot tell.
+// revoke warns if consumer reads producer or may do so.
 func (ws *warnings) revoke(producer, consumer *topology.Workspace) {
 	read := ws.g.Edge(topology.KindRead, producer, consumer)
 	if read == nil {
 		read = ws.g.PossibleRead(producer, consumer)
 	}
-	switch {
-	case ws.g.Org.ReadState && read != nil:
+	if ws.g.Org.ReadState && read != nil {
 		ws.readSeen(producer, read, true)
-	case !ws.g.Org.ReadState || !consumer.ReadsComplete():
+	} else {
+		ws.lose(consumer)
+	}
+}
+
+// lose remembers a consumer that loses a grant, if its reads are unknown.
+func (ws *warnings) lose(consumer *topology.Workspace) {
+	if !ws.g.Org.ReadState || !consumer.ReadsComplete() {
 		ws.revokedBlind = append(ws.revokedBlind, consumer)
 	}
 }

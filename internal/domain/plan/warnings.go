@@ -51,6 +51,12 @@ func (ws *warnings) compare(before, after *audience) {
 	}
 	if narrows {
 		ws.narrow(before, after)
+	} else {
+		for consumer, listed := range before.granted {
+			if listed && !after.admits(consumer) {
+				ws.lose(consumer)
+			}
+		}
 	}
 	if after.sharing.Broader(before.sharing) {
 		ws.widens(producer, after.sharing)

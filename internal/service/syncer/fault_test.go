@@ -31,13 +31,13 @@ func TestFaultsLoseNothingAndStopNobodyElse(t *testing.T) {
 
 			sim.Grant("net", "db")
 			sim.Grant("db", "app")
-			mend := sim.Fail(hcpsim.ListConsumers.For("net"), hcpsim.Always, fault)
+			fix := sim.Fail(hcpsim.ListConsumers.For("net"), hcpsim.Always, fault)
 			w.Sync()
 			apptest.Eventually(t, "the other producer to sync", func() bool { return slices.Equal(w.Consumers("db"), []string{"app"}) })
 			equal(t, "consumers during the fault", w.Consumers("net"), "app")
-			wantNote(t, w, "could not be read")
+			wantNote(t, w, "The cause for net: could not list the consumers of net")
 
-			mend()
+			fix()
 			apptest.Eventually(t, "the read to be tried again", func() bool { return len(w.History()) == 2 })
 			equal(t, "history", w.History(), "outside grant_added db app", "outside grant_added net db")
 		})
@@ -48,12 +48,12 @@ func TestPromiseUnknownIsUnknownUntilRead(t *testing.T) {
 	t.Parallel()
 	sim := apptest.SimWith(t, hcpsim.Options{}, "app", "net")
 	sim.Grant("net", "app")
-	mend := sim.Fail(hcpsim.ListConsumers.For("net"), hcpsim.Always, hcpsim.Status(503))
+	fix := sim.Fail(hcpsim.ListConsumers.For("net"), hcpsim.Always, hcpsim.Status(503))
 	w := start(t, sim)
 	wantFields(t, w.Get("~/workspaces/net/consumers/app"), "allowed", "null")
 	wantFields(t, w.Get("~/workspaces/net"), "grants_known", "false")
 
-	mend()
+	fix()
 	apptest.Eventually(t, "the grant", func() bool { return w.Get("~/workspaces/net/consumers/app").JSON("allowed").Bool() })
 	equal(t, "history, as a late first read is still a baseline", w.History())
 }
