@@ -74,7 +74,7 @@ func TestAReadFromOutsideASharedProject(t *testing.T) {
 func TestNoFixGrantsWhatARuleForbids(t *testing.T) {
 	b := tt.New().Add("net", prod).Add("app", dev).Read("net", "app")
 	found := survey(t, b, finding.ReadWithoutGrant)
-	expect(t, found, "high net app", `the rule "dev-reads-prod" bars a grant`)
+	expect(t, found, "high net app", `the rule "dev-reads-prod" forbids a grant`)
 	expectFix(t, b, found[0], "none")
 }
 
@@ -93,7 +93,7 @@ func TestCycle(t *testing.T) {
 		Trigger("t1", "t2").Trigger("t2", "t3").Trigger("t3", "t1").Trigger("t3", "tail").
 		Grant("g1", "g2").Grant("g2", "g1")
 	expect(t, survey(t, b, finding.Cycle), "high t1 t2 t3; medium m1 m2; low r1 r2",
-		"t1, t2 and t3 form a loop", "An apply in t3 queues a run in t1.", "This can be meant")
+		"t1, t2 and t3 form a loop", "An apply in t3 queues a run in t1.", "This may be intended")
 }
 
 func TestForbidden(t *testing.T) {
