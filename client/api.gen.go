@@ -15,6 +15,13 @@ const (
 	AnswerViaSelf    = "self"
 )
 
+// The values of AssumptionSharing.
+const (
+	AssumptionSharingExplicit = "explicit"
+	AssumptionSharingGlobal   = "global"
+	AssumptionSharingProject  = "project"
+)
+
 // The values of ChangeStatus.
 const (
 	ChangeStatusApplied  = "applied"
@@ -194,6 +201,13 @@ type Access struct {
 	Sharing   string   `json:"sharing"`
 }
 
+// AlsoProposed defines model for AlsoProposed.
+type AlsoProposed struct {
+	Author    string    `json:"author"`
+	CreatedAt time.Time `json:"created_at"`
+	Reason    string    `json:"reason"`
+}
+
 // Answer defines model for Answer.
 type Answer struct {
 	// Allowed Null if unknown.
@@ -212,6 +226,16 @@ type Answer struct {
 
 // AnswerVia defines model for Answer.Via.
 type AnswerVia = string
+
+// Assumption defines model for Assumption.
+type Assumption struct {
+	// Consumers The consumer list under explicit sharing. Under project sharing, if given, the project's members.
+	Consumers []string          `json:"consumers,omitzero"`
+	Sharing   AssumptionSharing `json:"sharing"`
+}
+
+// AssumptionSharing defines model for Assumption.Sharing.
+type AssumptionSharing = string
 
 // Binding defines model for Binding.
 type Binding struct {
@@ -258,6 +282,9 @@ type BindingRequest struct {
 // Change defines model for Change.
 type Change struct {
 	Acknowledged []string `json:"acknowledged"`
+
+	// AlsoProposed Later proposals of the same steps, which merged into this one.
+	AlsoProposed []AlsoProposed `json:"also_proposed"`
 
 	// Approver Who approved or rejected the proposal.
 	Approver   *string      `json:"approver"`
@@ -310,6 +337,9 @@ type ChangeStep struct {
 	// After On set_sharing: what was read back.
 	After *Access `json:"after,omitzero"`
 
+	// Assumes On a plan's set_sharing: the access that it started from. The step stops if it would take access from a workspace that the plan did not show losing it. Left out, the step sets the list whatever it holds.
+	Assumes *Assumption `json:"assumes,omitzero"`
+
 	// Before On set_sharing: what was in force before it.
 	Before *Access `json:"before,omitzero"`
 
@@ -324,6 +354,9 @@ type ChangeStep struct {
 	// Producer An id in replies; a name or an id in requests.
 	Producer     string `json:"producer"`
 	ProducerName string `json:"producer_name"`
+
+	// ResultUnknown On a failed step: its call may have taken effect, or may yet. Weir keeps checking, and updates the step if it did.
+	ResultUnknown bool `json:"result_unknown,omitzero"`
 
 	// Rule The rule that asks for the step. Ignored in requests.
 	Rule string `json:"rule,omitzero"`
@@ -486,6 +519,9 @@ type Finding struct {
 	Dismissal *Dismissal `json:"dismissal"`
 	Evidence  []Evidence `json:"evidence"`
 
+	// Fix The plan that would fix it. Null where the fix lies outside Weir.
+	Fix *Mend `json:"fix"`
+
 	// ID Outlasts syncs and renames, and changes with the severity.
 	ID   string      `json:"id"`
 	Kind FindingKind `json:"kind"`
@@ -493,7 +529,7 @@ type Finding struct {
 	// Members The workspaces of a cycle.
 	Members []Ref `json:"members"`
 
-	// Mend Null where the remedy lies outside Weir.
+	// Mend The same as fix, under its earlier name.
 	Mend    *Mend  `json:"mend"`
 	Message string `json:"message"`
 
@@ -574,10 +610,13 @@ type Impacted struct {
 	// Depth The length of the shortest path.
 	Depth int `json:"depth"`
 
-	// Path From the workspace asked about to this one, both included.
+	// Path From the workspace asked about to this one, both included. A path of more than 100 steps holds only its last 100.
 	Path []Ref `json:"path"`
 
-	// Stale A direct reader whose state is older than the producer's, and that no trigger will re-run.
+	// PathCut Whether the start of the path was left out.
+	PathCut bool `json:"path_cut"`
+
+	// Stale A direct reader whose state is older than the producer's, unless a triggered run is under way or found nothing to change.
 	Stale bool `json:"stale"`
 
 	// Via The kind of that path's last edge.
@@ -603,7 +642,7 @@ type Intent struct {
 	// Producers For all but rules: a selector.
 	Producers string `json:"producers,omitzero"`
 
-	// SameTags For grant and revoke: pair only workspaces that have these tag keys with the same values.
+	// SameTags For grant and revoke: pair only workspaces that agree on each entry. An entry is a tag key, whose values must be equal, or a list of tags, of which both must carry the same one.
 	SameTags []any `json:"same_tags,omitzero"`
 
 	// Source For rules: the text of a rules file.
@@ -652,7 +691,7 @@ type Mend struct {
 	Intent *Intent `json:"intent,omitzero"`
 	Label  string  `json:"label"`
 
-	// Steps Can be submitted as a change. A mend has steps or an intent.
+	// Steps Can be submitted as a change. A fix has steps or an intent.
 	Steps []Step `json:"steps,omitzero"`
 }
 
@@ -1011,6 +1050,9 @@ type SharingRequest struct {
 // Step defines model for Step.
 type Step struct {
 	Action StepAction `json:"action"`
+
+	// Assumes On a plan's set_sharing: the access that it started from. The step stops if it would take access from a workspace that the plan did not show losing it. Left out, the step sets the list whatever it holds.
+	Assumes *Assumption `json:"assumes,omitzero"`
 
 	// Consumer On a grant or revoke.
 	Consumer string `json:"consumer,omitzero"`
