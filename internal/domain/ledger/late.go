@@ -16,8 +16,8 @@ const (
 	FirstRecheck = time.Second
 	minRechecks  = 9
 
-	resultUnknown = "The result is unknown: Weir keeps checking, and updates this step if the call took effect. "
-	neverSeen     = "Weir kept checking for several minutes and did not see this take effect. "
+	resultUnknown = "The result is unknown. Weir keeps checking, and will update this step if the call took effect. What went wrong: "
+	neverSeen     = "Weir kept checking for several minutes and did not see this take effect. What went wrong: "
 )
 
 // ResultUnknown reports a step that has failed for now, but whose calls may have taken effect or may yet.
@@ -81,7 +81,7 @@ func (late *Entry) LandedLate(events []topology.Event, later []Entry) []Change {
 		late.Error = cmp.Or(strings.TrimPrefix(late.Error, resultUnknown), "One of its calls took effect late.")
 		return nil
 	default:
-		late.Error = strings.Replace(late.Error, resultUnknown, "One of its calls took effect late. ", 1)
+		late.Error = strings.Replace(late.Error, resultUnknown, "One of its calls took effect late. What went wrong: ", 1)
 	}
 	var repairs []Change
 	for _, e := range events {

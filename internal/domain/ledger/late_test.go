@@ -61,7 +61,7 @@ func TestDoubtEndsOnlyAfterAFetchThatSucceeded(t *testing.T) {
 	if total != 511*time.Second || s.Recheck(false) == 0 || !s.ResultUnknown() || !strings.HasPrefix(s.Error, "The result is unknown") {
 		t.Errorf("after %v the step is %+v", total, s)
 	}
-	if s.Recheck(true) != 0 || s.ResultUnknown() || !strings.HasSuffix(s.Error, "did not see this take effect. timeout") {
+	if s.Recheck(true) != 0 || s.ResultUnknown() || !strings.HasSuffix(s.Error, "did not see this take effect. What went wrong: timeout") {
 		t.Errorf("at the end the step is %+v", s)
 	}
 }
