@@ -19,6 +19,7 @@ import (
 	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
 	"github.com/weir/weir/internal/testkit/pgtest"
+	"github.com/weir/weir/internal/testkit/terraformtest"
 )
 
 // keptAddress stands beside secrets in a state and is meant to be kept. A search that misses it looks in the wrong place.
@@ -95,7 +96,7 @@ func TestPromiseNoStateIsKept(t *testing.T) {
 	})
 
 	t.Run("dump", func(t *testing.T) {
-		cmd := exec.Command(needProgram(t, "pg_dump"), "--host", filepath.Join(dir, "postgres"), "--port", "5432", "--username", "weir", "weir")
+		cmd := exec.Command(terraformtest.NeedProgram(t, "pg_dump"), "--host", filepath.Join(dir, "postgres"), "--port", "5432", "--username", "weir", "weir")
 		dump, err := cmd.CombinedOutput()
 		if err != nil || !search(t, "the dump", dump) {
 			t.Errorf("pg_dump failed or lacks the read: %v\n%.500s", err, dump)

@@ -12,6 +12,7 @@ import (
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/terraformtest"
 )
 
 const terraformConsumer = `
@@ -29,20 +30,20 @@ output "vpc_id" { value = data.terraform_remote_state.network.outputs.vpc_id }
 
 func TestTerraformIsDeniedAndAllowedAsWeirSays(t *testing.T) {
 	t.Parallel()
-	network, app := newTerraformDir(t), newTerraformDir(t)
+	network, app := terraformtest.New(t), terraformtest.New(t)
 	sim := hcpsimtest.StartTLS(t, hcpsim.Options{})
 	sim.AddWorkspaces("network", "app")
-	network.write("main.tf", `output "vpc_id" { value = "vpc-123" }`)
-	sim.PutState("network", network.apply())
-	app.write("main.tf", fmt.Sprintf(terraformConsumer, sim.Host))
-	app.runsAs(sim, "app")
+	network.Write("main.tf", `output "vpc_id" { value = "vpc-123" }`)
+	sim.PutState("network", network.Apply())
+	app.Write("main.tf", fmt.Sprintf(terraformConsumer, sim.Host))
+	app.RunsAs(sim, "app")
 	weir := apptest.Exec(t, apptest.Options{Sim: sim})
 	const grant = "~/workspaces/network/consumers/app"
 
-	app.wantDenied("network")
+	app.WantDenied("network")
 
 	weir.Put(grant, nil).Want(http.StatusOK)
-	state := app.apply()
+	state := app.Apply()
 	if got := gjson.GetBytes(state, "outputs.vpc_id.value").String(); got != "vpc-123" {
 		t.Fatalf("the consumer read %q", got)
 	}
@@ -62,10 +63,10 @@ func TestTerraformIsDeniedAndAllowedAsWeirSays(t *testing.T) {
 	if !slices.Equal(refused.Strings("warnings.#.code"), []string{"read_seen"}) {
 		t.Fatalf("the revoke was refused with %s", refused.Body)
 	}
-	app.apply()
+	app.Apply()
 
 	weir.Delete(grant + "?acknowledge=read_seen").Want(http.StatusOK)
-	app.wantDenied("network")
+	app.WantDenied("network")
 	findings := weir.Get("~/findings").Want(http.StatusOK).JSON("items.#.[kind,severity,producer.name,consumer.name]")
 	if want := `[["read_without_grant","high","network","app"]]`; findings.Raw != want {
 		t.Errorf("findings are %s, want %s", findings.Raw, want)
@@ -74,7 +75,7 @@ func TestTerraformIsDeniedAndAllowedAsWeirSays(t *testing.T) {
 
 func TestTerraformFindsExportsFormatted(t *testing.T) {
 	t.Parallel()
-	dir := newTerraformDir(t)
+	dir := terraformtest.New(t)
 	weir := apptest.Start(t, apptest.Options{})
 	narrow := map[string]any{"intent": "narrow", "producers": "sharing:global,project", "to": "explicit"}
 	for name, reply := range map[string]*apptest.Reply{
@@ -85,8 +86,8 @@ func TestTerraformFindsExportsFormatted(t *testing.T) {
 		if !strings.Contains(content, weir.Sim.ID("network-prod")) {
 			t.Errorf("%s lacks network-prod:\n%s", name, content)
 		}
-		dir.write(name, content)
-		if out, err := dir.run("fmt", "-check", "-no-color", name); err != nil {
+		dir.Write(name, content)
+		if out, err := dir.Run("fmt", "-check", "-no-color", name); err != nil {
 			t.Errorf("terraform fmt -check: %v\n%s", err, out)
 		}
 	}

@@ -1,4 +1,5 @@
-package e2e_test
+// Package terraformtest runs the real Terraform CLI against the simulator.
+package terraformtest
 
 import (
 	"fmt"
@@ -11,8 +12,8 @@ import (
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
-// needProgram returns a program's path. It skips the test where the program is missing, unless CI=true.
-func needProgram(t *testing.T, name string) string {
+// NeedProgram returns a program's path. It skips the test where the program is missing, unless CI=true.
+func NeedProgram(t *testing.T, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil && os.Getenv("CI") == "true" {
@@ -23,62 +24,72 @@ func needProgram(t *testing.T, name string) string {
 	return path
 }
 
-// terraformDir is a root module for the real CLI. It sees none of this machine's settings or credentials, and
+// Dir is a root module for the real CLI. It sees none of this machine's settings or credentials, and
 // uses only the built-in provider, so nothing is downloaded.
-type terraformDir struct {
-	t             *testing.T
-	program, path string
-	env           []string
+type Dir struct {
+	t       *testing.T
+	program string
+	Path    string
+	Env     []string
 }
 
-func newTerraformDir(t *testing.T) *terraformDir {
+// New makes an empty one.
+func New(t *testing.T) *Dir {
 	t.Helper()
-	d := &terraformDir{t: t, program: needProgram(t, "terraform"), path: t.TempDir()}
-	d.env = []string{"CHECKPOINT_DISABLE=1", "HOME=" + d.path, "TF_CLI_CONFIG_FILE=" + filepath.Join(d.path, "cli.tfrc")}
-	d.write("cli.tfrc", "")
+	d := &Dir{t: t, program: NeedProgram(t, "terraform"), Path: t.TempDir()}
+	d.Env = []string{"CHECKPOINT_DISABLE=1", "HOME=" + d.Path, "TF_CLI_CONFIG_FILE=" + filepath.Join(d.Path, "cli.tfrc")}
+	d.Write("cli.tfrc", "")
 	return d
 }
 
-// runsAs gives the module the token that a run of that workspace holds.
-func (d *terraformDir) runsAs(sim *hcpsimtest.Sim, workspace string) {
-	d.write("cli.tfrc", fmt.Sprintf("credentials %q {\n  token = %q\n}\n", sim.Host, sim.RunToken(workspace)))
-	d.env = append(d.env, "SSL_CERT_FILE="+sim.CertFile)
+// RunsAs gives the module the token that a run of that workspace holds.
+func (d *Dir) RunsAs(sim *hcpsimtest.Sim, workspace string) {
+	d.Write("cli.tfrc", fmt.Sprintf("credentials %q {\n  token = %q\n}\n", sim.Host, sim.RunToken(workspace)))
+	d.Env = append(d.Env, "SSL_CERT_FILE="+sim.CertFile)
 }
 
-func (d *terraformDir) write(name, content string) {
+// Write saves a file, in a new folder if need be.
+func (d *Dir) Write(name, content string) {
 	d.t.Helper()
-	if err := os.WriteFile(filepath.Join(d.path, name), []byte(content), 0o600); err != nil {
+	file := filepath.Join(d.Path, name)
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		d.t.Fatal(err)
+	}
+	if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
 		d.t.Fatal(err)
 	}
 }
 
-func (d *terraformDir) run(args ...string) (string, error) {
+// Run returns all that the command printed.
+func (d *Dir) Run(args ...string) (string, error) {
 	cmd := exec.CommandContext(d.t.Context(), d.program, args...)
-	cmd.Dir, cmd.Env = d.path, d.env
+	cmd.Dir, cmd.Env = d.Path, d.Env
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
 
-func (d *terraformDir) tryApply() (string, error) {
-	return d.run("apply", "-auto-approve", "-input=false", "-no-color")
+// TryApply is Apply for one that may fail, and returns what it printed.
+func (d *Dir) TryApply() (string, error) {
+	return d.Run("apply", "-auto-approve", "-input=false", "-no-color")
 }
 
-// apply returns the state that Terraform wrote.
-func (d *terraformDir) apply() []byte {
+// Apply returns the state that Terraform wrote.
+func (d *Dir) Apply() []byte {
 	d.t.Helper()
-	if out, err := d.tryApply(); err != nil {
+	if out, err := d.TryApply(); err != nil {
 		d.t.Fatalf("terraform apply: %v\n%s", err, out)
 	}
-	state, err := os.ReadFile(filepath.Join(d.path, "terraform.tfstate"))
+	state, err := os.ReadFile(filepath.Join(d.Path, "terraform.tfstate"))
 	if err != nil {
 		d.t.Fatal(err)
 	}
 	return state
 }
 
-func (d *terraformDir) wantDenied(producer string) {
+// WantDenied fails the test unless an apply is refused the state of this producer.
+func (d *Dir) WantDenied(producer string) {
 	d.t.Helper()
-	out, err := d.tryApply()
+	out, err := d.TryApply()
 	unwrapped := strings.Join(strings.Fields(out), " ")
 	if err == nil || !strings.Contains(unwrapped, "not authorized to read the state of the workspace '"+producer+"'") {
 		d.t.Fatalf("terraform apply was not denied: %v\n%s", err, out)
