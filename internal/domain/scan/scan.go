@@ -18,6 +18,8 @@ type Scan struct {
 	Outputs    []Output     `json:"outputs"`
 	Unresolved []Unresolved `json:"unresolved"`
 	Owns       []Owned      `json:"owns"`
+	// FromState says that the reads come from a state. Outputs is then unknown, and Owns names workspaces by id.
+	FromState bool `json:"from_state,omitempty"`
 }
 
 // Kind is the data source that makes a read.

@@ -42,6 +42,8 @@ func (in *Instance) resolve() *target {
 		t.tfeOutputs()
 	} else if backend := t.text("backend", in.argument("backend")); backend == "remote" || backend == "cloud" {
 		t.remoteState(backend)
+	} else if backend == "atlas" {
+		t.reason = "The atlas backend is not evaluated. Use the remote backend, or scan the state with --state."
 	} else if t.reason == "" {
 		return nil
 	}
@@ -98,10 +100,10 @@ func (t *target) remoteState(backend string) {
 	if backend == "cloud" && t.read.Organization == "" {
 		t.read.Organization = t.text("organization", r.environment("TF_CLOUD_ORGANIZATION"))
 	}
-	if backend == "cloud" && host == "" {
-		host = t.text("hostname", r.environment("TF_CLOUD_HOSTNAME"))
+	if backend == "remote" { // Without a hostname, cloud takes the run's own.
+		host = cmp.Or(host, topology.DefaultHost)
 	}
-	t.setHost(cmp.Or(host, topology.DefaultHost))
+	t.setHost(host)
 	for i, key := range config.keys {
 		if key == "token" {
 			t.token = config.items[i]

@@ -41,7 +41,7 @@ func (r *run) child(parent *node, call *Block) *node {
 		parent.children = map[*Block]*node{}
 	}
 	parent.children[call] = n
-	source := strings.ReplaceAll(constantText(call.Body, "source"), `\`, "/")
+	source := sourceOf(call)
 	var dir string
 	var err error
 	switch {
@@ -51,7 +51,7 @@ func (r *run) child(parent *node, call *Block) *node {
 		n.why = "Modules are nested more than 32 deep."
 	case source == "":
 		n.why = "The module's source is missing, or is not a plain string."
-	case strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../"):
+	case isLocal(source):
 		if dir, err = r.loader.resolve(parent.folder.Dir, path.Clean(source)); err != nil {
 			n.why, n.trusted = "The module's folder "+err.Error()+".", n.trusted || r.trusts(source)
 		}
@@ -68,6 +68,24 @@ func (r *run) child(parent *node, call *Block) *node {
 		n.folder = r.loader.folder(dir, true)
 	}
 	return n
+}
+
+func isLocal(source string) bool {
+	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+}
+
+func sourceOf(call *Block) string {
+	return strings.ReplaceAll(constantText(call.Body, "source"), `\`, "/")
+}
+
+// LocalCalls lists the folders that this one calls as modules by a path.
+func (f *Folder) LocalCalls() (dirs []string) {
+	for _, b := range f.Blocks {
+		if b.Type == "module" && isLocal(sourceOf(b)) {
+			dirs = append(dirs, path.Join(f.Dir, sourceOf(b)))
+		}
+	}
+	return dirs
 }
 
 func (r *run) trusts(source string) bool {

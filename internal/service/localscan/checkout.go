@@ -1,0 +1,132 @@
+package localscan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/weir/weir/internal/domain/scan"
+	"github.com/weir/weir/internal/domain/tfcode"
+)
+
+// MaxEntries bounds the files and folders that are looked through for code.
+const MaxEntries = 1_000_000
+
+// Checkout is the files that a scan may read.
+type Checkout struct {
+	// Files has the checkout's root as its own. Dir is the folder in it that was asked for.
+	Files fs.FS
+	Dir   string
+	// Repository is OWNER/NAME. It and Commit are empty if they are not known.
+	Repository, Commit string
+
+	root *os.Root
+}
+
+// OpenCheckout opens the git checkout that dir is in, or dir alone. repository, if set, stands in for git's origin.
+func OpenCheckout(ctx context.Context, dir, repository string) (*Checkout, error) {
+	start, err := filepath.Abs(dir)
+	if err == nil {
+		start, err = filepath.EvalSymlinks(start)
+	}
+	if info, statErr := os.Stat(start); err != nil || statErr != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder", dir)
+	}
+	c := &Checkout{Repository: repositoryOf(repository)}
+	if repository != "" && c.Repository == "" {
+		return nil, errors.New("--repository must be OWNER/NAME, such as acme/infra")
+	}
+	top := gitRoot(start)
+	if top != "" {
+		c.Commit = git(ctx, top, "rev-parse", "--verify", "--quiet", "HEAD")
+		if origin := git(ctx, top, "config", "--get", "remote.origin.url"); c.Repository == "" && strings.Contains(origin, ":") {
+			c.Repository = repositoryOf(origin)
+		}
+	}
+	top = cmp.Or(top, start)
+	relative, err := filepath.Rel(top, start)
+	if err != nil {
+		return nil, err
+	}
+	if c.root, err = os.OpenRoot(top); err != nil {
+		return nil, err
+	}
+	c.Files, c.Dir = c.root.FS(), filepath.ToSlash(relative)
+	return c, nil
+}
+
+// Close releases a checkout that OpenCheckout opened.
+func (c *Checkout) Close() error { return c.root.Close() }
+
+func gitRoot(dir string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		} else if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// git answers "" where git is missing or refuses: a scan is still of use without its commit.
+func git(ctx context.Context, dir string, args ...string) string {
+	out, err := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...).Output()
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// repositoryOf takes OWNER/NAME from itself or from a git address, which may hold a password.
+func repositoryOf(address string) string {
+	name := strings.TrimSpace(address)
+	if strings.Contains(name, "://") {
+		u, err := url.Parse(name)
+		if err != nil || u.Host == "" {
+			return ""
+		}
+		name = u.Path
+	} else if i := strings.LastIndex(name, ":"); i >= 0 {
+		name = name[i+1:]
+	}
+	name = strings.TrimSuffix(strings.Trim(name, "/"), ".git")
+	if !strings.Contains(name, "/") || strings.ContainsAny(name, "@?#") || !scan.IsText(name) {
+		return ""
+	}
+	return name
+}
+
+func (c *Checkout) stamp(s *scan.Scan) {
+	if s.Repository = c.Repository; c.Commit != "" {
+		s.Commit = &c.Commit
+	}
+	s.Normalize()
+}
+
+// codeFolders lists the folders in Dir that hold code, perhaps more than once. It passes over hidden ones.
+func (c *Checkout) codeFolders(ctx context.Context) ([]string, error) {
+	var dirs []string
+	entries := 0
+	err := fs.WalkDir(c.Files, c.Dir, func(file string, d fs.DirEntry, err error) error {
+		switch entries++; {
+		case entries > MaxEntries:
+			return errors.New("the folder holds more than 1,000,000 files: name one further down")
+		case err != nil: // It is then reported as a folder that cannot be read.
+			dirs = append(dirs, file)
+		case d.IsDir() && file != c.Dir && (strings.HasPrefix(d.Name(), ".") || d.Name() == "node_modules"):
+			return fs.SkipDir
+		case !d.IsDir() && tfcode.IsCode(d.Name()):
+			dirs = append(dirs, path.Dir(file))
+		}
+		return ctx.Err()
+	})
+	return dirs, err
+}

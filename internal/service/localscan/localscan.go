@@ -1,0 +1,211 @@
+// Package localscan scans the code on the caller's machine: it finds the checkout, tells which workspace each
+// folder is, and evaluates them all. It talks to the upstream API with the caller's own token, and never to Weir.
+package localscan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weir/weir/internal/domain/scan"
+	"github.com/weir/weir/internal/domain/tfcode"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// Scanner scans one checkout.
+type Scanner struct {
+	Checkout *Checkout
+	// Org is the organization of the workspaces. A cloud block that names another matches none of them.
+	Org string
+	// Upstream gives the workspaces' variables. If it is nil they count as unreadable.
+	Upstream *Upstream
+	// NoWorkspaceVars declares that the workspaces have no variables that matter.
+	NoWorkspaceVars bool
+	Overrides       []tfcode.Override
+	TrustModules    []string
+}
+
+// Result is what a Scanner found. Each list is sorted.
+type Result struct {
+	Scans []scan.Scan `json:"scans"`
+	// Unmatched lists the root modules that are no workspace's.
+	Unmatched []Unmatched `json:"unmatched"`
+	// Notes says why variables could not be read.
+	Notes []string `json:"notes"`
+}
+
+// Unmatched is a root module that was not scanned.
+type Unmatched struct {
+	Dir    string `json:"dir"`
+	Reason string `json:"reason"`
+}
+
+// Complete reports whether there are scans, and all of them are complete.
+func (r *Result) Complete() bool {
+	return len(r.Scans) > 0 && !slices.ContainsFunc(r.Scans, func(s scan.Scan) bool { return !s.Complete })
+}
+
+// job is one call of a Scanner.
+type job struct {
+	*Scanner
+	ctx    context.Context
+	loader *tfcode.Loader
+
+	mu sync.Mutex
+	// found holds, by a workspace's name, a scan of each folder that claims to be it.
+	found     map[string][]placed
+	unmatched []Unmatched
+	called    map[string]bool
+	notes     []string
+}
+
+type placed struct {
+	dir  string
+	scan scan.Scan
+}
+
+func (s *Scanner) start(ctx context.Context) *job {
+	return &job{Scanner: s, ctx: ctx, loader: tfcode.NewLoader(s.Checkout.Files), found: map[string][]placed{}, called: map[string]bool{}}
+}
+
+// One scans the checkout's Dir as the root module of this workspace.
+func (s *Scanner) One(ctx context.Context, workspace string) (*Result, error) {
+	if err := checkName(workspace); err != nil {
+		return nil, err
+	}
+	j := s.start(ctx)
+	folder := j.loader.Folder(s.Checkout.Dir)
+	if len(folder.Blocks) == 0 && len(folder.Faults) == 1 && folder.Faults[0].Line == 0 {
+		return nil, fmt.Errorf("there is no code to scan in %s. %s", s.Checkout.Dir, folder.Faults[0].Reason)
+	}
+	w := topology.Settings{Name: workspace}
+	// Only under the remote backend does it matter where the runs are made.
+	if b := folder.Backend(); b != nil && b.Type == "remote" && s.Upstream != nil && !s.NoWorkspaceVars {
+		if found, err := s.Upstream.workspace(ctx, j.orgOf(folder), workspace); err == nil {
+			w.ID, w.ExecutionMode = found.ID, found.ExecutionMode
+		}
+	}
+	j.scan(folder, &w)
+	return j.result()
+}
+
+func checkName(workspace string) error {
+	if !scan.IsName(workspace) {
+		return fmt.Errorf("%q is not a workspace's name, which has only letters, digits, dashes and underscores", workspace)
+	}
+	return nil
+}
+
+// All scans each of these workspaces whose root module is in the checkout's Dir, or below it.
+func (s *Scanner) All(ctx context.Context, workspaces []topology.Settings) (*Result, error) {
+	dirs, err := s.Checkout.codeFolders(ctx)
+	if err != nil {
+		return nil, err
+	}
+	j, m := s.start(ctx), newMatcher(s.Checkout, s.Org, workspaces)
+	for dir := range m.byDir {
+		dirs = append(dirs, dir)
+	}
+	slices.Sort(dirs)
+	inParallel(slices.Compact(dirs), func(dir string) {
+		if ctx.Err() == nil {
+			j.visit(dir, m)
+		}
+	})
+	return j.result()
+}
+
+// inParallel has more goroutines than cores, as some wait for the upstream API.
+func inParallel[T any](items []T, f func(T)) {
+	var group errgroup.Group
+	group.SetLimit(max(8, runtime.GOMAXPROCS(0)))
+	for _, item := range items {
+		group.Go(func() error {
+			f(item)
+			return nil
+		})
+	}
+	_ = group.Wait()
+}
+
+func (j *job) visit(dir string, m *matcher) {
+	folder := j.loader.Folder(dir)
+	workspaces, reason := m.match(dir, folder)
+	inParallel(workspaces, func(w *topology.Settings) { j.scan(folder, w) })
+	hasBackend := folder.Backend() != nil
+	if hasBackend || len(workspaces) > 0 {
+		j.loader.Forget(folder)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, called := range folder.LocalCalls() {
+		j.called[called] = true
+	}
+	if len(workspaces) == 0 && (hasBackend || !slices.Contains(strings.Split(dir, "/"), "modules")) {
+		j.unmatched = append(j.unmatched, Unmatched{Dir: dir, Reason: reason})
+	}
+}
+
+func (j *job) orgOf(folder *tfcode.Folder) string {
+	if b := folder.Backend(); b != nil {
+		return cmp.Or(j.Org, b.Organization)
+	}
+	return j.Org
+}
+
+func (j *job) scan(folder *tfcode.Folder, w *topology.Settings) {
+	options := tfcode.Options{
+		Dir: folder.Dir, Workspace: w.Name, LocalExecution: w.ExecutionMode == "local", Overrides: j.Overrides, TrustModules: j.TrustModules,
+	}
+	if j.NoWorkspaceVars {
+		options.Variables = tfcode.NoVariables
+	} else if j.Upstream != nil {
+		options.Variables = func() ([]scan.Variable, error) {
+			variables, err := j.Upstream.variables(j.ctx, j.orgOf(folder), w)
+			if err != nil {
+				j.mu.Lock()
+				defer j.mu.Unlock()
+				j.notes = append(j.notes, "Variables could not be read: "+err.Error())
+			}
+			return variables, err
+		}
+	}
+	s := j.loader.Open(j.ctx, options).Scan()
+	j.Checkout.stamp(&s)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.found[w.Name] = append(j.found[w.Name], placed{folder.Dir, s})
+}
+
+func (j *job) result() (*Result, error) {
+	r := &Result{Scans: []scan.Scan{}, Unmatched: []Unmatched{}, Notes: append([]string{}, j.notes...)}
+	for name, candidates := range j.found {
+		s := candidates[0].scan
+		if len(candidates) > 1 {
+			s = scan.Scan{Workspace: name}
+			for _, c := range candidates[:min(len(candidates), scan.MaxItems)] {
+				s.Unresolved = append(s.Unresolved, scan.Unresolved{
+					File: c.dir, Reason: "This folder is one of several whose cloud or backend block matches the workspace. Scan the right one with --workspace.",
+				})
+			}
+			j.Checkout.stamp(&s)
+		}
+		r.Scans = append(r.Scans, s)
+	}
+	for _, u := range j.unmatched {
+		if !j.called[u.Dir] {
+			r.Unmatched = append(r.Unmatched, u)
+		}
+	}
+	slices.SortFunc(r.Scans, func(a, b scan.Scan) int { return cmp.Compare(a.Workspace, b.Workspace) })
+	slices.SortFunc(r.Unmatched, func(a, b Unmatched) int { return cmp.Compare(a.Dir, b.Dir) })
+	slices.Sort(r.Notes)
+	r.Notes = slices.Compact(r.Notes)
+	return r, j.ctx.Err()
+}

@@ -1,0 +1,94 @@
+package localscan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/domain/tfcode"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// matcher tells which workspaces a folder is the root module of.
+type matcher struct {
+	org, repository string
+	// byDir holds the workspaces of this repository, by their working directory.
+	byDir map[string][]*topology.Settings
+	// detached holds the workspaces that have no repository, and byName all of them.
+	detached []*topology.Settings
+	byName   map[string]*topology.Settings
+}
+
+func newMatcher(c *Checkout, org string, workspaces []topology.Settings) *matcher {
+	m := &matcher{org: org, repository: c.Repository, byDir: map[string][]*topology.Settings{}, byName: map[string]*topology.Settings{}}
+	for i := range workspaces {
+		w := &workspaces[i]
+		m.byName[strings.ToLower(w.Name)] = w
+		switch dir := cmp.Or(w.WorkingDirectory, "."); {
+		case w.Repository == "":
+			m.detached = append(m.detached, w)
+		case repositoryKey(w.Repository) == repositoryKey(c.Repository) && (c.Dir == "." || strings.HasPrefix(dir+"/", c.Dir+"/")):
+			m.byDir[dir] = append(m.byDir[dir], w)
+		}
+	}
+	return m
+}
+
+// repositoryKey drops the parts that Azure DevOps and Bitbucket Data Center have in only some spellings of a repository.
+func repositoryKey(repository string) string {
+	key := strings.Replace(strings.ToLower(repository), "/_git/", "/", 1)
+	if strings.Count(key, "/") > 1 {
+		key = strings.TrimPrefix(strings.TrimPrefix(key, "scm/"), "v3/")
+	}
+	return key
+}
+
+// match returns a folder's workspaces, or the reason why there are none.
+func (m *matcher) match(dir string, folder *tfcode.Folder) (workspaces []*topology.Settings, reason string) {
+	workspaces = slices.Clone(m.byDir[dir])
+	reason = "No workspace of " + m.repository + " has this working directory"
+	if m.repository == "" {
+		reason = "The repository is not known (pass --repository)"
+	}
+	b := folder.Backend()
+	switch {
+	case b == nil && len(folder.Faults) > 0:
+		return workspaces, reason + ", and " + folder.Faults[0].File + " could not be read."
+	case b == nil || b.Type != "cloud" && b.Type != "remote":
+		return workspaces, reason + ", and the folder has no cloud block or remote backend."
+	case b.Organization != "" && m.org != "" && !strings.EqualFold(b.Organization, m.org):
+		return workspaces, reason + ", and its backend is in the organization " + b.Organization + "."
+	}
+	for _, w := range m.detached {
+		// Such a workspace's working directory is counted from some folder above the root module.
+		if picks(b, w) && (w.WorkingDirectory == "" || strings.HasSuffix("/"+dir, "/"+w.WorkingDirectory) || strings.HasSuffix("/"+w.WorkingDirectory, "/"+dir) || dir == ".") {
+			workspaces = append(workspaces, w)
+		}
+	}
+	if w := m.byName[strings.ToLower(b.Name)]; w != nil {
+		return workspaces, "Its backend names " + w.Name + ", whose code is in " + cmp.Or(strings.Trim(w.Repository+"/"+w.WorkingDirectory, "/"), "another folder") + "."
+	}
+	return workspaces, reason + ", and its backend picks no workspace that is without a repository."
+}
+
+func picks(b *tfcode.Backend, w *topology.Settings) bool {
+	switch {
+	case b.Name != "":
+		return strings.EqualFold(b.Name, w.Name)
+	case b.Prefix != "":
+		return strings.HasPrefix(strings.ToLower(w.Name), strings.ToLower(b.Prefix))
+	case len(b.Tags)+len(b.Bindings) == 0 || b.Project != "" && w.Project.Name != "" && !strings.EqualFold(b.Project, w.Project.Name):
+		return false
+	}
+	for _, name := range b.Tags {
+		if !slices.ContainsFunc(w.Tags, func(t topology.Tag) bool { return strings.EqualFold(t.Key, name) }) {
+			return false
+		}
+	}
+	for key, want := range b.Bindings {
+		if value, ok := w.Binding(key); !ok || value != want {
+			return false
+		}
+	}
+	return true
+}
