@@ -13,6 +13,7 @@ import (
 	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/browser"
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/terraformtest"
 )
 
 // hiddenLines lists the lines whose curves, as Cytoscape draws them, pass behind a box.
@@ -89,7 +90,7 @@ func TestLinesThatPointingBringsOutPassBehindNoBox(t *testing.T) {
 
 func TestDownloadsAndClicksWithAndWithoutTheServer(t *testing.T) {
 	t.Parallel()
-	graphviz := needProgram(t, "dot")
+	graphviz := terraformtest.NeedProgram(t, "dot")
 	w := apptest.Start(t, apptest.Options{})
 	const view = "/orgs/acme?select=name:ledger-prod"
 	g := openGraph(t, w, "?select=name:ledger-prod")
