@@ -146,3 +146,6 @@ func (s *sheet) settle() {
 		put(v, v.layer, 0)
 	}
 }
+
+// Columns is the number of columns of boxes this wide that fit the screen.
+func Columns(width float64) int { return int((ScreenWidth + minColumnGap) / (width + minColumnGap)) }

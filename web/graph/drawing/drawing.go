@@ -150,6 +150,9 @@ func (b *builder) draw(edges []*topology.Edge) {
 
 func (b *builder) finish() *Drawing {
 	b.remark()
+	for _, n := range b.Nodes {
+		n.measure()
+	}
 	b.thin()
 	b.paint()
 	b.place()

@@ -21,7 +21,6 @@ const (
 func (b *builder) place() {
 	boxes := make([]layout.Node, len(b.Nodes))
 	for i, n := range b.Nodes {
-		n.measure()
 		boxes[i] = layout.Node{ID: n.ID, Width: n.Least, Height: n.Height, Group: n.Color, Name: n.Label}
 	}
 	var edges []layout.Edge

@@ -32,7 +32,10 @@ func (n *Node) remark(tone Tone, text string) {
 func (b *builder) remark() {
 	for _, n := range b.Nodes {
 		n.remark(Plain, n.Detail)
-		n.remark(Warn, b.sharing(n))
+		// Where groups are many, each has room for only the worst that it holds.
+		if worse := n.consumes.of(Denied)+n.consumes.of(Unread) > 0; !worse || n.Shape != Group || len(b.Nodes) <= alwaysReadable/2 {
+			n.remark(Warn, b.sharing(n))
+		}
 		if b.graph.Org.ReadState && b.options.Kinds.Has(topology.KindRead) {
 			n.remark(Plain, n.unknown("reads", (*topology.Workspace).ReadsComplete))
 		}
@@ -52,8 +55,6 @@ func (b *builder) remark() {
 			n.Beyond = &Beyond{Text: "+" + topology.Number(total), Tone: Plain, Summary: "beyond this view: " + n.beyond.summary()}
 			if n.beyond.of(Denied) > 0 {
 				n.Beyond.Tone = Danger
-			} else if n.beyond.of(Unread) > 0 {
-				n.Beyond.Tone = Warn
 			}
 		}
 	}

@@ -136,7 +136,7 @@ func Legend(d *drawing.Drawing) templ.Component {
 			}
 		}
 		if slices.ContainsFunc(d.Nodes, func(n *drawing.Node) bool { return n.Beyond != nil }) {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<span><span class=\"num\">+N</span> lines beyond this view, coloured by the worst</span> ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<span><span class=\"num\">+N</span> lines beyond this view, red if one is denied</span> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

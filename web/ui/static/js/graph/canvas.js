@@ -1,5 +1,6 @@
 // A drawing on a canvas: pan, zoom and highlights. What a click means is up to its owner.
 import cytoscape from "../../vendor/cytoscape.js";
+import { drawSmallGraphsDirectly } from "./direct.js";
 import { boxElements, lineElement } from "./elements.js";
 import { held } from "./hold.js";
 import { thread } from "./route.js";
@@ -38,6 +39,7 @@ export class Canvas {
       container, style: stylesheet(), layout: { name: "preset" },
       minZoom: 0.08, maxZoom: 2.5, autoungrabify: true, autounselectify: true, boxSelectionEnabled: Boolean(handlers.pick),
     });
+    drawSmallGraphsDirectly(this.cy);
     this.listen();
     this.followWidth();
     const restyle = () => this.cy.style(stylesheet());
