@@ -141,12 +141,12 @@ func TestNarrowThenAlign(t *testing.T) {
 	w, sh := estate(t)
 	sh.run(1, "narrow", "dns", "--dry-run").says("name:")
 	sh.run(1, "narrow", "name:dns", "--keep=net=name:app", "--dry-run").says("not among the selected")
-	sh.run(2, "narrow", "sharing:global", "--to=project", "--dry-run").says("dns: project sharing")
+	sh.run(2, "narrow", "sharing:global", "--to=project", "--dry-run").says("dns: global to project sharing")
 	sh.run(2, "align", "sharing:explicit", "--dry-run").says("  + net -> denied\n", "  - net -> idle\n")
 	wantUntouched(t, w)
 
 	sh.run(0, "narrow", "sharing:global", "--keep=tag:env=prod", "--keep=dns=name:net,denied", "--auto-approve").
-		says("  ~ iam: explicit sharing, 2 consumers\n      -> app\n      -> idle\n", "The sharing of 2 workspaces set.")
+		says("  ~ iam: global to explicit sharing, 2 consumers\n      -> app\n      -> idle\n", "The sharing of 2 workspaces set.")
 	apptest.Equal(t, "dns", w.Sim.Consumers("dns"), "app", "denied", "idle", "net")
 	apptest.Equal(t, "iam", w.Sim.Consumers("iam"), "app", "idle")
 	sh.run(0, "narrow", "sharing:global").says("No changes.")
@@ -155,4 +155,16 @@ func TestNarrowThenAlign(t *testing.T) {
 	apptest.Equal(t, "dns", w.Sim.Consumers("dns"), "app", "idle")
 	apptest.Equal(t, "net", w.Sim.Consumers("net"), "app", "denied")
 	sh.run(0, "align", "name:*", "--keep=dns=tag:env=prod", "--dry-run")
+}
+
+func TestAPlanThatGoesStaleAtThePromptIsNotApplied(t *testing.T) {
+	t.Parallel()
+	w, sh := estate(t)
+	sh.stdin = answer(func() {
+		w.Patch("~/workspaces/dns/sharing", map[string]any{"sharing": "explicit", "consumers": []string{"app", "idle"}}).Want(http.StatusOK)
+		w.Sim.AddWorkspaces("newcomer")
+		w.Put("~/workspaces/dns/consumers/newcomer", nil).Want(http.StatusOK)
+	})
+	sh.run(1, "narrow", "name:dns")
+	apptest.Equal(t, "consumers", w.Sim.Consumers("dns"), "app", "idle", "newcomer")
 }

@@ -45,7 +45,9 @@ func (r *report) warningIDs() []string {
 func (r *report) describe(step client.Step) string {
 	if step.Action == client.StepActionSetSharing {
 		var parts []string
-		if step.Sharing != "" {
+		if before := step.Assumes; before != nil && step.Sharing != "" && step.Sharing != before.Sharing {
+			parts = append(parts, before.Sharing+" to "+step.Sharing+" sharing")
+		} else if step.Sharing != "" {
 			parts = append(parts, step.Sharing+" sharing")
 		}
 		if step.Consumers != nil {
