@@ -15,6 +15,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/tfcode"
+	"github.com/weir/weir/internal/domain/tfedit"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -176,7 +177,10 @@ func (j *job) scan(folder *tfcode.Folder, w *topology.Settings) {
 			return variables, err
 		}
 	}
-	s := j.loader.Open(j.ctx, options).Scan()
+	root := j.loader.Open(j.ctx, options)
+	s := root.Scan()
+	s.Owns = tfedit.Owns(root, j.orgOf(folder))
+	s.Normalize()
 	j.Checkout.stamp(&s)
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -1,0 +1,146 @@
+package tfedit
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// needsSettings reports whether a tfe_workspace cannot state a change itself.
+func (p *patch) needsSettings(w *want, c change) bool {
+	d := w.at
+	if _, project := c.flags[projectFlag]; project || !d.statesSharing() {
+		return true
+	}
+	if d.Module.Call != nil {
+		return false
+	}
+	return p.obstacle(w, c) == manyInstances || slices.ContainsFunc(c.add, func(id string) bool {
+		_, consumer := p.reference(d.Module, id)
+		return consumer != nil && p.scope(d.Module).reaches(consumer.node(), d.node())
+	})
+}
+
+// moveToSettings gives a tfe_workspace a tfe_workspace_settings. Nothing depends on the new block, so it may refer to any workspace.
+// Sharing that the tfe_workspace states and that would fight the new block moves there, for all of its instances.
+func (p *patch) moveToSettings(w *want) error {
+	d := w.at
+	moving, strip := []*want{w}, d.contradicts(w)
+	if strip {
+		moving = nil
+		for _, instance := range *d.instances {
+			moving = append(moving, p.chosen[instance])
+		}
+	}
+	if reason := p.cannotMove(d, moving, strip); reason != "" {
+		p.leave(w, reason)
+		return nil
+	}
+	if strip {
+		text, err := rewrite(d.text(), d.newline(), func(block *draft) { block.remove(sharingAttributes()...) })
+		if err != nil {
+			return err
+		}
+		p.replace(d, text)
+	}
+	for _, w := range moving {
+		if err := p.addSettings(w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *patch) cannotMove(d *declaration, moving []*want, strip bool) (reason string) {
+	switch {
+	case d.Module.Call != nil:
+		return "it needs a " + settingsType + ", whose import block Terraform allows only in a root module"
+	case d.open:
+		return "Weir cannot work out its count or for_each"
+	case slices.ContainsFunc(*d.instances, func(other *declaration) bool { return other.Module != d.Module }):
+		return "several root modules link to its file"
+	case strip && d.expression(consumerIDs) != nil && slices.ContainsFunc(d.expression(consumerIDs).Variables(), func(t hcl.Traversal) bool {
+		return t.RootName() == "each" || t.RootName() == "count"
+	}):
+		return manyInstances
+	}
+	for _, w := range moving {
+		if w == nil || p.settled[w] {
+			return manyInstances
+		}
+		if _, reason := p.compare(w.at, w); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+func (p *patch) addSettings(w *want) error {
+	d := w.at
+	c, _ := p.compare(d, w)
+	c.flags = nil
+	node := p.scope(d.Module).claim(settingsType + "." + identifier(w.Producer.Name))
+
+	lines := []string{fmt.Sprintf("resource %q %q {", settingsType, strings.TrimPrefix(node, settingsType+"."))}
+	lines = append(lines, d.providerLines()...)
+	lines = append(lines,
+		"workspace_id = "+d.local()+".id",
+		fmt.Sprintf("%s = %t", globalFlag, w.Sharing == topology.SharingGlobal),
+		fmt.Sprintf("%s = %t", projectFlag, w.Sharing == topology.SharingProject))
+	if d.states(consumerIDs) {
+		lines = append(lines, "", consumerIDs+" = "+d.slice(d.expression(consumerIDs).Range()))
+	}
+	// The tfe_workspace goes on managing these, and the provider would reset them.
+	lines = append(lines, "", "lifecycle {", "ignore_changes = ["+strings.Join(export.ResetSettings(w.Producer.OwnExecutionMode), ", ")+"]", "}", "}")
+	settings, err := p.restate(formatted(strings.Join(lines, d.newline())), d, node, c)
+	if err != nil {
+		return err
+	}
+	// Without the import the first apply would be a create, which ignore_changes does not cover.
+	imports := []string{"import {", "  to = " + node, "  id = " + quote(p.g.Org.Name+"/"+w.Producer.Name), "}", "", settings}
+	p.addAfter(d, strings.Join(imports, d.newline()))
+	p.done(w, c)
+	p.remarks.imported = true
+	return nil
+}
+
+// providerLines carries a block's provider over to a new one.
+func (d *declaration) providerLines() []string {
+	attr := d.Block.Body.Attributes["provider"]
+	if attr == nil {
+		return nil
+	}
+	return []string{d.slice(attr.SrcRange), ""}
+}
+
+// addAfter puts new blocks below a block and any comment on its last line.
+func (p *patch) addAfter(d *declaration, blocks string) {
+	if _, end, whole := d.span(); whole {
+		p.splices[d.file] = append(p.splices[d.file], insertion(end, d.newline()+d.newline()+blocks))
+	} else {
+		p.addAtEnd(d.file, blocks)
+	}
+}
+
+// addAtEnd puts new blocks at the end of a file, before its last line end if it has one.
+func (p *patch) addAtEnd(file *source, blocks string) {
+	newline := lineBreak(file.text, len(file.text))
+	p.splices[file] = append(p.splices[file], insertion(len(strings.TrimRight(file.text, "\r\n")), newline+newline+blocks))
+}
+
+var notInIdentifier = regexp.MustCompile(`[^a-z0-9_]|^[0-9]`)
+
+func identifier(name string) string {
+	return notInIdentifier.ReplaceAllStringFunc(strings.ToLower(name), func(s string) string {
+		if s[0] >= '0' && s[0] <= '9' {
+			return "_" + s
+		}
+		return "_"
+	})
+}

@@ -1,0 +1,174 @@
+package tfedit
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// want is what a plan asks of one producer.
+type want struct {
+	export.Outcome
+	// whole says that a step sets the list. If none does, a list in the code only gains granted and loses revoked,
+	// so that an earlier patch which is not applied yet survives.
+	whole            bool
+	granted, revoked map[string]bool
+	at               *declaration
+}
+
+func newWants(g *topology.Graph, steps []plan.Step) []*want {
+	var wants []*want
+	byID := map[string]*want{}
+	for _, outcome := range export.Outcomes(g, steps) {
+		w := &want{Outcome: outcome, whole: outcome.Sharing.Broad(), granted: map[string]bool{}, revoked: map[string]bool{}}
+		wants, byID[w.Producer.ID] = append(wants, w), w
+	}
+	for _, step := range steps {
+		switch w := byID[step.Producer]; step.Action {
+		case plan.Grant:
+			w.granted[step.Consumer] = true
+			delete(w.revoked, step.Consumer)
+		case plan.Revoke:
+			w.revoked[step.Consumer] = true
+			delete(w.granted, step.Consumer)
+		case plan.SetSharing:
+			w.whole = w.whole || step.Consumers != nil
+		}
+	}
+	return wants
+}
+
+// flags gives the value that each of the two flags should have.
+func (w *want) flags() map[string]bool {
+	return map[string]bool{globalFlag: w.Sharing == topology.SharingGlobal, projectFlag: w.Sharing == topology.SharingProject}
+}
+
+func flagOf(mode topology.Sharing) string {
+	return map[topology.Sharing]string{topology.SharingGlobal: globalFlag, topology.SharingProject: projectFlag}[mode]
+}
+
+// change is what one block lacks of a want.
+type change struct {
+	flags map[string]bool
+	// list says that the consumer list is to be written: it loses the items at drop, and gains the ids in add.
+	list bool
+	drop map[int]bool
+	add  []string
+	// adopts says that the list starts from Weir's, as the code had none. unlisted holds grants that the code's list will remove.
+	adopts   bool
+	unlisted map[string]bool
+}
+
+func (c change) none() bool { return len(c.flags) == 0 && !c.list }
+
+func (c change) equal(other change) bool {
+	return maps.Equal(c.flags, other.flags) && c.list == other.list && maps.Equal(c.drop, other.drop) && slices.Equal(c.add, other.add)
+}
+
+// flag returns what an instance says of a flag. One that is left out or null is not stated.
+func (d *declaration) flag(name string) (value, stated, known bool) {
+	if !d.states(name) {
+		return false, false, true
+	}
+	v, _ := d.Attr(name)
+	v, err := convert.Convert(v, cty.Bool)
+	if err != nil || !v.IsKnown() {
+		return false, true, false
+	}
+	return v.True(), true, true
+}
+
+// compare returns the change that a block needs, or why it cannot be made.
+func (p *patch) compare(d *declaration, w *want) (c change, reason string) {
+	c.flags, c.drop = map[string]bool{}, map[int]bool{}
+	broad := false
+	for _, name := range []string{globalFlag, projectFlag} {
+		wanted := w.flags()[name]
+		value, stated, known := d.flag(name)
+		broad = broad || value
+		if !stated {
+			// Left out, the flag keeps what it is upstream, or takes a module's default.
+			value = flagOf(w.Producer.Sharing) == name || d.defaults[name]
+			if !value && !wanted {
+				continue
+			}
+		} else if known && value == wanted {
+			continue
+		}
+		if expr := d.expression(name); expr != nil && len(expr.Variables()) > 0 {
+			return c, name + " is computed"
+		}
+		c.flags[name] = wanted
+	}
+	return c, p.compareList(d, w, &c, broad)
+}
+
+func (p *patch) compareList(d *declaration, w *want, c *change, broad bool) (reason string) {
+	expr, stated := d.expression(consumerIDs), d.states(consumerIDs)
+	if !stated && w.Sharing.Broad() {
+		return ""
+	}
+	whole, needed := w.whole, w.Consumers
+	if !whole && stated && !broad {
+		needed = w.granted
+	} else if needed == nil && !w.Sharing.Broad() {
+		return "Weir does not know its consumer list, and code that states a list removes everyone else"
+	} else {
+		whole, c.adopts = true, !w.whole
+	}
+
+	items, opaque := p.items(d, expr, stated)
+	listed := map[string]bool{}
+	for i, id := range items {
+		if id == "" {
+			continue
+		}
+		listed[id] = true
+		// A workspace that is declared and not made yet has no access for the plan to take.
+		_, exists := p.g.Find(id)
+		if w.Sharing.Broad() || w.revoked[id] && !needed[id] || whole && !needed[id] && (exists || strings.HasPrefix(id, "ws-")) {
+			c.drop[i] = true
+		}
+	}
+	for _, name := range p.names(needed) {
+		if id := p.id(name); !listed[id] {
+			c.add = append(c.add, id)
+		}
+	}
+	c.list = !stated || len(c.drop)+len(c.add) > 0
+	if !whole && !opaque {
+		c.unlisted = maps.Clone(w.Consumers)
+		maps.DeleteFunc(c.unlisted, func(id string, _ bool) bool { return listed[id] || needed[id] })
+	}
+
+	mayHide := opaque && (whole || slices.ContainsFunc(slices.Collect(maps.Keys(w.revoked)), func(id string) bool { return !listed[id] }))
+	switch {
+	case expr != nil && writtenList(expr) == nil && (stated || len(expr.Variables()) > 0) && (c.list || mayHide):
+		return consumerIDs + " is computed"
+	case mayHide:
+		return "Weir cannot tell which workspace each item of " + consumerIDs + " is"
+	}
+	return ""
+}
+
+// items returns the id of each item of a list, or "" where it cannot be told, which makes the list opaque.
+func (p *patch) items(d *declaration, expr hclsyntax.Expression, stated bool) (ids []string, opaque bool) {
+	if !stated {
+		return nil, false
+	}
+	for _, item := range identifyAll(d.Instance, expr) {
+		if _, exists := p.g.Find(item.workspace); item.assumed && !exists {
+			item.workspace = ""
+		}
+		ids = append(ids, p.id(item.workspace))
+	}
+	return ids, slices.Contains(ids, "")
+}
