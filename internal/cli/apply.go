@@ -8,8 +8,9 @@ import (
 
 // Apply is the command that saves a rules file and applies the steps that it showed.
 type Apply struct {
-	Options `embed:""`
-	Write   `embed:""`
+	Options  `embed:""`
+	Write    `embed:""`
+	Patching `embed:""`
 }
 
 // Help is shown by --help.
@@ -20,7 +21,7 @@ func (*Apply) Help() string {
 // Run shows the plan, asks, applies and waits.
 func (a *Apply) Run(ctx context.Context, console Console) error {
 	j := a.job(ctx, console)
-	j.question = "Save these rules and apply this plan"
+	j.question, j.patching = "Save these rules and apply this plan", &a.Patching
 	j.submit = func(s *session, r *report) (*client.Change, error) {
 		applied, err := s.api.ApplyRules(ctx, s.org, client.RulesApply{
 			Source: a.source, Base: r.Version, Steps: r.Steps, Reason: a.Reason, Acknowledge: r.warningIDs(),

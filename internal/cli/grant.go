@@ -54,7 +54,8 @@ func (p *Pairs) write(ctx context.Context, console Console, action string) error
 		}
 		r, err := s.preview(ctx, steps)
 		// A real run sends even what seems to be in place, as only the upstream API knows for sure.
-		if err != nil || !p.DryRun {
+		// Code may lack it too.
+		if err != nil || !p.DryRun || p.wanted() {
 			return r, err
 		}
 		return s.withoutStepsInPlace(ctx, r)

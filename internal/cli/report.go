@@ -19,6 +19,7 @@ type report struct {
 	RuleDifferences []string       `json:"rule_differences,omitzero"`
 	Version         *int           `json:"version,omitempty"`
 	Change          *client.Change `json:"change,omitempty"`
+	Patch           *patchReport   `json:"patch,omitempty"`
 }
 
 // report wraps what a call for a plan returned.

@@ -14,16 +14,20 @@ import (
 type Submit struct {
 	Connection `embed:""`
 	Write      `embed:""`
+	Patching   `embed:""`
 	Propose    bool `env:"WEIR_PROPOSE" group:"Changes" help:"Ask an editor to approve, in place of applying. Needs --reason."`
 }
 
 // job submits the steps of a plan, as a change or as a proposal.
 func (c *Submit) job(ctx context.Context, plan func(*session) (*report, error)) job {
-	j := job{plan: plan, question: "Apply this plan", proposes: c.Propose}
+	j := job{plan: plan, question: "Apply this plan", proposes: c.Propose, patching: &c.Patching}
 	if c.Propose {
 		j.question = "Propose this plan"
 	}
 	j.prepare = func() error {
+		if c.Propose && c.wanted() {
+			return errors.New("--patch edits code and --propose asks an editor: give one of them")
+		}
 		if c.Propose && !c.DryRun && strings.TrimSpace(c.Reason) == "" {
 			return errors.New("a proposal needs a reason, for whoever approves it: add --reason")
 		}

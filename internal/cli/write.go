@@ -36,6 +36,8 @@ type job struct {
 	proposes bool
 	// file is the one that the command reads.
 	file string
+	// patching, which may be nil, says whether to edit code in place of submitting.
+	patching *Patching
 }
 
 // run plans, shows, asks, submits and waits. Its error is an Exit.
@@ -48,6 +50,9 @@ func (w *Write) run(ctx context.Context, console Console, c *Connection, j job) 
 	s, r, err := j.draft(ctx, c, out)
 	if err != nil {
 		return out.finish(nil, err)
+	}
+	if j.patching.wanted() {
+		return out.finish(r, w.patch(ctx, s, r, j.patching))
 	}
 	out.plan(r)
 	switch {

@@ -115,12 +115,14 @@ func (c *checker) setSharing(r resolved) error {
 	return nil
 }
 
+// GapCare ends the note on the gap of a narrow. That note holds only where Weir does the writing.
+const GapCare = "Weir makes those calls back to back, one producer at a time, and puts the old mode back if the grants fail."
+
 func (c *checker) notes() []string {
 	notes := c.warnings.notes()
 	if len(c.gaps) > 0 {
 		notes = append(notes, fmt.Sprintf("Readers of %s are denied for a moment. Terraform accepts no grants under global or project sharing, "+
-			"so there is a short gap between the switch to explicit sharing and the grants. Weir makes those calls back to back, one producer at a time, "+
-			"and puts the old mode back if the grants fail.", Names(c.g.Sorted(c.gaps))))
+			"so there is a short gap between the switch to explicit sharing and the grants. %s", Names(c.g.Sorted(c.gaps)), GapCare))
 	}
 	if len(c.revived) > 0 {
 		notes = append(notes, fmt.Sprintf("No consumers are given for %s, so its dormant list applies again. That is the consumer list "+

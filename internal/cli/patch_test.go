@@ -1,0 +1,121 @@
+package cli_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/weir/weir/internal/app"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/testkit/apptest"
+)
+
+func readFile(t *testing.T, path ...string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// code takes pairs of file name and text.
+func code(t *testing.T, pairs ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for i := 0; i < len(pairs); i += 2 {
+		if err := os.WriteFile(filepath.Join(dir, pairs[i]), []byte(pairs[i+1]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+// TestTheGuideForTerraformOwnedWorkspaces runs each command of the guide, as a viewer of a read-only Weir, and compares what it prints.
+func TestTheGuideForTerraformOwnedWorkspaces(t *testing.T) {
+	t.Parallel()
+	w := apptest.Start(t, apptest.Options{Configure: func(c *app.Config) { c.ReadOnly = true }})
+	sh, dir := newShell(t, w.NewToken(rights.Role{Name: rights.Viewer, Org: "acme"})), t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("../../examples/estate")); err != nil {
+		t.Fatal(err)
+	}
+	examples := regexp.MustCompile("(?m)^\\$ weir (.*)\n((?:[^$`].*\n)*)").FindAllStringSubmatch(readFile(t, "../../docs/guides/terraform-owned-workspaces.md"), -1)
+	if len(examples) != 6 {
+		t.Fatalf("found %d commands", len(examples))
+	}
+	for _, example := range examples {
+		command, _, unfinished := strings.Cut(strings.Replace(example[1], "--patch estate", "--patch "+dir, 1), "# exit status 2")
+		o := sh.typing("yes\n").run(map[bool]int{true: 2}[unfinished], strings.Fields(command)...)
+		if want := "^" + strings.ReplaceAll(regexp.QuoteMeta(example[2]), "…\n", "(?:.*\n)*") + "$"; !regexp.MustCompile(want).MatchString(o.out + o.err) {
+			t.Errorf("weir %s does not print what the guide shows:\n%s%s", example[1], o.out, o.err)
+		}
+	}
+	sh.run(2, "align", "sharing:explicit", "--patch", dir, "--dry-run").says("vault-prod was not patched")
+	wantUntouched(t, w)
+}
+
+func TestPatch(t *testing.T) {
+	t.Parallel()
+	w, sh := estate(t)
+	// As an editor on Windows saves it, with no line end after the last line.
+	const main = "\ufeffresource \"tfe_workspace\" \"app\" { name = \"app\" }\r\nresource \"tfe_workspace\" \"net\" {\r\n  name = \"net\"\r\n}"
+
+	t.Run("git applies the diff of a dry run", func(t *testing.T) {
+		applied, edited := code(t, "my main.tf", main), code(t, "my main.tf", main)
+		git := exec.CommandContext(t.Context(), "git", "-C", applied, "apply")
+		git.Stdin = strings.NewReader(sh.run(2, "revoke", "net", "app", "--patch", applied, "--dry-run").says("read_seen").out)
+		git.Env = []string{"GIT_CONFIG_NOSYSTEM=1"}
+		if out, err := git.CombinedOutput(); err != nil {
+			t.Fatalf("git apply: %v\n%s", err, out)
+		}
+		sh.run(1, "revoke", "net", "app", "--patch", edited, "--auto-approve").says("--acknowledge read_seen")
+		sh.typing("no\n").run(1, "revoke", "net", "app", "--patch", edited).says("nothing was changed")
+		if readFile(t, edited, "my main.tf") != main {
+			t.Error("a refused patch was written")
+		}
+		o := sh.run(0, "revoke", "net", "app", "--patch", edited, "--auto-approve", "--acknowledge", "read_seen", "--json")
+		if got := o.json("patch.written") + " " + o.json("patch.files.0") + " " + o.json("patch.patched.0.address"); got != "true my main.tf tfe_workspace.net" {
+			t.Errorf("got %s", o.out)
+		}
+		if got := readFile(t, edited, "my main.tf"); got != readFile(t, applied, "my main.tf") || !strings.Contains(got, `ids["idle"]`) {
+			t.Errorf("the edit is not the diff:\n%s", got)
+		}
+		sh.run(0, "revoke", "net", "app", "--patch", edited, "--dry-run").is("")
+	})
+
+	t.Run("the rest is patched", func(t *testing.T) {
+		dir := code(t, "main.tf", "module \"dns\" {\nsource = \"example/ws/tfe\"\nname = \"dns\"\nglobal_remote_state = true\n}\nmodule \"app\" {\nsource = \"example/ws/tfe\"\nname = \"app\"\n}\n")
+		sh.run(2, "narrow", "sharing:global", "--patch", dir, "--id-output", "id", "--auto-approve").says("iam was not patched: no block", "Its consumers: app.", "short gap")
+		if got := readFile(t, dir, "main.tf"); !strings.Contains(got, "module.app.id,") {
+			t.Errorf("got %s", got)
+		}
+	})
+
+	t.Run("a rules file", func(t *testing.T) {
+		rules := file(t, "share \"r\" {\n  producers { names = [\"net\"] }\n  consumers { names = [\"denied\"] }\n}\n")
+		sh.run(0, "apply", rules, "--patch", code(t, "main.tf", main), "--auto-approve").says(`ids["denied"]`, "The rules are not saved")
+	})
+
+	t.Run("bad input", func(t *testing.T) {
+		broken, outside, linked := code(t, "main.tf", main, "other.tf", "\nlocals {"), code(t, "main.tf", main), t.TempDir()
+		if err := os.Symlink(filepath.Join(outside, "main.tf"), filepath.Join(linked, "main.tf")); err != nil {
+			t.Fatal(err)
+		}
+		for flags, cause := range map[string]string{
+			broken: "other.tf:2: The file does not parse", linked: "outside", t.TempDir(): "no .tf file", outside + "/none": "no such file", "": "is empty",
+			outside + " --id-output=a.b": "name of an output", outside + " --propose": "give one of them",
+		} {
+			sh.run(1, strings.Fields("grant net denied --auto-approve --patch="+flags)...).says(cause)
+		}
+		if readFile(t, broken, "main.tf") != main || readFile(t, outside, "main.tf") != main {
+			t.Error("a file was written")
+		}
+	})
+	if n := w.Sim.Count(hcpsim.Writes); n > 0 {
+		t.Errorf("%d writes were sent", n)
+	}
+}
