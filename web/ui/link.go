@@ -64,10 +64,14 @@ func (f *Frame) FocusHref(w *topology.Workspace) string {
 
 // UpstreamHref is the address of a workspace's own page on the upstream server, or "" if it has none.
 func (f *Frame) UpstreamHref(w *topology.Workspace) string {
-	if f.UpstreamURL == "" || f.Demo {
+	return f.pages().Workspace(f.Org, w.Name)
+}
+
+func (f *Frame) pages() topology.Pages {
+	if f.Demo {
 		return ""
 	}
-	return f.UpstreamURL + "/app/" + url.PathEscape(f.Org) + "/workspaces/" + url.PathEscape(w.Name)
+	return topology.Pages(f.UpstreamURL)
 }
 
 // ChangeHref is the address of a change's page.
