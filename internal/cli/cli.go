@@ -35,6 +35,8 @@ type Commands struct {
 	History    History    `cmd:"" group:"Ask" help:"List changes of access, newest first."`
 	Proposals  Proposals  `cmd:"" group:"Ask" help:"List the changes that wait for approval."`
 
+	Scan Scan `cmd:"" group:"Code" help:"Find the reads in Terraform code, down to the output, the file and the line."`
+
 	Grant   Grant   `cmd:"" group:"Change" help:"Let consumers read a producer."`
 	Revoke  Revoke  `cmd:"" group:"Change" help:"Take consumers off a producer's list."`
 	Narrow  Narrow  `cmd:"" group:"Change" help:"Replace broad sharing with a list of the seen readers."`

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/weir/weir/internal/domain/tfcode"
+	"github.com/weir/weir/internal/service/localscan"
+)
+
+// Code holds the flags of the commands that evaluate Terraform code.
+type Code struct {
+	Dir             string   `arg:"" optional:"" default:"." help:"A folder in a checkout, or with --workspace a root module."`
+	Workspace       string   `env:"WEIR_WORKSPACE" group:"Code" placeholder:"NAME" help:"The workspace whose root module the folder is."`
+	Repository      string   `env:"WEIR_REPOSITORY" group:"Code" placeholder:"OWNER/NAME" help:"The repository that the checkout is of. By default git's origin."`
+	Var             []string `env:"WEIR_VAR" group:"Code" sep:"none" placeholder:"NAME=VALUE" help:"A value for a root variable, which wins over all others. May be repeated."`
+	VarFile         []string `env:"WEIR_VAR_FILE" group:"Code" sep:"none" placeholder:"FILE" help:"A file of such values. May be repeated."`
+	NoWorkspaceVars bool     `env:"WEIR_NO_WORKSPACE_VARS" group:"Code" help:"Do not read the workspaces' variables, and trust the defaults and variable files in the code."`
+	TrustModule     []string `env:"WEIR_TRUST_MODULE" group:"Code" placeholder:"GLOB" help:"The sources of modules that are not installed and read no workspace. May be repeated."`
+
+	TFEAddress  string `name:"tfe-address" env:"TFE_ADDRESS" group:"Code" placeholder:"URL" help:"The address of the upstream API; HCP Terraform by default."`
+	TFEHostname string `name:"tfe-hostname" env:"TFE_HOSTNAME" group:"Code" placeholder:"HOST" help:"The host of the upstream API, if no address is given."`
+	TFEToken    string `name:"tfe-token" env:"TFE_TOKEN" secret:"" group:"Code" help:"Your own upstream token, to read variables with. By default TF_TOKEN_<host>, then the file that terraform login writes."`
+}
+
+// scan evaluates the code. org may be empty.
+func (c *Code) scan(ctx context.Context, org string) (*localscan.Result, error) {
+	overrides, err := c.overrides()
+	if err != nil {
+		return nil, err
+	}
+	checkout, err := localscan.OpenCheckout(ctx, c.Dir, c.Repository)
+	if err != nil {
+		return nil, err
+	}
+	defer checkout.Close()
+	scanner := localscan.Scanner{
+		Checkout: checkout, Org: org, Upstream: localscan.NewUpstream(c.TFEAddress, c.TFEHostname, c.TFEToken),
+		NoWorkspaceVars: c.NoWorkspaceVars, Overrides: overrides, TrustModules: c.TrustModule,
+	}
+	if c.Workspace != "" {
+		return scanner.One(ctx, c.Workspace)
+	}
+	if scanner.Org, err = scanner.Upstream.Organization(ctx, org); err != nil {
+		return nil, fmt.Errorf("%w. To scan one folder without the list of workspaces, pass --workspace", err)
+	}
+	workspaces, err := scanner.Upstream.Workspaces(ctx, scanner.Org)
+	if err != nil {
+		return nil, err
+	}
+	return scanner.All(ctx, workspaces)
+}
+
+func (c *Code) overrides() ([]tfcode.Override, error) {
+	var all []tfcode.Override
+	for _, name := range c.VarFile {
+		o, err := readVarFile(name)
+		if err != nil {
+			return nil, fmt.Errorf("--var-file: %w", err)
+		}
+		all = append(all, o)
+	}
+	for _, assignment := range c.Var {
+		name, value, ok := strings.Cut(assignment, "=")
+		if !ok || name == "" || strings.TrimSpace(name) != name {
+			return nil, errors.New("--var must be NAME=VALUE with no space around the name, such as --var environment=prod")
+		}
+		all = append(all, tfcode.Var(name, value))
+	}
+	return all, nil
+}
+
+func readVarFile(name string) (tfcode.Override, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return tfcode.Override{}, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, tfcode.MaxFileSize+1))
+	if err != nil {
+		return tfcode.Override{}, err
+	}
+	return tfcode.VarFile(name, content)
+}

@@ -1,0 +1,55 @@
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
+)
+
+const consumerCode = `variable "environment" { default = "dev" }
+data "tfe_outputs" "net" {
+  organization = "acme"
+  workspace    = "net-${var.environment}"
+}
+output "vpc" { value = try(data.tfe_outputs.net.values.vpc_id, null) }
+`
+
+func TestScanNeedsNoServer(t *testing.T) {
+	t.Parallel()
+	dir, sim := t.TempDir(), hcpsimtest.Start(t, hcpsim.Options{})
+	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(consumerCode), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	sim.Add(hcpsim.Workspace{Name: "app", Repository: "acme/infra"})
+	sim.SetVariables("app", hcpsim.Variable{Key: "environment", Value: "prod"})
+	const state = `{"version":4,"serial":1,"resources":[{"mode":"data","type":"tfe_outputs","name":"n","instances":[{"attributes":{"organization":"acme","workspace":"dns"}}]}]}`
+	scan := func(status int, token string, args ...string) output {
+		t.Helper()
+		return newShell(t, apptest.Client{}).typing(state).run(status, append([]string{"scan", "--dry-run", "--tfe-address", sim.URL, "--tfe-token", token}, args...)...)
+	}
+
+	scan(0, "", dir, "--workspace=app", "--no-workspace-vars").
+		says("app: 1 read, 1 output", "reads acme/net-dev  data.tfe_outputs.net at main.tf:2", "uses vpc_id at main.tf:6, optional")
+	scan(0, sim.Token, dir, "--workspace=app", "--var-file", file(t, `environment = "qa"`)).says("net-qa")
+	scan(0, sim.Token, dir, "--workspace=app", "--var", "environment=test", "--var-file", file(t, `environment = "qa"`)).says("net-test")
+	scan(0, sim.Token, "--workspace=app", "--state", "-").says("reads acme/dns  data.tfe_outputs.n", "may use any output")
+	if n := sim.Count(hcpsim.Everything); n > 0 {
+		t.Errorf("%d requests were sent upstream with no need", n)
+	}
+
+	printed := scan(0, sim.Token, dir, "--repository=acme/infra", "--json").out
+	if got := gjson.Get(printed, "scans.#.[workspace,repository,commit,complete,reads.0.workspace]").Raw; got != `[["app","acme/infra",null,true,"net-prod"]]` {
+		t.Errorf("got %s in %s", got, printed)
+	}
+	scan(2, "wrong", dir, "--workspace=app").says("unresolved data.tfe_outputs.net at main.tf:2", "Variables could not be read", "1 incomplete")
+	scan(2, sim.Token, dir).says("Not scanned: .", "--repository")
+	scan(1, sim.Token, dir, "--workspace=app", "--var", "environment").says("NAME=VALUE")
+	scan(1, sim.Token, t.TempDir(), "--workspace=app").says("no .tf or .tf.json file")
+	scan(1, sim.Token, "--state", "-").says("--state needs --workspace")
+}
