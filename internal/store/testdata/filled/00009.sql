@@ -1,0 +1,1 @@
+INSERT INTO exposure (org, day, allowed, seen) VALUES ('acme', '2026-01-31', 1, 1);
