@@ -1223,7 +1223,7 @@ type WebhookJob struct {
 
 // Webhooks defines model for Webhooks.
 type Webhooks struct {
-	// Covered How many of the selected workspaces have the status covered.
+	// Covered How many of the selected workspaces notify Weir. One whose removal failed still does.
 	Covered int       `json:"covered"`
 	Items   []Webhook `json:"items"`
 
@@ -1879,6 +1879,8 @@ func (c *Client) ListTagsAll(ctx context.Context, org string, params *ListTagsPa
 type RemoveWebhooksParams struct {
 	// A selector without bare words. It may not be empty: name:* selects every workspace.
 	Select string `url:"select,omitempty"`
+	// Keeps only the selected workspaces that have this status.
+	Status string `url:"status,omitempty"`
 }
 
 // RemoveWebhooks calls DELETE /orgs/{org}/webhooks: remove the webhook.
@@ -1891,6 +1893,8 @@ func (c *Client) RemoveWebhooks(ctx context.Context, org string, params *RemoveW
 type GetWebhooksParams struct {
 	// A selector, such as 'project:payments tag:env=prod'. Empty selects every workspace.
 	Select string `url:"select,omitempty"`
+	// Keeps only the selected workspaces that have this status.
+	Status string `url:"status,omitempty"`
 	// The most items in one page.
 	Limit int `url:"limit,omitempty"`
 	// The next_cursor of the page before.
@@ -1918,6 +1922,8 @@ func (c *Client) GetWebhooksAll(ctx context.Context, org string, params *GetWebh
 type InstallWebhooksParams struct {
 	// A selector without bare words. It may not be empty: name:* selects every workspace.
 	Select string `url:"select,omitempty"`
+	// Keeps only the selected workspaces that have this status.
+	Status string `url:"status,omitempty"`
 }
 
 // InstallWebhooks calls PUT /orgs/{org}/webhooks: install the webhook.

@@ -18,7 +18,7 @@ func TestTheWebhookIsInstalledAndRemovedForASelection(t *testing.T) {
 	admin.open("~/webhooks?select=colour:red").shows(422, "Invalid selector", "!Install…")
 
 	admin.open("~/webhooks?select=project:apps").press("install").once("3 of 3 workspaces covered")
-	admin.open("~/webhooks?status=uncovered").shows(200, "3 of 6 workspaces covered", "db uncovered", "!app covered")
+	admin.open("~/webhooks?status=uncovered").shows(200, "0 of 3 workspaces covered", "db uncovered", "!app covered")
 	admin.open("~/webhooks").press("remove").once("0 of 6 workspaces covered")
 }
 

@@ -21,7 +21,7 @@ type webhooksJSON struct {
 	URL      string         `json:"url" doc:"Where upstream is to deliver."`
 	Secret   string         `json:"secret" doc:"The token that signs deliveries."`
 	Obstacle *string        `json:"obstacle" doc:"Why installing would be refused."`
-	Covered  int            `json:"covered" doc:"How many of the selected workspaces have the status covered."`
+	Covered  int            `json:"covered" doc:"How many of the selected workspaces notify Weir. One whose removal failed still does."`
 	Job      webhookJobJSON `json:"job" doc:"The organization's latest job, whatever the selection."`
 	Notes    []string       `json:"notes" doc:"Limits to know before installing."`
 	List[webhookJSON]
@@ -42,15 +42,22 @@ type webhookJSON struct {
 	CheckedAt *time.Time     `json:"checked_at" doc:"When Weir last saw its configurations upstream."`
 }
 
+// WebhookStatusParams narrows a selection by how the webhook stands.
+type WebhookStatusParams struct {
+	Status webhook.Status `query:"status" enum:"covered,uncovered,outdated,installing,removing,failed" doc:"Keeps only the selected workspaces that have this status."`
+}
+
 type webhooksInput struct {
 	OrgParams
 	SelectParams
+	WebhookStatusParams
 	PageParams
 }
 
 type webhookJobInput struct {
 	OrgParams
 	Select string `query:"select" doc:"A selector without bare words. It may not be empty: name:* selects every workspace."`
+	WebhookStatusParams
 }
 
 func (s *server) webhookRoutes() {
@@ -73,7 +80,7 @@ func (s *server) webhookRoutes() {
 }
 
 func (s *server) getWebhooks(ctx context.Context, in *webhooksInput) (*reply[webhooksJSON], error) {
-	c, err := s.Webhooks.Coverage(ctx, auth.From(ctx), in.Org, in.Select)
+	c, err := s.Webhooks.Coverage(ctx, auth.From(ctx), in.Org, webhook.Selection{Query: in.Select, Status: in.Status})
 	if err != nil {
 		return nil, err
 	}
@@ -85,13 +92,13 @@ func (s *server) getWebhooks(ctx context.Context, in *webhooksInput) (*reply[web
 }
 
 func (s *server) webhookJob(
-	start func(*webhook.Service, context.Context, rights.Principal, string, string) error,
+	start func(*webhook.Service, context.Context, rights.Principal, string, webhook.Selection) error,
 ) func(context.Context, *webhookJobInput) (*reply[webhooksJSON], error) {
 	return func(ctx context.Context, in *webhookJobInput) (*reply[webhooksJSON], error) {
-		if err := start(s.Webhooks, ctx, auth.From(ctx), in.Org, in.Select); err != nil {
+		if err := start(s.Webhooks, ctx, auth.From(ctx), in.Org, webhook.Selection{Query: in.Select, Status: in.Status}); err != nil {
 			return nil, err
 		}
-		return s.getWebhooks(ctx, &webhooksInput{in.OrgParams, SelectParams{in.Select}, PageParams{Limit: 100}})
+		return s.getWebhooks(ctx, &webhooksInput{OrgParams: in.OrgParams, SelectParams: SelectParams{in.Select}, PageParams: PageParams{Limit: 100}})
 	}
 }
 

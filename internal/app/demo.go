@@ -11,6 +11,7 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/platform/jobs"
+	"github.com/weir/weir/internal/service/webhook"
 )
 
 const (
@@ -66,7 +67,7 @@ func (p *parts) installDemoWebhook(ctx context.Context) {
 		if err != nil || len(orgs) == 0 || orgs[0].ListedAt == nil {
 			continue
 		}
-		if err := p.webhooks.Install(ctx, demo, orgs[0].Name, "name:*"); err != nil && ctx.Err() == nil {
+		if err := p.webhooks.Install(ctx, demo, orgs[0].Name, webhook.Selection{Query: "name:*"}); err != nil && ctx.Err() == nil {
 			p.log.WarnContext(ctx, "the demo's webhook was not installed", "cause", err)
 		}
 		return

@@ -87,9 +87,13 @@ func loadWebhooks(ctx context.Context, q querier, org string) (map[string]Webhoo
 }
 
 // RequestWebhooks stores what decide makes of the current webhooks. The requests join the running job, or start one.
-func (s *Store) RequestWebhooks(ctx context.Context, org, actor string, decide func(map[string]Webhook) []WebhookRequest) error {
+func (s *Store) RequestWebhooks(ctx context.Context, org, actor string, decide func(map[string]Webhook) ([]WebhookRequest, error)) error {
 	return s.inOrg(ctx, org, func(tx *orgTx) error {
 		current, err := loadWebhooks(ctx, tx, tx.org)
+		if err != nil {
+			return err
+		}
+		requests, err := decide(current)
 		if err != nil {
 			return err
 		}
@@ -97,7 +101,7 @@ func (s *Store) RequestWebhooks(ctx context.Context, org, actor string, decide f
 		batch.Queue(`
 			UPDATE webhooks SET in_job = false
 			WHERE org = $1 AND in_job AND NOT EXISTS (SELECT FROM webhooks WHERE org = $1 AND pending)`, tx.org)
-		for _, r := range decide(current) {
+		for _, r := range requests {
 			batch.Queue(`
 				INSERT INTO webhooks (org, subject_id, subject_name, is_project, action, actor, ticket)
 				VALUES ($1, $2, $3, $4, $5, $6, nextval('tickets'))`+requestAgain,
@@ -120,6 +124,14 @@ func (l *Lease) DueWebhooks(ctx context.Context) ([]Webhook, error) {
 			SELECT FROM webhooks member JOIN workspaces w ON w.id = member.subject_id AND w.org = member.org
 			WHERE member.org = h.org AND member.pending AND member.action = 'install' AND w.project_id = h.subject_id))
 		ORDER BY ticket LIMIT $1`, dueWindow)
+}
+
+// UnreplacedWebhooks names the workspaces of a project that are to have a configuration of their own, and have not got it.
+func (l *Lease) UnreplacedWebhooks(ctx context.Context, project Webhook) ([]string, error) {
+	return collect(ctx, l.pool, pgx.RowTo[string], `
+		SELECT w.name FROM webhooks member JOIN workspaces w ON w.id = member.subject_id AND w.org = member.org
+		WHERE member.org = $1 AND w.project_id = $2 AND NOT w.gone AND member.action = 'install' AND (member.pending OR member.error <> '')
+		ORDER BY w.name`, project.Org, project.SubjectID)
 }
 
 // FinishWebhook stores what upstream has after a request. It is an event if Weir wrote, or if an attempt that was cut short had.

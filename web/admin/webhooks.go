@@ -2,7 +2,6 @@ package admin
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/service/webhook"
@@ -19,18 +18,17 @@ type webhooksView struct {
 	SelectErr, Err error
 }
 
-func webhookStatuses() []webhook.Status {
-	return []webhook.Status{webhook.Covered, webhook.Uncovered, webhook.Outdated, webhook.Failed, webhook.Installing, webhook.Removing}
-}
-
 func (s *server) showWebhooks(p *ui.Page) error { return s.renderWebhooks(p, nil) }
 
 func (s *server) renderWebhooks(p *ui.Page, refusal error) error {
 	v, search := webhooksView{Err: refusal}, p.Value("select")
-	var err error
-	if v.Coverage, err = s.Webhooks.Coverage(p.Ctx, p.Who, p.Org, search); ui.BadSearch(err) {
+	status, err := ui.Choice(p, "status", webhook.Statuses())
+	if err != nil {
+		return err
+	}
+	if v.Coverage, err = s.Webhooks.Coverage(p.Ctx, p.Who, p.Org, webhook.Selection{Query: search, Status: status}); ui.BadSearch(err) {
 		v.SelectErr = err
-		v.Coverage, err = s.Webhooks.Coverage(p.Ctx, p.Who, p.Org, "")
+		v.Coverage, err = s.Webhooks.Coverage(p.Ctx, p.Who, p.Org, webhook.Selection{})
 	}
 	if err != nil {
 		return err
@@ -38,21 +36,20 @@ func (s *server) renderWebhooks(p *ui.Page, refusal error) error {
 	if _, err := selector.ParseStrict(cmp.Or(search, "name:*")); err == nil {
 		v.Target = cmp.Or(search, "name:*")
 	}
-	rows := v.Workspaces
-	if status := webhook.Status(p.Value("status")); status != "" {
-		rows = slices.DeleteFunc(slices.Clone(rows), func(item webhook.Item) bool { return item.Status != status })
-	}
-	v.Rows, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, rows)
+	v.Rows, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, v.Workspaces)
 	return p.RenderStatus(ui.StatusOf(cmp.Or(refusal, v.SelectErr)), webhooksPage(p.Frame, v))
 }
 
 func (s *server) editWebhooks(p *ui.Page) error {
-	var err error
-	switch p.Value("do") {
+	status, err := ui.Choice(p, "status", webhook.Statuses())
+	if err != nil {
+		return err
+	}
+	switch listed := (webhook.Selection{Query: p.Value("target"), Status: status}); p.Value("do") {
 	case "install":
-		err = s.Webhooks.Install(p.Ctx, p.Who, p.Org, p.Value("target"))
+		err = s.Webhooks.Install(p.Ctx, p.Who, p.Org, listed)
 	case "remove":
-		err = s.Webhooks.Remove(p.Ctx, p.Who, p.Org, p.Value("target"))
+		err = s.Webhooks.Remove(p.Ctx, p.Who, p.Org, listed)
 	default:
 		err = ui.UnknownButton()
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
@@ -16,7 +17,7 @@ const (
 )
 
 // Coverage tells an admin which of the selected workspaces notify Weir. An empty selector selects all.
-func (s *Service) Coverage(ctx context.Context, who rights.Principal, org, query string) (Coverage, error) {
+func (s *Service) Coverage(ctx context.Context, who rights.Principal, org string, sel Selection) (Coverage, error) {
 	if err := who.RequireAdmin(org); err != nil {
 		return Coverage{}, err
 	}
@@ -24,7 +25,7 @@ func (s *Service) Coverage(ctx context.Context, who rights.Principal, org, query
 	if err != nil {
 		return Coverage{}, err
 	}
-	picked, err := view.Select(query, nil)
+	picked, err := view.Select(sel.Query, nil)
 	if err != nil {
 		return Coverage{}, err
 	}
@@ -38,10 +39,10 @@ func (s *Service) Coverage(ctx context.Context, who rights.Principal, org, query
 		c.Obstacle = err.Error()
 	}
 	local := 0
-	for _, w := range picked {
+	for _, w := range s.withStatus(picked, webhooks, sel.Status) {
 		item := s.item(w, webhooks[w.ID], webhooks[w.Project.ID])
 		c.Workspaces = append(c.Workspaces, item)
-		if item.Status == Covered {
+		if item.Notifies {
 			c.Covered++
 		}
 		if w.ExecutionMode == "local" {
@@ -54,11 +55,18 @@ func (s *Service) Coverage(ctx context.Context, who rights.Principal, org, query
 	return c, nil
 }
 
+// withStatus keeps the workspaces that have this status, or all if it is empty.
+func (s *Service) withStatus(list []*topology.Workspace, webhooks map[string]store.Webhook, status Status) []*topology.Workspace {
+	return slices.DeleteFunc(slices.Clone(list), func(w *topology.Workspace) bool {
+		return status != "" && s.item(w, webhooks[w.ID], webhooks[w.Project.ID]).Status != status
+	})
+}
+
 // item joins a workspace's own webhook and its project's. Either may be zero.
 func (s *Service) item(w *topology.Workspace, own, project store.Webhook) Item {
 	item := Item{
 		Workspace: w, Status: Uncovered, CheckedAt: cmp.Or(own.CheckedAt, project.CheckedAt),
-		Error: cmp.Or(s.trouble(own, project), s.trouble(project, own)),
+		Error: cmp.Or(s.trouble(own, project), s.trouble(project, own)), Notifies: s.works(own) || s.works(project),
 	}
 	switch {
 	case s.current(project):
@@ -79,12 +87,19 @@ func (s *Service) item(w *topology.Workspace, own, project store.Webhook) Item {
 	return item
 }
 
-// trouble is h's error, unless it failed to install where other does the same job.
+// trouble is h's error, unless it failed to install where other does the same job,
+// or is a project's that was not removed while this workspace was meant to stay covered.
 func (s *Service) trouble(h, other store.Webhook) string {
-	if h.Action == store.WebhookInstall && s.current(other) && other.Error == "" {
+	spare := h.Action == store.WebhookInstall && s.current(other) && other.Error == ""
+	if spare || h.IsProject && h.Action == store.WebhookRemove && other.Action == store.WebhookInstall {
 		return ""
 	}
 	return h.Error
+}
+
+// works reports whether h is current, and no later attempt to install it has failed.
+func (s *Service) works(h store.Webhook) bool {
+	return s.current(h) && (h.Error == "" || h.Action == store.WebhookRemove)
 }
 
 // current reports whether h is installed with today's URL and secret.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
@@ -49,6 +50,17 @@ func (s *Service) Job(lease *store.Lease, upstream hcp.Upstream) jobs.Job {
 }
 
 func (in installer) run(ctx context.Context, h store.Webhook) error {
+	if h.IsProject && h.Action == store.WebhookRemove && h.Installed() {
+		lacking, err := in.lease.UnreplacedWebhooks(ctx, h)
+		if err != nil {
+			return err
+		}
+		if len(lacking) > 0 {
+			return in.lease.FailWebhook(ctx, h, fmt.Sprintf(
+				"The webhook of the project %s was kept, because Weir could not give %s a webhook in its place. Fix that, and remove again.",
+				h.SubjectName, plan.List(lacking)), 0)
+		}
+	}
 	now, wrote, err := in.converge(ctx, h)
 	switch {
 	case err == nil:

@@ -15,23 +15,23 @@ import (
 )
 
 // Install starts a job that has the selected workspaces notify Weir. The selector is strict: name:* selects all.
-func (s *Service) Install(ctx context.Context, who rights.Principal, org, query string) error {
-	return s.request(ctx, who, org, query, store.WebhookInstall)
+func (s *Service) Install(ctx context.Context, who rights.Principal, org string, sel Selection) error {
+	return s.request(ctx, who, org, sel, store.WebhookInstall)
 }
 
 // Remove starts a job that undoes Install for the selected workspaces, and for no others.
-func (s *Service) Remove(ctx context.Context, who rights.Principal, org, query string) error {
-	return s.request(ctx, who, org, query, store.WebhookRemove)
+func (s *Service) Remove(ctx context.Context, who rights.Principal, org string, sel Selection) error {
+	return s.request(ctx, who, org, sel, store.WebhookRemove)
 }
 
-func (s *Service) request(ctx context.Context, who rights.Principal, org, query string, action store.WebhookAction) error {
+func (s *Service) request(ctx context.Context, who rights.Principal, org string, sel Selection, action store.WebhookAction) error {
 	if err := who.RequireAdmin(org); err != nil {
 		return err
 	}
 	if err := s.obstacle(action); err != nil {
 		return err
 	}
-	sel, err := selector.ParseStrict(query)
+	strict, err := selector.ParseStrict(sel.Query)
 	if err != nil {
 		return err
 	}
@@ -39,15 +39,18 @@ func (s *Service) request(ctx context.Context, who rights.Principal, org, query 
 	if err != nil {
 		return err
 	}
-	picked, err := sel.Select(view.Graph, nil)
+	picked, err := strict.Select(view.Graph, nil)
 	if err != nil {
 		return err
 	}
 	if len(picked) == 0 {
-		return problem.New(problem.Invalid, "nothing_selected", "The selector %q picks no workspace. Use name:* for all of them.", query)
+		return problem.New(problem.Invalid, "nothing_selected", "The selector %q picks no workspace. Use name:* for all of them.", sel.Query)
 	}
-	return s.store.RequestWebhooks(ctx, org, who.Name, func(current map[string]store.Webhook) []store.WebhookRequest {
-		return requests(view.Graph, picked, current, action)
+	return s.store.RequestWebhooks(ctx, org, who.Name, func(current map[string]store.Webhook) ([]store.WebhookRequest, error) {
+		if picked = s.withStatus(picked, current, sel.Status); len(picked) == 0 {
+			return nil, problem.New(problem.Invalid, "nothing_selected", "None of the selected workspaces has the status %s now.", sel.Status)
+		}
+		return requests(view.Graph, picked, current, action), nil
 	})
 }
 

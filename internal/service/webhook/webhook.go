@@ -56,7 +56,7 @@ type Coverage struct {
 	URL, Secret string
 	// Obstacle says why Install would be refused, or is empty.
 	Obstacle string
-	// Workspaces are the selected ones, by name. Covered of them have the status Covered.
+	// Workspaces are the selected ones, by name. Covered of them notify Weir, as one whose removal failed still does.
 	Workspaces []Item
 	Covered    int
 	// Job is the organization's latest, whatever the selection.
@@ -71,6 +71,8 @@ type Item struct {
 	Status    Status
 	// Via says whose configuration covers it: "project", "workspace", or "" for none.
 	Via string
+	// Notifies says that its runs reach Weir, as far as Weir knows.
+	Notifies bool
 	// Error is why the latest request failed, or is being tried again.
 	Error string
 	// CheckedAt is when Weir last saw upstream's configurations, if it ever has.
@@ -90,6 +92,15 @@ const (
 	Removing   Status = "removing"
 	Failed     Status = "failed"
 )
+
+// Statuses lists every status, in the order in which filters offer them.
+func Statuses() []Status { return []Status{Covered, Uncovered, Outdated, Failed, Installing, Removing} }
+
+// Selection picks the workspaces that a selector picks and, if Status is set, that have that status.
+type Selection struct {
+	Query  string
+	Status Status
+}
 
 // Progress counts workspaces and projects. Done includes Failed. All are zero before the first job.
 type Progress struct {
