@@ -459,6 +459,9 @@ type Event struct {
 	Consumer *Ref      `json:"consumer"`
 	ID       string    `json:"id"`
 
+	// LikelySource On a change made outside, where code owns the producer's sharing.
+	LikelySource *LikelySource `json:"likely_source,omitzero"`
+
 	// Producer Unless the event is about an edge, the workspace that it is about. Names are those of the time.
 	Producer *Ref        `json:"producer"`
 	Reason   *string     `json:"reason"`
@@ -665,6 +668,18 @@ type Keep struct {
 
 	// Producer The name or id of the one producer that keeps them. Left out, all do.
 	Producer string `json:"producer,omitzero"`
+}
+
+// LikelySource defines model for LikelySource.
+type LikelySource struct {
+	// Inferred Always true: the upstream API does not say who made a change.
+	Inferred bool `json:"inferred"`
+
+	// RunID Its latest run that Weir knew of at the time.
+	RunID *string `json:"run_id"`
+
+	// Workspace The workspace that holds that code.
+	Workspace Ref `json:"workspace"`
 }
 
 // Me defines model for Me.

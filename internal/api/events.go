@@ -16,18 +16,25 @@ import (
 )
 
 type eventJSON struct {
-	ID       string               `json:"id"`
-	At       time.Time            `json:"at"`
-	Action   topology.EventAction `json:"action" example:"grant_added"`
-	Source   topology.Source      `json:"source" enum:"weir,outside"`
-	Actor    *string              `json:"actor" doc:"Null for what was seen upstream."`
-	Producer *refJSON             `json:"producer" doc:"Unless the event is about an edge, the workspace that it is about. Names are those of the time."`
-	Consumer *refJSON             `json:"consumer"`
-	Before   *string              `json:"before"`
-	After    *string              `json:"after"`
-	ChangeID *string              `json:"change_id"`
-	Reason   *string              `json:"reason"`
-	Approver *string              `json:"approver"`
+	ID           string               `json:"id"`
+	At           time.Time            `json:"at"`
+	Action       topology.EventAction `json:"action" example:"grant_added"`
+	Source       topology.Source      `json:"source" enum:"weir,outside"`
+	Actor        *string              `json:"actor" doc:"Null for what was seen upstream."`
+	Producer     *refJSON             `json:"producer" doc:"Unless the event is about an edge, the workspace that it is about. Names are those of the time."`
+	Consumer     *refJSON             `json:"consumer"`
+	Before       *string              `json:"before"`
+	After        *string              `json:"after"`
+	ChangeID     *string              `json:"change_id"`
+	Reason       *string              `json:"reason"`
+	Approver     *string              `json:"approver"`
+	LikelySource *likelySourceJSON    `json:"likely_source,omitempty" doc:"On a change made outside, where code owns the producer's sharing."`
+}
+
+type likelySourceJSON struct {
+	Workspace refJSON `json:"workspace" doc:"The workspace that holds that code."`
+	RunID     *string `json:"run_id" doc:"Its latest run that Weir knew of at the time."`
+	Inferred  bool    `json:"inferred" doc:"Always true: the upstream API does not say who made a change."`
 }
 
 // HistoryParams picks events.
@@ -93,9 +100,13 @@ func (p HistoryParams) filter() (catalog.EventFilter, error) {
 }
 
 func newEvent(e topology.Event) eventJSON {
-	return eventJSON{
+	j := eventJSON{
 		ID: strconv.FormatInt(e.ID, 10), At: e.At.UTC(), Action: e.Action, Source: e.Source, Actor: orNull(e.Actor),
 		Producer: optionalRef(e.Producer), Consumer: optionalRef(e.Consumer), Before: orNull(e.Before), After: orNull(e.After),
 		ChangeID: orNull(e.ChangeID), Reason: orNull(e.Reason), Approver: orNull(e.Approver),
 	}
+	if s := e.LikelySource; s != nil {
+		j.LikelySource = &likelySourceJSON{Workspace: refJSON{ID: &s.ID, Name: s.Name}, RunID: orNull(s.RunID), Inferred: true}
+	}
+	return j
 }

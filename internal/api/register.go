@@ -32,6 +32,9 @@ const (
 // maxIgnored is the most parameters that the header names, as proxies limit its size.
 const maxIgnored = 10
 
+// releasedParameters are those whose misspellings release 1 refused. A name that resembles a later one has always been accepted.
+var releasedParameters = strings.Fields("acknowledge action cursor direction format kind limit producer select severity since source status until workspace")
+
 // reply is a JSON reply with the operation's default status.
 type reply[T any] struct{ Body T }
 
@@ -114,7 +117,9 @@ func checkQuery(ctx huma.Context) error {
 		if len(query[p.Name]) > 1 && p.Schema.Type != huma.TypeArray {
 			return invalidRequest("The parameter %s is given more than once. Give it once.", p.Name)
 		}
-		known = append(known, p.Name)
+		if op.Method != http.MethodGet || slices.Contains(releasedParameters, p.Name) {
+			known = append(known, p.Name)
+		}
 		delete(query, p.Name)
 	}
 	var ignored []string

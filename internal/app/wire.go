@@ -12,6 +12,7 @@ import (
 
 	"github.com/weir/weir/internal/api"
 	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/httpguard"
 	"github.com/weir/weir/internal/platform/jobs"
@@ -83,8 +84,13 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	if p.auth, err = auth.New(st, cfg.Auth, p.log); err != nil {
 		return err
 	}
+	var pages topology.Pages
+	if !cfg.Demo {
+		pages = topology.Pages(p.upstream.Address())
+	}
 	p.catalog = catalog.New(st, catalog.Config{
-		Host: p.upstream.Host(), HostAliases: cfg.HostAliases, OutputsUseSharing: cfg.OutputsUseSharing, SeesAll: cfg.SeesAll, Managed: p.managed,
+		Pages: pages,
+		Host:  p.upstream.Host(), HostAliases: cfg.HostAliases, OutputsUseSharing: cfg.OutputsUseSharing, SeesAll: cfg.SeesAll, Managed: p.managed,
 	})
 	p.syncer = syncer.New(st, p.upstream, syncer.Config{Orgs: cfg.orgs(), Reach: store.Reach{State: cfg.ReadState, Triggers: cfg.ReadTriggers}}, p.log)
 	p.changes = change.New(st, p.catalog, p.upstream, p.auth, cfg.ReadOnly, p.log)
@@ -109,6 +115,7 @@ func (p *parts) jobs(lease *store.Lease) []jobs.Job {
 		p.rules.Job(lease),
 		p.webhooks.Job(lease, p.upstream),
 		p.notifier.Job(lease),
+		p.catalog.ExposureJob(lease),
 	)
 }
 

@@ -29,10 +29,10 @@ func addEvents(ctx context.Context, tx pgx.Tx, org string, events ...topology.Ev
 		producer, consumer := refOrZero(e.Producer), refOrZero(e.Consumer)
 		batch.Queue(`
 			INSERT INTO events (org, action, source, actor, producer_id, producer_name, consumer_id, consumer_name,
-				before, after, change_id, reason, approver)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+				before, after, change_id, reason, approver, likely_source)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
 			org, e.Action, e.Source, e.Actor, producer.ID, producer.Name, consumer.ID, consumer.Name,
-			e.Before, e.After, e.ChangeID, e.Reason, e.Approver)
+			e.Before, e.After, e.ChangeID, e.Reason, e.Approver, e.LikelySource)
 	}
 	return tx.SendBatch(ctx, &batch).Close()
 }
@@ -59,7 +59,7 @@ func (s *Store) Events(ctx context.Context, org string, f EventFilter, page pagi
 	}
 	events, err := collect(ctx, s.pool, scanEvent, `
 		SELECT id, at, action, source, actor, producer_id, producer_name, consumer_id, consumer_name,
-			before, after, change_id, reason, approver`+matching+` AND id < $7 ORDER BY id DESC LIMIT $8`,
+			before, after, change_id, reason, approver, likely_source`+matching+` AND id < $7 ORDER BY id DESC LIMIT $8`,
 		append(args, below, limit+1)...)
 	return cut(events, limit, total, func(e topology.Event) int64 { return e.ID }), err
 }
@@ -68,7 +68,7 @@ func scanEvent(row pgx.CollectableRow) (topology.Event, error) {
 	var e topology.Event
 	var producer, consumer topology.Ref
 	err := row.Scan(&e.ID, &e.At, &e.Action, &e.Source, &e.Actor, &producer.ID, &producer.Name, &consumer.ID, &consumer.Name,
-		&e.Before, &e.After, &e.ChangeID, &e.Reason, &e.Approver)
+		&e.Before, &e.After, &e.ChangeID, &e.Reason, &e.Approver, &e.LikelySource)
 	e.Producer, e.Consumer = refOrNil(producer), refOrNil(consumer)
 	return e, err
 }

@@ -103,6 +103,7 @@ func (l *Lease) FinishListing(ctx context.Context, org string, walk Listing) err
 				list_wanted = CASE WHEN list_wanted > $2 THEN list_wanted ELSE 0 END,
 				list_failures = CASE WHEN $3 = '' THEN 0 ELSE list_failures + 1 END,
 				listed_at = CASE WHEN $3 = '' THEN now() ELSE listed_at END,
+				recorded_since = coalesce(recorded_since, CASE WHEN $3 = '' THEN span_moment() END),
 				list_due_at = now() + CASE WHEN list_wanted > $2 THEN '0' WHEN $3 = '' THEN $6::interval
 					ELSE least(interval '1s' * 2 ^ least(list_failures, 12), $6::interval / 5) END
 			WHERE name = $1`, tx.org, walk.Ticket, walk.Error, orEmpty(walk.Notes), tx.halted, listInterval)

@@ -17,6 +17,7 @@ const (
 	QueueReads     jobs.Queue = "reads"
 	QueueStates    jobs.Queue = "states"
 	QueueNotices   jobs.Queue = "notices"
+	QueueExposure  jobs.Queue = "exposure"
 )
 
 // dueWindow is how many due rows a job looks at in one query.

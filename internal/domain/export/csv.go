@@ -82,7 +82,7 @@ func broadRow(p *topology.Workspace) []string {
 // EventsCSV writes a row for each event, in the order given and as they come.
 func EventsCSV(w io.Writer, events iter.Seq[topology.Event]) error {
 	s := newSheet(w, "at", "action", "source", "actor", "producer", "consumer", "producer_id", "consumer_id",
-		"before", "after", "change_id", "reason", "approver")
+		"before", "after", "change_id", "reason", "approver", "likely_source")
 	for e := range events {
 		var p, c topology.Ref
 		if e.Producer != nil {
@@ -91,8 +91,12 @@ func EventsCSV(w io.Writer, events iter.Seq[topology.Event]) error {
 		if e.Consumer != nil {
 			c = *e.Consumer
 		}
+		var likely string
+		if e.LikelySource != nil {
+			likely = e.LikelySource.String()
+		}
 		s.row(timestamp(e.At), string(e.Action), string(e.Source), e.Actor, p.Name, c.Name, p.ID, c.ID,
-			e.Before, e.After, e.ChangeID, e.Reason, e.Approver)
+			e.Before, e.After, e.ChangeID, e.Reason, e.Approver, likely)
 	}
 	return s.close()
 }

@@ -77,9 +77,9 @@ func TestEventsCSV(t *testing.T) {
 		{At: tt.Past(), Action: topology.RulesSaved, Source: topology.SourceWeir, Before: "version 1", After: "version 2"},
 	}
 	same(t, written(t, func(w io.Writer) error { return export.EventsCSV(w, slices.Values(events)) }), `
-at,action,source,actor,producer,consumer,producer_id,consumer_id,before,after,change_id,reason,approver
-2026-03-31T12:00:00Z,grant_added,weir,ci,db,app,ws-1,ws-2,,,chg-1,"new, and needed",admin
-2026-03-01T12:00:00Z,rules_saved,weir,,,,,,version 1,version 2,,,
+at,action,source,actor,producer,consumer,producer_id,consumer_id,before,after,change_id,reason,approver,likely_source
+2026-03-31T12:00:00Z,grant_added,weir,ci,db,app,ws-1,ws-2,,,chg-1,"new, and needed",admin,
+2026-03-01T12:00:00Z,rules_saved,weir,,,,,,version 1,version 2,,,,
 `)
 }
 

@@ -22,6 +22,8 @@ const (
 
 // What happens in Weir itself.
 const (
+	ExpiryChanged    EventAction = "expiry_changed"
+	AccessKept       EventAction = "access_kept"
 	FindingDismissed EventAction = "finding_dismissed"
 	FindingReopened  EventAction = "finding_reopened"
 	RulesSaved       EventAction = "rules_saved"
@@ -38,7 +40,7 @@ func OrgActions() []EventAction {
 	return []EventAction{
 		GrantAdded, GrantRemoved, SharingChanged, TriggerAdded, TriggerRemoved, ProjectMoved, TagsChanged,
 		WorkspaceAdded, WorkspaceRenamed, WorkspaceGone, WorkspaceReturned,
-		FindingDismissed, FindingReopened, RulesSaved, WebhookInstalled, WebhookRemoved,
+		ExpiryChanged, AccessKept, FindingDismissed, FindingReopened, RulesSaved, WebhookInstalled, WebhookRemoved,
 	}
 }
 
@@ -70,4 +72,22 @@ type Event struct {
 	ChangeID string
 	Reason   string
 	Approver string
+	// LikelySource is set on a change of access that was made outside, if code owns the producer's sharing.
+	LikelySource *LikelySource
+}
+
+// LikelySource is the workspace whose code owns a producer's sharing. That it made a change is inferred: upstream does not say.
+type LikelySource struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// RunID is its latest run that Weir knew of, if any.
+	RunID string `json:"run_id"`
+}
+
+// String words it for history.
+func (s *LikelySource) String() string {
+	if s.RunID == "" {
+		return "likely " + s.Name + " (inferred)"
+	}
+	return "likely " + s.Name + ", " + s.RunID + " (inferred)"
 }

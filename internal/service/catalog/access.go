@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -14,8 +15,11 @@ type Answer struct {
 	CheckedAt *time.Time
 }
 
-// Check answers "may consumer read producer, and does it?".
+// Check answers "may consumer read producer, and does it?". For a past view it answers only the first half.
 func (c *Catalog) Check(ctx context.Context, v *View, producer, consumer *topology.Workspace) (Answer, error) {
+	if v.Past != nil {
+		return Answer{Answer: past.Access(v.Graph, v.Past.At, producer, consumer)}, nil
+	}
 	ages, err := c.Freshness(ctx, v, producer.ID)
 	at, grants := ages[producer.ID].Settings.At, ages[producer.ID].Grants.At
 	// The mode always counts, and the consumer list only while it is in force.

@@ -10,6 +10,7 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -20,6 +21,8 @@ type Config struct {
 	// HostAliases and OutputsUseSharing are those of topology.Organization.
 	HostAliases       []string
 	OutputsUseSharing bool
+	// Pages is where the upstream server shows its workspaces.
+	Pages topology.Pages
 	// SeesAll declares that the token can read every workspace.
 	SeesAll bool
 	// Managed picks the producers whose sharing other code owns. Empty picks none.

@@ -23,6 +23,9 @@ type View struct {
 	Rules *rules.File
 	// RulesError holds the mistakes in the saved file, which another release of Weir may have accepted.
 	RulesError error
+	Pages      topology.Pages
+	// Past is nil for the present.
+	Past *Past
 
 	rulesSource string
 	gone        map[string]*topology.Workspace
@@ -37,7 +40,7 @@ func (v *View) with(cfg Config, snapshot store.Snapshot) *View {
 	org := snapshot.Org
 	org.Host, org.FullyVisible = cfg.Host, org.FullyVisible || cfg.SeesAll
 	org.HostAliases, org.OutputsUseSharing = cfg.HostAliases, cfg.OutputsUseSharing
-	next := &View{Graph: v.With(org, snapshot.Workspaces), rulesSource: snapshot.Rules, gone: map[string]*topology.Workspace{}}
+	next := &View{Graph: v.With(org, snapshot.Workspaces), Pages: cfg.Pages, rulesSource: snapshot.Rules, gone: map[string]*topology.Workspace{}}
 	maps.Copy(next.gone, v.gone)
 	for _, w := range snapshot.Workspaces {
 		if delete(next.gone, w.ID); w.Gone {

@@ -1,0 +1,52 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
+)
+
+// AtParams asks about the past.
+type AtParams struct {
+	At string `query:"at" doc:"Answer for this moment: RFC 3339, or a date, for the end of that day in UTC. Before recorded_since the reply is 422 before_records."`
+}
+
+// Moment says which past an answer is about.
+type Moment struct {
+	At            *time.Time `json:"at,omitempty" doc:"Only with the parameter at: the moment that was answered for."`
+	RecordedSince *time.Time `json:"recorded_since,omitempty" doc:"Only with the parameter at: the earliest moment that Weir can answer for."`
+}
+
+func newMoment(v *catalog.View) Moment {
+	if v.Past == nil {
+		return Moment{}
+	}
+	return Moment{&v.Past.At, &v.Past.RecordedSince}
+}
+
+// AccessLimits goes with every answer about who can read.
+type AccessLimits struct {
+	Moment
+	Notes    []string `json:"notes" doc:"The limits of the answer, as sentences."`
+	TeamsURL string   `json:"teams_url" doc:"The upstream page on the teams that can read the state too."`
+}
+
+// newAccessLimits takes an empty name for an answer about many producers.
+func newAccessLimits(v *catalog.View, producer string) AccessLimits {
+	return AccessLimits{newMoment(v), v.AccessNotes(), v.Pages.TeamAccess(v.Org.Name, producer)}
+}
+
+// openWorkspaceAt is openWorkspace at a moment, or now for none. The view may lack the grants of all but in and others.
+func (s *server) openWorkspaceAt(ctx context.Context, in WorkspaceParams, at AtParams, others ...string) (*catalog.View, *topology.Workspace, error) {
+	view, err := s.open(ctx, in.Org)
+	if err == nil {
+		view, err = s.Catalog.At(ctx, view, at.At, append(others, in.Workspace)...)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	w, err := view.Workspace(in.Workspace)
+	return view, w, err
+}
