@@ -25,7 +25,7 @@ func (c *Client) InspectState(ctx context.Context, version StateVersion) (state 
 		if version.size > tfstate.MaxSize {
 			return unreadableState(tfstate.ErrTooLarge)
 		}
-		resp, err := c.transport.download(ctx, *version.downloadURL)
+		resp, err := c.transport.download(ctx, *version.downloadURL, "check that the token's team may read this workspace's state versions")
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,8 @@ func unreadableState(err error) error {
 }
 
 // download follows redirects itself. The token goes along only until the first step away from home.
-func (t *transport) download(ctx context.Context, link string) (*http.Response, error) {
+// advice says what to make of a refusal.
+func (t *transport) download(ctx context.Context, link, advice string) (*http.Response, error) {
 	at, atHome := t.home, true
 	for range maxRedirects + 1 {
 		to, err := at.Parse(link)
@@ -67,7 +68,7 @@ func (t *transport) download(ctx context.Context, link string) (*http.Response, 
 		}
 		resp.Body.Close()
 		if link = resp.Header.Get("Location"); resp.StatusCode/100 != 3 {
-			return nil, downloadRefused(at.Host, resp.StatusCode)
+			return nil, downloadRefused(at.Host, resp.StatusCode, advice)
 		}
 	}
 	return nil, &Error{text: fmt.Sprintf("its link redirects more than %d times; check the server's storage settings", maxRedirects)}
@@ -78,7 +79,7 @@ func (t *transport) mayDownloadFrom(u *url.URL) bool {
 	return u.Hostname() != "" && (u.Scheme == "https" || u.Scheme == "http" && isLoopback(u) && isLoopback(t.home))
 }
 
-func downloadRefused(host string, status int) *Error {
+func downloadRefused(host string, status int, advice string) *Error {
 	if status == http.StatusProxyAuthRequired {
 		return proxyRefusal(status).explain(host)
 	}
@@ -86,7 +87,7 @@ func downloadRefused(host string, status int) *Error {
 	if e.transient {
 		e.text += "; the fault is the server's: try again later"
 	} else {
-		e.text += "; check that the token's team may read this workspace's state versions"
+		e.text += "; " + advice
 	}
 	return e
 }

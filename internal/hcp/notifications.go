@@ -2,9 +2,7 @@ package hcp
 
 import (
 	"context"
-	"errors"
 	"net/http"
-	"strings"
 )
 
 const typeNotifications = "notification-configurations"
@@ -95,10 +93,7 @@ func (c *Client) writeNotification(ctx context.Context, method string, req call,
 	body := payload[resource[attributes]]{resource[attributes]{Type: typeNotifications, ID: n.ID, Attributes: attributes{n, secret}}}
 	reply, err := c.write(ctx, method, req, &body)
 	if err != nil {
-		if e, ok := errors.AsType[*Error](err); ok && secret != "" {
-			e.text = strings.ReplaceAll(e.text, secret, "[secret]")
-		}
-		return Notification{}, err
+		return Notification{}, hideSecret(err, secret)
 	}
 	doc, err := decodeOne[notificationObject](reply)
 	if err != nil {

@@ -49,6 +49,8 @@ func Sign(token string, payload []byte) string {
 type message struct {
 	to   Notification
 	body []byte
+	// task marks the request of a run task.
+	task bool
 }
 
 // newDeliveryClient goes to the configured URL and nowhere else: through no proxy, and after no redirect.
@@ -99,8 +101,12 @@ func (s *Server) post(ctx context.Context, m message) Delivery {
 		return d
 	}
 	request.Header.Set("Content-Type", "application/json")
+	header := "X-TFE-Notification-Signature"
+	if m.task {
+		header = "X-TFC-Task-Signature"
+	}
 	if m.to.Token != "" {
-		request.Header.Set("X-TFE-Notification-Signature", Sign(m.to.Token, m.body))
+		request.Header.Set(header, Sign(m.to.Token, m.body))
 	}
 	response, err := s.client.Do(request)
 	if d.Err = err; err != nil {

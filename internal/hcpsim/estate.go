@@ -31,6 +31,7 @@ type organization struct {
 	projects     []*project
 	workspaces   map[string]*workspace // by lower-case name
 	variableSets []*variableSet
+	tasks        []*task
 
 	// orders caches sorted lists. It has a lock of its own because readers fill it.
 	ordersMu sync.Mutex
@@ -64,6 +65,7 @@ type workspace struct {
 	inbound, outbound    []*trigger
 	state                *stateVersion
 	run                  run
+	attachments          []Attachment
 	notifications        []*notification
 }
 

@@ -97,8 +97,17 @@ type Options struct {
 	DeliveryTimeout time.Duration
 	// DeliveryRetries is how many more times a failed delivery is tried.
 	DeliveryRetries int
-	// RepeatDeliveries sends each notification twice.
+	// RepeatDeliveries sends each notification, and each request of a run task, twice.
 	RepeatDeliveries bool
+
+	// NoRunTasks answers 404 on the endpoints for run tasks.
+	NoRunTasks bool
+	// FreeEdition allows one run task on ten workspaces, and no global one.
+	FreeEdition bool
+	// NoOutcomes takes no detailed outcomes in a task's callback.
+	NoOutcomes bool
+	// TaskTimeout is how long a run waits for its tasks at each stage; 10 minutes by default.
+	TaskTimeout time.Duration
 }
 
 // Product is a server with this API.
@@ -155,7 +164,7 @@ func OlderEnterprise() Options {
 func OTF() Options {
 	return Options{
 		Product: ProductOTF, APIVersion: "2.5", Download: DownloadRelative,
-		NoProjects: true, NoTagBindings: true, NoConsumers: true, NoExplorer: true, UnprocessedSummaries: true,
+		NoProjects: true, NoTagBindings: true, NoConsumers: true, NoExplorer: true, UnprocessedSummaries: true, NoRunTasks: true,
 	}
 }
 

@@ -28,6 +28,7 @@ func (s *Server) routes() *http.ServeMux {
 	api("POST /projects/{project}/notification-configurations", (*call).createNotification)
 	api("PATCH /notification-configurations/{notification}", (*call).updateNotification)
 	api("POST /notification-configurations/{notification}/actions/verify", (*call).verifyNotification)
+	s.taskRoutes(api, open)
 	return mux
 }
 

@@ -45,6 +45,8 @@ type Server struct {
 	triggers      map[string]*trigger
 	notifications map[string]*notification
 	tokens        map[string]*token
+	// downloads holds the runs in progress, by the id of their configuration version and by that of their plan.
+	downloads map[string]*taskRun
 }
 
 // New returns a server with no organization, which accepts OwnerToken.
@@ -56,6 +58,7 @@ func New(options Options) *Server {
 		states:        map[string]*stateVersion{},
 		triggers:      map[string]*trigger{},
 		notifications: map[string]*notification{},
+		downloads:     map[string]*taskRun{},
 		tokens:        map[string]*token{OwnerToken: newOwner()},
 	}
 	s.closed, s.close = context.WithCancel(context.Background())

@@ -52,6 +52,8 @@ func (c *call) downloadBlob() reply {
 	id, ok := strings.CutPrefix(c.r.PathValue("object"), blobPrefix)
 	if v := c.liveState(id); ok && v != nil {
 		return c.stateFile(v)
+	} else if r := c.downloads[id]; ok && r != nil {
+		return reply{status: http.StatusOK, contentType: "application/octet-stream", body: r.file(id)}
 	}
 	return notFound()
 }

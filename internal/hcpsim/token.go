@@ -49,6 +49,7 @@ type token struct {
 	kind     TokenKind
 	org      *organization // nil for all
 	run      *workspace    // set on the token of that workspace's runs
+	result   *taskResult   // set on the token of a run task
 	base     level
 	levels   map[*workspace]level
 	hidden   map[*workspace]bool

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/weir/weir/internal/hcpsim"
@@ -20,16 +21,24 @@ type simulateCommand struct {
 	Reads      int           `env:"WEIR_SIM_READS" default:"3" help:"Its reads for each workspace."`
 	Broad      float64       `env:"WEIR_SIM_BROAD" default:"0.1" help:"The share of its workspaces with global or project sharing."`
 	Seed       uint64        `env:"WEIR_SIM_SEED" default:"1" help:"The same seed gives the same organization."`
+
+	OneRun simulatedRun `embed:""`
 }
 
 func (c *simulateCommand) Validate() error {
 	if min(c.RateLimit, c.Workspaces, c.Grants, c.Reads) < 0 || c.Latency < 0 || c.Broad < 0 || c.Broad > 1 {
 		return errors.New("no number may be negative, and --broad is at most 1")
 	}
+	if r := c.OneRun; r.Workspace == "" && (r.Code != "" || r.Plan != "" || r.Reads != nil || r.Speculative) {
+		return errors.New("name the workspace to run with --run")
+	}
 	return nil
 }
 
 func (c *simulateCommand) Run(ctx context.Context) error {
+	if c.OneRun.Workspace != "" {
+		return c.OneRun.follow(ctx, c.Listen, os.Stdout)
+	}
 	listener, err := net.Listen("tcp", c.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; give --listen a free address", err)
