@@ -63,6 +63,12 @@ const (
 	EdgeKindTrigger = "trigger"
 )
 
+// The values of EdgeSources.
+const (
+	EdgeSourcesCode  = "code"
+	EdgeSourcesState = "state"
+)
+
 // The values of EventSource.
 const (
 	EventSourceOutside = "outside"
@@ -118,11 +124,32 @@ const (
 	MeKindToken      = "token"
 )
 
+// The values of OpenReaderUsage.
+const (
+	OpenReaderUsageAllOutputs     = "all_outputs"
+	OpenReaderUsageIncompleteScan = "incomplete_scan"
+	OpenReaderUsageNoScan         = "no_scan"
+)
+
 // The values of PeerVia.
 const (
 	PeerViaGlobal  = "global"
 	PeerViaGrant   = "grant"
 	PeerViaProject = "project"
+)
+
+// The values of ReaderSources.
+const (
+	ReaderSourcesCode  = "code"
+	ReaderSourcesState = "state"
+)
+
+// The values of ReaderUsage.
+const (
+	ReaderUsageAllOutputs     = "all_outputs"
+	ReaderUsageIncompleteScan = "incomplete_scan"
+	ReaderUsageNoScan         = "no_scan"
+	ReaderUsageUses           = "uses"
 )
 
 // The values of ReaderVia.
@@ -134,9 +161,16 @@ const (
 
 // The values of RoleName.
 const (
-	RoleNameAdmin  = "admin"
-	RoleNameEditor = "editor"
-	RoleNameViewer = "viewer"
+	RoleNameAdmin    = "admin"
+	RoleNameEditor   = "editor"
+	RoleNameReporter = "reporter"
+	RoleNameViewer   = "viewer"
+)
+
+// The values of ScanSummarySource.
+const (
+	ScanSummarySourceCode  = "code"
+	ScanSummarySourceState = "state"
 )
 
 // The values of StepAction.
@@ -219,7 +253,7 @@ type Answer struct {
 	Explanation string     `json:"explanation"`
 	Producer    Ref        `json:"producer"`
 
-	// ReadSeen Null if the consumer's state was not fully inspected.
+	// ReadSeen Null if neither the consumer's state nor its code was fully inspected.
 	ReadSeen *bool      `json:"read_seen"`
 	Via      *AnswerVia `json:"via"`
 }
@@ -275,7 +309,7 @@ type BindingRequest struct {
 	Org  string `json:"org"`
 	Role string `json:"role"`
 
-	// Scope For an editor: a selector of name:, project: and tag: terms. Left out, the whole organization.
+	// Scope For an editor or a reporter: a selector of name:, project: and tag: terms. Left out, the whole organization.
 	Scope string `json:"scope,omitzero"`
 }
 
@@ -409,21 +443,30 @@ type Edge struct {
 	Addresses []string `json:"addresses,omitzero"`
 
 	// ChangeID On a grant made through Weir: the change that made it.
-	ChangeID  string    `json:"change_id,omitzero"`
-	Consumer  Ref       `json:"consumer"`
-	FirstSeen time.Time `json:"first_seen"`
-	Kind      EdgeKind  `json:"kind"`
-	Producer  Ref       `json:"producer"`
+	ChangeID string `json:"change_id,omitzero"`
+	Consumer Ref    `json:"consumer"`
+
+	// Disagreement On a read that only one of code and state shows, though both are known: which says what.
+	Disagreement string    `json:"disagreement,omitzero"`
+	FirstSeen    time.Time `json:"first_seen"`
+	Kind         EdgeKind  `json:"kind"`
+	Producer     Ref       `json:"producer"`
 
 	// Rule On a grant made by a rule: its name.
 	Rule string `json:"rule,omitzero"`
 
-	// StateSerial On a read: the serial of the consumer's state that shows it.
+	// Sources On a read: where it was seen.
+	Sources []EdgeSources `json:"sources,omitzero"`
+
+	// StateSerial On a read: the serial of the consumer's state that shows it. Left out if only a scan does.
 	StateSerial *int `json:"state_serial,omitzero"`
 }
 
 // EdgeKind defines model for Edge.Kind.
 type EdgeKind = string
+
+// EdgeSources defines model for Edge.Sources.
+type EdgeSources = string
 
 // EdgeList defines model for EdgeList.
 type EdgeList struct {
@@ -736,7 +779,7 @@ type Node struct {
 	// Project Null on a server that has no projects.
 	Project *ProjectRef `json:"project"`
 
-	// ReadsKnown False if its current state was not inspected.
+	// ReadsKnown False if its current state was not inspected and it has no complete scan.
 	ReadsKnown bool   `json:"reads_known"`
 	Sharing    string `json:"sharing"`
 	Tags       []Tag  `json:"tags"`
@@ -745,6 +788,17 @@ type Node struct {
 	TagsKnown     bool `json:"tags_known"`
 	TriggersKnown bool `json:"triggers_known"`
 }
+
+// OpenReader defines model for OpenReader.
+type OpenReader struct {
+	Consumer Ref `json:"consumer"`
+
+	// Usage Why it may.
+	Usage OpenReaderUsage `json:"usage"`
+}
+
+// OpenReaderUsage Why it may.
+type OpenReaderUsage = string
 
 // Order defines model for Order.
 type Order struct {
@@ -788,9 +842,61 @@ type OrganizationList struct {
 	Total int `json:"total"`
 }
 
+// Output defines model for Output.
+type Output struct {
+	File      string `json:"file,omitzero"`
+	Line      int    `json:"line,omitzero"`
+	Name      string `json:"name"`
+	Sensitive bool   `json:"sensitive,omitzero"`
+}
+
+// OutputList defines model for OutputList.
+type OutputList struct {
+	// Complete False if the answer may lack something. An empty answer then proves nothing.
+	Complete bool              `json:"complete"`
+	Items    []WorkspaceOutput `json:"items"`
+
+	// MayUseAny The readers whose uses are not all known.
+	MayUseAny []OpenReader `json:"may_use_any"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+
+	// Notes The limits of the answer, as sentences.
+	Notes []string `json:"notes"`
+
+	// Total The number of items in all pages.
+	Total int `json:"total"`
+
+	// Uninspected The number of workspaces whose reads are not fully known.
+	Uninspected int `json:"uninspected"`
+}
+
+// OutputUse defines model for OutputUse.
+type OutputUse struct {
+	Consumer Ref    `json:"consumer"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+
+	// Optional Whether the code still plans without the output.
+	Optional bool `json:"optional"`
+}
+
+// Owned defines model for Owned.
+type Owned struct {
+	Address   string `json:"address"`
+	File      string `json:"file,omitzero"`
+	Line      int    `json:"line,omitzero"`
+	Workspace string `json:"workspace"`
+}
+
 // Owner defines model for Owner.
 type Owner struct {
-	Address   string `json:"address"`
+	Address string `json:"address"`
+
+	// File Where the owner's scan shows it.
+	File      string `json:"file,omitzero"`
+	Line      int    `json:"line,omitzero"`
 	Workspace Ref    `json:"workspace"`
 }
 
@@ -898,22 +1004,60 @@ type ProjectRef struct {
 	Name string `json:"name"`
 }
 
+// Read defines model for Read.
+type Read struct {
+	Address      string  `json:"address"`
+	AllOutputs   bool    `json:"all_outputs,omitzero"`
+	File         string  `json:"file,omitzero"`
+	Host         *string `json:"host,omitzero"`
+	Kind         string  `json:"kind"`
+	Line         int     `json:"line,omitzero"`
+	Organization string  `json:"organization"`
+	OwnToken     bool    `json:"own_token,omitzero"`
+	Uses         []Use   `json:"uses,omitzero"`
+	Workspace    string  `json:"workspace"`
+}
+
 // Reader defines model for Reader.
 type Reader struct {
 	// Addresses The data sources that make the read.
 	Addresses []string `json:"addresses"`
 
-	// Allowed Whether sharing allows the read now. Null if unknown.
-	Allowed   *bool     `json:"allowed"`
-	FirstSeen time.Time `json:"first_seen"`
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
+	// AllOutputs Whether it may use outputs beyond those in uses.
+	AllOutputs bool `json:"all_outputs"`
 
-	// StateSerial The serial of the reader's state that shows it.
-	StateSerial int        `json:"state_serial"`
-	Via         *ReaderVia `json:"via"`
-	Workspace   Ref        `json:"workspace"`
+	// Allowed Whether sharing allows the read now. Null if unknown.
+	Allowed *bool `json:"allowed"`
+
+	// Disagreement Which of code and state says what, if they differ.
+	Disagreement string    `json:"disagreement,omitzero"`
+	FirstSeen    time.Time `json:"first_seen"`
+	ID           string    `json:"id"`
+	Name         string    `json:"name"`
+
+	// Scan The reader's scan. Null if it has none.
+	Scan *ScanSummary `json:"scan"`
+
+	// Sources Where the read was seen.
+	Sources []ReaderSources `json:"sources"`
+
+	// StateSerial The serial of the reader's state that shows it, or 0 if only a scan does.
+	StateSerial int `json:"state_serial"`
+
+	// Usage Given an output: that it uses it, or why it may.
+	Usage ReaderUsage `json:"usage,omitzero"`
+
+	// Uses Where its code takes the output asked about, or else any output.
+	Uses      []Use      `json:"uses"`
+	Via       *ReaderVia `json:"via"`
+	Workspace Ref        `json:"workspace"`
 }
+
+// ReaderSources defines model for Reader.Sources.
+type ReaderSources = string
+
+// ReaderUsage Given an output: that it uses it, or why it may.
+type ReaderUsage = string
 
 // ReaderVia defines model for Reader.Via.
 type ReaderVia = string
@@ -946,6 +1090,25 @@ type Reading struct {
 	Error *string `json:"error"`
 }
 
+// RecordedScan defines model for RecordedScan.
+type RecordedScan struct {
+	Commit    *string  `json:"commit,omitzero"`
+	Complete  bool     `json:"complete"`
+	FromState bool     `json:"from_state,omitzero"`
+	Outputs   []Output `json:"outputs,omitzero"`
+	Owns      []Owned  `json:"owns,omitzero"`
+
+	// PossiblyBehind Whether the workspace was applied after the scan was recorded.
+	PossiblyBehind bool         `json:"possibly_behind,omitzero"`
+	Reads          []Read       `json:"reads"`
+	RecordedAt     time.Time    `json:"recorded_at,omitzero"`
+	RecordedBy     string       `json:"recorded_by,omitzero"`
+	Repository     string       `json:"repository,omitzero"`
+	RepositoryHost string       `json:"repository_host,omitzero"`
+	Unresolved     []Unresolved `json:"unresolved,omitzero"`
+	Workspace      string       `json:"workspace,omitzero"`
+}
+
 // Ref defines model for Ref.
 type Ref struct {
 	// Host Only where id is null.
@@ -965,7 +1128,7 @@ type Role struct {
 	Org  string   `json:"org"`
 	Role RoleName `json:"role"`
 
-	// Scope The producers that an editor may change. Left out, the whole organization.
+	// Scope The producers that an editor may change, or the workspaces that a reporter may scan. Left out, the whole organization.
 	Scope string `json:"scope,omitzero"`
 }
 
@@ -978,7 +1141,7 @@ type RoleRequest struct {
 	Org  string `json:"org"`
 	Role string `json:"role"`
 
-	// Scope For an editor: a selector of name:, project: and tag: terms. Left out, the whole organization.
+	// Scope For an editor or a reporter: a selector of name:, project: and tag: terms. Left out, the whole organization.
 	Scope string `json:"scope,omitzero"`
 }
 
@@ -1043,6 +1206,22 @@ type Run struct {
 	// Examples: applied
 	Status string `json:"status"`
 }
+
+// ScanSummary defines model for ScanSummary.
+type ScanSummary struct {
+	Commit   *string `json:"commit"`
+	Complete bool    `json:"complete"`
+
+	// PossiblyBehind Whether the workspace was applied after the scan was recorded.
+	PossiblyBehind bool      `json:"possibly_behind"`
+	RecordedAt     time.Time `json:"recorded_at"`
+
+	// Source What was scanned.
+	Source ScanSummarySource `json:"source"`
+}
+
+// ScanSummarySource What was scanned.
+type ScanSummarySource = string
 
 // SharingRequest defines model for SharingRequest.
 type SharingRequest struct {
@@ -1192,6 +1371,22 @@ type TokenRequest struct {
 	Roles []RoleRequest `json:"roles"`
 }
 
+// Unresolved defines model for Unresolved.
+type Unresolved struct {
+	Address string `json:"address,omitzero"`
+	File    string `json:"file,omitzero"`
+	Line    int    `json:"line,omitzero"`
+	Reason  string `json:"reason"`
+}
+
+// Use defines model for Use.
+type Use struct {
+	File     string `json:"file,omitzero"`
+	Line     int    `json:"line,omitzero"`
+	Optional bool   `json:"optional,omitzero"`
+	Output   string `json:"output"`
+}
+
 // Warning defines model for Warning.
 type Warning struct {
 	// Code Acknowledges every warning of this kind.
@@ -1276,10 +1471,10 @@ type Workspace struct {
 	HiddenConsumers []string `json:"hidden_consumers,omitzero"`
 	ID              string   `json:"id"`
 
-	// Managed Whether other code owns its sharing, as state or WEIR_MANAGED says.
+	// Managed Whether other code owns its sharing, as state, a scan or WEIR_MANAGED says.
 	Managed bool `json:"managed"`
 
-	// ManagedBy The tfe_workspace_settings resources that own its sharing.
+	// ManagedBy The resources or module calls that own its sharing.
 	ManagedBy []Owner `json:"managed_by"`
 	Name      string  `json:"name"`
 
@@ -1292,17 +1487,28 @@ type Workspace struct {
 	// Read When each kind of fact was last read upstream.
 	Read Facts `json:"read"`
 
-	// ReadsKnown False if its current state was not inspected.
+	// ReadsKnown False if its current state was not inspected and it has no complete scan.
 	ReadsKnown bool `json:"reads_known"`
 
+	// Repository Null if it is connected to none.
+	//
+	// Examples: acme/infra
+	Repository *string `json:"repository"`
+
 	// Run The latest run. Null if there has been none.
-	Run     *Run             `json:"run"`
+	Run *Run `json:"run"`
+
+	// Scan Null if it has none.
+	Scan    *ScanSummary     `json:"scan"`
 	Sharing WorkspaceSharing `json:"sharing"`
 	Tags    []Tag            `json:"tags"`
 
 	// TagsKnown False if only flat tags could be read.
 	TagsKnown     bool `json:"tags_known"`
 	TriggersKnown bool `json:"triggers_known"`
+
+	// WorkingDirectory The folder of its root module. Empty for the top one.
+	WorkingDirectory string `json:"working_directory"`
 }
 
 // WorkspaceSharing defines model for Workspace.Sharing.
@@ -1317,6 +1523,23 @@ type WorkspaceList struct {
 
 	// Total The number of items in all pages.
 	Total int `json:"total"`
+}
+
+// WorkspaceOutput defines model for WorkspaceOutput.
+type WorkspaceOutput struct {
+	// Declared Whether the workspace's code declares it. Null if no scan tells.
+	Declared *bool `json:"declared"`
+
+	// File Where it is declared.
+	File string `json:"file,omitzero"`
+	Line int    `json:"line,omitzero"`
+	Name string `json:"name"`
+
+	// Sensitive Whether the code declares it as sensitive.
+	Sensitive bool `json:"sensitive"`
+
+	// UsedBy The known uses. Those in may_use_any may have others.
+	UsedBy []OutputUse `json:"used_by"`
 }
 
 // ListBindingsParams holds what is optional in GET /bindings. It may be nil.
@@ -2058,6 +2281,8 @@ type ListImpactParams struct {
 	Limit int `url:"limit,omitempty"`
 	// The next_cursor of the page before.
 	Cursor string `url:"cursor,omitempty"`
+	// Leaves out the readers that are known not to use this output.
+	Output string `url:"output,omitempty"`
 }
 
 // ListImpact calls GET /orgs/{org}/workspaces/{ws}/impact: list all that depends on a workspace.
@@ -2070,6 +2295,31 @@ func (c *Client) ListImpact(ctx context.Context, org string, ws string, params *
 func (c *Client) ListImpactAll(ctx context.Context, org string, ws string, params *ListImpactParams) (*Impact, error) {
 	p := orZero(params)
 	return allPages(&p.Limit, &p.Cursor, func() (*Impact, error) { return c.ListImpact(ctx, org, ws, &p) }, func(all, page *Impact) *string {
+		if all != page {
+			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		}
+		return page.NextCursor
+	})
+}
+
+// ListOutputsParams holds what is optional in GET /orgs/{org}/workspaces/{ws}/outputs. It may be nil.
+type ListOutputsParams struct {
+	// The most items in one page.
+	Limit int `url:"limit,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `url:"cursor,omitempty"`
+}
+
+// ListOutputs calls GET /orgs/{org}/workspaces/{ws}/outputs: list a workspace's outputs, and who uses each.
+// Scans show both. Sorted by name.
+func (c *Client) ListOutputs(ctx context.Context, org string, ws string, params *ListOutputsParams) (*OutputList, error) {
+	return fetch[OutputList](ctx, c, call{"GET", "/orgs/{org}/workspaces/{ws}/outputs", []string{org, ws}, params, nil})
+}
+
+// ListOutputsAll is [Client.ListOutputs] with the items of every page.
+func (c *Client) ListOutputsAll(ctx context.Context, org string, ws string, params *ListOutputsParams) (*OutputList, error) {
+	p := orZero(params)
+	return allPages(&p.Limit, &p.Cursor, func() (*OutputList, error) { return c.ListOutputs(ctx, org, ws, &p) }, func(all, page *OutputList) *string {
 		if all != page {
 			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
 		}
@@ -2108,6 +2358,8 @@ type ListReadersParams struct {
 	Limit int `url:"limit,omitempty"`
 	// The next_cursor of the page before.
 	Cursor string `url:"cursor,omitempty"`
+	// Leaves out the readers that are known not to use this output.
+	Output string `url:"output,omitempty"`
 }
 
 // ListReaders calls GET /orgs/{org}/workspaces/{ws}/readers: list who was seen to read a workspace.
@@ -2133,6 +2385,35 @@ type RefreshWorkspaceParams struct {
 // RefreshWorkspace calls POST /orgs/{org}/workspaces/{ws}/refresh: read one workspace again, or discover it.
 func (c *Client) RefreshWorkspace(ctx context.Context, org string, ws string, params *RefreshWorkspaceParams) (*Workspace, error) {
 	return fetch[Workspace](ctx, c, call{"POST", "/orgs/{org}/workspaces/{ws}/refresh", []string{org, ws}, params, nil})
+}
+
+// DeleteScanParams holds what is optional in DELETE /orgs/{org}/workspaces/{ws}/scan. It may be nil.
+type DeleteScanParams struct {
+}
+
+// DeleteScan calls DELETE /orgs/{org}/workspaces/{ws}/scan: forget a workspace's scan.
+// For reporters and editors of the workspace. Safe to repeat.
+func (c *Client) DeleteScan(ctx context.Context, org string, ws string, params *DeleteScanParams) error {
+	return c.do(ctx, call{"DELETE", "/orgs/{org}/workspaces/{ws}/scan", []string{org, ws}, params, nil})
+}
+
+// GetScanParams holds what is optional in GET /orgs/{org}/workspaces/{ws}/scan. It may be nil.
+type GetScanParams struct {
+}
+
+// GetScan calls GET /orgs/{org}/workspaces/{ws}/scan: get a workspace's scan.
+func (c *Client) GetScan(ctx context.Context, org string, ws string, params *GetScanParams) (*RecordedScan, error) {
+	return fetch[RecordedScan](ctx, c, call{"GET", "/orgs/{org}/workspaces/{ws}/scan", []string{org, ws}, params, nil})
+}
+
+// RecordScanParams holds what is optional in PUT /orgs/{org}/workspaces/{ws}/scan. It may be nil.
+type RecordScanParams struct {
+}
+
+// RecordScan calls PUT /orgs/{org}/workspaces/{ws}/scan: record what a workspace's code reads and offers.
+// For reporters and editors of the workspace. It replaces the scan before it.
+func (c *Client) RecordScan(ctx context.Context, org string, ws string, body RecordedScan, params *RecordScanParams) (*RecordedScan, error) {
+	return fetch[RecordedScan](ctx, c, call{"PUT", "/orgs/{org}/workspaces/{ws}/scan", []string{org, ws}, params, body})
 }
 
 // SetSharingParams holds what is optional in PATCH /orgs/{org}/workspaces/{ws}/sharing. It may be nil.

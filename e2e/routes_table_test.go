@@ -77,16 +77,18 @@ func expectations() []expectation {
 		"GET ", "GET /workspaces", "GET /workspaces/{ws}", "POST /workspaces/{ws}/refresh", "GET /tags", "GET /projects",
 		"GET /edges", "GET /edges?format=csv", "GET /graph", "GET /graph?format=dot", "GET /graph?format=mermaid",
 		"GET /workspaces/{ws}/consumers", "GET /workspaces/{ws}/producers", "GET /workspaces/{ws}/readers", "GET "+pair,
-		"GET /workspaces/{ws}/impact", "GET /order", "GET /findings", "GET /findings/{finding}",
+		"GET /workspaces/{ws}/impact", "GET /workspaces/{ws}/outputs", "GET /order", "GET /findings", "GET /findings/{finding}",
 		"GET /changes", "GET /changes?producer={ws}", "GET /changes/{proposal}", "GET /events", "GET /events?format=csv",
 		`POST /previews {`+steps+`}`, "GET /changes/{applied}/undo", `POST /plans {"intent":"align","producers":"name:*"}`,
 		"GET /export/terraform", "GET /rules", "GET /rules/versions",
 		`POST /plans {"intent":"narrow","producers":"name:*"}`, `POST /plans {"intent":"rules","source":"# none"}`,
 		`POST /plans?format=tfvars {"intent":"narrow","producers":"name:*"}`,
 		"PUT "+pair+"?propose=true&reason=why", `POST /changes {`+steps+`,"propose":true,"reason":"why"}`)
+	all = append(all, expectation{may: forViewers, line: "GET " + orgAPI + "/workspaces/{ws}/scan", status: 404})
 	add(forEditors, orgAPI, "POST /sync")
 	add(forItsEditors, orgAPI,
 		"PUT "+pair, "DELETE "+pair, `PATCH /workspaces/{ws}/sharing {"sharing":"explicit"}`, `POST /changes {`+steps+`}`,
+		`PUT /workspaces/{ws}/scan {"complete":false,"reads":[]}`, "DELETE /workspaces/{ws}/scan",
 		"POST /changes/{proposal}/approve", "POST /changes/{proposal}/reject", "POST /changes/{applied}/undo",
 		`POST /findings/{finding}/dismiss {"reason":"why"}`, "POST /findings/{finding}/reopen")
 	add(forAdmins, orgAPI,

@@ -4,6 +4,9 @@ actions:
   - description: A field whose zero value says the same as leaving it out needs no pointer.
     target: $.components.schemas.*.properties[?@.type == 'string' || @.type == 'boolean' || @.type == 'object' || @.items]
     update: { x-go-type-skip-optional-pointer: true }
+  - description: No file has a line 0.
+    target: $.components.schemas.*.properties.line
+    update: { x-go-type-skip-optional-pointer: true }
   - description: A query parameter is a plain string.
     target: $.paths.*.*.parameters.*.schema.enum
     remove: true

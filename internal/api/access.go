@@ -7,6 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -24,11 +25,17 @@ type peerListJSON struct {
 
 type readerJSON struct {
 	Subject
-	Addresses   []string      `json:"addresses" doc:"The data sources that make the read."`
-	StateSerial int64         `json:"state_serial" doc:"The serial of the reader's state that shows it."`
-	FirstSeen   time.Time     `json:"first_seen"`
-	Allowed     *bool         `json:"allowed" doc:"Whether sharing allows the read now. Null if unknown."`
-	Via         *topology.Via `json:"via" enum:"grant,project,global"`
+	Addresses    []string              `json:"addresses" doc:"The data sources that make the read."`
+	StateSerial  int64                 `json:"state_serial" doc:"The serial of the reader's state that shows it, or 0 if only a scan does."`
+	Sources      []topology.ReadSource `json:"sources" enum:"state,code" doc:"Where the read was seen."`
+	Disagreement string                `json:"disagreement,omitempty" doc:"Which of code and state says what, if they differ."`
+	Uses         []scan.Use            `json:"uses" doc:"Where its code takes the output asked about, or else any output."`
+	Usage        topology.Usage        `json:"usage,omitempty" enum:"uses,all_outputs,no_scan,incomplete_scan" doc:"Given an output: that it uses it, or why it may."`
+	AllOutputs   bool                  `json:"all_outputs" doc:"Whether it may use outputs beyond those in uses."`
+	Scan         *scanSummaryJSON      `json:"scan" doc:"The reader's scan. Null if it has none."`
+	FirstSeen    time.Time             `json:"first_seen"`
+	Allowed      *bool                 `json:"allowed" doc:"Whether sharing allows the read now. Null if unknown."`
+	Via          *topology.Via         `json:"via" enum:"grant,project,global"`
 }
 
 type readerListJSON struct {
@@ -41,7 +48,7 @@ type answerJSON struct {
 	Consumer    refJSON       `json:"consumer"`
 	Allowed     *bool         `json:"allowed" doc:"Null if unknown."`
 	Via         *topology.Via `json:"via" enum:"self,grant,project,global"`
-	ReadSeen    *bool         `json:"read_seen" doc:"Null if the consumer's state was not fully inspected."`
+	ReadSeen    *bool         `json:"read_seen" doc:"Null if neither the consumer's state nor its code was fully inspected."`
 	CheckedAt   *time.Time    `json:"checked_at" doc:"When the oldest of the producer's facts behind the answer was read."`
 	Explanation string        `json:"explanation"`
 }
@@ -49,6 +56,12 @@ type answerJSON struct {
 type workspaceListInput struct {
 	WorkspaceParams
 	PageParams
+}
+
+type outputInput struct {
+	WorkspaceParams
+	PageParams
+	Output string `query:"output" maxLength:"255" doc:"Leaves out the readers that are known not to use this output."`
 }
 
 func (s *server) accessRoutes() {
@@ -105,19 +118,28 @@ func peerList(g *topology.Graph, peers []topology.Peer, unknown int, page PagePa
 	}}, err
 }
 
-func (s *server) listReaders(ctx context.Context, in *workspaceListInput) (*reply[readerListJSON], error) {
+func (s *server) listReaders(ctx context.Context, in *outputInput) (*reply[readerListJSON], error) {
 	view, producer, err := s.openWorkspace(ctx, in.WorkspaceParams)
 	if err != nil {
 		return nil, err
 	}
-	list, err := listOf(view.Readers(producer), in.PageParams, edgeKey, func(read *topology.Edge) readerJSON {
+	list, err := listOf(view.ReadersOf(producer, in.Output), in.PageParams, edgeKey, func(read *topology.Edge) readerJSON {
 		answer := view.Access(producer, read.Consumer)
-		return readerJSON{
-			Subject: newSubject(read.Consumer), Addresses: read.Addresses(), StateSerial: read.Consumer.Inspected.Serial,
+		j := readerJSON{
+			Subject: newSubject(read.Consumer), Addresses: read.Addresses(), Sources: read.Sources(), Disagreement: read.Disagreement(),
 			FirstSeen: read.FirstSeen.UTC(), Allowed: answer.Allowed, Via: orNull(answer.Via),
+			Uses: read.Uses(in.Output), AllOutputs: read.OpenUsage() != "", Scan: newScanSummary(read.Consumer),
 		}
+		if read.InState() {
+			j.StateSerial = read.Consumer.Inspected.Serial
+		}
+		if in.Output != "" {
+			j.Usage = read.Usage(in.Output)
+		}
+		return j
 	})
-	return &reply[readerListJSON]{readerListJSON{list, readCoverage(view.Graph)}}, err
+	notes := append(view.CoverageNotes(), producer.OutputNotes(in.Output)...)
+	return &reply[readerListJSON]{readerListJSON{list, newCoverage(view.Coverage(), notes)}}, err
 }
 
 func (s *server) checkAccess(ctx context.Context, in *PairParams) (*reply[answerJSON], error) {

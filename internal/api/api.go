@@ -60,6 +60,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.graphRoutes()
 	s.accessRoutes()
 	s.dependencyRoutes()
+	s.scanRoutes()
 	s.findingRoutes()
 	s.planRoutes()
 	s.previewRoutes()

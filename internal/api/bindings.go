@@ -21,7 +21,7 @@ type bindingJSON struct {
 	ID        string          `json:"id"`
 	Group     *string         `json:"group"`
 	Email     *string         `json:"email"`
-	Role      rights.RoleName `json:"role" enum:"viewer,editor,admin"`
+	Role      rights.RoleName `json:"role" enum:"viewer,reporter,editor,admin"`
 	Org       string          `json:"org"`
 	Scope     string          `json:"scope,omitempty"`
 	Seeded    bool            `json:"seeded" doc:"Whether it is in WEIR_BINDINGS."`

@@ -20,7 +20,11 @@ import (
 // maxBodyWithSteps has room for plan.MaxSteps steps, each with the longest names of workspaces and of a rule.
 const maxBodyWithSteps = 16 << 20
 
-var takesSteps = regexp.MustCompile(`^` + Prefix + `/orgs/[^/]+/(changes|previews|rules/apply)$`)
+// takesLists matches the requests that may be that large, and longLists are the only fields that get the extra room.
+var (
+	takesLists = regexp.MustCompile(`^(POST ` + Prefix + `/orgs/[^/]+/(changes|previews|rules/apply)|PUT ` + Prefix + `/orgs/[^/]+/workspaces/[^/]+/scan)$`)
+	longLists  = []string{"steps", "reads", "outputs", "unresolved", "owns"}
+)
 
 // Serves reports whether r is for the API or the webhook, and not for the dashboard.
 func Serves(r *http.Request) bool {
@@ -29,7 +33,7 @@ func Serves(r *http.Request) bool {
 
 // BodyLimit is the size of the largest body that r may have.
 func BodyLimit(r *http.Request) int64 {
-	if r.Method == http.MethodPost && takesSteps.MatchString(r.URL.Path) {
+	if takesLists.MatchString(r.Method + " " + r.URL.Path) {
 		return maxBodyWithSteps
 	}
 	return httpguard.MaxBody
@@ -66,8 +70,11 @@ func (s *server) readAndScreen(w http.ResponseWriter, r *http.Request, schema *h
 	if json.Valid(data) {
 		body = gjson.ParseBytes(data)
 	}
-	// Only steps get the extra room.
-	if len(data)-len(body.Get("steps").Raw) > httpguard.MaxBody {
+	rest := len(data)
+	for _, name := range longLists {
+		rest -= len(body.Get(name).Raw)
+	}
+	if rest > httpguard.MaxBody {
 		return nil, httpguard.TooLarge(httpguard.MaxBody)
 	}
 	if body.Type == gjson.Null {

@@ -57,12 +57,12 @@ func (s *server) dependencyRoutes() {
 	}, s.getOrder)
 }
 
-func (s *server) listImpact(ctx context.Context, in *workspaceListInput) (*reply[impactJSON], error) {
+func (s *server) listImpact(ctx context.Context, in *outputInput) (*reply[impactJSON], error) {
 	view, producer, err := s.openWorkspace(ctx, in.WorkspaceParams)
 	if err != nil {
 		return nil, err
 	}
-	impact := view.Impact(producer)
+	impact := view.ImpactOf(producer, in.Output)
 	key := func(i topology.Impacted) string { return i.Workspace.ID }
 	list, err := listOf(impact.Items, in.PageParams, key, func(i topology.Impacted) impactedJSON {
 		return impactedJSON{

@@ -12,14 +12,16 @@ import (
 )
 
 type edgeJSON struct {
-	Kind        topology.Kind `json:"kind" enum:"grant,read,trigger"`
-	Producer    refJSON       `json:"producer"`
-	Consumer    refJSON       `json:"consumer"`
-	FirstSeen   time.Time     `json:"first_seen"`
-	Addresses   []string      `json:"addresses,omitempty" doc:"On a read: the data sources that make it."`
-	StateSerial *int64        `json:"state_serial,omitempty" doc:"On a read: the serial of the consumer's state that shows it."`
-	ChangeID    string        `json:"change_id,omitempty" doc:"On a grant made through Weir: the change that made it."`
-	Rule        string        `json:"rule,omitempty" doc:"On a grant made by a rule: its name."`
+	Kind         topology.Kind         `json:"kind" enum:"grant,read,trigger"`
+	Producer     refJSON               `json:"producer"`
+	Consumer     refJSON               `json:"consumer"`
+	FirstSeen    time.Time             `json:"first_seen"`
+	Addresses    []string              `json:"addresses,omitempty" doc:"On a read: the data sources that make it."`
+	StateSerial  *int64                `json:"state_serial,omitempty" doc:"On a read: the serial of the consumer's state that shows it. Left out if only a scan does."`
+	Sources      []topology.ReadSource `json:"sources,omitempty" enum:"state,code" doc:"On a read: where it was seen."`
+	Disagreement string                `json:"disagreement,omitempty" doc:"On a read that only one of code and state shows, though both are known: which says what."`
+	ChangeID     string                `json:"change_id,omitempty" doc:"On a grant made through Weir: the change that made it."`
+	Rule         string                `json:"rule,omitempty" doc:"On a grant made by a rule: its name."`
 }
 
 type edgeListJSON struct {
@@ -105,7 +107,10 @@ func newEdge(e *topology.Edge) edgeJSON {
 	j := edgeJSON{Kind: e.Kind, Producer: newRef(e.ProducerRef()), Consumer: refOf(e.Consumer), FirstSeen: e.FirstSeen.UTC()}
 	switch e.Kind {
 	case topology.KindRead:
-		j.Addresses, j.StateSerial = e.Addresses(), &e.Consumer.Inspected.Serial
+		j.Addresses, j.Sources, j.Disagreement = e.Addresses(), e.Sources(), e.Disagreement()
+		if e.InState() {
+			j.StateSerial = &e.Consumer.Inspected.Serial
+		}
 	case topology.KindGrant:
 		j.ChangeID, j.Rule = e.Grant.ChangeID, e.Grant.Rule
 	}

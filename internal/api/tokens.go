@@ -13,15 +13,15 @@ import (
 
 // RoleRequest asks for a role.
 type RoleRequest struct {
-	Name  rights.RoleName `json:"role" enum:"viewer,editor,admin"`
+	Name  rights.RoleName `json:"role" enum:"viewer,reporter,editor,admin"`
 	Org   string          `json:"org" doc:"An organization's name, or * for all."`
-	Scope string          `json:"scope,omitempty" doc:"For an editor: a selector of name:, project: and tag: terms. Left out, the whole organization."`
+	Scope string          `json:"scope,omitempty" doc:"For an editor or a reporter: a selector of name:, project: and tag: terms. Left out, the whole organization."`
 }
 
 type roleJSON struct {
-	Role  rights.RoleName `json:"role" enum:"viewer,editor,admin"`
+	Role  rights.RoleName `json:"role" enum:"viewer,reporter,editor,admin"`
 	Org   string          `json:"org" doc:"An organization's name, or * for all."`
-	Scope string          `json:"scope,omitempty" doc:"The producers that an editor may change. Left out, the whole organization."`
+	Scope string          `json:"scope,omitempty" doc:"The producers that an editor may change, or the workspaces that a reporter may scan. Left out, the whole organization."`
 }
 
 type tokenRequestJSON struct {

@@ -17,19 +17,22 @@ type Node struct {
 	Tags          []tagJSON        `json:"tags"`
 	TagsKnown     bool             `json:"tags_known" doc:"False if only flat tags could be read."`
 	GrantsKnown   bool             `json:"grants_known" doc:"False if its consumer list could not be read."`
-	ReadsKnown    bool             `json:"reads_known" doc:"False if its current state was not inspected."`
+	ReadsKnown    bool             `json:"reads_known" doc:"False if its current state was not inspected and it has no complete scan."`
 	TriggersKnown bool             `json:"triggers_known"`
 }
 
 type workspaceJSON struct {
 	Node
-	ExecutionMode    *string     `json:"execution_mode" example:"remote"`
-	OwnExecutionMode bool        `json:"own_execution_mode" doc:"False if it inherits its execution mode."`
-	HiddenConsumers  []string    `json:"hidden_consumers,omitempty" doc:"The ids on its consumer list of workspaces that are deleted, or not visible to Weir. They have no edges."`
-	Run              *runJSON    `json:"run" doc:"The latest run. Null if there has been none."`
-	Managed          bool        `json:"managed" doc:"Whether other code owns its sharing, as state or WEIR_MANAGED says."`
-	ManagedBy        []ownerJSON `json:"managed_by" doc:"The tfe_workspace_settings resources that own its sharing."`
-	Read             factsJSON   `json:"read" doc:"When each kind of fact was last read upstream."`
+	ExecutionMode    *string          `json:"execution_mode" example:"remote"`
+	OwnExecutionMode bool             `json:"own_execution_mode" doc:"False if it inherits its execution mode."`
+	Repository       *string          `json:"repository" example:"acme/infra" doc:"Null if it is connected to none."`
+	WorkingDirectory string           `json:"working_directory" doc:"The folder of its root module. Empty for the top one."`
+	Scan             *scanSummaryJSON `json:"scan" doc:"Null if it has none."`
+	HiddenConsumers  []string         `json:"hidden_consumers,omitempty" doc:"The ids on its consumer list of workspaces that are deleted, or not visible to Weir. They have no edges."`
+	Run              *runJSON         `json:"run" doc:"The latest run. Null if there has been none."`
+	Managed          bool             `json:"managed" doc:"Whether other code owns its sharing, as state, a scan or WEIR_MANAGED says."`
+	ManagedBy        []ownerJSON      `json:"managed_by" doc:"The resources or module calls that own its sharing."`
+	Read             factsJSON        `json:"read" doc:"When each kind of fact was last read upstream."`
 }
 
 type projectRefJSON struct {
@@ -53,6 +56,8 @@ type runJSON struct {
 type ownerJSON struct {
 	Workspace refJSON `json:"workspace"`
 	Address   string  `json:"address"`
+	File      string  `json:"file,omitempty" doc:"Where the owner's scan shows it."`
+	Line      int     `json:"line,omitempty"`
 }
 
 type factsJSON struct {
@@ -73,7 +78,7 @@ func newNode(w *topology.Workspace) Node {
 		Tags: convert(w.Tags, func(t topology.Tag) tagJSON {
 			return tagJSON{Key: t.Key, Value: orNull(t.Value), Source: t.Source}
 		}),
-		TagsKnown: w.BindingsKnown, GrantsKnown: w.GrantsKnown, ReadsKnown: w.ReadsKnown, TriggersKnown: w.TriggersKnown,
+		TagsKnown: w.BindingsKnown, GrantsKnown: w.GrantsKnown, ReadsKnown: w.ReadsKnown || w.ScanComplete(), TriggersKnown: w.TriggersKnown,
 	}
 }
 
@@ -81,13 +86,14 @@ func newWorkspace(view *catalog.View, w *topology.Workspace, fresh syncstate.Fre
 	owners := view.Owners(w)
 	j := workspaceJSON{
 		Node: newNode(w), ExecutionMode: orNull(w.ExecutionMode), Managed: len(owners) > 0 || view.Policy.Managed[w.ID],
-		ManagedBy: convert(owners, func(o topology.Owner) ownerJSON { return ownerJSON{refOf(o.Workspace), o.Address} }),
+		ManagedBy: convert(owners, func(o topology.Owner) ownerJSON { return ownerJSON{refOf(o.Workspace), o.Address, o.File, o.Line} }),
 		Read: factsJSON{
 			Settings: newReading(fresh.Settings), Grants: newReading(fresh.Grants),
 			Triggers: newReading(fresh.Triggers), State: newReading(fresh.State),
 		},
 	}
 	j.OwnExecutionMode = w.OwnExecutionMode
+	j.Repository, j.WorkingDirectory, j.Scan = orNull(w.Repository), w.WorkingDirectory, newScanSummary(w)
 	for _, grant := range w.Grants {
 		if _, visible := view.Find(grant.ConsumerID); !visible {
 			j.HiddenConsumers = append(j.HiddenConsumers, grant.ConsumerID)

@@ -87,11 +87,14 @@ type workspaceObject struct {
 	Attributes struct {
 		Name string
 		sharingFlags
-		TagNames         []string                    `json:"tag-names"`
-		ExecutionMode    string                      `json:"execution-mode"`
-		WorkingDirectory string                      `json:"working-directory"`
-		VCS              struct{ Identifier string } `json:"vcs-repo"`
-		Overwrites       struct {
+		TagNames         []string `json:"tag-names"`
+		ExecutionMode    string   `json:"execution-mode"`
+		WorkingDirectory string   `json:"working-directory"`
+		VCS              struct {
+			Identifier string
+			URL        string `json:"repository-http-url"`
+		} `json:"vcs-repo"`
+		Overwrites struct {
 			ExecutionMode *bool `json:"execution-mode"`
 		} `json:"setting-overwrites"`
 		Permissions struct {
@@ -120,7 +123,7 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 			Project: topology.Project{
 				ID: storable(r.Project.Data.ID), Name: storable(included.get(r.Project.Data.identifier).Attributes.Name),
 			},
-			Repository: storable(a.VCS.Identifier),
+			Repository: storable(a.VCS.Identifier), RepositoryURL: storable(a.VCS.URL),
 			// People type it: /a/b/, ./a/b and a/b are the same.
 			WorkingDirectory: storable(path.Clean("/" + strings.TrimSpace(a.WorkingDirectory))[1:]),
 			ExecutionMode:    storable(a.ExecutionMode),

@@ -39,6 +39,7 @@ type workspaceAttributes struct {
 
 type vcsRepo struct {
 	Identifier string `json:"identifier"`
+	URL        string `json:"repository-http-url"`
 }
 
 type overwrites struct {
@@ -85,7 +86,7 @@ func (c *call) workspaceAttributes(w *workspace) *workspaceAttributes {
 	}
 	a.WorkingDirectory = orNull(w.workingDirectory)
 	if w.repository != "" {
-		a.VCSRepo = &vcsRepo{Identifier: w.repository}
+		a.VCSRepo = &vcsRepo{Identifier: w.repository, URL: "https://git.example.com/" + w.repository}
 	}
 	if w.state != nil {
 		a.ResourceCount = w.state.resourceCount()

@@ -43,9 +43,9 @@ func (c *tokenCommand) asAdmin(ctx context.Context, do func(*auth.Service, right
 
 type tokenCreateCommand struct {
 	Name  string          `env:"WEIR_NEW_TOKEN_NAME" default:"recovery" help:"Shown as the author of its changes."`
-	Role  rights.RoleName `env:"WEIR_NEW_TOKEN_ROLE" default:"admin" help:"Its role: viewer, editor or admin."`
+	Role  rights.RoleName `env:"WEIR_NEW_TOKEN_ROLE" default:"admin" help:"Its role: viewer, reporter, editor or admin."`
 	Org   string          `env:"WEIR_NEW_TOKEN_ORG" default:"*" help:"The organization that the role is for, or * for all."`
-	Scope string          `env:"WEIR_NEW_TOKEN_SCOPE" placeholder:"SELECTOR" help:"The producers that an editor may change. By default all."`
+	Scope string          `env:"WEIR_NEW_TOKEN_SCOPE" placeholder:"SELECTOR" help:"The producers that an editor may change, or the workspaces that a reporter may scan. By default all."`
 	Days  int             `name:"expires-in-days" env:"WEIR_NEW_TOKEN_DAYS" default:"90" help:"How long it lasts."`
 }
 

@@ -90,6 +90,7 @@ func loadFacts(ctx context.Context, tx pgx.Tx, org string, workspaces []*topolog
 		r topology.Read
 		o topology.Ownership
 		i topology.Incident
+		s topology.Scan
 	)
 	return errors.Join(
 		each("grants", "producer_id", columns{{"consumer_id", &g.ConsumerID}, {"first_seen", &g.FirstSeen}, {"change_id", &g.ChangeID}, {"rule", &g.Rule}},
@@ -100,6 +101,8 @@ func loadFacts(ctx context.Context, tx pgx.Tx, org string, workspaces []*topolog
 			func(w *topology.Workspace) { w.Reads = append(w.Reads, r) }),
 		each("ownerships", "owner_id", ownershipColumns(&o),
 			func(w *topology.Workspace) { w.Owns = append(w.Owns, o) }),
+		// Decoding would otherwise reuse the lists of the row before.
+		each("scans", "workspace_id", scanColumns(&s), func(w *topology.Workspace) { w.Scan, s = new(s), topology.Scan{} }),
 		each("incidents", "producer_id", columns{
 			{"kind", &i.Kind}, {"change_id", &i.ChangeID}, {"at", &i.At}, {"consumer_id", &i.ConsumerID}, {"granted", &i.Granted}, {"sharing", &i.Sharing},
 		}, func(w *topology.Workspace) { w.Incidents = append(w.Incidents, i) }),

@@ -18,6 +18,7 @@ func workspaceColumns(w *topology.Workspace) columns {
 		{"sharing", &w.Sharing}, {"no_project_sharing", &w.NoProjectSharing},
 		{"tags", &w.Tags}, {"bindings_known", &w.BindingsKnown},
 		{"execution_mode", &w.ExecutionMode}, {"own_execution_mode", &w.OwnExecutionMode},
+		{"repository", &w.Repository}, {"repository_url", &w.RepositoryURL}, {"working_directory", &w.WorkingDirectory},
 		{"run_id", &w.Run.ID}, {"run_status", &w.Run.Status},
 		{"state_id", &w.State.ID}, {"state_serial", &w.State.Serial}, {"state_at", &w.State.CreatedAt},
 		{"inspected_id", &w.Inspected.ID}, {"inspected_serial", &w.Inspected.Serial}, {"inspected_at", &w.Inspected.CreatedAt},

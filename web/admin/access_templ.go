@@ -242,7 +242,7 @@ func roleFields(f *ui.Frame, i int, role rights.Role) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, name := range []rights.RoleName{rights.Viewer, rights.Editor, rights.Admin} {
+		for _, name := range []rights.RoleName{rights.Viewer, rights.Reporter, rights.Editor, rights.Admin} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<option value=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -398,7 +398,7 @@ func roleFields(f *ui.Frame, i int, role rights.Role) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "\">Scope <span class=\"muted optional\">editors only</span></label> <input type=\"text\" id=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "\">Scope <span class=\"muted optional\">editors and reporters</span></label> <input type=\"text\" id=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -449,7 +449,7 @@ func roleHelp() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<p class=\"field-help\">A viewer can see everything and propose changes. An editor can also change who reads the workspaces in their scope, or all workspaces if the scope is empty. An admin can do everything. A scope such as <code>project:payments</code> is safer than one by tag, because anyone who can tag a workspace could move it into that scope.</p>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<p class=\"field-help\">A viewer can see everything and propose changes. A reporter can also record scans of the workspaces in their scope. An editor can also change who reads the workspaces in their scope, or all workspaces if the scope is empty. An admin can do everything. A scope such as <code>project:payments</code> is safer than one by tag, because anyone who can tag a workspace could move it into that scope.</p>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

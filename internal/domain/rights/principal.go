@@ -48,7 +48,7 @@ type Principal struct {
 func (p Principal) SignedIn() bool { return p.Kind != "" }
 
 // CanView reports whether p may see the organization, make plans and propose changes.
-func (p Principal) CanView(org string) bool { return p.has(org, Viewer, Editor, Admin) }
+func (p Principal) CanView(org string) bool { return p.has(org, Viewer, Reporter, Editor, Admin) }
 
 // CanEditAny reports whether p is an editor of some part of the organization, or its admin.
 func (p Principal) CanEditAny(org string) bool { return p.has(org, Editor, Admin) }
@@ -61,6 +61,22 @@ func (p Principal) CanEdit(org string, producer *topology.Workspace) bool {
 	return p.CanAdmin(org) || slices.ContainsFunc(p.Roles, func(r Role) bool {
 		return r.Name == Editor && r.covers(org) && inScope(r.Scope, producer)
 	})
+}
+
+// CanReport reports whether p may record and delete the scan of w.
+func (p Principal) CanReport(org string, w *topology.Workspace) bool {
+	return p.CanEdit(org, w) || slices.ContainsFunc(p.Roles, func(r Role) bool {
+		return r.Name == Reporter && r.covers(org) && inScope(r.Scope, w)
+	})
+}
+
+// RequireReport is CanReport with the problem to report.
+func (p Principal) RequireReport(org string, w *topology.Workspace) error {
+	if p.CanReport(org, w) {
+		return nil
+	}
+	return problem.New(problem.Forbidden, "forbidden",
+		"You cannot record or delete the scan of %s, because you are not a reporter or an editor of that workspace. Ask a Weir admin for the reporter role.", w.Name)
 }
 
 func (p Principal) has(org string, names ...RoleName) bool {

@@ -9,14 +9,16 @@ import (
 	"github.com/weir/weir/internal/domain/selector"
 )
 
-// RoleName is one of the three roles.
+// RoleName is one of the roles.
 type RoleName string
 
 // The roles. Each may do all that the one before it may.
 const (
 	Viewer RoleName = "viewer"
-	Editor RoleName = "editor"
-	Admin  RoleName = "admin"
+	// Reporter is a viewer who may also record scans.
+	Reporter RoleName = "reporter"
+	Editor   RoleName = "editor"
+	Admin    RoleName = "admin"
 )
 
 // AllOrgs stands for every organization in a role, and asks for such a role in a check.
@@ -26,7 +28,7 @@ const AllOrgs = "*"
 type Role struct {
 	Name RoleName `json:"role"`
 	Org  string   `json:"org"`
-	// Scope selects the producers that an editor may change. Empty is the whole organization.
+	// Scope selects the producers that an editor may change, or the workspaces that a reporter may scan. Empty is the whole organization.
 	Scope string `json:"scope,omitempty"`
 }
 
@@ -35,17 +37,17 @@ var orgName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,255}$`)
 // Validate reports what is wrong with a role that someone asks to store.
 func (r Role) Validate() error {
 	switch {
-	case r.Name != Viewer && r.Name != Editor && r.Name != Admin:
-		return problem.New(problem.Invalid, "invalid_role", "Unknown role %q. Use viewer, editor or admin.", r.Name)
+	case r.Name != Viewer && r.Name != Reporter && r.Name != Editor && r.Name != Admin:
+		return problem.New(problem.Invalid, "invalid_role", "Unknown role %q. Use viewer, reporter, editor or admin.", r.Name)
 	case r.Org == "":
 		return problem.New(problem.Invalid, "invalid_role", `A role needs an organization. Give its name, or "*" for all organizations.`)
 	case r.Org != AllOrgs && !orgName.MatchString(r.Org):
 		return problem.New(problem.Invalid, "invalid_role", `%q is not a valid organization name. Give one name, or "*" for all organizations.`, r.Org)
 	case r.Scope == "":
 		return nil
-	case r.Name != Editor:
+	case r.Name != Editor && r.Name != Reporter:
 		return problem.New(problem.Invalid, "invalid_role",
-			"Only an editor can have a scope. The %s role covers the whole organization, so leave the scope out.", r.Name)
+			"Only an editor or a reporter can have a scope. The %s role covers the whole organization, so leave the scope out.", r.Name)
 	}
 	_, err := selector.ParseScope(r.Scope)
 	return err

@@ -4,20 +4,22 @@ package scan
 import (
 	"cmp"
 	"slices"
+	"strconv"
 )
 
 // Scan is the result of evaluating one workspace's code. Its paths use slashes and are relative to the checkout's root.
 type Scan struct {
-	Workspace string `json:"workspace"`
-	// Repository is OWNER/NAME, or empty outside a checkout.
-	Repository string  `json:"repository"`
-	Commit     *string `json:"commit"`
+	Workspace string `json:"workspace" required:"false"`
+	// Repository is OWNER/NAME, or empty outside a checkout. RepositoryHost is where git's origin has it, for links.
+	Repository     string  `json:"repository" required:"false"`
+	RepositoryHost string  `json:"repository_host,omitempty"`
+	Commit         *string `json:"commit" required:"false"`
 	// Complete says that the code makes no read beyond Reads.
 	Complete   bool         `json:"complete"`
 	Reads      []Read       `json:"reads"`
-	Outputs    []Output     `json:"outputs"`
-	Unresolved []Unresolved `json:"unresolved"`
-	Owns       []Owned      `json:"owns"`
+	Outputs    []Output     `json:"outputs" required:"false"`
+	Unresolved []Unresolved `json:"unresolved" required:"false"`
+	Owns       []Owned      `json:"owns" required:"false"`
 	// FromState says that the reads come from a state. Outputs is then unknown, and Owns names workspaces by id.
 	FromState bool `json:"from_state,omitempty"`
 }
@@ -35,41 +37,42 @@ const (
 type Read struct {
 	Kind Kind `json:"kind"`
 	// Host is nil where the read goes to the host that the consumer is on.
-	Host         *string `json:"host"`
+	Host         *string `json:"host" required:"false"`
 	Organization string  `json:"organization"`
 	Workspace    string  `json:"workspace"`
 	Address      string  `json:"address"`
-	File         string  `json:"file"`
-	Line         int     `json:"line"`
+	File         string  `json:"file" required:"false"`
+	Line         int     `json:"line" required:"false"`
 	// OwnToken says that the code supplies a token, so the producer's sharing may not apply.
-	OwnToken bool `json:"own_token"`
+	OwnToken bool `json:"own_token" required:"false"`
 	// AllOutputs says that any output may be used, beyond those in Uses.
-	AllOutputs bool  `json:"all_outputs"`
-	Uses       []Use `json:"uses"`
+	AllOutputs bool  `json:"all_outputs" required:"false"`
+	Uses       []Use `json:"uses" required:"false"`
 }
 
 // Use is one place where code takes an output from a read.
 type Use struct {
 	Output string `json:"output"`
-	File   string `json:"file"`
-	Line   int    `json:"line"`
+	File   string `json:"file" required:"false"`
+	Line   int    `json:"line" required:"false"`
 	// Optional says that the code still plans without the output.
-	Optional bool `json:"optional"`
+	Optional bool `json:"optional" required:"false"`
 }
 
 // Output is an output of the root module.
 type Output struct {
 	Name      string `json:"name"`
-	Sensitive bool   `json:"sensitive"`
-	File      string `json:"file"`
-	Line      int    `json:"line"`
+	Sensitive bool   `json:"sensitive" required:"false"`
+	File      string `json:"file" required:"false"`
+	Line      int    `json:"line" required:"false"`
 }
 
 // Unresolved is a place that may hide a read. Its reason quotes no value and no source text.
 type Unresolved struct {
-	Address string `json:"address"`
-	File    string `json:"file"`
-	Line    int    `json:"line"`
+	// Address is empty where a whole file or folder could not be read.
+	Address string `json:"address" required:"false"`
+	File    string `json:"file" required:"false"`
+	Line    int    `json:"line" required:"false"`
 	Reason  string `json:"reason"`
 }
 
@@ -77,16 +80,34 @@ type Unresolved struct {
 type Owned struct {
 	Workspace string `json:"workspace"`
 	Address   string `json:"address"`
-	File      string `json:"file"`
-	Line      int    `json:"line"`
+	File      string `json:"file" required:"false"`
+	Line      int    `json:"line" required:"false"`
+}
+
+// OutputsKnown reports whether Outputs lacks none: a file that could not be read may declare more.
+func (s *Scan) OutputsKnown() bool {
+	return !s.FromState && !slices.ContainsFunc(s.Unresolved, func(u Unresolved) bool { return u.Address == "" })
+}
+
+// Places sorts uses and keeps one for each output, file and line. It is optional only if all of those are.
+func Places(uses []Use) []Use {
+	return slices.CompactFunc(tidy(uses, compareUses), func(a, b Use) bool { return a.Output == b.Output && a.File == b.File && a.Line == b.Line })
+}
+
+// Position is "file:line", or whichever part of that is known.
+func Position(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
 }
 
 // Normalize sorts every list, drops repeats and replaces nil lists with empty ones, so that equal scans look equal.
 func (s *Scan) Normalize() {
+	s.Reads = append([]Read{}, s.Reads...)
 	for i := range s.Reads {
 		s.Reads[i].Uses = tidy(s.Reads[i].Uses, compareUses)
 	}
-	s.Reads = append([]Read{}, s.Reads...)
 	slices.SortStableFunc(s.Reads, func(a, b Read) int { return cmp.Compare(a.Address, b.Address) })
 	s.Outputs = tidy(s.Outputs, func(a, b Output) int { return cmp.Compare(a.Name, b.Name) })
 	s.Unresolved = tidy(s.Unresolved, func(a, b Unresolved) int {

@@ -48,6 +48,7 @@ func (s *Scan) Validate() error {
 	var c checker
 	c.name(s.Workspace, "workspace")
 	c.text(s.Repository, "repository")
+	c.want(s.RepositoryHost == "" || IsHost(s.RepositoryHost), "repository_host", "must be a host name, such as github.com")
 	c.want(s.Commit == nil || commitPattern.MatchString(*s.Commit), "commit", "must be null or 7 to 64 hexadecimal digits")
 	c.want(!s.Complete || len(s.Unresolved) == 0, "complete", "must be false while anything is unresolved")
 	uses := 0

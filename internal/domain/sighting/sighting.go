@@ -136,6 +136,7 @@ func same(a, b *Known) bool {
 	return a.Name == b.Name && a.Project == b.Project && a.Sharing == b.Sharing && a.NoProjectSharing == b.NoProjectSharing &&
 		slices.Equal(a.Tags, b.Tags) && a.BindingsKnown == b.BindingsKnown &&
 		a.ExecutionMode == b.ExecutionMode && a.OwnExecutionMode == b.OwnExecutionMode && a.Run == b.Run &&
+		a.Repository == b.Repository && a.RepositoryURL == b.RepositoryURL && a.WorkingDirectory == b.WorkingDirectory &&
 		a.State.ID == b.State.ID && a.ReadsKnown == b.ReadsKnown && a.Gone == b.Gone && a.AskState == b.AskState
 }
 

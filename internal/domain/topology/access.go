@@ -138,16 +138,16 @@ func (g *Graph) Access(producer, consumer *Workspace) Answer {
 	switch read, possible := g.Edge(KindRead, producer, consumer), g.PossibleRead(producer, consumer); {
 	case read != nil:
 		a.ReadSeen = new(true)
-		a.Explanation += fmt.Sprintf(" Its state shows a read at %s.", strings.Join(read.Addresses(), ", "))
+		a.Explanation += fmt.Sprintf(" Its %s shows a read at %s.", read.Sources()[0], strings.Join(read.Addresses(), ", "))
 	case possible != nil:
 		named := possible.ProducerRef()
-		a.Explanation += fmt.Sprintf(" Whether it does is unknown: its state reads %s/%s on %s, which may mean %s.",
-			named.Organization, named.Name, named.Host, producer.Name)
+		a.Explanation += fmt.Sprintf(" Whether it does is unknown: its %s reads %s/%s on %s, which may mean %s.",
+			possible.Sources()[0], named.Organization, named.Name, named.Host, producer.Name)
 	case consumer.ReadsComplete():
 		a.ReadSeen = new(false)
 		a.Explanation += " No read seen."
 	default:
-		a.Explanation += " Whether it does is unknown, as its state was not fully inspected."
+		a.Explanation += " Whether it does is unknown, as neither its state nor its code was fully inspected."
 	}
 	return a
 }

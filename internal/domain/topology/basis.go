@@ -39,10 +39,10 @@ func (g *Graph) CoverageNotes() []string {
 	}
 	switch {
 	case len(g.uninspected) == 0:
-	case g.Org.ReadState:
+	case g.SeesReads():
 		notes = append(notes, fmt.Sprintf("The reads of %s are unknown.", Count(len(g.uninspected), "workspace")))
 	default:
-		notes = append(notes, "State reading is off, so reads are unknown. Set WEIR_READ_STATE=true to find them.")
+		notes = append(notes, "State reading is off and no code was scanned, so reads are unknown. "+HowToSeeReads)
 	}
 	return notes
 }

@@ -62,6 +62,10 @@ func (g *Graph) tally() {
 		for _, o := range w.Owns {
 			g.owners[o.ProducerID] = append(g.owners[o.ProducerID], Owner{Workspace: w, Address: o.Address, GlobalOnly: o.GlobalOnly})
 		}
+		if w.Scan != nil {
+			g.scanned++
+			g.addScannedOwners(w)
+		}
 		if !g.inspected[i] {
 			g.uninspected = append(g.uninspected, w)
 		}

@@ -48,7 +48,7 @@ type Edge struct {
 	FirstSeen time.Time
 	// Grant is set on a grant.
 	Grant *Grant
-	// Reads is the evidence of a read, sorted by address. Its serial is Consumer.Inspected.Serial.
+	// Reads is the evidence of a read, sorted by address, the scan's before the state's. The state's serial is Consumer.Inspected.Serial.
 	Reads []Read
 	// Outside marks a read of another host or organization, as opposed to one of a name that matches nothing.
 	Outside bool
@@ -77,5 +77,5 @@ func (e *Edge) Addresses() []string {
 	for i, r := range e.Reads {
 		addresses[i] = r.Address
 	}
-	return addresses
+	return slices.Compact(addresses)
 }

@@ -1,6 +1,10 @@
 package topology
 
-import "time"
+import (
+	"time"
+
+	"github.com/weir/weir/internal/domain/scan"
+)
 
 // Grant is one entry on a producer's consumer list.
 type Grant struct {
@@ -26,7 +30,7 @@ const (
 	TFEOutputs  DataSource = "tfe_outputs"
 )
 
-// Read is one data source instance in a consumer's state. State names producers and never gives their ids.
+// Read is one data source instance in a consumer's state or scan. Both name producers and never give their ids.
 type Read struct {
 	Address    string
 	DataSource DataSource
@@ -35,6 +39,8 @@ type Read struct {
 	Organization string
 	Workspace    string
 	FirstSeen    time.Time
+	// Scanned is nil for a read in the state that Weir downloaded.
+	Scanned *scan.Read
 }
 
 // Opaque reports whether the state does not say which workspace is read.

@@ -34,6 +34,9 @@ type Owner struct {
 	Address   string
 	// GlobalOnly is that of the Ownership.
 	GlobalOnly bool
+	// File and Line are set where the owner's scan shows the block.
+	File string
+	Line int
 }
 
 // Graph is one organization at one revision. It never changes, and neither may the slices that it returns.
@@ -54,6 +57,7 @@ type Graph struct {
 	owners          map[string][]Owner
 	inspected       []bool
 	uninspected     []*Workspace
+	scanned         int
 	triggersUnknown []int
 	tags            func() []TagCount
 	unresolved      func() map[string][]*Edge
@@ -135,7 +139,7 @@ func (g *Graph) Edge(kind Kind, producer, consumer *Workspace) *Edge {
 	return nil
 }
 
-// Owners lists the code that owns producer's sharing, as far as state shows it.
+// Owners lists the code that owns producer's sharing, as far as state and scans show it.
 func (g *Graph) Owners(producer *Workspace) []Owner { return g.owners[producer.ID] }
 
 // Uninspected lists the workspaces that may hold a read which the graph lacks.

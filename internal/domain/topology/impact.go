@@ -71,9 +71,12 @@ func (v visit) better(other visit) bool {
 }
 
 // Impact follows reads and triggers from producer, and grants to consumers whose reads are unknown.
-func (g *Graph) Impact(producer *Workspace) Impact {
+func (g *Graph) Impact(producer *Workspace) Impact { return g.ImpactOf(producer, "") }
+
+// ImpactOf is Impact for one output: it starts from the workspaces that use it or may. The empty output means any.
+func (g *Graph) ImpactOf(producer *Workspace, output string) Impact {
 	root := g.Index(producer)
-	w := g.walkDependents(root)
+	w := g.walkDependents(root, g.arcsOfOutput(root, output))
 	// A workspace whose triggers are unknown may have one on the producer.
 	rerun := g.reach(append([]int{root}, g.triggersUnknown...), Downstream, ofKinds(Kinds{KindTrigger}), 0)
 
@@ -90,16 +93,34 @@ func (g *Graph) Impact(producer *Workspace) Impact {
 		})
 	}
 	impact := Impact{Items: items, Basis: g.basis(followsGrants)}
+	impact.Notes = append(impact.Notes, producer.OutputNotes(output)...)
 	if len(items) > 0 && items[len(items)-1].PathCut() {
 		impact.Notes = append(impact.Notes, fmt.Sprintf("A path of more than %d steps is cut to its last %[1]d.", MaxPath))
 	}
 	return impact
 }
 
-func (g *Graph) walkDependents(root int) *walk {
+// arcsOfOutput leaves out triggers, which take no output, and the reads that are known not to take this one.
+func (g *Graph) arcsOfOutput(producer int, output string) []arc {
+	if output == "" {
+		return g.arcs[Downstream][producer]
+	}
+	var arcs []arc
+	for i, e := range g.out[producer] {
+		if e.Kind == KindGrant || e.Kind == KindRead && e.Usage(output) != "" {
+			arcs = append(arcs, g.arcs[Downstream][producer][i])
+		}
+	}
+	return arcs
+}
+
+// walkDependents leaves the root by the arcs first.
+func (g *Graph) walkDependents(root int, first []arc) *walk {
 	w := &walk{workspaces: g.workspaces, visits: make([]visit, len(g.workspaces)), reached: []int{root}}
 	w.visits[root].seen = true
-	for start := 0; start < len(w.reached); {
+	w.follow(root, first)
+	slices.Sort(w.reached[1:])
+	for start := 1; start < len(w.reached); {
 		end := len(w.reached)
 		for _, from := range w.reached[start:end] {
 			w.follow(from, g.arcs[Downstream][from])

@@ -15,7 +15,11 @@ type listing struct {
 // edgesInto turns a consumer's facts into its edges, in the order of Edges. Facts about workspaces that are gone make none.
 func (g *Graph) edgesInto(index int, grants []listing) []Edge {
 	consumer := g.workspaces[index]
-	edges := make([]Edge, 0, len(grants)+len(consumer.Reads)+len(consumer.Triggers))
+	reads := len(consumer.Reads)
+	if consumer.Scan != nil {
+		reads = max(reads, len(consumer.Scan.Reads))
+	}
+	edges := make([]Edge, 0, len(grants)+reads+len(consumer.Triggers))
 	slices.SortStableFunc(grants, func(a, b listing) int { return a.producer - b.producer })
 	for _, l := range slices.CompactFunc(grants, func(a, b listing) bool { return a.producer == b.producer }) {
 		edges = append(edges, Edge{
@@ -50,14 +54,11 @@ func (g *Graph) triggerEdges(consumer *Workspace) []Edge {
 
 // appendReads groups a consumer's reads by the producer that they name.
 func (g *Graph) appendReads(edges []Edge, consumer *Workspace) []Edge {
-	reads := make([]Read, 0, len(consumer.Reads))
-	for _, r := range consumer.Reads {
-		if !r.Opaque() {
-			r.Host = g.Org.ResolveHost(r.Host)
-			reads = append(reads, r)
-		}
+	reads := slices.DeleteFunc(append(consumer.Scan.reads(), consumer.Reads...), Read.Opaque)
+	for i := range reads {
+		reads[i].Host = g.Org.ResolveHost(reads[i].Host)
 	}
-	slices.SortFunc(reads, func(a, b Read) int {
+	slices.SortStableFunc(reads, func(a, b Read) int {
 		if c := compareTargets(a, b); c != 0 {
 			return c
 		}

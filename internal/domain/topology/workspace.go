@@ -89,6 +89,8 @@ type Settings struct {
 	BindingsKnown bool
 	// Repository is OWNER/NAME, or empty. WorkingDirectory is a clean path in it, and empty for its root.
 	Repository, WorkingDirectory string
+	// RepositoryURL is the repository's page, or empty.
+	RepositoryURL string
 	// ExecutionMode is remote, agent or local; OwnExecutionMode is false when it is inherited.
 	ExecutionMode    string
 	OwnExecutionMode bool
@@ -132,10 +134,16 @@ type Workspace struct {
 	Inspected  StateVersion
 	ReadsKnown bool
 
+	// Scan is nil if none is recorded.
+	Scan *Scan
+
 	Incidents []Incident
 }
 
-// ReadsComplete reports whether every read in its state is known and names its producer.
-func (w *Workspace) ReadsComplete() bool {
+// ReadsComplete reports whether w is inspected: its state or its scan shows all that it reads.
+func (w *Workspace) ReadsComplete() bool { return w.ScanComplete() || w.StateComplete() }
+
+// StateComplete reports whether every read in its state is known and names its producer.
+func (w *Workspace) StateComplete() bool {
 	return w.ReadsKnown && !slices.ContainsFunc(w.Reads, Read.Opaque)
 }

@@ -1,0 +1,165 @@
+package topology
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weir/weir/internal/domain/scan"
+)
+
+// Scan is a workspace's recorded scan.
+type Scan struct {
+	scan.Scan
+	RecordedAt time.Time
+	RecordedBy string
+	// FirstSeen gives, for each of Reads, when a scan first showed a read of that producer. It may be nil.
+	FirstSeen []time.Time
+}
+
+// ReadSource says where Weir learned of a read.
+type ReadSource string
+
+// The sources of a read. Either is enough.
+const (
+	FromState ReadSource = "state"
+	FromCode  ReadSource = "code"
+)
+
+// Source is FromCode, unless the scan was made from a state on the caller's machine.
+func (s *Scan) Source() ReadSource {
+	if s.FromState {
+		return FromState
+	}
+	return FromCode
+}
+
+// Follow sets FirstSeen, so that a read that an earlier scan had too is not new. earlier may be nil.
+func (s *Scan) Follow(earlier *Scan) {
+	target := func(r Read) Read {
+		return Read{Host: r.Host, Organization: strings.ToLower(r.Organization), Workspace: strings.ToLower(r.Workspace)}
+	}
+	seen := map[Read]time.Time{}
+	for _, r := range earlier.reads() {
+		seen[target(r)] = r.FirstSeen
+	}
+	s.FirstSeen = nil
+	firstSeen := make([]time.Time, len(s.Reads))
+	for i, r := range s.reads() {
+		if firstSeen[i] = seen[target(r)]; firstSeen[i].IsZero() {
+			firstSeen[i] = s.RecordedAt
+		}
+	}
+	s.FirstSeen = firstSeen
+}
+
+// reads gives the reads of s, which may be nil, in the form that a state's have.
+func (s *Scan) reads() []Read {
+	if s == nil {
+		return nil
+	}
+	reads := make([]Read, len(s.Reads))
+	for i := range s.Reads {
+		r := &s.Reads[i]
+		reads[i] = Read{Address: r.Address, DataSource: RemoteState, Organization: r.Organization, Workspace: r.Workspace, FirstSeen: s.RecordedAt, Scanned: r}
+		if r.Kind == scan.TFEOutputs {
+			reads[i].DataSource = TFEOutputs
+		}
+		if r.Host != nil {
+			reads[i].Host = CanonicalHost(*r.Host)
+		}
+		if i < len(s.FirstSeen) {
+			reads[i].FirstSeen = s.FirstSeen[i]
+		}
+	}
+	return reads
+}
+
+// ScanComplete reports whether w has a scan, and nothing in it is unresolved.
+func (w *Workspace) ScanComplete() bool { return w.Scan != nil && w.Scan.Complete }
+
+// ScanBehind reports whether w was applied after its scan was recorded, so that its code may have moved on.
+func (w *Workspace) ScanBehind() bool {
+	return w.Scan != nil && w.Scan.RecordedAt.Before(w.State.CreatedAt)
+}
+
+// Scanned counts the workspaces that have a scan.
+func (g *Graph) Scanned() int { return g.scanned }
+
+// SeesReads reports whether Weir has any way to learn of reads here: it reads state, or a workspace has a scan.
+func (g *Graph) SeesReads() bool { return g.Org.ReadState || g.scanned > 0 }
+
+// HowToSeeReads is the advice for an organization where SeesReads is false.
+const HowToSeeReads = "Run weir scan on your Terraform code, or set WEIR_READ_STATE=true."
+
+// InState reports whether the state that Weir downloaded shows a read, as opposed to a scan alone.
+func (e *Edge) InState() bool {
+	return slices.ContainsFunc(e.Reads, func(r Read) bool { return r.Scanned == nil })
+}
+
+// InScan reports whether the consumer's scan shows a read.
+func (e *Edge) InScan() bool {
+	return slices.ContainsFunc(e.Reads, func(r Read) bool { return r.Scanned != nil })
+}
+
+// Sources lists where a read was seen: in state, in code or in both.
+func (e *Edge) Sources() []ReadSource {
+	var sources []ReadSource
+	if e.InState() {
+		sources = append(sources, FromState)
+	}
+	if e.InScan() {
+		sources = append(sources, e.Consumer.Scan.Source())
+	}
+	return slices.Compact(sources)
+}
+
+// Disagreement is a sentence on a read that only one of code and state shows, where both are fully known. Otherwise it is empty.
+func (e *Edge) Disagreement() string {
+	c := e.Consumer
+	switch {
+	case e.Kind != KindRead || c.Scan == nil || c.Scan.FromState:
+		return ""
+	case !e.InState() && c.StateComplete():
+		return "The code has this read and the state does not. It may not be applied yet, or be of a kind that state does not keep."
+	case !e.InScan() && c.Scan.Complete && c.ScanBehind():
+		return "The state has this read and the scanned code does not. The scan is older than the last apply, so scan the code again."
+	case !e.InScan() && c.Scan.Complete && c.ReadsKnown:
+		return "The state has this read and the scanned code does not. It may have been removed from the code and not applied yet."
+	}
+	return ""
+}
+
+// OwnToken reports whether the code gives every data source behind a read a token of its own, so that sharing may not apply.
+func (e *Edge) OwnToken() bool {
+	// Each of the state's reads comes after the scan's read of the same address.
+	var last *scan.Read
+	for _, r := range e.Reads {
+		if r.Scanned != nil {
+			last = r.Scanned
+		}
+		if last == nil || !last.OwnToken || last.Address != r.Address {
+			return false
+		}
+	}
+	return last != nil
+}
+
+// addScannedOwners adds the workspaces whose sharing the scan of w declares. One that its state shows too gains a position.
+func (g *Graph) addScannedOwners(w *Workspace) {
+	for _, o := range w.Scan.Owns {
+		producer, ok := g.Find(o.Workspace)
+		if !ok {
+			continue
+		}
+		owners := g.owners[producer.ID]
+		i := slices.IndexFunc(owners, func(known Owner) bool {
+			return known.Workspace == w && (known.Address == o.Address || strings.HasPrefix(known.Address, o.Address+"."))
+		})
+		if i < 0 {
+			g.owners[producer.ID] = append(owners, Owner{Workspace: w, Address: o.Address, File: o.File, Line: o.Line})
+		} else if o.File != "" {
+			owners[i].File, owners[i].Line, owners[i].GlobalOnly = o.File, o.Line, false
+		}
+	}
+}
