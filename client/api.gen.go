@@ -24,13 +24,14 @@ const (
 
 // The values of ChangeStatus.
 const (
-	ChangeStatusApplied  = "applied"
-	ChangeStatusApplying = "applying"
-	ChangeStatusFailed   = "failed"
-	ChangeStatusPartial  = "partial"
-	ChangeStatusProposed = "proposed"
-	ChangeStatusQueued   = "queued"
-	ChangeStatusRejected = "rejected"
+	ChangeStatusApplied      = "applied"
+	ChangeStatusApplying     = "applying"
+	ChangeStatusAwaitingCode = "awaiting_code"
+	ChangeStatusFailed       = "failed"
+	ChangeStatusPartial      = "partial"
+	ChangeStatusProposed     = "proposed"
+	ChangeStatusQueued       = "queued"
+	ChangeStatusRejected     = "rejected"
 )
 
 // The values of ChangeStepAction.
@@ -261,6 +262,16 @@ type Answer struct {
 // AnswerVia defines model for Answer.Via.
 type AnswerVia = string
 
+// Approval defines model for Approval.
+type Approval struct {
+	// Acknowledge Codes or ids of warnings.
+	Acknowledge []string `json:"acknowledge,omitzero"`
+
+	// AsCode Write nothing upstream. The change is awaiting_code until its result is seen, and then applied.
+	AsCode bool   `json:"as_code,omitzero"`
+	Reason string `json:"reason,omitzero"`
+}
+
 // Assumption defines model for Assumption.
 type Assumption struct {
 	// Consumers The consumer list under explicit sharing. Under project sharing, if given, the project's members.
@@ -321,7 +332,10 @@ type Change struct {
 	AlsoProposed []AlsoProposed `json:"also_proposed"`
 
 	// Approver Who approved or rejected the proposal.
-	Approver   *string      `json:"approver"`
+	Approver *string `json:"approver"`
+
+	// AsCode It was approved to be made in code, so Weir wrote nothing upstream.
+	AsCode     bool         `json:"as_code"`
 	Author     string       `json:"author"`
 	CreatedAt  time.Time    `json:"created_at"`
 	FinishedAt *time.Time   `json:"finished_at"`
@@ -1679,7 +1693,7 @@ type ListChangesParams struct {
 	Limit int `url:"limit,omitempty"`
 	// The next_cursor of the page before.
 	Cursor string `url:"cursor,omitempty"`
-	// Repeated or as a comma list: proposed, rejected, queued, applying, applied, partial, failed.
+	// Repeated or as a comma list: proposed, awaiting_code, rejected, queued, applying, applied, partial, failed.
 	Status []string `url:"status,omitempty"`
 	// Only changes with a step on this workspace, by name or id.
 	Producer string `url:"producer,omitempty"`
@@ -1731,8 +1745,10 @@ type ApproveChangeParams struct {
 	// Codes or ids of warnings, repeated or as a comma list.
 	Acknowledge []string `url:"acknowledge,omitempty"`
 	// The same as in the body.
-	Reason string    `url:"reason,omitempty"`
-	Body   *Decision `url:"-"`
+	Reason string `url:"reason,omitempty"`
+	// The same as in the body.
+	AsCode bool      `url:"as_code,omitempty"`
+	Body   *Approval `url:"-"`
 }
 
 // ApproveChange calls POST /orgs/{org}/changes/{id}/approve: approve a proposal.

@@ -9,6 +9,7 @@ import (
 	"github.com/weir/weir/web/findings"
 	"github.com/weir/weir/web/graph"
 	"github.com/weir/weir/web/history"
+	"github.com/weir/weir/web/migration"
 	"github.com/weir/weir/web/overview"
 	"github.com/weir/weir/web/rules"
 	"github.com/weir/weir/web/signin"
@@ -43,6 +44,7 @@ func Routes(r chi.Router, services Services, options Options) {
 		overview.Routes(r, site)
 		workspaces.Routes(r, site)
 		findings.Routes(r, site)
+		migration.Routes(r, site)
 		changes.Routes(r, site)
 		history.Routes(r, site)
 		rules.Routes(r, site)

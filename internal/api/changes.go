@@ -22,7 +22,7 @@ type ChangeParams struct {
 type changesInput struct {
 	OrgParams
 	PageParams
-	Status   []string `query:"status,explode" nullable:"false" doc:"Repeated or as a comma list: proposed, rejected, queued, applying, applied, partial, failed."`
+	Status   []string `query:"status,explode" nullable:"false" doc:"Repeated or as a comma list: proposed, awaiting_code, rejected, queued, applying, applied, partial, failed."`
 	Producer string   `query:"producer" doc:"Only changes with a step on this workspace, by name or id."`
 }
 
@@ -43,6 +43,20 @@ func (in *decisionInput) decision() change.Decision {
 	return change.Decision{Reason: cmp.Or(body.Reason, in.Reason), Acknowledge: splitLists(body.Acknowledge, in.Acknowledge)}
 }
 
+type approvalJSON struct {
+	Reason      string   `json:"reason,omitempty"`
+	Acknowledge []string `json:"acknowledge,omitempty" doc:"Codes or ids of warnings."`
+	AsCode      bool     `json:"as_code,omitempty" doc:"Write nothing upstream. The change is awaiting_code until its result is seen, and then applied."`
+}
+
+type approvalInput struct {
+	ChangeParams
+	AcknowledgeParams
+	Reason string `query:"reason" doc:"The same as in the body."`
+	AsCode bool   `query:"as_code" doc:"The same as in the body."`
+	Body   *approvalJSON
+}
+
 func (s *server) changeRoutes() {
 	const path = orgPath + "/changes/{id}"
 	tags := []string{tagChanges}
@@ -56,7 +70,7 @@ func (s *server) changeRoutes() {
 	registerWrite(s, huma.Operation{
 		OperationID: "approve-change", Method: http.MethodPost, Path: path + "/approve",
 		Summary: "Approve a proposal", Description: "It runs on the approver's rights, and its warnings are worked out again.",
-	}, s.decide(s.Changes.Approve))
+	}, s.approveChange)
 	register(s, huma.Operation{
 		OperationID: "reject-change", Method: http.MethodPost, Path: path + "/reject", Tags: tags,
 		Summary: "Reject a proposal", Errors: []int{http.StatusConflict},
@@ -90,6 +104,14 @@ func (s *server) listChanges(ctx context.Context, in *changesInput) (*reply[List
 func (s *server) getChange(ctx context.Context, in *ChangeParams) (*reply[changeJSON], error) {
 	c, err := s.Changes.Get(ctx, auth.From(ctx), in.Org, in.ID)
 	return &reply[changeJSON]{newChange(c)}, err
+}
+
+func (s *server) approveChange(ctx context.Context, in *approvalInput) (*changeReply, error) {
+	body, approve := orZero(in.Body), s.Changes.Approve
+	if body.AsCode || in.AsCode {
+		approve = s.Changes.ApproveAsCode
+	}
+	return s.decide(approve)(ctx, &decisionInput{in.ChangeParams, in.AcknowledgeParams, in.Reason, &decisionJSON{body.Reason, body.Acknowledge}})
 }
 
 func (s *server) rejectChange(ctx context.Context, in *decisionInput) (*reply[changeJSON], error) {

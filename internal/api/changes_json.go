@@ -10,7 +10,7 @@ import (
 
 type changeJSON struct {
 	ID           string              `json:"id"`
-	Status       ledger.ChangeStatus `json:"status" enum:"proposed,rejected,queued,applying,applied,partial,failed"`
+	Status       ledger.ChangeStatus `json:"status" enum:"proposed,awaiting_code,rejected,queued,applying,applied,partial,failed"`
 	Steps        []changeStepJSON    `json:"steps"`
 	Author       string              `json:"author"`
 	Approver     *string             `json:"approver" doc:"Who approved or rejected the proposal."`
@@ -19,6 +19,7 @@ type changeJSON struct {
 	Verdict      *string             `json:"verdict" doc:"The approver's or rejecter's reason."`
 	Acknowledged []string            `json:"acknowledged"`
 	UndoOf       *string             `json:"undo_of" doc:"The change that this one undoes."`
+	AsCode       bool                `json:"as_code" doc:"It was approved to be made in code, so Weir wrote nothing upstream."`
 	CreatedAt    time.Time           `json:"created_at"`
 	FinishedAt   *time.Time          `json:"finished_at"`
 }
@@ -60,7 +61,7 @@ type stepRequestJSON struct {
 func newChange(c ledger.Change) changeJSON {
 	j := changeJSON{
 		ID: c.ID, Status: c.Status, Steps: convert(c.Steps, newChangeStep), Author: c.Author.Name, Reason: c.Reason,
-		Verdict: orNull(c.Verdict), Acknowledged: orEmpty(c.Acknowledged), UndoOf: orNull(c.UndoOf),
+		Verdict: orNull(c.Verdict), Acknowledged: orEmpty(c.Acknowledged), UndoOf: orNull(c.UndoOf), AsCode: c.AsCode,
 		CreatedAt: c.CreatedAt.UTC(), FinishedAt: optionalTime(c.FinishedAt),
 		AlsoProposed: convert(c.AlsoProposed, func(r ledger.Request) alsoProposedJSON {
 			return alsoProposedJSON{Author: r.Author.Name, Reason: r.Reason, CreatedAt: r.At.UTC()}

@@ -96,7 +96,7 @@ func registerWrite[I any](s *server, op huma.Operation, handler func(context.Con
 	op.Tags, op.Errors = []string{tagChanges}, append(op.Errors, http.StatusConflict)
 	op.Responses = map[string]*huma.Response{
 		"200": {Description: "Applied, and read back"},
-		"202": {Description: "Awaiting approval, or still running after 10 seconds", Content: content},
+		"202": {Description: "Awaiting approval or code, or still running after 10 seconds", Content: content},
 		"502": {
 			Description: "A change that failed in whole or in part; or a problem, if an unknown name could not be looked up",
 			Content:     map[string]*huma.MediaType{mediaJSON: content[mediaJSON], httpguard.ProblemType: {Schema: schemaOf[problemJSON](s)}},

@@ -12,27 +12,33 @@ type Approve struct {
 	ID         string `arg:"" complete:"proposal" help:"The proposal's id, as weir proposals shows it."`
 	Connection `embed:""`
 	Write      `embed:""`
+	Patching   `embed:""`
 }
 
 // Help is shown by --help.
 func (*Approve) Help() string {
-	return examples("The change runs on your rights, and its warnings are worked out again.",
-		"weir approve ID", `weir approve ID --auto-approve --reason "agreed in review"`)
+	return examples("The change runs on your rights, and its warnings are worked out again. "+
+		"With --patch it is approved as code: Weir edits your files, writes nothing upstream, and closes the change when it sees the result.",
+		"weir approve ID", `weir approve ID --auto-approve --reason "agreed in review"`, "weir approve ID --patch ./infra")
 }
 
 // Run shows the proposal, asks, applies and waits.
 func (a *Approve) Run(ctx context.Context, console Console) error {
 	return a.run(ctx, console, &a.Connection, job{
-		question: "Approve and apply this proposal",
+		question: "Approve and apply this proposal", patching: &a.Patching,
 		plan: func(s *session) (*report, error) {
 			proposed, err := s.proposal(ctx, a.ID)
 			if err != nil {
 				return nil, err
 			}
-			return s.preview(ctx, proposed.Steps)
+			r, err := s.preview(ctx, proposed.Steps)
+			if err == nil && !proposed.approved {
+				r.approveAsCode = func() error { return a.approveAsCode(ctx, s, r) }
+			}
+			return r, err
 		},
 		submit: func(s *session, r *report) (*client.Change, error) {
-			return s.api.ApproveChange(ctx, s.org, a.ID, &client.ApproveChangeParams{Body: a.decision(r)})
+			return s.api.ApproveChange(ctx, s.org, a.ID, &client.ApproveChangeParams{Body: a.approval(r)})
 		},
 	})
 }
@@ -99,9 +105,18 @@ func (s *session) proposal(ctx context.Context, id string) (*report, error) {
 		client.ChangeStatusApplied, client.ChangeStatusPartial, client.ChangeStatusFailed:
 		return nil, fmt.Errorf("the change %s is %s, so it waits for no decision: weir proposals lists those that do", c.ID, c.Status)
 	}
-	s.out.line(plain, "Proposed by %s at %s: %s", c.Author, when(c.CreatedAt), c.Reason)
-	s.out.gap(1)
-	return s.proposed(c)
+	r, err := s.proposed(c)
+	if err != nil {
+		return nil, err
+	}
+	r.approved = c.Status == client.ChangeStatusAwaitingCode
+	// This is no part of the diff that a dry run of a patch prints.
+	s.out.aside("Proposed by %s at %s: %s", c.Author, when(c.CreatedAt), c.Reason)
+	if r.approved {
+		s.out.aside("It is approved as code, and waits for that code to be applied.")
+	}
+	s.out.aside("")
+	return r, nil
 }
 
 func (s *session) proposed(c *client.Change) (*report, error) {

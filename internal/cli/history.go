@@ -85,13 +85,13 @@ func (p *Proposals) Run(ctx context.Context, console Console) error {
 		if err != nil {
 			return nil, err
 		}
-		table(s.out, "ID\tPROPOSED\tBY\tSTEPS\tREASON", "No proposal waits for approval.", list.Items, proposalRow)
+		table(s.out, "ID\tWAITS FOR\tPROPOSED\tBY\tSTEPS\tREASON", "No proposal waits for approval.", list.Items, proposalRow)
 		return list, nil
 	})
 }
 
 func (s *session) proposals(ctx context.Context) (*client.ChangeList, error) {
-	return s.api.ListChangesAll(ctx, s.org, &client.ListChangesParams{Status: []string{client.ChangeStatusProposed}})
+	return s.api.ListChangesAll(ctx, s.org, &client.ListChangesParams{Status: []string{client.ChangeStatusProposed, client.ChangeStatusAwaitingCode}})
 }
 
 func proposalRow(c client.Change) row {
@@ -106,5 +106,9 @@ func proposalRow(c client.Change) row {
 	if more := len(c.Steps) - 1; more > 0 {
 		steps += " and " + topology.Number(more) + " more"
 	}
-	return row{plain, []string{c.ID, when(c.CreatedAt), c.Author, steps, c.Reason}}
+	waitsFor := "approval"
+	if c.Status == client.ChangeStatusAwaitingCode {
+		waitsFor = "code"
+	}
+	return row{plain, []string{c.ID, waitsFor, when(c.CreatedAt), c.Author, steps, c.Reason}}
 }

@@ -65,10 +65,20 @@ func (w *Write) patch(ctx context.Context, s *session, r *report, p *Patching) e
 	}
 	s.out.diff(r.Patch.Diff)
 	r.sumUpPatch(say)
-	if len(result.Files) > 0 && !w.DryRun {
-		if err := w.confirm(ctx, s.out, r, job{question: "Edit the code of these workspaces"}); err != nil {
-			return err
+	switch {
+	case w.DryRun:
+	case r.approveAsCode != nil:
+		r.Changes = true
+		if err = w.confirm(ctx, s.out, r, job{question: "Approve this proposal as code"}); err == nil {
+			err = r.approveAsCode()
 		}
+	case len(result.Files) > 0:
+		err = w.confirm(ctx, s.out, r, job{question: "Edit the code of these workspaces"})
+	}
+	if err != nil {
+		return err
+	}
+	if len(result.Files) > 0 && !w.DryRun {
 		var files []fileswap.File
 		for _, f := range result.Files {
 			files = append(files, fileswap.File(f))
@@ -117,8 +127,10 @@ func (r *report) include(result *tfedit.Result) {
 		r.Patch.Files = append(r.Patch.Files, f.Path)
 	}
 	r.Changes = len(result.Files)+len(result.Manual) > 0
-	// Code is the answer to this one.
-	r.Warnings = slices.DeleteFunc(r.Warnings, func(w client.Warning) bool { return w.Code == plan.ManagedElsewhere || !r.Changes })
+	// Code is the answer to this one. An approver accepts the others even if the code has the steps already.
+	r.Warnings = slices.DeleteFunc(r.Warnings, func(w client.Warning) bool {
+		return w.Code == plan.ManagedElsewhere || !r.Changes && r.approveAsCode == nil
+	})
 	for _, w := range result.Warnings {
 		warning := client.Warning{ID: w.ID, Code: w.Code, Message: w.Message}
 		for _, ref := range w.Workspaces {

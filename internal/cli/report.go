@@ -11,6 +11,11 @@ import (
 
 // report is what a command that writes found and did, and with --json what it prints.
 type report struct {
+	// approved says that the steps are those of a change which awaits code.
+	approved bool
+	// approveAsCode is set if a patch of these steps is also the approval of their proposal.
+	approveAsCode func() error
+
 	Org string `json:"org"`
 	// Changes says whether there are steps, or rules that differ from the saved ones.
 	Changes bool `json:"changes"`

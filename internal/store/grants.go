@@ -100,6 +100,9 @@ func (tx *orgTx) saveGrants(ctx context.Context, ticket Ticket, by *Write, produ
 	}
 	delete(added, producer.ID)
 	changed := !producer.GrantsKnown
+	if changed && !producer.baseline[FactGrants] {
+		tx.relisted = append(tx.relisted, producer.ID)
+	}
 	for _, c := range known {
 		switch {
 		case added[c.ID] && c.Gone:
@@ -149,8 +152,8 @@ func (tx *orgTx) addGrants(ctx context.Context, batch *pgx.Batch, ticket Ticket,
 		}
 	}
 	batch.Queue(`
-		INSERT INTO grants (org, producer_id, consumer_id, change_id, rule)
-		SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[])`, tx.org, producer.ID, ids, changes, rules)
+		INSERT INTO grants (org, producer_id, consumer_id, change_id, rule, witnessed)
+		SELECT $1, $2, *, $6 FROM unnest($3::text[], $4::text[], $5::text[])`, tx.org, producer.ID, ids, changes, rules, !producer.baseline[FactGrants])
 	return nil
 }
 

@@ -28,7 +28,7 @@ func (tx *orgTx) trackIncidents(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if e.Source == topology.SourceWeir {
+		if e.ChangeID != "" {
 			continue
 		}
 		incident, err := tx.undone(ctx, e)

@@ -13,6 +13,7 @@ type NoticeKind string
 // The kinds of notice.
 const (
 	NoticeProposed       NoticeKind = "proposed"
+	NoticeAwaitingCode   NoticeKind = "awaiting_code"
 	NoticeReverted       NoticeKind = "reverted"
 	NoticeRollbackFailed NoticeKind = "rollback_failed"
 )
@@ -47,7 +48,8 @@ func (tx *orgTx) addNotices(ctx context.Context, notices ...Notice) error {
 func (l *Lease) DueNotices(ctx context.Context, limit int) ([]Notice, error) {
 	return collect(ctx, l.pool, pgx.RowToStructByName[Notice], `
 		SELECT id, org, kind, change_id, producer_name, attempts FROM notices
-		WHERE NOT EXISTS (SELECT FROM notices WHERE due_at > now()) ORDER BY kind = $2, id LIMIT $1`, limit, NoticeProposed)
+		WHERE NOT EXISTS (SELECT FROM notices WHERE due_at > now()) ORDER BY kind IN ($2, $3), id LIMIT $1`,
+		limit, NoticeProposed, NoticeAwaitingCode)
 }
 
 // DropNotices forgets notices that were delivered or given up on.

@@ -29,6 +29,8 @@ type orgTx struct {
 	published bool
 	topics    []Topic
 	events    []topology.Event
+	// relisted holds the producers whose consumer lists have become known, which takes no event.
+	relisted []string
 }
 
 func orgNotFound(org string) error {
@@ -90,6 +92,9 @@ func (tx *orgTx) record(e topology.Event) { tx.events = append(tx.events, e) }
 
 func (tx *orgTx) flush(ctx context.Context) error {
 	if err := tx.creditLateCalls(ctx); err != nil {
+		return err
+	}
+	if err := tx.followOpenChanges(ctx); err != nil {
 		return err
 	}
 	if err := tx.trackIncidents(ctx); err != nil {

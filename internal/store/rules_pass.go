@@ -28,7 +28,7 @@ type RulesMark struct {
 func (l *Lease) RulesMarks(ctx context.Context) ([]RulesMark, error) {
 	return collect(ctx, l.pool, pgx.RowToStructByName[RulesMark], `
 		SELECT name AS org, revision,
-			(SELECT coalesce(sum(seq), 0)::bigint FROM changes WHERE org = o.name AND status IN ('proposed', 'queued', 'applying')) AS open_changes
+			(SELECT coalesce(sum(seq), 0)::bigint FROM changes WHERE org = o.name AND status IN ('proposed', 'awaiting_code', 'queued', 'applying')) AS open_changes
 		FROM organizations o WHERE active AND EXISTS (SELECT FROM rule_versions WHERE org = o.name)`)
 }
 
@@ -46,7 +46,7 @@ type Precedent struct {
 
 // RulesLedger is what has been asked before, at one moment.
 type RulesLedger struct {
-	// Proposals are the open ones that rules made.
+	// Proposals are the open changes that rules made, those awaiting code too.
 	Proposals  []ledger.Change
 	Precedents map[Pair]Precedent
 }
@@ -59,7 +59,8 @@ func (s *Store) RulesLedger(ctx context.Context, org string, steps []plan.Step) 
 	}
 	ledger := RulesLedger{Precedents: map[Pair]Precedent{}}
 	err := s.snapshot(ctx, func(tx pgx.Tx) (err error) {
-		ledger.Proposals, err = loadChanges(ctx, tx, `org = $1 AND status = 'proposed' AND author->>'kind' = $2`, org, KindRule)
+		ledger.Proposals, err = loadChanges(ctx, tx, `org = $1 AND status IN ('proposed', 'awaiting_code')
+			AND (author->>'kind' = $2 OR as_code AND EXISTS (SELECT FROM steps WHERE change_id = c.id AND rule <> ''))`, org, KindRule)
 		if err != nil || len(steps) == 0 {
 			return err
 		}
@@ -73,7 +74,8 @@ func (s *Store) RulesLedger(ctx context.Context, org string, steps []plan.Step) 
 				s.status = 'pending' AND c.status <> 'rejected' AS pending, c.status = 'rejected' AS rejected
 			FROM unnest($2::text[], $3::text[]) pairs(producer_id, consumer_id)
 			JOIN steps s USING (producer_id, consumer_id) JOIN changes c ON c.id = s.change_id
-			WHERE c.org = $1 AND (c.accepted IS NOT NULL OR c.status = 'rejected' AND rule <> '' AND c.approver->>'kind' <> $4)
+			WHERE c.org = $1 AND (c.accepted IS NOT NULL OR c.as_code AND c.status <> 'rejected'
+				OR c.status = 'rejected' AND rule <> '' AND c.approver->>'kind' <> $4)
 			ORDER BY producer_id, consumer_id, c.finished_at DESC NULLS FIRST, position DESC`,
 			pgx.QueryExecModeDescribeExec, org, producers, consumers, KindRule)
 		for _, r := range rows {
@@ -118,8 +120,9 @@ func (tx *orgTx) withdraw(ctx context.Context, ids []string) error {
 		return nil
 	}
 	tag, err := tx.Exec(ctx, `
-		UPDATE changes SET status = 'rejected', approver = author, verdict = $2, finished_at = now() WHERE id = ANY($1) AND status = 'proposed'`,
-		ids, "Withdrawn: the rules no longer ask for all of this.")
+		UPDATE changes SET status = 'rejected', approver = author || jsonb_build_object('kind', $3::text), verdict = $2, finished_at = now()
+		WHERE id = ANY($1) AND status IN ('proposed', 'awaiting_code')`,
+		ids, "Withdrawn: the rules no longer ask for all of this.", KindRule)
 	if err == nil && int(tag.RowsAffected()) < len(ids) {
 		return ErrOvertaken
 	}

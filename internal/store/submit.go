@@ -33,9 +33,9 @@ func (tx *orgTx) submit(ctx context.Context, c ledger.Change) (ledger.Change, er
 	}
 	id := "chg-" + strings.ToLower(rand.Text()[:16])
 	_, err := tx.Exec(ctx, `
-		INSERT INTO changes (id, org, status, author, reason, acknowledged, undo_of, fingerprint, size, approver, accepted_risks, accepted)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, CASE WHEN $3 = 'queued' THEN nextval('tickets') END)`,
-		id, tx.org, c.Status, c.Author, c.Reason, orEmpty(c.Acknowledged), c.UndoOf, digest, len(c.Steps), c.Approver, c.AcceptedRisks)
+		INSERT INTO changes (id, org, status, author, reason, acknowledged, undo_of, fingerprint, size, approver, accepted_risks, as_code, accepted)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, CASE WHEN $3 = 'queued' THEN nextval('tickets') END)`,
+		id, tx.org, c.Status, c.Author, c.Reason, orEmpty(c.Acknowledged), c.UndoOf, digest, len(c.Steps), c.Approver, c.AcceptedRisks, c.AsCode)
 	if err != nil {
 		return ledger.Change{}, err
 	}
@@ -50,8 +50,8 @@ func (tx *orgTx) submit(ctx context.Context, c ledger.Change) (ledger.Change, er
 		return ledger.Change{}, err
 	}
 	tx.signal(TopicChange)
-	if c.Status == ledger.ChangeProposed {
-		err = tx.addNotices(ctx, Notice{Kind: NoticeProposed, ChangeID: id, ProducerName: c.Steps[0].ProducerName})
+	if c.Status.Open() {
+		err = tx.addNotices(ctx, Notice{Kind: NoticeKind(c.Status), ChangeID: id, ProducerName: c.Steps[0].ProducerName})
 	} else {
 		err = tx.store.wake(ctx, tx, QueueChanges)
 	}
@@ -92,10 +92,15 @@ func (s *Store) decide(ctx context.Context, org, id string, status ledger.Change
 		var batch pgx.Batch
 		batch.Queue(`
 			UPDATE changes SET status = $2, approver = $3, verdict = $4, acknowledged = $5, accepted_risks = $6,
+				as_code = $2 = 'awaiting_code' OR as_code AND $2 = 'rejected',
 				accepted = CASE WHEN $2 = 'queued' THEN nextval('tickets') END, finished_at = CASE WHEN $2 = 'rejected' THEN now() END
 			WHERE id = $1`, id, status, v.By, v.Reason, orEmpty(v.Acknowledged), v.AcceptedRisks)
 		for _, step := range v.Steps {
-			batch.Queue(`UPDATE steps SET planned_from = $3 WHERE change_id = $1 AND position = $2`, id, step.Position, step.PlannedFrom)
+			if status != ledger.ChangeAwaitingCode {
+				step.Before = nil
+			}
+			batch.Queue(`UPDATE steps SET planned_from = $3, before = $4, after = NULL, status = 'pending' WHERE change_id = $1 AND position = $2`,
+				id, step.Position, step.PlannedFrom, step.Before)
 		}
 		if err := tx.send(ctx, &batch); err != nil {
 			return err
@@ -104,7 +109,14 @@ func (s *Store) decide(ctx context.Context, org, id string, status ledger.Change
 		if c, err = loadChange(ctx, tx, org, id); err != nil {
 			return err
 		}
-		return s.wake(ctx, tx, QueueChanges)
+		if status != ledger.ChangeAwaitingCode {
+			return s.wake(ctx, tx, QueueChanges)
+		}
+		if err := tx.observe(ctx, &c, ledger.StepUnchanged); err != nil {
+			return err
+		}
+		c, err = loadChange(ctx, tx, org, id)
+		return err
 	})
 	return c, err
 }

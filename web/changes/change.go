@@ -25,8 +25,11 @@ type changeView struct {
 	// Obstacle is why a proposal cannot run as things stand, and Err why a decision was refused.
 	Obstacle, Err error
 
-	MayApprove, MayReject, MayUndo bool
-	Own                            bool
+	// Edit is set while the change is open.
+	Edit *codeEdit
+
+	MayApprove, MayApproveAsCode, MayReject, MayUndo bool
+	Own                                              bool
 }
 
 func (s *server) showChange(p *ui.Page) error { return s.renderChange(p, nil) }
@@ -37,10 +40,13 @@ func (s *server) renderChange(p *ui.Page, refusal error) error {
 		return err
 	}
 	v := changeView{Change: c, Back: p.ReturnTo(p.Href("/changes")), Own: c.Author.Is(p.Who.Identity), Err: review.InBoxTerms(refusal)}
+	if c.Status.Open() {
+		if err := s.completeProposal(p, &v); err != nil {
+			return err
+		}
+	}
 	if c.Status != ledger.ChangeProposed {
 		s.completeOutcome(p, &v)
-	} else if err := s.completeProposal(p, &v); err != nil {
-		return err
 	}
 	return p.RenderStatus(ui.StatusOf(refusal), changePage(p.Frame, v))
 }
@@ -52,6 +58,7 @@ func (s *server) completeProposal(p *ui.Page, v *changeView) (err error) {
 	}
 	v.Obstacle, v.Notes, v.Consent = obstacle, checked.Notes, review.ConsentTo(p, checked.Warnings)
 	v.MayApprove = obstacle == nil && s.Changes.MayApprove(p.Who, p.View, v.Change)
+	v.MayApproveAsCode, v.Edit = obstacle == nil && s.Changes.MayApproveAsCode(p.Who, p.View, v.Change), newCodeEdit(p, v.Change)
 	v.MayReject = s.Changes.MayReject(p.Who, p.View, v.Change)
 	v.preview, err = newPreview(p, v.PlanSteps())
 	return err
@@ -61,7 +68,7 @@ func (s *server) completeOutcome(p *ui.Page, v *changeView) {
 	steps := slices.Clone(v.Steps)
 	v.Outcomes = map[ledger.StepStatus]int{}
 	for i, step := range steps {
-		if v.Status == ledger.ChangeRejected {
+		if v.Status == ledger.ChangeRejected && step.Status == ledger.StepPending {
 			steps[i].Status = stepNotRun
 		} else {
 			v.Outcomes[step.Status]++
@@ -96,7 +103,7 @@ func (s *server) decide(p *ui.Page) (ledger.Change, error) {
 	switch p.Value("do") {
 	case "reject":
 		return s.Changes.Reject(p.Ctx, p.Who, p.Org, id, change.Decision{Reason: p.Text("reason")})
-	case "approve":
+	case "approve", "approve-as-code":
 		c, err := s.Changes.Get(p.Ctx, p.Who, p.Org, id)
 		if err != nil {
 			return c, err
@@ -104,7 +111,11 @@ func (s *server) decide(p *ui.Page) (ledger.Change, error) {
 		// Approve makes the same checks, and puts rights first among its refusals.
 		checked, _ := s.Changes.Preview(p.Ctx, p.Who, p.Org, c.PlanSteps())
 		given := review.ConsentTo(p, checked.Warnings)
-		return s.Changes.Approve(p.Ctx, p.Who, p.Org, id, change.Decision{Reason: given.Reason, Acknowledge: given.Acknowledged()})
+		approve := s.Changes.Approve
+		if p.Value("do") == "approve-as-code" {
+			approve = s.Changes.ApproveAsCode
+		}
+		return approve(p.Ctx, p.Who, p.Org, id, change.Decision{Reason: given.Reason, Acknowledge: given.Acknowledged()})
 	}
 	return ledger.Change{}, ui.UnknownButton()
 }

@@ -88,7 +88,7 @@ func changeTone(status ledger.ChangeStatus) string {
 	switch status {
 	case ledger.ChangeApplied:
 		return "ok"
-	case ledger.ChangeProposed, ledger.ChangeQueued, ledger.ChangeApplying:
+	case ledger.ChangeProposed, ledger.ChangeAwaitingCode, ledger.ChangeQueued, ledger.ChangeApplying:
 		return "info"
 	case ledger.ChangePartial:
 		return "warn"

@@ -40,6 +40,7 @@ var navigation = []navGroup{
 	{"Health", []navPage{
 		{label: "Overview", section: "overview"},
 		{label: "Findings", section: "findings"},
+		{label: "Migration", section: "migration"},
 	}},
 	{inboxGroup, []navPage{
 		{label: "Changes", section: "changes", also: []string{"plan", "terraform"}},

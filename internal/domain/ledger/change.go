@@ -12,21 +12,27 @@ import (
 
 // ChangeStatus is a change's fate.
 //
-//	proposed → rejected
-//	    ↓
+//	proposed → awaiting_code → applied | rejected
+//	    ↓            ↓
 //	 queued → applying → applied | partial | failed
+//
+// A proposal can also be rejected, and becomes applied if its result appears upstream.
 type ChangeStatus string
 
 // The statuses of a change.
 const (
-	ChangeProposed ChangeStatus = "proposed"
-	ChangeRejected ChangeStatus = "rejected"
-	ChangeQueued   ChangeStatus = "queued"
-	ChangeApplying ChangeStatus = "applying"
-	ChangeApplied  ChangeStatus = "applied"
-	ChangePartial  ChangeStatus = "partial"
-	ChangeFailed   ChangeStatus = "failed"
+	ChangeProposed     ChangeStatus = "proposed"
+	ChangeAwaitingCode ChangeStatus = "awaiting_code"
+	ChangeRejected     ChangeStatus = "rejected"
+	ChangeQueued       ChangeStatus = "queued"
+	ChangeApplying     ChangeStatus = "applying"
+	ChangeApplied      ChangeStatus = "applied"
+	ChangePartial      ChangeStatus = "partial"
+	ChangeFailed       ChangeStatus = "failed"
 )
+
+// Open reports whether the change can still be approved or rejected.
+func (s ChangeStatus) Open() bool { return s == ChangeProposed || s == ChangeAwaitingCode }
 
 // Running reports whether the change has been accepted and has steps to go.
 func (s ChangeStatus) Running() bool { return s == ChangeQueued || s == ChangeApplying }
@@ -60,6 +66,8 @@ type Change struct {
 	Verdict  string
 	Reason   string
 	UndoOf   string
+	// AsCode says that it was approved to be made in code, and that Weir has sent none of its steps.
+	AsCode bool
 	Consent
 	// AlsoProposed holds the later proposals of the same steps that merged into this one.
 	AlsoProposed []Request
@@ -113,7 +121,7 @@ func (c Change) PlanSteps() []plan.Step {
 
 // RequireProposed reports a change that is past being approved or rejected.
 func (c Change) RequireProposed() error {
-	if c.Status == ChangeProposed {
+	if c.Status.Open() {
 		return nil
 	}
 	return problem.New(problem.Conflict, "not_proposed", "This change is %s, and only an open proposal can be approved or rejected.", c.Status)

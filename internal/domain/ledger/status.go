@@ -9,7 +9,7 @@ import (
 
 // ChangeStatuses lists every status of a change, in the order in which lists offer them.
 func ChangeStatuses() []ChangeStatus {
-	return []ChangeStatus{ChangeProposed, ChangeQueued, ChangeApplying, ChangeApplied, ChangePartial, ChangeFailed, ChangeRejected}
+	return []ChangeStatus{ChangeProposed, ChangeAwaitingCode, ChangeQueued, ChangeApplying, ChangeApplied, ChangePartial, ChangeFailed, ChangeRejected}
 }
 
 // StepStatuses lists every status of a step, those that need attention first.

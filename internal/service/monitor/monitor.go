@@ -28,7 +28,7 @@ import (
 const scrapeTimeout = 5 * time.Second
 
 var statuses = []ledger.ChangeStatus{
-	ledger.ChangeProposed, ledger.ChangeRejected, ledger.ChangeQueued, ledger.ChangeApplying,
+	ledger.ChangeProposed, ledger.ChangeAwaitingCode, ledger.ChangeRejected, ledger.ChangeQueued, ledger.ChangeApplying,
 	ledger.ChangeApplied, ledger.ChangePartial, ledger.ChangeFailed,
 }
 

@@ -39,6 +39,9 @@ func text(n store.Notice, c ledger.Change, publicURL string, brief bool) string 
 		}
 		return fmt.Sprintf("%s proposes a change to %s:\n%sReason: %s\n<%s|Approve or reject it in Weir>",
 			quote(c.Author.Name), producer, steps(c.Steps), quote(c.Reason), link)
+	case store.NoticeAwaitingCode:
+		return fmt.Sprintf("A change to %s is approved, and must be made in the code that owns its sharing: %s\n<%s|See the edit in Weir>",
+			producer, firstStep(c.Steps), link)
 	case store.NoticeReverted:
 		return fmt.Sprintf("A change that %s made to %s was reverted outside Weir. Other code may own its sharing.\n<%s|See the change in Weir>",
 			quote(c.Author.Name), producer, link)

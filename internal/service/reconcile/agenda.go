@@ -37,7 +37,8 @@ func newAgenda(file *rules.File, steps []plan.Step, past store.RulesLedger) agen
 	}
 	unwanted := func(s ledger.Step) bool {
 		step := unasked[pairOf(s.Step)]
-		return step.Action != s.Action || step.Rule != s.Rule
+		// Code may have made some of the steps already.
+		return s.Status == ledger.StepPending && (step.Action != s.Action || step.Rule != s.Rule)
 	}
 	// A proposal is never edited, as someone may be reading it. What remains of a withdrawn one is proposed afresh.
 	wasProposed := map[store.Pair]bool{}

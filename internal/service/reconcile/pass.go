@@ -78,7 +78,11 @@ func (w *worker) prepare(ctx context.Context, view *catalog.View, admin rights.P
 	if b.automatic {
 		who := admin
 		who.Name = title + ", saved by " + admin.Name
-		c, err := w.changes.Prepare(ctx, who, view, change.Request{Steps: b.steps, Reason: b.reason()})
+		prepare := w.changes.Prepare
+		if producer, ok := view.Find(b.producer); ok && view.Managed(producer) {
+			prepare = w.changes.PrepareAsCode
+		}
+		c, err := prepare(ctx, who, view, change.Request{Steps: b.steps, Reason: b.reason()})
 		switch code := problem.Code(err); {
 		case code == "":
 			return c, err

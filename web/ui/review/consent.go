@@ -102,9 +102,9 @@ func AcknowledgedTitles(acknowledged []string) []string {
 	var titles []string
 	for _, code := range plan.Codes() {
 		if n := tally[code]; n == 1 {
-			titles = append(titles, warningTitle(code))
+			titles = append(titles, WarningTitle(code))
 		} else if n > 1 {
-			titles = append(titles, warningTitle(code)+" ("+ui.Number(n)+" times)")
+			titles = append(titles, WarningTitle(code)+" ("+ui.Number(n)+" times)")
 		}
 	}
 	return titles

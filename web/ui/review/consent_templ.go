@@ -156,7 +156,7 @@ func WarningBoxes(boxes []WarningBox, tick bool) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var6 string
-					templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(warningTitle(box.Warnings[0].Code)).Resolve(ctx)
+					templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(WarningTitle(box.Warnings[0].Code)).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/review/consent.templ`, Line: 35, Col: 71}
 					}
@@ -228,7 +228,7 @@ func warningText(box WarningBox) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var9 string
-		templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(warningTitle(box.Warnings[0].Code))
+		templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(WarningTitle(box.Warnings[0].Code))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/review/consent.templ`, Line: 50, Col: 60}
 		}
@@ -285,7 +285,8 @@ func warningText(box WarningBox) templ.Component {
 	})
 }
 
-func warningTitle(code string) string {
+// WarningTitle says in a few words what a warning of this code means.
+func WarningTitle(code string) string {
 	switch code {
 	case plan.ReadSeen:
 		return "A known reader loses access"
