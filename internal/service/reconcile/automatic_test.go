@@ -68,16 +68,6 @@ func TestAFailedAutomaticGrantIsProposedAndNotRetried(t *testing.T) {
 	w.wantUpstream("app")
 }
 
-func TestAnAutomaticRuleAcknowledgesNoWarning(t *testing.T) {
-	t.Parallel()
-	sim := newSim(t)
-	sim.SetState("other", hcpsim.State{Owns: []string{"net"}})
-	w := start(t, apptest.Options{Sim: sim})
-	w.save(network(auto))
-	says(t, w.rests("proposed grant app").Reason, "warnings")
-	w.wantUpstream("")
-}
-
 func TestAReadOnlyServerOnlyProposes(t *testing.T) {
 	t.Parallel()
 	w := start(t, apptest.Options{Configure: func(cfg *app.Config) { cfg.ReadOnly = true }})

@@ -70,14 +70,14 @@ func TestAProposalThatNoRuleWantsIsWithdrawn(t *testing.T) {
 	w.wantUpstream("")
 }
 
-func TestAProposalThatCameTrueIsWithdrawn(t *testing.T) {
+func TestAProposalThatCameTrueIsClosed(t *testing.T) {
 	t.Parallel()
 	w := start(t, apptest.Options{})
 	w.save(network())
 	w.await("proposed grant app")
 	w.Sim.Grant("net", "app")
 	w.refresh("net")
-	w.rests("withdrawn grant app")
+	w.rests("applied grant app")
 }
 
 func TestRemovalIsOnlyProposedAndOnlyOfARulesOwnGrants(t *testing.T) {
