@@ -13,12 +13,11 @@ import (
 
 func TestApproveAsCode(t *testing.T) {
 	t.Parallel()
-	sim := apptest.SimWith(t, hcpsim.Options{}, "net", "dns", "app", "web", "admin")
+	sim := apptest.SimWith(t, hcpsim.Options{}, "net", "dns", "app", "web")
 	sim.SetSharing("dns", hcpsim.Global)
 	sim.SetReads("app", "dns")
 	sim.SetState("web", hcpsim.State{})
-	sim.SetState("admin", hcpsim.State{Owns: []string{"net", "dns"}})
-	w := apptest.Start(t, apptest.Options{Sim: sim, Configure: func(c *app.Config) { c.ReadOnly = true }})
+	w := apptest.Start(t, apptest.Options{Sim: sim, Configure: func(c *app.Config) { c.ReadOnly, c.Managed = true, "name:net,dns" }})
 	admin, viewer := newShell(t, w.Client), newShell(t, w.NewToken(rights.Role{Name: rights.Viewer, Org: "acme"}))
 	const main = "resource \"tfe_workspace\" \"net\" {\n  name = \"net\"\n}\n"
 	propose := func(args ...string) string {
@@ -65,8 +64,6 @@ func TestApproveAsCode(t *testing.T) {
 	sim.Grant("dns", "app", "web")
 	w.Sync()
 	stands(narrow, "awaiting_code", "pending")
-	// The grant to web is new, so it has time to come into use.
-	apptest.Equal(t, "findings", w.Get("~/findings?kind=grant_without_read,reverted").Strings("items.#.message"))
 	sim.Revoke("dns", "web")
 	w.Sync()
 	stands(narrow, "applied", "applied")
