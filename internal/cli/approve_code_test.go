@@ -64,6 +64,8 @@ func TestApproveAsCode(t *testing.T) {
 	sim.Grant("dns", "app", "web")
 	w.Sync()
 	stands(narrow, "awaiting_code", "pending")
+	// The grant to web is new, so it has time to come into use.
+	apptest.Equal(t, "findings", w.Get("~/findings?kind=grant_without_read,reverted").Strings("items.#.message"))
 	sim.Revoke("dns", "web")
 	w.Sync()
 	stands(narrow, "applied", "applied")

@@ -93,7 +93,7 @@ func loadFacts(ctx context.Context, tx pgx.Tx, org string, workspaces []*topolog
 		s topology.Scan
 	)
 	return errors.Join(
-		each("grants", "producer_id", columns{{"consumer_id", &g.ConsumerID}, {"first_seen", &g.FirstSeen}, {"change_id", &g.ChangeID}, {"rule", &g.Rule}},
+		each("grants", "producer_id", columns{{"consumer_id", &g.ConsumerID}, {"first_seen", &g.FirstSeen}, {"change_id", &g.ChangeID}, {"rule", &g.Rule}, {"witnessed", &g.Witnessed}},
 			func(w *topology.Workspace) { w.Grants = append(w.Grants, g) }),
 		each("triggers", "consumer_id", columns{{"producer_id", &t.ProducerID}, {"first_seen", &t.FirstSeen}},
 			func(w *topology.Workspace) { w.Triggers = append(w.Triggers, t) }),

@@ -7,7 +7,7 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// grace is how long a grant made here has to come into use.
+// grace is how long a new grant, made here or outside, has to come into use.
 const grace = 7 * 24 * time.Hour
 
 func (s *survey) grantsWithoutRead() {
@@ -26,7 +26,7 @@ func (s *survey) grantsWithoutRead() {
 func (s *survey) noReadSeen(grant *topology.Edge) bool {
 	consumer := grant.Consumer
 	if grant.Matched || consumer.Inspected.ID == "" || !consumer.ReadsComplete() ||
-		grant.Grant.ChangeID != "" && s.now.Sub(grant.FirstSeen) < grace {
+		(grant.Grant.ChangeID != "" || grant.Grant.Witnessed) && s.now.Sub(grant.FirstSeen) < grace {
 		return false
 	}
 	return s.g.PossibleRead(grant.Producer, consumer) == nil

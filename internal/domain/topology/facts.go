@@ -13,6 +13,8 @@ type Grant struct {
 	// ChangeID is the change that made it and Rule the rule behind that; both are empty for a grant made outside.
 	ChangeID string
 	Rule     string
+	// Witnessed says that Weir saw it being added. One that the first sync found may be of any age.
+	Witnessed bool
 }
 
 // Trigger is one source of a consumer's runs.
