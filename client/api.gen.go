@@ -160,6 +160,13 @@ const (
 	ReaderViaProject = "project"
 )
 
+// The values of ReviewItemVia.
+const (
+	ReviewItemViaGlobal  = "global"
+	ReviewItemViaGrant   = "grant"
+	ReviewItemViaProject = "project"
+)
+
 // The values of RoleName.
 const (
 	RoleNameAdmin    = "admin"
@@ -248,14 +255,29 @@ type Answer struct {
 	// Allowed Null if unknown.
 	Allowed *bool `json:"allowed"`
 
+	// At Only with the parameter at: the moment that was answered for.
+	At time.Time `json:"at,omitzero"`
+
 	// CheckedAt When the oldest of the producer's facts behind the answer was read.
-	CheckedAt   *time.Time `json:"checked_at"`
-	Consumer    Ref        `json:"consumer"`
-	Explanation string     `json:"explanation"`
-	Producer    Ref        `json:"producer"`
+	CheckedAt *time.Time `json:"checked_at"`
+	Consumer  Ref        `json:"consumer"`
+
+	// ExpiresAt If a grant that ends allows it: when.
+	ExpiresAt   time.Time `json:"expires_at,omitzero"`
+	Explanation string    `json:"explanation"`
+
+	// Notes The limits of the answer, as sentences.
+	Notes    []string `json:"notes"`
+	Producer Ref      `json:"producer"`
 
 	// ReadSeen Null if neither the consumer's state nor its code was fully inspected.
-	ReadSeen *bool      `json:"read_seen"`
+	ReadSeen *bool `json:"read_seen"`
+
+	// RecordedSince Only with the parameter at: the earliest moment that Weir can answer for.
+	RecordedSince time.Time `json:"recorded_since,omitzero"`
+
+	// TeamsURL The upstream page on the teams that can read the state too.
+	TeamsURL string     `json:"teams_url"`
 	Via      *AnswerVia `json:"via"`
 }
 
@@ -335,14 +357,17 @@ type Change struct {
 	Approver *string `json:"approver"`
 
 	// AsCode It was approved to be made in code, so Weir wrote nothing upstream.
-	AsCode     bool         `json:"as_code"`
-	Author     string       `json:"author"`
-	CreatedAt  time.Time    `json:"created_at"`
-	FinishedAt *time.Time   `json:"finished_at"`
-	ID         string       `json:"id"`
-	Reason     string       `json:"reason"`
-	Status     ChangeStatus `json:"status"`
-	Steps      []ChangeStep `json:"steps"`
+	AsCode     bool       `json:"as_code"`
+	Author     string     `json:"author"`
+	CreatedAt  time.Time  `json:"created_at"`
+	FinishedAt *time.Time `json:"finished_at"`
+	ID         string     `json:"id"`
+
+	// Notes Only in the reply to a submission: the notes of its plan.
+	Notes  []string     `json:"notes,omitzero"`
+	Reason string       `json:"reason"`
+	Status ChangeStatus `json:"status"`
+	Steps  []ChangeStep `json:"steps"`
 
 	// UndoOf The change that this one undoes.
 	UndoOf *string `json:"undo_of"`
@@ -398,6 +423,9 @@ type ChangeStep struct {
 	// Consumers On set_sharing: the whole list. Left out or null, the list stays; [] removes every consumer.
 	Consumers []string `json:"consumers,omitzero"`
 	Error     *string  `json:"error"`
+
+	// ExpiresAt On a grant: when Weir is to revoke it. Left out, the grant does not end, even if it had an end before.
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
 
 	// Producer An id in replies; a name or an id in requests.
 	Producer     string `json:"producer"`
@@ -461,10 +489,13 @@ type Edge struct {
 	Consumer Ref    `json:"consumer"`
 
 	// Disagreement On a read that only one of code and state shows, though both are known: which says what.
-	Disagreement string    `json:"disagreement,omitzero"`
-	FirstSeen    time.Time `json:"first_seen"`
-	Kind         EdgeKind  `json:"kind"`
-	Producer     Ref       `json:"producer"`
+	Disagreement string `json:"disagreement,omitzero"`
+
+	// ExpiresAt On a grant that ends: when.
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	FirstSeen time.Time `json:"first_seen"`
+	Kind      EdgeKind  `json:"kind"`
+	Producer  Ref       `json:"producer"`
 
 	// Rule On a grant made by a rule: its name.
 	Rule string `json:"rule,omitzero"`
@@ -484,6 +515,9 @@ type EdgeSources = string
 
 // EdgeList defines model for EdgeList.
 type EdgeList struct {
+	// At Only with the parameter at: the moment that was answered for.
+	At time.Time `json:"at,omitzero"`
+
 	// Complete False if the answer may lack something. An empty answer then proves nothing.
 	Complete bool   `json:"complete"`
 	Items    []Edge `json:"items"`
@@ -493,6 +527,9 @@ type EdgeList struct {
 
 	// Notes The limits of the answer, as sentences.
 	Notes []string `json:"notes"`
+
+	// RecordedSince Only with the parameter at: the earliest moment that Weir can answer for.
+	RecordedSince time.Time `json:"recorded_since,omitzero"`
 
 	// Total The number of items in all pages.
 	Total int `json:"total"`
@@ -739,6 +776,15 @@ type LikelySource struct {
 	Workspace Ref `json:"workspace"`
 }
 
+// Mark defines model for Mark.
+type Mark struct {
+	// Consumer Left out, the mark is on the producer's global or project sharing.
+	Consumer string `json:"consumer,omitzero"`
+
+	// Producer A name or an id.
+	Producer string `json:"producer"`
+}
+
 // Me defines model for Me.
 type Me struct {
 	// Email Only if the identity provider verified it.
@@ -916,8 +962,10 @@ type Owner struct {
 
 // Peer defines model for Peer.
 type Peer struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
+	// ExpiresAt On a grant that ends: when.
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
 
 	// Via What allows the read.
 	Via       PeerVia `json:"via"`
@@ -929,6 +977,9 @@ type PeerVia = string
 
 // PeerList defines model for PeerList.
 type PeerList struct {
+	// At Only with the parameter at: the moment that was answered for.
+	At time.Time `json:"at,omitzero"`
+
 	// FullyVisible False if there may be workspaces that Weir's token cannot see.
 	FullyVisible bool `json:"fully_visible"`
 
@@ -941,6 +992,15 @@ type PeerList struct {
 
 	// NextCursor Null on the last page.
 	NextCursor *string `json:"next_cursor"`
+
+	// Notes The limits of the answer, as sentences.
+	Notes []string `json:"notes"`
+
+	// RecordedSince Only with the parameter at: the earliest moment that Weir can answer for.
+	RecordedSince time.Time `json:"recorded_since,omitzero"`
+
+	// TeamsURL The upstream page on the teams that can read the state too.
+	TeamsURL string `json:"teams_url"`
 
 	// Total The number of items in all pages.
 	Total int `json:"total"`
@@ -1136,6 +1196,74 @@ type Ref struct {
 	Organization string `json:"organization,omitzero"`
 }
 
+// ReviewItem defines model for ReviewItem.
+type ReviewItem struct {
+	AgeDays int `json:"age_days"`
+
+	// Consumer Null for global or project sharing.
+	Consumer  *Ref       `json:"consumer"`
+	Evidence  string     `json:"evidence"`
+	ExpiresAt *time.Time `json:"expires_at"`
+
+	// Kept The latest decision to keep it. Null if it has never been reviewed.
+	Kept *Event `json:"kept"`
+
+	// Origin The event that began it, with its author, approver and reason. Null if it is older than Weir's history.
+	Origin   *Event `json:"origin"`
+	Producer Ref    `json:"producer"`
+
+	// ReadSeen Null if unknown.
+	ReadSeen *bool `json:"read_seen"`
+
+	// Rule On a grant made by a rule: its name.
+	Rule string `json:"rule,omitzero"`
+
+	// Since When it began. Without an origin, it began at some time before this.
+	Since time.Time     `json:"since"`
+	Via   ReviewItemVia `json:"via"`
+}
+
+// ReviewItemVia defines model for ReviewItem.Via.
+type ReviewItemVia = string
+
+// ReviewList defines model for ReviewList.
+type ReviewList struct {
+	Items []ReviewItem `json:"items"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+
+	// Notes The limits of the review, as sentences.
+	Notes []string `json:"notes"`
+
+	// TeamsURL The upstream page on the teams that can read state too.
+	TeamsURL string `json:"teams_url"`
+
+	// Total The number of items in all pages.
+	Total int `json:"total"`
+}
+
+// ReviewRequest defines model for ReviewRequest.
+type ReviewRequest struct {
+	// Keep Each is recorded as an event. The caller must be an editor of its producer.
+	Keep []Mark `json:"keep,omitzero"`
+
+	// Reason Goes with the keeps.
+	Reason string `json:"reason,omitzero"`
+
+	// Revoke These make up the plan. Broad sharing is narrowed to the known readers.
+	Revoke []Mark `json:"revoke,omitzero"`
+}
+
+// ReviewResult defines model for ReviewResult.
+type ReviewResult struct {
+	// Kept How many keeps were recorded.
+	Kept int `json:"kept"`
+
+	// Plan Submit its steps as a change to revoke them.
+	Plan Plan `json:"plan"`
+}
+
 // Role defines model for Role.
 type Role struct {
 	// Org An organization's name, or * for all.
@@ -1267,6 +1395,9 @@ type Step struct {
 
 	// Consumers On set_sharing: the whole list. Left out or null, the list stays; [] removes every consumer.
 	Consumers []string `json:"consumers,omitzero"`
+
+	// ExpiresAt On a grant: when Weir is to revoke it. Left out, the grant does not end, even if it had an end before.
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
 
 	// Producer An id in replies; a name or an id in requests.
 	Producer string `json:"producer"`
@@ -1805,11 +1936,13 @@ type ListEdgesParams struct {
 	Limit int `url:"limit,omitempty"`
 	// The next_cursor of the page before.
 	Cursor string `url:"cursor,omitempty"`
+	// Answer for this moment: RFC 3339, or a date, for the end of that day in UTC. Before recorded_since the reply is 422 before_records.
+	At     string `url:"at,omitempty"`
 	Format string `url:"format,omitempty"`
 }
 
 // ListEdges calls GET /orgs/{org}/edges: list the edges with either end selected.
-// Broad sharing makes no edges. The CSV holds every edge, not one page, and one row for each broadly shared producer.
+// Broad sharing makes no edges. The CSV holds every edge, not one page, and one row for each broadly shared producer. With at, kind must be grant, and the selector picks workspaces as they were then.
 func (c *Client) ListEdges(ctx context.Context, org string, params *ListEdgesParams) (*EdgeList, error) {
 	return fetch[EdgeList](ctx, c, call{"GET", "/orgs/{org}/edges", []string{org}, params, nil})
 }
@@ -2037,6 +2170,51 @@ func (c *Client) ListProjectsAll(ctx context.Context, org string, params *ListPr
 	})
 }
 
+// ListReviewParams holds what is optional in GET /orgs/{org}/review. It may be nil.
+type ListReviewParams struct {
+	// A selector, such as 'project:payments tag:env=prod'. Empty selects every workspace.
+	Select string `url:"select,omitempty"`
+	// The most items in one page.
+	Limit int `url:"limit,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `url:"cursor,omitempty"`
+	// Leave out what was kept at or after this time: RFC 3339, or a date, for the start of that day in UTC.
+	NotReviewedSince string `url:"not_reviewed_since,omitempty"`
+	// The CSV holds every item, not one page.
+	Format string `url:"format,omitempty"`
+}
+
+// ListReview calls GET /orgs/{org}/review: list each grant and broad share of the selected producers, for an audit.
+func (c *Client) ListReview(ctx context.Context, org string, params *ListReviewParams) (*ReviewList, error) {
+	return fetch[ReviewList](ctx, c, call{"GET", "/orgs/{org}/review", []string{org}, params, nil})
+}
+
+// ListReviewAll is [Client.ListReview] with the items of every page.
+func (c *Client) ListReviewAll(ctx context.Context, org string, params *ListReviewParams) (*ReviewList, error) {
+	p := orZero(params)
+	return allPages(&p.Limit, &p.Cursor, func() (*ReviewList, error) { return c.ListReview(ctx, org, &p) }, func(all, page *ReviewList) *string {
+		if all != page {
+			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		}
+		return page.NextCursor
+	})
+}
+
+// ListReviewText calls GET /orgs/{org}/review for text: list each grant and broad share of the selected producers, for an audit. Format must name a text format.
+func (c *Client) ListReviewText(ctx context.Context, org string, params *ListReviewParams) (*Text, error) {
+	return c.text(ctx, call{"GET", "/orgs/{org}/review", []string{org}, params, nil})
+}
+
+// MarkReviewParams holds what is optional in POST /orgs/{org}/review. It may be nil.
+type MarkReviewParams struct {
+}
+
+// MarkReview calls POST /orgs/{org}/review: record what to keep, and plan what to revoke.
+// Writes nothing upstream. If one mark is refused, none is recorded.
+func (c *Client) MarkReview(ctx context.Context, org string, body ReviewRequest, params *MarkReviewParams) (*ReviewResult, error) {
+	return fetch[ReviewResult](ctx, c, call{"POST", "/orgs/{org}/review", []string{org}, params, body})
+}
+
 // GetRulesParams holds what is optional in GET /orgs/{org}/rules. It may be nil.
 type GetRulesParams struct {
 }
@@ -2229,6 +2407,8 @@ type ListConsumersParams struct {
 	Limit int `url:"limit,omitempty"`
 	// The next_cursor of the page before.
 	Cursor string `url:"cursor,omitempty"`
+	// Answer for this moment: RFC 3339, or a date, for the end of that day in UTC. Before recorded_since the reply is 422 before_records.
+	At string `url:"at,omitempty"`
 }
 
 // ListConsumers calls GET /orgs/{org}/workspaces/{ws}/consumers: list who may read a workspace.
@@ -2267,6 +2447,8 @@ func (c *Client) Revoke(ctx context.Context, org string, ws string, consumer str
 
 // CheckAccessParams holds what is optional in GET /orgs/{org}/workspaces/{ws}/consumers/{consumer}. It may be nil.
 type CheckAccessParams struct {
+	// Answer for this moment: RFC 3339, or a date, for the end of that day in UTC. Before recorded_since the reply is 422 before_records.
+	At string `url:"at,omitempty"`
 }
 
 // CheckAccess calls GET /orgs/{org}/workspaces/{ws}/consumers/{consumer}: ask whether a consumer may read a producer, and whether it does.
@@ -2281,8 +2463,10 @@ type GrantParams struct {
 	// Why, for history. A proposal needs one.
 	Reason string `url:"reason,omitempty"`
 	// Ask an editor of the producer to approve, instead of applying.
-	Propose bool        `url:"propose,omitempty"`
-	Body    *Submission `url:"-"`
+	Propose bool `url:"propose,omitempty"`
+	// When Weir is to revoke it: RFC 3339, or a date, for the end of that day in UTC. Left out, the grant does not end.
+	ExpiresAt string      `url:"expires_at,omitempty"`
+	Body      *Submission `url:"-"`
 }
 
 // Grant calls PUT /orgs/{org}/workspaces/{ws}/consumers/{consumer}: let a consumer read a producer.
@@ -2349,6 +2533,8 @@ type ListProducersParams struct {
 	Limit int `url:"limit,omitempty"`
 	// The next_cursor of the page before.
 	Cursor string `url:"cursor,omitempty"`
+	// Answer for this moment: RFC 3339, or a date, for the end of that day in UTC. Before recorded_since the reply is 422 before_records.
+	At string `url:"at,omitempty"`
 }
 
 // ListProducers calls GET /orgs/{org}/workspaces/{ws}/producers: list what a workspace may read.

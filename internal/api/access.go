@@ -9,11 +9,13 @@ import (
 
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
 )
 
 type peerJSON struct {
 	Subject
-	Via topology.Via `json:"via" enum:"grant,project,global" doc:"What allows the read."`
+	Via       topology.Via `json:"via" enum:"grant,project,global" doc:"What allows the read."`
+	ExpiresAt *time.Time   `json:"expires_at,omitempty" doc:"On a grant that ends: when."`
 }
 
 type peerListJSON struct {
@@ -21,6 +23,7 @@ type peerListJSON struct {
 	GrantsKnown   bool `json:"grants_known" doc:"False if the list may lack something, as a consumer list that it rests on could not be read."`
 	GrantsUnknown int  `json:"grants_unknown" doc:"The number of such consumer lists."`
 	FullyVisible  bool `json:"fully_visible" doc:"False if there may be workspaces that Weir's token cannot see."`
+	AccessLimits
 }
 
 type readerJSON struct {
@@ -51,11 +54,24 @@ type answerJSON struct {
 	ReadSeen    *bool         `json:"read_seen" doc:"Null if neither the consumer's state nor its code was fully inspected."`
 	CheckedAt   *time.Time    `json:"checked_at" doc:"When the oldest of the producer's facts behind the answer was read."`
 	Explanation string        `json:"explanation"`
+	ExpiresAt   *time.Time    `json:"expires_at,omitempty" doc:"If a grant that ends allows it: when."`
+	AccessLimits
 }
 
 type workspaceListInput struct {
 	WorkspaceParams
 	PageParams
+}
+
+type peersInput struct {
+	WorkspaceParams
+	PageParams
+	AtParams
+}
+
+type checkInput struct {
+	PairParams
+	AtParams
 }
 
 type outputInput struct {
@@ -84,38 +100,41 @@ func (s *server) accessRoutes() {
 	}, s.checkAccess)
 }
 
-func (s *server) listConsumers(ctx context.Context, in *workspaceListInput) (*reply[peerListJSON], error) {
-	view, producer, err := s.openWorkspace(ctx, in.WorkspaceParams)
+func (s *server) listConsumers(ctx context.Context, in *peersInput) (*reply[peerListJSON], error) {
+	view, producer, err := s.openWorkspaceAt(ctx, in.WorkspaceParams, in.AtParams)
 	if err != nil {
 		return nil, err
 	}
-	unknown := 0
-	if !producer.GrantsKnown {
-		unknown = 1
-	}
-	return peerList(view.Graph, view.Consumers(producer), unknown, in.PageParams)
+	list, err := listOf(view.Consumers(producer), in.PageParams, peerKey, func(p topology.Peer) peerJSON {
+		return peerJSON{newSubject(p.Workspace), p.Via, grantEnd(view.Graph, producer, p.Workspace)}
+	})
+	return peerList(view, list, view.ConsumerListsUnknown(producer), producer.Name), err
 }
 
-func (s *server) listProducers(ctx context.Context, in *workspaceListInput) (*reply[peerListJSON], error) {
-	view, consumer, err := s.openWorkspace(ctx, in.WorkspaceParams)
+func (s *server) listProducers(ctx context.Context, in *peersInput) (*reply[peerListJSON], error) {
+	view, consumer, err := s.openWorkspaceAt(ctx, in.WorkspaceParams, in.AtParams)
 	if err != nil {
 		return nil, err
 	}
-	unknown := 0
-	for _, w := range view.Workspaces() {
-		if !w.GrantsKnown && w != consumer {
-			unknown++
-		}
-	}
-	return peerList(view.Graph, view.Producers(consumer), unknown, in.PageParams)
+	list, err := listOf(view.Producers(consumer), in.PageParams, peerKey, func(p topology.Peer) peerJSON {
+		return peerJSON{newSubject(p.Workspace), p.Via, grantEnd(view.Graph, p.Workspace, consumer)}
+	})
+	return peerList(view, list, view.ProducerListsUnknown(consumer), ""), err
 }
 
-func peerList(g *topology.Graph, peers []topology.Peer, unknown int, page PageParams) (*reply[peerListJSON], error) {
-	key := func(p topology.Peer) string { return p.Workspace.ID }
-	list, err := listOf(peers, page, key, func(p topology.Peer) peerJSON { return peerJSON{newSubject(p.Workspace), p.Via} })
+func peerKey(p topology.Peer) string { return p.Workspace.ID }
+
+func peerList(v *catalog.View, list List[peerJSON], unknown int, producer string) *reply[peerListJSON] {
 	return &reply[peerListJSON]{peerListJSON{
-		List: list, GrantsKnown: unknown == 0, GrantsUnknown: unknown, FullyVisible: g.Org.FullyVisible,
-	}}, err
+		List: list, GrantsKnown: unknown == 0, GrantsUnknown: unknown, FullyVisible: v.Org.FullyVisible, AccessLimits: newAccessLimits(v, producer),
+	}}
+}
+
+func grantEnd(g *topology.Graph, producer, consumer *topology.Workspace) *time.Time {
+	if grant := g.Edge(topology.KindGrant, producer, consumer); grant != nil {
+		return optionalTime(grant.Grant.ExpiresAt)
+	}
+	return nil
 }
 
 func (s *server) listReaders(ctx context.Context, in *outputInput) (*reply[readerListJSON], error) {
@@ -142,8 +161,8 @@ func (s *server) listReaders(ctx context.Context, in *outputInput) (*reply[reade
 	return &reply[readerListJSON]{readerListJSON{list, newCoverage(view.Coverage(), notes)}}, err
 }
 
-func (s *server) checkAccess(ctx context.Context, in *PairParams) (*reply[answerJSON], error) {
-	view, producer, err := s.openWorkspace(ctx, WorkspaceParams{in.OrgParams, in.Producer})
+func (s *server) checkAccess(ctx context.Context, in *checkInput) (*reply[answerJSON], error) {
+	view, producer, err := s.openWorkspaceAt(ctx, WorkspaceParams{in.OrgParams, in.Producer}, in.AtParams, in.Consumer)
 	if err != nil {
 		return nil, err
 	}
@@ -155,5 +174,6 @@ func (s *server) checkAccess(ctx context.Context, in *PairParams) (*reply[answer
 	return &reply[answerJSON]{answerJSON{
 		Producer: refOf(producer), Consumer: refOf(consumer), Allowed: answer.Allowed, Via: orNull(answer.Via),
 		ReadSeen: answer.ReadSeen, CheckedAt: optionalTime(answer.CheckedAt), Explanation: answer.Explanation,
+		ExpiresAt: grantEnd(view.Graph, producer, consumer), AccessLimits: newAccessLimits(view, producer.Name),
 	}}, err
 }

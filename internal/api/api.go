@@ -59,6 +59,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.workspaceRoutes()
 	s.graphRoutes()
 	s.accessRoutes()
+	s.reviewRoutes()
 	s.dependencyRoutes()
 	s.scanRoutes()
 	s.findingRoutes()

@@ -22,6 +22,7 @@ type changeJSON struct {
 	AsCode       bool                `json:"as_code" doc:"It was approved to be made in code, so Weir wrote nothing upstream."`
 	CreatedAt    time.Time           `json:"created_at"`
 	FinishedAt   *time.Time          `json:"finished_at"`
+	Notes        []string            `json:"notes,omitempty" doc:"Only in the reply to a submission: the notes of its plan."`
 }
 
 type alsoProposedJSON struct {
@@ -62,7 +63,7 @@ func newChange(c ledger.Change) changeJSON {
 	j := changeJSON{
 		ID: c.ID, Status: c.Status, Steps: convert(c.Steps, newChangeStep), Author: c.Author.Name, Reason: c.Reason,
 		Verdict: orNull(c.Verdict), Acknowledged: orEmpty(c.Acknowledged), UndoOf: orNull(c.UndoOf), AsCode: c.AsCode,
-		CreatedAt: c.CreatedAt.UTC(), FinishedAt: optionalTime(c.FinishedAt),
+		CreatedAt: c.CreatedAt.UTC(), FinishedAt: optionalTime(c.FinishedAt), Notes: c.Notes,
 		AlsoProposed: convert(c.AlsoProposed, func(r ledger.Request) alsoProposedJSON {
 			return alsoProposedJSON{Author: r.Author.Name, Reason: r.Reason, CreatedAt: r.At.UTC()}
 		}),

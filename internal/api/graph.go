@@ -22,10 +22,12 @@ type edgeJSON struct {
 	Disagreement string                `json:"disagreement,omitempty" doc:"On a read that only one of code and state shows, though both are known: which says what."`
 	ChangeID     string                `json:"change_id,omitempty" doc:"On a grant made through Weir: the change that made it."`
 	Rule         string                `json:"rule,omitempty" doc:"On a grant made by a rule: its name."`
+	ExpiresAt    *time.Time            `json:"expires_at,omitempty" doc:"On a grant that ends: when."`
 }
 
 type edgeListJSON struct {
 	List[edgeJSON]
+	Moment
 	Coverage
 }
 
@@ -40,6 +42,7 @@ type edgesInput struct {
 	SelectParams
 	KindParams
 	PageParams
+	AtParams
 	Format string `query:"format" enum:"json,csv" default:"json"`
 }
 
@@ -55,7 +58,8 @@ func (s *server) graphRoutes() {
 	register(s, huma.Operation{
 		OperationID: "list-edges", Method: http.MethodGet, Path: orgPath + "/edges", Tags: tags,
 		Summary: "List the edges with either end selected", Responses: formats[edgeListJSON](s, mediaCSV),
-		Description: "Broad sharing makes no edges. The CSV holds every edge, not one page, and one row for each broadly shared producer.",
+		Description: "Broad sharing makes no edges. The CSV holds every edge, not one page, and one row for each broadly shared producer. " +
+			"With at, kind must be grant, and the selector picks workspaces as they were then.",
 	}, s.listEdges)
 	register(s, huma.Operation{
 		OperationID: "get-graph", Method: http.MethodGet, Path: orgPath + "/graph", Tags: tags,
@@ -65,7 +69,7 @@ func (s *server) graphRoutes() {
 }
 
 func (s *server) listEdges(ctx context.Context, in *edgesInput) (*formatted, error) {
-	sel, err := s.openSelection(ctx, in.Org, in.Select, in.Kind)
+	sel, err := s.openSelectionAt(ctx, in.Org, in.Select, in.Kind, in.AtParams)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +77,11 @@ func (s *server) listEdges(ctx context.Context, in *edgesInput) (*formatted, err
 		return exportGraph(in.Format, sel)
 	}
 	list, err := listOf(sel.EdgesTouching(sel.picked, sel.kinds), in.PageParams, edgeKey, newEdge)
-	return &formatted{Body: edgeListJSON{list, readCoverage(sel.Graph)}}, err
+	coverage := readCoverage(sel.Graph)
+	if sel.Past != nil {
+		coverage = pastCoverage(sel.View)
+	}
+	return &formatted{Body: edgeListJSON{list, newMoment(sel.View), coverage}}, err
 }
 
 func (s *server) getGraph(ctx context.Context, in *graphInput) (*formatted, error) {
@@ -112,7 +120,7 @@ func newEdge(e *topology.Edge) edgeJSON {
 			j.StateSerial = &e.Consumer.Inspected.Serial
 		}
 	case topology.KindGrant:
-		j.ChangeID, j.Rule = e.Grant.ChangeID, e.Grant.Rule
+		j.ChangeID, j.Rule, j.ExpiresAt = e.Grant.ChangeID, e.Grant.Rule, optionalTime(e.Grant.ExpiresAt)
 	}
 	return j
 }

@@ -50,3 +50,30 @@ func (s *server) openWorkspaceAt(ctx context.Context, in WorkspaceParams, at AtP
 	w, err := view.Workspace(in.Workspace)
 	return view, w, err
 }
+
+// openSelectionAt is openSelection at a moment, or now for none.
+func (s *server) openSelectionAt(ctx context.Context, org, query string, kindList []string, at AtParams) (selection, error) {
+	if at.At == "" {
+		return s.openSelection(ctx, org, query, kindList)
+	}
+	sel, err := s.openSelection(ctx, org, "", kindList)
+	if err != nil {
+		return sel, err
+	}
+	if sel.kinds.Has(topology.KindRead) || sel.kinds.Has(topology.KindTrigger) {
+		return sel, invalidRequest("Weir keeps the past of grants, and not of reads or run triggers. Add kind=grant, or leave out at.")
+	}
+	if sel.View, err = s.Catalog.At(ctx, sel.View, at.At); err == nil {
+		sel.picked, err = sel.Select(query, sel.kinds)
+	}
+	return sel, err
+}
+
+// pastCoverage is that of a list of past grants, which rests on consumer lists and not on reads.
+func pastCoverage(v *catalog.View) Coverage {
+	unknown, notes := v.Exposure(v.Workspaces()).GrantsUnknown, v.AccessNotes()
+	if unknown > 0 {
+		notes = append(notes, "This leaves out "+topology.Count(unknown, "consumer list")+" that Weir had not fetched.")
+	}
+	return Coverage{Complete: unknown == 0 && v.Org.FullyVisible, Notes: notes}
+}

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -32,6 +33,7 @@ type Step struct {
 	Consumers []string         `json:"consumers,omitzero" doc:"On set_sharing: the whole list. Left out or null, the list stays; [] removes every consumer."`
 	Rule      string           `json:"rule,omitempty" doc:"The rule that asks for the step. Ignored in requests."`
 	Assumes   *plan.Assumption `json:"assumes,omitempty" doc:"On a plan's set_sharing: the access that it started from. The step stops if it would take access from a workspace that the plan did not show losing it. Left out, the step sets the list whatever it holds."`
+	ExpiresAt *time.Time       `json:"expires_at,omitempty" doc:"On a grant: when Weir is to revoke it. Left out, the grant does not end, even if it had an end before."`
 }
 
 type warningJSON struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/httpguard"
@@ -52,6 +53,13 @@ type pairWriteInput struct {
 	Body *Submission
 }
 
+type grantInput struct {
+	PairParams
+	WriteParams
+	ExpiresAt string `query:"expires_at" doc:"When Weir is to revoke it: RFC 3339, or a date, for the end of that day in UTC. Left out, the grant does not end."`
+	Body      *Submission
+}
+
 type sharingInput struct {
 	WorkspaceParams
 	WriteParams
@@ -75,11 +83,11 @@ func (s *server) writeRoutes() {
 	registerWrite(s, huma.Operation{
 		OperationID: "grant", Method: http.MethodPut, Path: pairPath,
 		Summary: "Let a consumer read a producer", Description: "Safe to repeat.",
-	}, s.writePair(plan.Grant))
+	}, s.grant)
 	registerWrite(s, huma.Operation{
 		OperationID: "revoke", Method: http.MethodDelete, Path: pairPath,
 		Summary: "Take a consumer off a producer's list", Description: "Safe to repeat.",
-	}, s.writePair(plan.Revoke))
+	}, s.revoke)
 	registerWrite(s, huma.Operation{
 		OperationID: "set-sharing", Method: http.MethodPatch, Path: workspacePath + "/sharing",
 		Summary: "Set a producer's mode, its whole consumer list, or both",
@@ -105,11 +113,18 @@ func registerWrite[I any](s *server, op huma.Operation, handler func(context.Con
 	register(s, op, handler)
 }
 
-func (s *server) writePair(action plan.Action) func(context.Context, *pairWriteInput) (*changeReply, error) {
-	return func(ctx context.Context, in *pairWriteInput) (*changeReply, error) {
-		step := plan.Step{Action: action, Producer: in.Producer, Consumer: in.Consumer}
-		return s.submit(ctx, in.Org, []plan.Step{step}, in.WriteParams, orZero(in.Body))
+func (s *server) grant(ctx context.Context, in *grantInput) (*changeReply, error) {
+	end, err := past.ParseEnd(in.ExpiresAt)
+	if err != nil {
+		return nil, err
 	}
+	step := plan.Step{Action: plan.Grant, Producer: in.Producer, Consumer: in.Consumer, ExpiresAt: end}
+	return s.submit(ctx, in.Org, []plan.Step{step}, in.WriteParams, orZero(in.Body))
+}
+
+func (s *server) revoke(ctx context.Context, in *pairWriteInput) (*changeReply, error) {
+	step := plan.Step{Action: plan.Revoke, Producer: in.Producer, Consumer: in.Consumer}
+	return s.submit(ctx, in.Org, []plan.Step{step}, in.WriteParams, orZero(in.Body))
 }
 
 func (s *server) setSharing(ctx context.Context, in *sharingInput) (*changeReply, error) {
@@ -136,6 +151,7 @@ func (s *server) submit(ctx context.Context, org string, steps []plan.Step, quer
 // awaitChange never fails: the change is stored, and an error would say that it is not.
 func (s *server) awaitChange(ctx context.Context, c ledger.Change) *changeReply {
 	if latest, err := s.Changes.Wait(ctx, c, writeWait); err == nil {
+		latest.Notes = c.Notes
 		c = latest
 	} else if ctx.Err() == nil {
 		s.Log.WarnContext(ctx, "wait for a change", "change", c.ID, "error", err)

@@ -75,14 +75,28 @@ func (tx *orgTx) observe(ctx context.Context, c *ledger.Change, reached ledger.S
 			WHERE g.org = $1 AND g.producer_id = $2)
 		SELECT sharing, array(SELECT id FROM listed WHERE NOT gone ORDER BY id) AS consumers, array(SELECT id FROM listed WHERE gone) AS gone
 		FROM workspaces WHERE org = $1 AND id = $2 AND grants_known AND NOT gone`, tx.org, c.Steps[0].Producer)
-	if err != nil || len(found) == 0 || !c.Observe(found[0], reached) {
+	if err != nil || len(found) == 0 {
 		return err
 	}
+	// A proposal to give a grant another end date has not come true merely because the grant is there.
+	if c.Status == ledger.ChangeProposed {
+		if redates, err := tx.redates(ctx, c); redates || err != nil {
+			return err
+		}
+	}
+	if !c.Observe(found[0], reached) {
+		return nil
+	}
 	var batch pgx.Batch
+	steps := make([]*ledger.Step, len(c.Steps))
 	for i := range c.Steps {
 		saveStep(&batch, c.ID, &c.Steps[i], 0)
+		steps[i] = &c.Steps[i]
 	}
 	if c.Status == ledger.ChangeApplied {
+		if err := tx.dateGrants(ctx, *c, steps...); err != nil {
+			return err
+		}
 		tx.requireCatchUp()
 		batch.Queue(`UPDATE changes SET status = 'applied', finished_at = now() WHERE id = $1`, c.ID)
 	}

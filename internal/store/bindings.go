@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -15,10 +16,11 @@ import (
 const (
 	groupSubject   = "group:"
 	emailSubject   = "email:"
-	bindingColumns = `id, subject, role, org, scope, seeded, removed, created_by, created_at`
+	bindingColumns = `id, subject, role, org, scope, seeded, removed, created_by, created_at, expires_at`
+	inForce        = `NOT removed AND coalesce(expires_at > now(), true)`
 	// boundRoles wants a condition on the subject added.
 	boundRoles = `SELECT jsonb_agg(jsonb_build_object('role', role, 'org', org, 'scope', scope) ORDER BY org, role, scope)
-		FROM role_bindings WHERE NOT removed`
+		FROM role_bindings WHERE ` + inForce
 )
 
 func subjectKey(b rights.Binding) string {
@@ -50,10 +52,11 @@ func scanBinding(row pgx.CollectableRow) (rights.Binding, error) {
 		Role                               rights.RoleName
 		Seeded, Removed                    bool
 		CreatedAt                          time.Time
+		ExpiresAt                          *time.Time
 	}](row)
 	b := rights.Binding{
 		ID: r.ID, Role: rights.Role{Name: r.Role, Org: r.Org, Scope: r.Scope},
-		Seeded: r.Seeded, Removed: r.Removed, CreatedBy: r.CreatedBy, CreatedAt: r.CreatedAt,
+		Seeded: r.Seeded, Removed: r.Removed, CreatedBy: r.CreatedBy, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
 	}
 	if email, ok := strings.CutPrefix(r.Subject, emailSubject); ok {
 		b.Email = email
@@ -65,7 +68,7 @@ func scanBinding(row pgx.CollectableRow) (rights.Binding, error) {
 
 // Bindings lists the bindings in force: emails by name, then groups.
 func (s *Store) Bindings(ctx context.Context) ([]rights.Binding, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT `+bindingColumns+` FROM role_bindings WHERE NOT removed ORDER BY subject, org, role, scope`)
+	rows, _ := s.pool.Query(ctx, `SELECT `+bindingColumns+` FROM role_bindings WHERE `+inForce+` ORDER BY subject, org, role, scope`)
 	return pgx.CollectRows(rows, scanBinding)
 }
 
@@ -75,7 +78,7 @@ func (s *Store) BoundRoles(ctx context.Context, id rights.Identity) (roles []rig
 	return roles, err
 }
 
-// CreateBinding stores a binding and its event. It reports false if the same binding is in force.
+// CreateBinding stores a binding and its event. It reports false if the same binding is in force, with the same end.
 func (s *Store) CreateBinding(ctx context.Context, b rights.Binding) (stored rights.Binding, created bool, err error) {
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		stored, created, err = createBinding(ctx, tx, b)
@@ -86,11 +89,14 @@ func (s *Store) CreateBinding(ctx context.Context, b rights.Binding) (stored rig
 
 func createBinding(ctx context.Context, tx pgx.Tx, b rights.Binding) (rights.Binding, bool, error) {
 	rows, _ := tx.Query(ctx, `
-		INSERT INTO role_bindings (id, subject, role, org, scope, seeded, created_by) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		INSERT INTO role_bindings (id, subject, role, org, scope, seeded, created_by, expires_at, remind_at, ended)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce($8::timestamptz <= now(), false))
 		ON CONFLICT (subject, role, lower(org), md5(scope)) DO UPDATE
-		SET removed = false, created_by = excluded.created_by, created_at = now() WHERE role_bindings.removed
+		SET removed = false, created_by = excluded.created_by, created_at = now(),
+			expires_at = excluded.expires_at, remind_at = excluded.remind_at, ended = excluded.ended
+		WHERE role_bindings.removed OR role_bindings.expires_at IS DISTINCT FROM excluded.expires_at
 		RETURNING `+bindingColumns,
-		b.ID, subjectKey(b), b.Role.Name, b.Role.Org, b.Role.Scope, b.Seeded, b.CreatedBy)
+		b.ID, subjectKey(b), b.Role.Name, b.Role.Org, b.Role.Scope, b.Seeded, b.CreatedBy, b.ExpiresAt, past.Reminder(b.ExpiresAt, time.Now()))
 	stored, err := pgx.CollectRows(rows, scanBinding)
 	if err != nil || len(stored) == 0 {
 		return rights.Binding{}, false, err
@@ -145,7 +151,8 @@ func (s *Store) SeedBindings(ctx context.Context, wanted []rights.Binding, actor
 			}
 		}
 		for _, b := range wanted {
-			if b.Seeded = true; !slices.ContainsFunc(stored, func(other rights.Binding) bool { return sameBinding(b, other) }) {
+			// Creating one that is stored only gives it the setting's end date.
+			if b.Seeded = true; !slices.ContainsFunc(removed, func(other rights.Binding) bool { return sameBinding(b, other) }) {
 				if _, _, err := createBinding(ctx, tx, b); err != nil {
 					return err
 				}

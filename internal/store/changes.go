@@ -19,7 +19,7 @@ const (
 	changeColumns = `id, org, status, author, approver, verdict, reason, acknowledged, also_proposed, undo_of, as_code, created_at, finished_at, seq`
 	stepColumns   = `s.change_id, s.position, s.action, s.producer_id AS producer, s.consumer_id AS consumer, s.sharing, s.consumers, s.rule,
 		s.assumes, s.producer_name, s.consumer_name, s.planned_from, s.status, s.error, s.sent, s.rolling_back, s.before, s.after,
-		s.attempts, s.calls_in_doubt, s.rechecks`
+		s.attempts, s.calls_in_doubt, s.rechecks, s.expires_at`
 )
 
 // ChangeFilter narrows a list of changes. Zero fields add no condition.

@@ -57,12 +57,13 @@ func (s *Store) Events(ctx context.Context, org string, f EventFilter, page pagi
 			return paging.List[topology.Event]{}, err
 		}
 	}
-	events, err := collect(ctx, s.pool, scanEvent, `
-		SELECT id, at, action, source, actor, producer_id, producer_name, consumer_id, consumer_name,
-			before, after, change_id, reason, approver, likely_source`+matching+` AND id < $7 ORDER BY id DESC LIMIT $8`,
+	events, err := collect(ctx, s.pool, scanEvent, `SELECT `+eventColumns+matching+` AND id < $7 ORDER BY id DESC LIMIT $8`,
 		append(args, below, limit+1)...)
 	return cut(events, limit, total, func(e topology.Event) int64 { return e.ID }), err
 }
+
+const eventColumns = `id, at, action, source, actor, producer_id, producer_name, consumer_id, consumer_name,
+	before, after, change_id, reason, approver, likely_source`
 
 func scanEvent(row pgx.CollectableRow) (topology.Event, error) {
 	var e topology.Event

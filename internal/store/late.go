@@ -68,6 +68,9 @@ func (tx *orgTx) saveLateCall(ctx context.Context, late ledger.Entry, caused []t
 	if err := tx.send(ctx, &batch); err != nil {
 		return err
 	}
+	if err := tx.dateGrants(ctx, late.Change, &late.Step); err != nil {
+		return err
+	}
 	for _, repair := range repairs {
 		if _, err := tx.submit(ctx, repair); err != nil {
 			return err

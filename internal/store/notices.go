@@ -16,16 +16,20 @@ const (
 	NoticeAwaitingCode   NoticeKind = "awaiting_code"
 	NoticeReverted       NoticeKind = "reverted"
 	NoticeRollbackFailed NoticeKind = "rollback_failed"
+	NoticeGrantsEnding   NoticeKind = "grants_ending"
+	NoticeRoleEnding     NoticeKind = "role_ending"
 )
 
-// Notice is news about a change that has yet to be delivered.
+// Notice is news that has yet to be delivered.
 type Notice struct {
 	ID           int64
 	Org          string
 	Kind         NoticeKind
 	ChangeID     string
 	ProducerName string
-	Attempts     int
+	// About is set on a notice of an approaching end.
+	About    *Reminder
+	Attempts int
 }
 
 func (tx *orgTx) addNotices(ctx context.Context, notices ...Notice) error {
@@ -47,7 +51,7 @@ func (tx *orgTx) addNotices(ctx context.Context, notices ...Notice) error {
 // They all go to one receiver, so none is due while any is postponed.
 func (l *Lease) DueNotices(ctx context.Context, limit int) ([]Notice, error) {
 	return collect(ctx, l.pool, pgx.RowToStructByName[Notice], `
-		SELECT id, org, kind, change_id, producer_name, attempts FROM notices
+		SELECT id, org, kind, coalesce(change_id, '') AS change_id, producer_name, about, attempts FROM notices
 		WHERE NOT EXISTS (SELECT FROM notices WHERE due_at > now()) ORDER BY kind IN ($2, $3), id LIMIT $1`,
 		limit, NoticeProposed, NoticeAwaitingCode)
 }

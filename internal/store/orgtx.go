@@ -97,6 +97,9 @@ func (tx *orgTx) flush(ctx context.Context) error {
 	if err := tx.followOpenChanges(ctx); err != nil {
 		return err
 	}
+	if err := tx.inferSources(ctx); err != nil {
+		return err
+	}
 	if err := tx.trackIncidents(ctx); err != nil {
 		return err
 	}

@@ -93,8 +93,10 @@ func loadFacts(ctx context.Context, tx pgx.Tx, org string, workspaces []*topolog
 		s topology.Scan
 	)
 	return errors.Join(
-		each("grants", "producer_id", columns{{"consumer_id", &g.ConsumerID}, {"first_seen", &g.FirstSeen}, {"change_id", &g.ChangeID}, {"rule", &g.Rule}, {"witnessed", &g.Witnessed}},
-			func(w *topology.Workspace) { w.Grants = append(w.Grants, g) }),
+		each("grants", "producer_id", columns{
+			{"consumer_id", &g.ConsumerID}, {"first_seen", &g.FirstSeen}, {"change_id", &g.ChangeID}, {"rule", &g.Rule}, {"witnessed", &g.Witnessed},
+			{"expires_at", &g.ExpiresAt}, {"ended_by", &g.EndedBy}, {"overdue", &g.Overdue},
+		}, func(w *topology.Workspace) { w.Grants = append(w.Grants, g) }),
 		each("triggers", "consumer_id", columns{{"producer_id", &t.ProducerID}, {"first_seen", &t.FirstSeen}},
 			func(w *topology.Workspace) { w.Triggers = append(w.Triggers, t) }),
 		each("reads", "consumer_id", readColumns(&r),

@@ -41,10 +41,10 @@ func (tx *orgTx) submit(ctx context.Context, c ledger.Change) (ledger.Change, er
 	}
 	_, err = tx.CopyFrom(ctx, pgx.Identifier{"steps"}, []string{
 		"change_id", "position", "action", "producer_id", "producer_name", "consumer_id", "consumer_name", "sharing", "consumers",
-		"rule", "assumes", "planned_from",
+		"rule", "assumes", "planned_from", "expires_at",
 	}, pgx.CopyFromSlice(len(c.Steps), func(i int) ([]any, error) {
 		s := c.Steps[i]
-		return []any{id, i, s.Action, s.Producer, s.ProducerName, s.Consumer, s.ConsumerName, s.Sharing, s.Consumers, s.Rule, s.Assumes, s.PlannedFrom}, nil
+		return []any{id, i, s.Action, s.Producer, s.ProducerName, s.Consumer, s.ConsumerName, s.Sharing, s.Consumers, s.Rule, s.Assumes, s.PlannedFrom, s.ExpiresAt}, nil
 	}))
 	if err != nil {
 		return ledger.Change{}, err

@@ -56,6 +56,9 @@ func (tx *orgTx) recordWrite(ctx context.Context, w *Write, seen *topology.Acces
 			return err
 		}
 	}
+	if err := tx.dateGrants(ctx, w.Change, w.Steps...); err != nil {
+		return err
+	}
 	var batch pgx.Batch
 	for _, s := range w.Steps {
 		saveStep(&batch, w.Change.ID, s, w.RetryIn)

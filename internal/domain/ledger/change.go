@@ -74,6 +74,9 @@ type Change struct {
 	CreatedAt    time.Time
 	FinishedAt   *time.Time
 
+	// Notes are those of its plan. Only the change that a submission returns has them.
+	Notes []string
+
 	// Seq orders changes by submission.
 	Seq int64
 }

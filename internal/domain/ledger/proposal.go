@@ -80,6 +80,9 @@ func Fingerprint(steps []Step) string {
 		slices.SortStableFunc(run, func(a, b Step) int { return strings.Compare(a.Consumer, b.Consumer) })
 		for _, s := range run {
 			fmt.Fprintln(digest, s.Action, s.Producer, s.Consumer, s.Sharing, s.Consumers == nil, slices.Sorted(slices.Values(s.Consumers)))
+			if s.ExpiresAt != nil {
+				fmt.Fprintln(digest, "until", s.ExpiresAt.Unix())
+			}
 			if s.Assumes != nil {
 				fmt.Fprintln(digest, "assumes", s.Assumes.Sharing, slices.Sorted(slices.Values(s.Assumes.Consumers)))
 			}

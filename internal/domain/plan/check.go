@@ -61,6 +61,7 @@ type checker struct {
 	policy    Policy
 	audiences audiences
 	warnings  *warnings
+	endings   endings
 	// gaps and revived are producers that go explicit, with a list and without one.
 	gaps, revived []*topology.Workspace
 }
@@ -77,6 +78,7 @@ func (c *checker) check(r resolved) error {
 		if err := c.guardPair(r.producer, r.consumer); err != nil {
 			return err
 		}
+		c.endings.grant(c.g, r)
 	} else if !a.denies(r.consumer) {
 		c.warnings.revoke(r.producer, r.consumer)
 	}
@@ -119,7 +121,7 @@ func (c *checker) setSharing(r resolved) error {
 const GapCare = "Weir makes those calls back to back, one producer at a time, and puts the old mode back if the grants fail."
 
 func (c *checker) notes() []string {
-	notes := c.warnings.notes()
+	notes := append(c.warnings.notes(), c.endings.notes(c.g)...)
 	if len(c.gaps) > 0 {
 		notes = append(notes, fmt.Sprintf("Readers of %s are denied for a moment. Terraform accepts no grants under global or project sharing, "+
 			"so there is a short gap between the switch to explicit sharing and the grants. %s", Names(c.g.Sorted(c.gaps)), GapCare))

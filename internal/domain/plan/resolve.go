@@ -2,6 +2,7 @@ package plan
 
 import (
 	"strings"
+	"time"
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/suggest"
@@ -34,6 +35,8 @@ func validate(s Step) error {
 		return invalidStep("A %s step takes one consumer, and no sharing or consumers. Those belong to set_sharing.", s.Action)
 	case !pair && s.Consumer != "":
 		return invalidStep("A set_sharing step takes the whole list as consumers. To add or remove one consumer, use grant or revoke.")
+	case s.ExpiresAt != nil && s.Action != Grant:
+		return invalidStep("Only a grant can have an end date, and this is a %s step. Leave expires_at out.", s.Action)
 	case s.Sharing != "" && !s.Sharing.Valid():
 		return invalidStep("Unknown sharing mode %q. Use explicit, project or global.%s",
 			s.Sharing, suggest.Question(string(s.Sharing), "explicit", "project", "global"))
@@ -52,6 +55,9 @@ func resolve(g *topology.Graph, s Step) (resolved, error) {
 		return resolved{}, err
 	}
 	r := resolved{Step: Step{Action: s.Action, Producer: producer.ID, Sharing: s.Sharing, Rule: s.Rule}, producer: producer}
+	if s.ExpiresAt != nil {
+		r.ExpiresAt = new(s.ExpiresAt.UTC().Truncate(time.Second))
+	}
 	if s.Assumes != nil {
 		if r.Assumes, err = resolveAssumption(g, s); err != nil {
 			return resolved{}, err
@@ -102,18 +108,18 @@ type repeats map[string]*latest
 // latest is a producer's last set_sharing, and the grants and revokes since.
 type latest struct {
 	set   Step
-	pairs map[string]Action
+	pairs map[string]Step
 }
 
 func (r repeats) seen(s Step) bool {
 	last := r[s.Producer]
 	if last == nil {
-		last = &latest{pairs: map[string]Action{}}
+		last = &latest{pairs: map[string]Step{}}
 		r[s.Producer] = last
 	}
 	if s.Action != SetSharing {
-		repeat := last.pairs[s.Consumer] == s.Action
-		last.pairs[s.Consumer] = s.Action
+		repeat := last.pairs[s.Consumer].Equal(s)
+		last.pairs[s.Consumer] = s
 		return repeat
 	}
 	repeat := len(last.pairs) == 0 && last.set.Equal(s)

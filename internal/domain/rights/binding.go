@@ -12,6 +12,8 @@ type Binding struct {
 	Seeded    bool
 	CreatedBy string
 	CreatedAt time.Time
+	// ExpiresAt is nil for a binding that does not end.
+	ExpiresAt *time.Time
 	// Removed marks a binding that an admin took away, so that seeding does not bring it back.
 	Removed bool
 }
@@ -25,4 +27,10 @@ func (b Binding) Subject() string {
 }
 
 // String describes the binding in history.
-func (b Binding) String() string { return b.Subject() + ": " + b.Role.String() }
+func (b Binding) String() string {
+	s := b.Subject() + ": " + b.Role.String()
+	if b.ExpiresAt != nil {
+		s += " until " + b.ExpiresAt.UTC().Format(time.RFC3339)
+	}
+	return s
+}

@@ -15,6 +15,11 @@ type Grant struct {
 	Rule     string
 	// Witnessed says that Weir saw it being added. One that the first sync found may be of any age.
 	Witnessed bool
+	// ExpiresAt is nil for a grant that does not end. Once it has passed, EndedBy is the change
+	// that revokes the grant, and Overdue says that Weir could only propose that.
+	ExpiresAt *time.Time
+	EndedBy   string
+	Overdue   bool
 }
 
 // Trigger is one source of a consumer's runs.

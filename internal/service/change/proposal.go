@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/weir/weir/internal/domain/ledger"
-	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
@@ -31,7 +30,7 @@ func (s *Service) Approve(ctx context.Context, who rights.Principal, org, id str
 	if verdict.Reason, err = topology.ParseReason(d.Reason); err != nil {
 		return ledger.Change{}, err
 	}
-	p, err := plan.Check(v.Graph, c.PlanSteps(), v.Policy)
+	p, err := checkNow(v, c.PlanSteps())
 	if err == nil {
 		verdict.Consent, err = ledger.Accept(p.Warnings, d.Acknowledge)
 	}

@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
@@ -30,7 +31,7 @@ func (s *Service) Preview(ctx context.Context, who rights.Principal, org string,
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	p, err := plan.Check(v.Graph, steps, v.Policy)
+	p, err := checkNow(v, steps)
 	p.Steps = plan.Assume(v.Graph, p.Steps)
 	return p, err
 }
@@ -57,7 +58,9 @@ func (s *Service) Submit(ctx context.Context, who rights.Principal, org string, 
 	if err != nil {
 		return ledger.Change{}, err
 	}
-	return s.store.SubmitChange(ctx, c)
+	stored, err := s.store.SubmitChange(ctx, c)
+	stored.Notes = c.Notes
+	return stored, err
 }
 
 // Prepare makes all of Submit's checks and returns the change to store, for a caller that has more to store with it.
@@ -73,10 +76,11 @@ func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.Vi
 	if c.Reason, err = topology.ParseReason(r.Reason); err != nil {
 		return ledger.Change{}, err
 	}
-	p, err := plan.Check(v.Graph, r.Steps, v.Policy)
+	p, err := checkNow(v, r.Steps)
 	if err != nil {
 		return ledger.Change{}, err
 	}
+	c.Notes = p.Notes
 	if r.Propose {
 		c.Status, err = ledger.ChangeProposed, ledger.CheckProposal(p.Steps, c.Reason)
 	} else {
@@ -88,6 +92,14 @@ func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.Vi
 	}
 	ledger.NotePlannedModes(v.Graph, c.Steps)
 	return c, err
+}
+
+// checkNow is plan.Check for steps that are about to be accepted, whose end dates must still be ahead.
+func checkNow(v *catalog.View, steps []plan.Step) (plan.Plan, error) {
+	if err := plan.RequireFuture(steps, time.Now()); err != nil {
+		return plan.Plan{}, err
+	}
+	return plan.Check(v.Graph, steps, v.Policy)
 }
 
 // MayApply reports whether who could submit these steps without proposing them.

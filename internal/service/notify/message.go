@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/store"
@@ -70,6 +71,9 @@ func firstStep(all []ledger.Step) string {
 }
 
 func step(s ledger.Step) string {
+	if s.ExpiresAt != nil {
+		return "grant " + quote(s.ConsumerName) + " until " + past.Format(*s.ExpiresAt)
+	}
 	if s.Action != plan.SetSharing {
 		return string(s.Action) + " " + quote(s.ConsumerName)
 	}

@@ -1,0 +1,113 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/past"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/review"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/store"
+)
+
+// Review is the access to some producers, for an audit.
+type Review struct {
+	Items []review.Item
+	// Gaps says what the items may lack.
+	Gaps []string
+}
+
+// Review lists the grants and broad sharing of the producers that a selector picks.
+// Given a date or a time, it leaves out those that have been kept since.
+func (c *Catalog) Review(ctx context.Context, v *View, query, notReviewedSince string) (Review, error) {
+	since, err := past.ParseTime("The date of the last review", notReviewedSince, past.StartOfDay)
+	if err != nil {
+		return Review{}, err
+	}
+	producers, err := v.Select(query, nil)
+	if err != nil {
+		return Review{}, err
+	}
+	r := Review{Items: review.Items(v.Graph, producers), Gaps: v.CoverageNotes()}
+	if n := v.Exposure(producers).GrantsUnknown; n > 0 {
+		r.Gaps = append(r.Gaps, "This leaves out "+topology.Count(n, "consumer list")+" that Weir has not been able to fetch.")
+	}
+	pairs := make([]store.Pair, len(r.Items))
+	for i, item := range r.Items {
+		pairs[i] = store.Pair(item.Mark())
+	}
+	origins, keeps, err := c.store.AccessHistory(ctx, v.Org.Name, pairs)
+	if err != nil {
+		return Review{}, err
+	}
+	recorded, now, err := c.store.RecordedSince(ctx, v.Org.Name)
+	if recorded == nil {
+		recorded = &now
+	}
+	for i, pair := range pairs {
+		r.Items[i].SetHistory(origins[pair], keeps[pair], *recorded)
+	}
+	if !since.IsZero() {
+		r.Items = slices.DeleteFunc(r.Items, func(item review.Item) bool { return item.ReviewedSince(since) })
+	}
+	return r, err
+}
+
+// CSV writes all of a review of v.
+func (r Review) CSV(v *View) ([]byte, error) {
+	var file bytes.Buffer
+	err := export.ReviewCSV(&file, v.Graph, r.Items, v.Pages, time.Now())
+	return file.Bytes(), err
+}
+
+// Verdicts is what a reviewer has marked. Reason goes with the keeps.
+type Verdicts struct {
+	Keep, Revoke []review.Mark
+	Reason       string
+}
+
+// MarkReview records the keeps in who's name, and returns their number and one plan for the revokes. It revokes nothing.
+// If any mark is refused, none is recorded.
+func (c *Catalog) MarkReview(ctx context.Context, who rights.Principal, org string, verdicts Verdicts) (int, plan.Plan, error) {
+	v, err := c.OpenLatest(ctx, who, org)
+	if err != nil {
+		return 0, plan.Plan{}, err
+	}
+	keeps, p, err := v.judge(who, verdicts)
+	if err == nil && len(keeps) > 0 {
+		err = c.store.KeepAccess(ctx, org, keeps)
+	}
+	return len(keeps), p, err
+}
+
+func (v *View) judge(who rights.Principal, verdicts Verdicts) ([]topology.Event, plan.Plan, error) {
+	reason, err := topology.ParseReason(verdicts.Reason)
+	if err != nil {
+		return nil, plan.Plan{}, err
+	}
+	keep, err := review.Resolve(v.Graph, verdicts.Keep)
+	if err != nil {
+		return nil, plan.Plan{}, err
+	}
+	events := make([]topology.Event, len(keep))
+	for i, item := range keep {
+		if err := who.RequireReview(v.Org.Name, item.Producer); err != nil {
+			return nil, plan.Plan{}, err
+		}
+		events[i] = item.Keep(who.Name, reason)
+	}
+	revoke, err := review.Resolve(v.Graph, verdicts.Revoke)
+	if err == nil {
+		err = review.RequireOneVerdict(keep, revoke)
+	}
+	if err != nil {
+		return nil, plan.Plan{}, err
+	}
+	p, err := review.Plan(v.Graph, revoke, v.Policy)
+	return events, p, err
+}
