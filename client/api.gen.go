@@ -1434,6 +1434,9 @@ type Sync struct {
 	Done        int        `json:"done"`
 	Error       *string    `json:"error"`
 
+	// NeedsConfirmation Most workspaces have vanished from the list, and Weir keeps them until an admin syncs with confirm_missing.
+	NeedsConfirmation bool `json:"needs_confirmation"`
+
 	// Notes What could not be read, and why.
 	Notes []string  `json:"notes"`
 	State SyncState `json:"state"`
@@ -1979,7 +1982,7 @@ type ListEventsParams struct {
 	Action string `url:"action,omitempty"`
 	// The CSV holds every matching event, not one page.
 	Format string `url:"format,omitempty"`
-	// Only events with this workspace at either end: a name, or an id, which may be that of a workspace that is gone.
+	// Only events with this workspace at either end: an id, a name or a former name. The workspace may be gone.
 	Workspace string `url:"workspace,omitempty"`
 	Source    string `url:"source,omitempty"`
 }

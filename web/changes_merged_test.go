@@ -13,7 +13,7 @@ func TestAMergedProposalShowsEachAuthorAndReason(t *testing.T) {
 	editor := admin.as(weir, rights.Editor, "project:data")
 	editor.open(grant).press("propose", "reason", "For the reports")
 	admin.as(weir, rights.Viewer, "").open(grant).press("propose", "reason", "For the audit").
-		shows(200, "For the reports", "Also proposed by viewer", "For the audit")
+		shows(200, "For the reports", `Also proposed by token "viewer of acme"`, "For the audit")
 
 	admin.open("~/changes?view=inbox").shows(200, "Let new read db", "Proposed 1 more time since")
 	editor.open("~/changes?view=inbox").shows(200, "Nothing is waiting for you")

@@ -9,7 +9,6 @@ import (
 )
 
 func TestTheTableOpensThePairsThatThePanelLeftOut(t *testing.T) {
-	t.Parallel()
 	org := hcpsim.Org{Name: "acme", Projects: []hcpsim.Project{{Name: "apps"}, {Name: "core"}}}
 	hub := hcpsim.Workspace{Name: "hub", Project: "core"}
 	for i := range 36 {

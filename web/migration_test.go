@@ -54,7 +54,7 @@ func TestAProposalIsApprovedAsCodeOnItsPage(t *testing.T) {
 	sim.Grant("owned", "app")
 	weir.Sync()
 	admin.open(proposal.path).shows(200, "Applied.", "made in code", "!--patch")
-	admin.open("~/history").shows(200, "in code, for viewer", "approved by admin")
+	admin.open("~/history").shows(200, `in code, for token "viewer of acme"`, "approved by admin")
 	if n := sim.Count(hcpsim.Writes); n > 0 {
 		t.Errorf("%d writes were sent", n)
 	}

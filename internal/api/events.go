@@ -50,7 +50,7 @@ type eventsInput struct {
 	OrgParams
 	SelectParams
 	HistoryParams
-	Workspace string          `query:"workspace" doc:"Only events with this workspace at either end: a name, or an id, which may be that of a workspace that is gone."`
+	Workspace string          `query:"workspace" doc:"Only events with this workspace at either end: an id, a name or a former name. The workspace may be gone."`
 	Source    topology.Source `query:"source" enum:"weir,outside"`
 }
 
@@ -72,8 +72,11 @@ func (s *server) listEvents(ctx context.Context, in *eventsInput) (*huma.StreamR
 	}
 	filter.Select, filter.Source, filter.Workspace = in.Select, in.Source, in.Workspace
 	if in.Workspace != "" {
-		_, w, err := s.openWorkspace(ctx, WorkspaceParams{in.OrgParams, in.Workspace})
-		if err == nil {
+		view, err := s.open(ctx, in.Org)
+		if err != nil {
+			return nil, err
+		}
+		if w, err := view.Recall(in.Workspace); err == nil {
 			filter.Workspace = w.ID
 		} else if !strings.HasPrefix(in.Workspace, "ws-") {
 			return nil, err

@@ -29,12 +29,13 @@ type organizationJSON struct {
 }
 
 type syncJSON struct {
-	State       string     `json:"state" enum:"idle,running,failing"`
-	Done        int        `json:"done"`
-	Total       int        `json:"total"`
-	CompletedAt *time.Time `json:"completed_at" doc:"When the last full sync ended."`
-	Error       *string    `json:"error"`
-	Notes       []string   `json:"notes" doc:"What could not be read, and why."`
+	State             string     `json:"state" enum:"idle,running,failing"`
+	Done              int        `json:"done"`
+	Total             int        `json:"total"`
+	CompletedAt       *time.Time `json:"completed_at" doc:"When the last full sync ended."`
+	Error             *string    `json:"error"`
+	Notes             []string   `json:"notes" doc:"What could not be read, and why."`
+	NeedsConfirmation bool       `json:"needs_confirmation" doc:"Most workspaces have vanished from the list, and Weir keeps them until an admin syncs with confirm_missing."`
 }
 
 type syncRequestJSON struct {
@@ -99,11 +100,15 @@ func (s *server) syncOrganization(ctx context.Context, in *syncInput) (*reply[or
 }
 
 func newOrganization(o syncstate.Organization) organizationJSON {
+	if o.Sync.NeedsConfirmation {
+		o.Sync.Error += " If they really are gone, an admin can sync with confirm_missing=true."
+	}
 	return organizationJSON{
 		Name: o.Name, Workspaces: o.Workspaces, FullyVisible: o.FullyVisible, ListedAt: optionalTime(o.ListedAt),
 		Sync: syncJSON{
 			State: o.Sync.State, Done: o.Sync.Done, Total: o.Sync.Total,
 			CompletedAt: optionalTime(o.Sync.CompletedAt), Error: orNull(o.Sync.Error), Notes: orEmpty(o.Sync.Notes),
+			NeedsConfirmation: o.Sync.NeedsConfirmation,
 		},
 	}
 }

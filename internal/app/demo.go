@@ -61,7 +61,7 @@ func (s *Server) startDemo(ctx context.Context, cfg Config, log *slog.Logger) er
 
 // installDemoWebhook has the simulated runs show up live. It waits for the first list of workspaces.
 func (p *parts) installDemoWebhook(ctx context.Context) {
-	demo := rights.Principal{Identity: rights.Identity{Name: "demo"}, Roles: []rights.Role{{Name: rights.Admin, Org: rights.AllOrgs}}}
+	demo := rights.Principal{Identity: rights.Identity{Name: rights.ActorDemo}, Roles: []rights.Role{{Name: rights.Admin, Org: rights.AllOrgs}}}
 	for !p.cfg.ReadOnly && jobs.Pause(ctx, 100*time.Millisecond) {
 		orgs, err := p.store.Organizations(ctx)
 		if err != nil || len(orgs) == 0 || orgs[0].ListedAt == nil {

@@ -116,6 +116,7 @@ func (p *parts) jobs(lease *store.Lease) []jobs.Job {
 		p.webhooks.Job(lease, p.upstream),
 		p.notifier.Job(lease),
 		p.catalog.ExposureJob(lease),
+		p.catalog.DismissalsJob(lease),
 	)
 }
 

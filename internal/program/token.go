@@ -37,7 +37,7 @@ func (c *tokenCommand) asAdmin(ctx context.Context, do func(*auth.Service, right
 		return err
 	}
 	return do(service, rights.Principal{
-		Identity: rights.Identity{Name: "command line"}, Roles: []rights.Role{{Name: rights.Admin, Org: rights.AllOrgs}},
+		Identity: rights.Identity{Name: rights.ActorCommandLine}, Roles: []rights.Role{{Name: rights.Admin, Org: rights.AllOrgs}},
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/pgtest"
 )
 
@@ -58,6 +60,13 @@ func savePage(t *testing.T, l *store.Lease, name string) error {
 	return l.SavePage(t.Context(), "acme", ticket, []topology.Sighting{seen}, 1)
 }
 
+func takeTheLockAway(t *testing.T, conn *pgx.Conn) {
+	_, err := conn.Exec(t.Context(), `
+		SELECT pg_terminate_backend(pid) FROM pg_locks
+		WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
+	must(t, err)
+}
+
 func TestLosingTheLockFencesCommits(t *testing.T) {
 	t.Parallel()
 	leases, conn := lead(t)
@@ -65,10 +74,7 @@ func TestLosingTheLockFencesCommits(t *testing.T) {
 	must(t, old.SaveOrganizations(t.Context(), []string{"acme"}, true, store.Reach{}))
 	must(t, savePage(t, old, "net"))
 
-	_, err := conn.Exec(t.Context(), `
-		SELECT pg_terminate_backend(pid) FROM pg_locks
-		WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
-	must(t, err)
+	takeTheLockAway(t, conn)
 	current := <-leases
 	if err := savePage(t, old, "stale"); !errors.Is(err, store.ErrFenced) {
 		t.Errorf("a commit of the earlier term gave %v", err)
@@ -78,6 +84,25 @@ func TestLosingTheLockFencesCommits(t *testing.T) {
 	if name := snapshot.Workspaces[0].Name; name != "net" {
 		t.Errorf("the workspace is called %s", name)
 	}
+}
+
+func TestANewLeaderDropsWakeUpsAndKeepsOtherJobs(t *testing.T) {
+	t.Parallel()
+	leases, conn := lead(t)
+	<-leases
+	// No leader works this queue, so only the change of leader can remove them.
+	_, err := conn.Exec(t.Context(), `
+		INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ('wake', 'idle', '{}', 1), ('report', 'idle', '{}', 1)`)
+	must(t, err)
+	takeTheLockAway(t, conn)
+	<-leases
+
+	var kinds []string
+	apptest.Eventually(t, "the wake-up to go", func() bool {
+		must(t, conn.QueryRow(t.Context(), `SELECT array(SELECT kind FROM river_job WHERE queue = 'idle')`).Scan(&kinds))
+		return !slices.Contains(kinds, "wake")
+	})
+	apptest.Equal(t, "the jobs that are left", kinds, "report")
 }
 
 func TestPromiseEventsAreNeverEdited(t *testing.T) {

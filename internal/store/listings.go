@@ -84,12 +84,14 @@ func (l *Lease) FinishListing(ctx context.Context, org string, walk Listing) err
 	err := l.commit(ctx, org, repeatable, func(tx *orgTx) error {
 		var batch pgx.Batch
 		tx.halted = walk.Error != "" && len(walk.Seen) == 0
+		var suspicious bool
 		if walk.Error == "" {
 			missing, suspicion, err := tx.missing(ctx, walk.Seen)
 			if err != nil {
 				return err
 			}
-			if walk.Error, tx.halted = suspicion, suspicion != ""; !tx.halted {
+			suspicious = suspicion != ""
+			if walk.Error, tx.halted = suspicion, suspicious; !suspicious {
 				tx.want(&batch, FactSettings, missing...)
 			}
 		}
@@ -98,7 +100,7 @@ func (l *Lease) FinishListing(ctx context.Context, org string, walk Listing) err
 			tx.bumpRevision() // The graph is now known to be whole.
 		}
 		batch.Queue(`
-			UPDATE organizations SET error = $3, notes = $4, halted = $5, syncing = true,
+			UPDATE organizations SET error = $3, notes = $4, halted = $5, needs_confirmation = $7, syncing = true,
 				confirm_missing = confirm_missing AND list_wanted > $2,
 				list_wanted = CASE WHEN list_wanted > $2 THEN list_wanted ELSE 0 END,
 				list_failures = CASE WHEN $3 = '' THEN 0 ELSE list_failures + 1 END,
@@ -106,7 +108,7 @@ func (l *Lease) FinishListing(ctx context.Context, org string, walk Listing) err
 				recorded_since = coalesce(recorded_since, CASE WHEN $3 = '' THEN span_moment() END),
 				list_due_at = now() + CASE WHEN list_wanted > $2 THEN '0' WHEN $3 = '' THEN $6::interval
 					ELSE least(interval '1s' * 2 ^ least(list_failures, 12), $6::interval / 5) END
-			WHERE name = $1`, tx.org, walk.Ticket, walk.Error, orEmpty(walk.Notes), tx.halted, listInterval)
+			WHERE name = $1`, tx.org, walk.Ticket, walk.Error, orEmpty(walk.Notes), tx.halted, listInterval, suspicious)
 		tx.syncing = true
 		if err := tx.send(ctx, &batch); err != nil {
 			return err

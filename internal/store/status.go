@@ -53,6 +53,7 @@ type failedFetches struct {
 type statusRow struct {
 	Name, Error           string
 	SeesAll, Syncing      bool
+	NeedsConfirmation     bool
 	ListedAt, CompletedAt *time.Time
 	Notes                 []string
 	// Each of the Workspaces has FactsEach facts besides its settings. Unread is how many facts a sync still waits for.
@@ -62,7 +63,7 @@ type statusRow struct {
 
 func (s *Store) organizations(ctx context.Context, name string) ([]syncstate.Organization, error) {
 	return collect(ctx, s.pool, scanOrganization, `
-		SELECT name, sees_all, listed_at, completed_at, error, notes, syncing, list_total,
+		SELECT name, sees_all, listed_at, completed_at, error, notes, syncing, list_total, needs_confirmation,
 			1 + read_state::int + read_triggers::int AS facts_each,
 			(SELECT count(*) FROM workspaces WHERE org = o.name AND NOT gone) AS workspaces,
 			CASE WHEN syncing THEN (SELECT count(*) FROM readings WHERE org = o.name AND wanted > 0) ELSE 0 END AS unread,
@@ -80,7 +81,7 @@ func scanOrganization(row pgx.CollectableRow) (syncstate.Organization, error) {
 	}
 	o := syncstate.Organization{
 		Name: r.Name, Workspaces: r.Workspaces, FullyVisible: r.SeesAll, ListedAt: r.ListedAt,
-		Sync: syncstate.SyncStatus{CompletedAt: r.CompletedAt, Error: r.Error, Notes: r.Notes},
+		Sync: syncstate.SyncStatus{CompletedAt: r.CompletedAt, Error: r.Error, Notes: r.Notes, NeedsConfirmation: r.NeedsConfirmation},
 	}
 	o.Sync.State, o.Sync.Done, o.Sync.Total = syncstate.SyncIdle, o.Workspaces, o.Workspaces
 	if r.Syncing {

@@ -62,10 +62,12 @@ func (s *Store) RevokeToken(ctx context.Context, id, actor string) (found bool, 
 
 // TokenCredential looks a token up by the hash of its secret.
 func (s *Store) TokenCredential(ctx context.Context, hash []byte) (c Credential, found bool, err error) {
-	return s.credential(ctx, `
+	c, found, err = s.credential(ctx, `
 		SELECT jsonb_build_object('kind', $2::text, 'id', id, 'name', name) AS identity, roles,
 			expires_at <= now() AS expired, `+tokenUseDue+` AS use_due
 		FROM api_tokens t WHERE hash = $1`, hash, rights.KindToken)
+	c.Name = rights.TokenActor(c.Name)
+	return c, found, err
 }
 
 func (s *Store) credential(ctx context.Context, sql string, args ...any) (c Credential, found bool, err error) {

@@ -22,7 +22,8 @@ type tokensView struct {
 	// Own is the id of the token with which the person is signed in, if they are.
 	Own     string
 	Revoked bool
-	Err     error
+	cautions
+	Err error
 }
 
 func (s *server) showTokens(p *ui.Page) error {
@@ -38,6 +39,13 @@ func (s *server) renderTokens(p *ui.Page, v tokensView) error {
 		return err
 	}
 	v.Tokens, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, tokens)
+	var roles []rights.Role
+	for _, t := range v.Tokens {
+		roles = append(roles, t.Roles...)
+	}
+	if v.cautions, err = s.cautionsOn(p, roles); err != nil {
+		return err
+	}
 	if p.Who.Kind == rights.KindToken {
 		v.Own = p.Who.ID
 	}
@@ -101,6 +109,7 @@ type bindingsView struct {
 	// Done is "create" or "remove" just after either.
 	Done string
 	Err  error
+	cautions
 }
 
 func (s *server) showBindings(p *ui.Page) error {
@@ -116,6 +125,13 @@ func (s *server) renderBindings(p *ui.Page, v bindingsView) error {
 		return err
 	}
 	v.Bindings, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, bindings)
+	var roles []rights.Role
+	for _, b := range v.Bindings {
+		roles = append(roles, b.Role)
+	}
+	if v.cautions, err = s.cautionsOn(p, roles); err != nil {
+		return err
+	}
 	v.OIDC = s.Auth.OIDCEnabled()
 	return p.RenderStatus(ui.StatusOf(v.Err), bindingsPage(p.Frame, v))
 }

@@ -54,6 +54,8 @@ func TestEverySuggestedValuePicksSomething(t *testing.T) {
 	if len(keys) != len(selector.Keys()) {
 		t.Fatalf("an empty box offers %q, want every key", texts(keys))
 	}
+	// These offer the same values in any organization.
+	fixed := []string{"sharing:", "readers:", "managed:"}
 	for _, key := range keys {
 		if key.Hint == "" || !key.More {
 			t.Errorf("%+v should have a hint and ask for a value", key)
@@ -63,7 +65,7 @@ func TestEverySuggestedValuePicksSomething(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", text, err)
 			}
-			if picked, _ := s.Select(g, nil); len(picked) == 0 && text != "sharing:project" {
+			if picked, _ := s.Select(g, nil); len(picked) == 0 && !slices.Contains(fixed, key.Text) {
 				t.Errorf("%s picks nothing", text)
 			}
 		}

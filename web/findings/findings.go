@@ -45,12 +45,20 @@ func (s *server) showFindings(p *ui.Page) error {
 	if err != nil {
 		return err
 	}
+	severity, err := ui.Choice(p, "severity", finding.Severities())
+	if err != nil {
+		return err
+	}
+	status, err := ui.Choice(p, "status", catalog.FindingStatuses())
+	if err != nil {
+		return err
+	}
 	v := findingsView{
-		Status: cmp.Or(catalog.FindingStatus(p.Value("status")), catalog.FindingsOpen), ByKind: map[finding.Kind]int{},
+		Status: cmp.Or(status, catalog.FindingsOpen), ByKind: map[finding.Kind]int{},
 		Uninspected: p.View.Coverage().Uninspected, Dismissed: p.Take("dismissed"),
 	}
 	all, err := s.Catalog.Findings(p.Ctx, p.View, catalog.FindingFilter{
-		Severity: finding.Severity(p.Value("severity")), Select: p.Value("select"), Status: v.Status,
+		Severity: severity, Select: p.Value("select"), Status: v.Status,
 	})
 	if err != nil && !ui.BadSearch(err) {
 		return err

@@ -51,7 +51,7 @@ type graphView struct {
 }
 
 func (s *server) showGraph(p *ui.Page) error {
-	q, err := parseGraphQuery(p.View.Graph, p.URL)
+	q, err := parseGraphQuery(p.View, p.URL)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (s *server) showGraph(p *ui.Page) error {
 
 // drawAddress draws what the request's address asks for.
 func drawAddress(p *ui.Page) (*drawing.Drawing, graphQuery, error) {
-	q, err := parseGraphQuery(p.View.Graph, p.URL)
+	q, err := parseGraphQuery(p.View, p.URL)
 	if err != nil {
 		return nil, q, err
 	}
@@ -76,7 +76,7 @@ func drawAddress(p *ui.Page) (*drawing.Drawing, graphQuery, error) {
 	return d, q, err
 }
 
-func parseGraphQuery(g *topology.Graph, u *url.URL) (graphQuery, error) {
+func parseGraphQuery(v *catalog.View, u *url.URL) (graphQuery, error) {
 	get := u.Query().Get
 	q := graphQuery{
 		Options: drawing.Options{Fold: drawing.Dimension(get("fold")), Color: drawing.Dimension(get("color")), Neighbours: true},
@@ -94,7 +94,7 @@ func parseGraphQuery(g *topology.Graph, u *url.URL) (graphQuery, error) {
 		return q, err
 	}
 	if focus := get("focus"); focus != "" {
-		q.Focus, err = g.Workspace(focus)
+		q.Focus, err = v.RecallPresent(focus)
 		q.Neighbours = false
 	}
 	return q, err
@@ -119,7 +119,7 @@ func (q graphQuery) check() error {
 }
 
 func (q graphQuery) draw(v *catalog.View) (*drawing.Drawing, error) {
-	selected, err := v.Select(q.Select, q.Kinds)
+	selected, err := v.Search(q.Select, q.Kinds)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"strings"
+
 	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
@@ -18,19 +20,26 @@ type historyView struct {
 
 func (s *server) showHistory(p *ui.Page) error {
 	var v historyView
+	var err error
+	filter := catalog.EventFilter{Select: p.Value("select")}
+	if filter.Action, err = ui.Choice(p, "action", topology.OrgActions()); err != nil {
+		return err
+	}
+	if filter.Source, err = ui.Choice(p, "source", []topology.Source{topology.SourceWeir, topology.SourceOutside}); err != nil {
+		return err
+	}
 	for _, name := range []string{"select", "workspace", "action", "source", "since", "until"} {
-		if value := p.Value(name); value != "" {
+		if value := strings.TrimSpace(p.URL.Query().Get(name)); value != "" {
 			v.Filters = append(v.Filters, name, value)
 		}
 	}
-	filter := catalog.EventFilter{
-		Select: p.Value("select"), Action: topology.EventAction(p.Value("action")), Source: topology.Source(p.Value("source")),
+	if name := p.Value("workspace"); name != "" {
+		w, err := p.View.Recall(name)
+		if err != nil {
+			return err
+		}
+		v.Workspace, filter.Workspace = new(w.Ref()), w.ID
 	}
-	if id := p.Value("workspace"); id != "" {
-		v.Workspace = new(p.View.Named(id, ""))
-		filter.Workspace = v.Workspace.ID
-	}
-	var err error
 	if filter.Since, filter.Until, err = catalog.ParsePeriod(p.Value("since"), p.Value("until")); err != nil {
 		return err
 	}

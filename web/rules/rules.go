@@ -26,8 +26,9 @@ type rulesView struct {
 	Versions []reconcile.Saved
 	Paging   ui.PageOfList
 	// Base is the version that was in force when the editing began.
-	Base  int
-	Saved bool
+	Base int
+	// Saved and Unchanged say what the save just before has done.
+	Saved, Unchanged bool
 	// Trouble is why the version in force does not act as it is written.
 	Trouble reconcile.Trouble
 	// Check is nil until a preview is asked for.
@@ -75,7 +76,7 @@ func (s *server) showRules(p *ui.Page) error {
 	if err != nil {
 		return err
 	}
-	v.Saved = p.Take("saved") != ""
+	v.Saved, v.Unchanged = p.Take("saved") != "", p.Take("unchanged") != ""
 	if number := p.Value("version"); number != "" {
 		i := slices.IndexFunc(v.Versions, func(saved reconcile.Saved) bool { return strconv.Itoa(saved.Version) == number })
 		if i < 0 {
@@ -146,7 +147,7 @@ func (s *server) saveRules(p *ui.Page, v rulesView, withSteps bool) error {
 	if withSteps {
 		request.Steps, request.Acknowledge = v.Check.Plan.Steps, v.Check.Acknowledged()
 	}
-	_, submitted, err := s.Rules.Apply(p.Ctx, p.Who, p.Org, v.Source, &v.Current.Version, request)
+	saved, submitted, err := s.Rules.Apply(p.Ctx, p.Who, p.Org, v.Source, &v.Current.Version, request)
 	switch {
 	case ui.Failed(err):
 		return err
@@ -155,6 +156,8 @@ func (s *server) saveRules(p *ui.Page, v rulesView, withSteps bool) error {
 		return renderRules(p, v)
 	case submitted != nil:
 		return review.OpenChange(p, s.Changes, *submitted, p.Href("/rules"))
+	case saved.Version == v.Current.Version:
+		return p.Redirect(p.Href("/rules", "unchanged", "1"))
 	}
 	return p.Redirect(p.Href("/rules", "saved", "1"))
 }

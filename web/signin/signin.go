@@ -18,10 +18,15 @@ func (s *server) showSignIn(p *ui.Page) error {
 }
 
 func (s *server) renderSignIn(p *ui.Page, err error) error {
+	return s.renderRetry(p, p.ReturnTo(""), err)
+}
+
+// renderRetry shows the sign-in page, which will lead to target.
+func (s *server) renderRetry(p *ui.Page, target string, err error) error {
 	if ui.Failed(err) {
 		return err
 	}
-	v := signInView{OIDC: s.Auth.OIDCEnabled(), Return: p.ReturnTo(""), SignedOut: p.Value("out") != "", Err: err}
+	v := signInView{OIDC: s.Auth.OIDCEnabled(), Return: target, SignedOut: p.Value("out") != "", Err: err}
 	return p.RenderStatus(ui.StatusOf(err), signInPage(p.Frame, v))
 }
 
@@ -52,7 +57,7 @@ func (s *server) beginOIDC(p *ui.Page) error {
 func (s *server) finishOIDC(p *ui.Page) error {
 	target, err := s.Auth.FinishOIDC(p.W, p.R)
 	if err != nil {
-		return s.renderSignIn(p, err)
+		return s.renderRetry(p, target, err)
 	}
 	return p.Redirect(target)
 }

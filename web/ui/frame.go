@@ -19,7 +19,9 @@ type Frame struct {
 	User string
 	// Role is the person's highest role in Org.
 	Role string
-	Orgs []string
+	// Scopes select what an editor may change. There are none if that is the whole organization.
+	Scopes []string
+	Orgs   []string
 	// MaySync, MayAdmin and MayManageAccess say that the person is an editor of Org, its admin, and an admin of all.
 	MaySync         bool
 	MayAdmin        bool

@@ -31,7 +31,7 @@ func (f *Frame) enter(who rights.Principal, org topology.Organization) {
 	case f.MayAdmin:
 		f.Role = string(rights.Admin)
 	case f.MaySync:
-		f.Role = string(rights.Editor)
+		f.Role, f.Scopes = string(rights.Editor), who.Scopes(org.Name)
 	default:
 		f.Role = string(rights.Viewer)
 	}
@@ -76,9 +76,6 @@ func (s *Site) fillFrame(p *Page) error {
 
 func (s *SyncStatus) update(org syncstate.Organization) {
 	s.Running, s.Done, s.Total = org.Sync.State == syncstate.SyncRunning, org.Sync.Done, org.Sync.Total
-	// The sync's error tells a caller of the API how to confirm; the pages have a button for it.
-	const confirm = "sync with confirm_missing=true"
-	s.Error = strings.Replace(org.Sync.Error, confirm, "confirm that on the Overview page", 1)
-	s.Unconfirmed, s.Notes = strings.Contains(org.Sync.Error, confirm), org.Sync.Notes
+	s.Error, s.Unconfirmed, s.Notes = org.Sync.Error, org.Sync.NeedsConfirmation, org.Sync.Notes
 	s.ListedAt, s.CompletedAt = org.ListedAt, org.Sync.CompletedAt
 }

@@ -24,6 +24,9 @@ type workspaceView struct {
 	Impact        topology.Impact
 	Findings      []catalog.Finding
 	Ages          syncstate.Freshness
+	// AskedAs is the former name by which the address found it, if it did.
+	AskedAs         string
+	FormerNameReads []*topology.Edge
 }
 
 // peerTable is one page of the workspaces at the other end of one workspace's edges.
@@ -39,7 +42,7 @@ type peerTable struct {
 
 func (s *server) showWorkspace(p *ui.Page) error {
 	g := p.View.Graph
-	w, err := g.Workspace(p.Param("ws"))
+	w, err := p.View.RecallPresent(p.Param("ws"))
 	if err != nil {
 		return err
 	}
@@ -63,11 +66,16 @@ func (s *server) showWorkspace(p *ui.Page) error {
 	for _, peer := range g.Producers(w) {
 		producers = append(producers, ui.Ends{Producer: peer.Workspace, Consumer: w})
 	}
+	var askedAs string
+	if _, current := g.Find(p.Param("ws")); !current {
+		askedAs = p.Param("ws")
+	}
 	return p.Render(workspacePage(p.Frame, workspaceView{
 		Workspace: w, MayEdit: p.Who.CanEdit(p.Org, w), Audience: g.Readership(w),
 		Owners: g.Owners(w), Managed: p.View.Policy.Managed[w.ID],
 		Consumers: newPeerTable(p, "consumers", g.Out(w), consumers), Producers: newPeerTable(p, "producers", g.In(w), producers),
 		CoverageNotes: g.CoverageNotes(), Impact: g.Impact(w), Findings: findings, Ages: ages[w.ID],
+		AskedAs: askedAs, FormerNameReads: g.FormerNameReads(w),
 	}))
 }
 

@@ -30,7 +30,7 @@ type workspacesView struct {
 func showWorkspaces(p *ui.Page) error {
 	g := p.View.Graph
 	v := workspacesView{Select: p.Value("select"), Total: len(g.Workspaces())}
-	selected, refusal := p.View.Select(v.Select, nil)
+	selected, refusal := p.View.Search(v.Select, nil)
 	_, loose := selector.ParseStrict(v.Select)
 	v.Refusal, v.Plannable = refusal, loose == nil
 

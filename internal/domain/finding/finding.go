@@ -38,11 +38,12 @@ func Kinds() []Kind {
 func ParseKinds(list string) ([]Kind, error) {
 	var kinds []Kind
 	for name := range strings.SplitSeq(list, ",") {
-		switch kind := Kind(strings.TrimSpace(name)); {
+		switch kind := Kind(strings.ToLower(strings.TrimSpace(name))); {
 		case slices.Contains(Kinds(), kind):
 			kinds = append(kinds, kind)
 		case kind != "":
-			return nil, problem.New(problem.Invalid, "invalid_kind", "Unknown kind of finding %q. Use one of %s.", kind, Kinds())
+			_, unknown := problem.OneOf("kind of finding", name, Kinds())
+			return nil, problem.New(problem.Invalid, "invalid_kind", "%v", unknown)
 		}
 	}
 	if kinds == nil {
@@ -61,6 +62,9 @@ const (
 	Low    Severity = "low"
 )
 
+// Severities lists them, the worst first.
+func Severities() []Severity { return []Severity{High, Medium, Low} }
+
 // Finding is something in the graph that deserves a look.
 type Finding struct {
 	// ID outlasts syncs and renames. It changes with the severity, so that dismissing a mild finding hides no worse one.
@@ -70,7 +74,9 @@ type Finding struct {
 	// Producer is nil for a cycle, and has no ID for a dangling read. Consumer is nil unless the finding is about a pair.
 	Producer, Consumer *topology.Ref
 	// Members is a cycle's workspaces by name.
-	Members         []topology.Ref
+	Members []topology.Ref
+	// Renamed is the workspace that used to have the name which a dangling read gives.
+	Renamed         *topology.Ref
 	Message, Advice string
 	Evidence        []Evidence
 	// Rule is the forbid rule that is broken, and ChangeID the change that did not hold.
@@ -100,7 +106,7 @@ type Fix struct {
 // Involves reports whether the finding is about a workspace that picked accepts.
 func (f Finding) Involves(picked func(workspaceID string) bool) bool {
 	is := func(r *topology.Ref) bool { return r != nil && r.ID != "" && picked(r.ID) }
-	return is(f.Producer) || is(f.Consumer) || slices.ContainsFunc(f.Members, func(r topology.Ref) bool { return is(&r) })
+	return is(f.Producer) || is(f.Consumer) || is(f.Renamed) || slices.ContainsFunc(f.Members, func(r topology.Ref) bool { return is(&r) })
 }
 
 // All lists a graph's findings by severity, then in the order of Kinds, then by name. The guard may be nil.

@@ -80,6 +80,7 @@ func (s *survey) danglingRead(read *topology.Edge, renamed *topology.Workspace) 
 	f.Message = read.Consumer.Name + reads(read.Consumer) + name
 	switch {
 	case renamed != nil:
+		f.Renamed = new(renamed.Ref())
 		f.Message += ", which has been renamed to " + renamed.Name + "."
 		f.Advice = "Change the name in the data source to " + renamed.Name + "."
 	case s.g.Org.FullyVisible:

@@ -90,10 +90,8 @@ func (s Selector) Bind(g *topology.Graph, kinds topology.Kinds) (Selector, error
 				return Selector{}, errorAt(s.source, a.offset,
 					"expected a workspace after %s:, but %s has none named %q.", t.key, g.Org.Name, a.name)
 			}
-			for _, direction := range t.key.directions() {
-				for _, w := range g.Reach(from, direction, kinds, a.depth) {
-					t.reached[w] = true
-				}
+			for _, w := range t.key.reach(g, from, kinds, a.depth) {
+				t.reached[w] = true
 			}
 		}
 		bound.terms[i] = t

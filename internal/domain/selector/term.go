@@ -21,22 +21,31 @@ const (
 	keyUpstream   key = "upstream"
 	keyDownstream key = "downstream"
 	keyAround     key = "around"
+	keyImpact     key = "impact"
 )
 
 // Keys lists the kinds of term, without their colons.
 func Keys() []string {
-	return []string{"name", "project", "tag", "sharing", "readers", "managed", "upstream", "downstream", "around"}
+	return []string{"name", "project", "tag", "sharing", "readers", "managed", "upstream", "downstream", "around", "impact"}
 }
 
-func (k key) directions() []topology.Direction {
+// reach lists the workspaces that a term of this key picks, starting from one. A depth of 0 is no limit.
+func (k key) reach(g *topology.Graph, from *topology.Workspace, kinds topology.Kinds, depth int) []*topology.Workspace {
 	switch k {
 	case keyUpstream:
-		return []topology.Direction{topology.Upstream}
+		return g.Reach(from, topology.Upstream, kinds, depth)
 	case keyDownstream:
-		return []topology.Direction{topology.Downstream}
-	default:
-		return []topology.Direction{topology.Upstream, topology.Downstream}
+		return g.Reach(from, topology.Downstream, kinds, depth)
+	case keyAround:
+		return slices.Concat(keyUpstream.reach(g, from, kinds, depth), keyDownstream.reach(g, from, kinds, depth))
 	}
+	reached := []*topology.Workspace{from}
+	for _, item := range g.Impact(from).Items {
+		if depth == 0 || item.Depth <= depth {
+			reached = append(reached, item.Workspace)
+		}
+	}
+	return reached
 }
 
 // term holds when any of its values does. Only the fields for its key are set.

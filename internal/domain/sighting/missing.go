@@ -11,5 +11,5 @@ func Suspicion(missing, known int) string {
 		return ""
 	}
 	return fmt.Sprintf("%d of %d workspaces vanished from the list at once, which is likely a token problem, so Weir keeps them. "+
-		"Check the token's team and permissions. If they really are gone, an admin can sync with confirm_missing=true.", missing, known)
+		"Check the token's team and permissions.", missing, known)
 }

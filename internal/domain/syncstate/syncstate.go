@@ -27,6 +27,8 @@ type SyncStatus struct {
 	CompletedAt *time.Time
 	Error       string
 	Notes       []string
+	// NeedsConfirmation says that most workspaces have vanished, and the sync waits for an admin to confirm that they are gone.
+	NeedsConfirmation bool
 }
 
 // Reading says when a fact was last read, and why the latest attempt failed, if it did.

@@ -109,6 +109,10 @@ func (g *Graph) Workspace(nameOrID string) (*Workspace, error) {
 	if w, ok := g.Find(nameOrID); ok {
 		return w, nil
 	}
+	if w, ok := g.Renamed(nameOrID); ok {
+		return nil, problem.New(problem.NotFound, "workspace_not_found",
+			"There is no workspace %q in %s any more. It was renamed to %s.", nameOrID, g.Org.Name, w.Name)
+	}
 	return nil, problem.New(problem.NotFound, "workspace_not_found",
 		"There is no workspace %q in %s. Check the spelling, and that Weir's token can read it.", nameOrID, g.Org.Name)
 }

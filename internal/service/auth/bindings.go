@@ -13,7 +13,7 @@ import (
 const (
 	maxSubject = 512
 	// seeder is the actor of what WEIR_BINDINGS does.
-	seeder = "WEIR_BINDINGS"
+	seeder = rights.ActorSeeder
 )
 
 // BindingRequest asks to give a role to a group, or to the person with a verified email.

@@ -66,7 +66,7 @@ func (c claims) name(id rights.Identity) string {
 			return name + " (" + id.ID + ")"
 		}
 	}
-	return id.ID
+	return "person (" + id.ID + ")"
 }
 
 func plainText(value any) string {

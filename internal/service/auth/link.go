@@ -39,7 +39,7 @@ func (s *Service) SignInWithLink(w http.ResponseWriter, r *http.Request, code st
 	case !valid:
 		return s.countFailure(r, "", unauthenticated("This link has been used or has expired. Restart Weir to have it print a new one."))
 	}
-	return s.openSession(w, r, rights.Identity{Kind: rights.KindLink, ID: newID("link-"), Name: "sign-in link"})
+	return s.openSession(w, r, rights.Identity{Kind: rights.KindLink, ID: newID("link-"), Name: rights.ActorLink})
 }
 
 // setUp reports whether an admin of all organizations has a way in other than the link.

@@ -3,7 +3,9 @@ package auth
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/hex"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,27 +17,49 @@ import (
 )
 
 const (
-	flowCookie   = "weir_signin"
+	// Each sign-in has a cookie of its own, whose name starts with flowCookie, so that two tabs can sign in at once.
+	flowCookie   = "weir_signin_"
+	maxFlows     = 5
 	flowLifetime = 15 * time.Minute
+	// flowMemory is how long a sign-in that was left unfinished still knows the page that was asked for.
+	flowMemory = 24 * time.Hour
 )
 
 // flow is one sign-in at the provider. It waits in the browser's cookie, so any replica can finish it
 // and a visitor without credentials stores nothing.
 type flow struct {
 	state, nonce, verifier, returnTo string
+	deadline                         int64
+}
+
+func flowCookieFor(state string) string { return flowCookie + hex.EncodeToString(hash(state)[:6]) }
+
+// forgetOldFlows makes room for one more. A browser sends its oldest cookies first.
+func forgetOldFlows(w http.ResponseWriter, r *http.Request) {
+	var names []string
+	for _, cookie := range r.Cookies() {
+		if suffix, ok := strings.CutPrefix(cookie.Name, cookieName(r, flowCookie)); ok {
+			names = append(names, flowCookie+suffix)
+		}
+	}
+	for _, name := range names[:max(0, len(names)+1-maxFlows)] {
+		setCookie(w, r, name, "", -time.Second)
+	}
 }
 
 func (f flow) encode() string {
-	return strings.Join([]string{f.state, f.nonce, f.verifier, base64.RawURLEncoding.EncodeToString([]byte(f.returnTo))}, ".")
+	returnTo := base64.RawURLEncoding.EncodeToString([]byte(f.returnTo))
+	return strings.Join([]string{f.state, f.nonce, f.verifier, returnTo, strconv.FormatInt(f.deadline, 10)}, ".")
 }
 
 func decodeFlow(cookie string) (flow, bool) {
 	parts := strings.Split(cookie, ".")
-	if len(parts) != 4 {
+	if len(parts) != 5 {
 		return flow{}, false
 	}
 	returnTo, err := base64.RawURLEncoding.DecodeString(parts[3])
 	f := flow{state: parts[0], nonce: parts[1], verifier: parts[2], returnTo: ReturnTo(string(returnTo))}
+	f.deadline, _ = strconv.ParseInt(parts[4], 10, 64) // Zero has passed.
 	return f, err == nil && f.state != "" && f.nonce != "" && f.verifier != ""
 }
 
@@ -49,41 +73,49 @@ func (s *Service) BeginOIDC(w http.ResponseWriter, r *http.Request, returnTo str
 		return "", err
 	}
 	f := flow{state: newSecret(), nonce: newSecret(), verifier: oauth2.GenerateVerifier(), returnTo: ReturnTo(returnTo)}
-	setCookie(w, r, flowCookie, f.encode(), flowLifetime)
+	f.deadline = time.Now().Add(flowLifetime).Unix()
+	forgetOldFlows(w, r)
+	setCookie(w, r, flowCookieFor(f.state), f.encode(), flowMemory)
 	return client.oauth.AuthCodeURL(f.state, oidc.Nonce(f.nonce), oauth2.S256ChallengeOption(f.verifier)), nil
 }
 
 // FinishOIDC takes the provider's callback, opens a session, and returns the path to which the caller redirects.
+// With an error it still returns that path, if it is known, for the next attempt.
 func (s *Service) FinishOIDC(w http.ResponseWriter, r *http.Request) (string, error) {
 	client, err := s.oidcClient(r)
 	if err != nil {
 		return "", err
 	}
-	query := r.URL.Query()
-	f, ok := decodeFlow(readCookie(r, flowCookie))
-	if !ok || !sameSecret(f.state, query.Get("state")) {
+	state := r.URL.Query().Get("state")
+	f, ok := decodeFlow(readCookie(r, flowCookieFor(state)))
+	if !ok || !sameSecret(f.state, state) {
 		return "", s.countFailure(r, "", unauthenticated(
-			"This sign-in took too long, or a newer one was started in this browser. Start again at %s.", s.cfg.PublicURL))
+			"This sign-in has been used, or was not started in this browser. Start again at %s.", s.cfg.PublicURL))
 	}
-	setCookie(w, r, flowCookie, "", -time.Second)
+	setCookie(w, r, flowCookieFor(state), "", -time.Second)
+	return f.returnTo, s.finishFlow(w, r, client, f)
+}
+
+func (s *Service) finishFlow(w http.ResponseWriter, r *http.Request, client *oidcClient, f flow) error {
+	if time.Now().Unix() > f.deadline {
+		return unauthenticated("This sign-in took too long. Try again.")
+	}
+	query := r.URL.Query()
 	if query.Has("error") || query.Get("code") == "" {
-		return "", unauthenticated("The identity provider did not sign you in (%.200s). Try again, or ask its admin.",
+		return unauthenticated("The identity provider did not sign you in (%.200s). Try again, or ask its admin.",
 			cmp.Or(query.Get("error_description"), query.Get("error"), "it gave no reason"))
 	}
 	p, err := client.identify(r.Context(), query.Get("code"), f)
 	if err != nil {
 		requestID := httpguard.RequestID(r.Context())
 		s.log.WarnContext(r.Context(), "sign-in with OpenID Connect failed", "error", err, "request_id", requestID)
-		return "", s.countFailure(r, "", unauthenticated(
+		return s.countFailure(r, "", unauthenticated(
 			"Weir could not verify the identity provider's answer. Try again. If it keeps happening, ask an admin to look for the request id %s in the log.", requestID))
 	}
 	if err := s.admit(r.Context(), p); err != nil {
-		return "", err
+		return err
 	}
-	if err := s.openSession(w, r, p.Identity); err != nil {
-		return "", err
-	}
-	return f.returnTo, nil
+	return s.openSession(w, r, p.Identity)
 }
 
 func (s *Service) oidcClient(r *http.Request) (*oidcClient, error) {

@@ -177,3 +177,28 @@ func TestAProviderThatIsDownIsAskedAgain(t *testing.T) {
 	_, err = browser{}.begin(r.another(auth.Config{}), "/")
 	wantCode(t, err, "oidc_off")
 }
+
+func TestEachTabReturnsToItsOwnPageAlsoAfterARefusal(t *testing.T) {
+	t.Parallel()
+	idp, cfg := provider(t)
+	r, tabs := start(t, cfg), browser{}
+	callbacks := map[string]string{}
+	for _, page := range []string{"/first", "/second", "/refused"} {
+		callbacks[page] = tabs.authorize(r, idp, developer(), page, nil)
+	}
+	callbacks["/refused"] += "&error=access_denied"
+	for page, callback := range callbacks {
+		if returnTo, err := tabs.finish(r, callback); returnTo != page || (err != nil) != (page == "/refused") {
+			t.Errorf("the sign-in for %s gave %q, %v", page, returnTo, err)
+		}
+	}
+
+	unfinished := browser{}
+	for range 20 {
+		_, err := unfinished.begin(r, "/")
+		check(t, err)
+	}
+	if len(unfinished) != 5 {
+		t.Errorf("unfinished sign-ins left %d cookies, want 5", len(unfinished))
+	}
+}

@@ -52,6 +52,6 @@ func (a adminToken) matches(secret string) bool {
 }
 
 func (a adminToken) principal() rights.Principal {
-	id := rights.Identity{Kind: rights.KindAdminToken, ID: a.fingerprint, Name: "admin"}
+	id := rights.Identity{Kind: rights.KindAdminToken, ID: a.fingerprint, Name: rights.ActorAdminToken}
 	return rights.Principal{Identity: id, Roles: adminOfAll()}
 }

@@ -43,9 +43,9 @@ func (c *Catalog) AdminEvents(ctx context.Context, who rights.Principal, f Event
 }
 
 func (c *Catalog) events(ctx context.Context, org string, actions []topology.EventAction, f store.EventFilter, page paging.Page) (paging.List[topology.Event], error) {
-	// A misspelt action must not pass for one that never happened.
-	if f.Action != "" && !slices.Contains(actions, f.Action) {
-		return paging.List[topology.Event]{}, problem.New(problem.Invalid, "invalid_request", "Unknown action %.50q. Use one of %s.", f.Action, actions)
+	var err error
+	if f.Action, err = problem.OneOf("action", string(f.Action), actions); err != nil {
+		return paging.List[topology.Event]{}, err
 	}
 	return c.store.Events(ctx, org, f, page)
 }

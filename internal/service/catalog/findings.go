@@ -31,6 +31,11 @@ const (
 	FindingsAll       FindingStatus = "all"
 )
 
+// FindingStatuses lists them in the order in which a filter offers them.
+func FindingStatuses() []FindingStatus {
+	return []FindingStatus{FindingsOpen, FindingsDismissed, FindingsAll}
+}
+
 // FindingFilter narrows the findings. Apart from Status, zero fields add no condition.
 type FindingFilter struct {
 	Kinds    []finding.Kind
@@ -65,7 +70,7 @@ func (c *Catalog) Findings(ctx context.Context, v *View, filter FindingFilter) (
 	for _, id := range ids {
 		selected[id] = true
 	}
-	dismissals, err := c.store.Dismissals(ctx, v.Org.Name)
+	dismissals, err := c.dismissals(ctx, v)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +97,7 @@ func (c *Catalog) Finding(ctx context.Context, v *View, id string) (Finding, err
 		return Finding{}, problem.New(problem.NotFound, "finding_not_found",
 			"There is no finding %q in %s. It may have been fixed already.", id, v.Org.Name)
 	}
-	dismissals, err := c.store.Dismissals(ctx, v.Org.Name)
+	dismissals, err := c.dismissals(ctx, v)
 	return Finding{all[i], dismissals[id]}, err
 }
 
@@ -108,7 +113,7 @@ func (v *View) MayDismiss(who rights.Principal, f finding.Finding) bool {
 	return f.Involves(edits)
 }
 
-// Dismiss takes a finding off the open list.
+// Dismiss takes a finding off the open list, until it is fixed or gets worse.
 func (c *Catalog) Dismiss(ctx context.Context, who rights.Principal, org, id, reason string) (Finding, error) {
 	v, f, err := c.editFinding(ctx, who, org, id)
 	if err != nil {
@@ -120,8 +125,8 @@ func (c *Catalog) Dismiss(ctx context.Context, who rights.Principal, org, id, re
 	if reason == "" {
 		return Finding{}, problem.New(problem.Invalid, "reason_required", "Give a reason, so that others know why this needs no attention.")
 	}
-	dismissal := finding.Dismissal{FindingID: id, By: who.Name, Reason: reason}
-	if err := c.store.Dismiss(ctx, org, dismissal, f.event(topology.FindingDismissed, who, reason)); err != nil {
+	dismissal := finding.Dismissal{FindingID: id, By: who.Name, Reason: reason, Subject: finding.SubjectOf(v.Graph, v.Policy.Guard, f.Finding)}
+	if err := c.store.Dismiss(ctx, org, dismissal, f.event(topology.FindingDismissed, who.Name, reason)); err != nil {
 		return Finding{}, err
 	}
 	return c.Finding(ctx, v, id)
@@ -133,7 +138,7 @@ func (c *Catalog) Reopen(ctx context.Context, who rights.Principal, org, id stri
 	if err != nil {
 		return Finding{}, err
 	}
-	return Finding{Finding: f.Finding}, c.store.Reopen(ctx, org, id, f.event(topology.FindingReopened, who, ""))
+	return Finding{Finding: f.Finding}, c.store.Reopen(ctx, org, id, f.event(topology.FindingReopened, who.Name, ""))
 }
 
 func (c *Catalog) editFinding(ctx context.Context, who rights.Principal, org, id string) (*View, Finding, error) {
@@ -151,9 +156,9 @@ func (c *Catalog) editFinding(ctx context.Context, who rights.Principal, org, id
 	return v, f, err
 }
 
-func (f Finding) event(action topology.EventAction, who rights.Principal, reason string) topology.Event {
+func (f Finding) event(action topology.EventAction, actor, reason string) topology.Event {
 	e := topology.Event{
-		Action: action, Source: topology.SourceWeir, Actor: who.Name, Reason: reason,
+		Action: action, Source: topology.SourceWeir, Actor: actor, Reason: reason,
 		Producer: f.Producer, Consumer: f.Consumer, After: string(f.Kind),
 	}
 	if len(f.Members) > 0 {

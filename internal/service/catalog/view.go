@@ -105,7 +105,7 @@ func (v *View) Named(id, recorded string) topology.Ref {
 	return topology.Ref{ID: id, Name: cmp.Or(recorded, id)}
 }
 
-// selectIDs is Select over the gone workspaces too. It is nil for an empty selector, and never otherwise.
+// selectIDs is Search over the gone workspaces too. It is nil for an empty selector, and never otherwise.
 func (v *View) selectIDs(query string) ([]string, error) {
 	s, err := selector.Parse(query)
 	if err != nil || s.Empty() {
@@ -114,11 +114,14 @@ func (v *View) selectIDs(query string) ([]string, error) {
 	if s, err = s.Bind(v.Graph, nil); err != nil {
 		return nil, err
 	}
-	ids := []string{}
-	for _, w := range slices.AppendSeq(slices.Clone(v.Workspaces()), maps.Values(v.gone)) {
-		if s.Match(w) {
-			ids = append(ids, w.ID)
-		}
+	all := slices.AppendSeq(slices.Clone(v.Workspaces()), maps.Values(v.gone))
+	picked := slices.DeleteFunc(slices.Clone(all), func(w *topology.Workspace) bool { return !s.Match(w) })
+	if len(picked) == 0 {
+		picked = s.MatchFormerly(all)
+	}
+	ids := make([]string, len(picked))
+	for i, w := range picked {
+		ids[i] = w.ID
 	}
 	return ids, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/weir/weir/internal/domain/finding"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
@@ -43,6 +44,7 @@ func (s *Service) Plan(ctx context.Context, who rights.Principal, org, source st
 	if rejected := rejections(view, p.Steps, past); len(rejected) > 0 {
 		p.Notes = append(p.Notes, "These were proposed before and rejected, so the rules will not ask for them again. Applying this plan makes them anyway: "+plan.List(rejected)+".")
 	}
+	p.Notes = append(p.Notes, finding.BreachNotes(view.Graph, file.Guard(view.Graph))...)
 	return p, nil
 }
 

@@ -1,6 +1,6 @@
 // What pages with forms do: copy to the clipboard, turn a list's pages in place, and send a form only once.
 import { must, on } from "./dom.js";
-import { fetchPage, updateRegions } from "./region.js";
+import { fetchOrWarn, updateRegions } from "./region.js";
 
 on("click", "[data-copy]", async (button) => {
   const source = must(`#${button.dataset.copy}`, HTMLElement);
@@ -22,8 +22,9 @@ on("click", "[data-paged] .pager a", async (link, event) => {
   if (event.defaultPrevented || !list || !(link instanceof HTMLAnchorElement) || event.metaKey || event.ctrlKey) return;
   event.preventDefault();
   const url = link.pathname + link.search;
-  const reply = await fetchPage(url).catch(() => null);
-  if (reply?.status !== 200 || !reply.page.getElementById(list.id)) return location.assign(url);
+  const reply = await fetchOrWarn(url);
+  if (!reply) return;
+  if (reply.status !== 200 || !reply.page.getElementById(list.id)) return location.assign(url);
   history.replaceState(null, "", url);
   updateRegions([list], reply.page);
   if (list.getBoundingClientRect().top < 0) list.scrollIntoView();

@@ -39,7 +39,13 @@ class Updater {
       [...urls].map(async (url) => {
         const { page, status, redirected } = await fetchPage(url);
         // Looked up again, as the person may have moved on meanwhile.
-        if (status === 200 && !redirected) updateRegions(regionsOf(url), page);
+        const regions = regionsOf(url);
+        if (redirected) return;
+        if (status === 200) return updateRegions(regions, page);
+        // What the page is about has been deleted, or its search no longer holds.
+        if (url !== location.href || ![404, 422].includes(status)) return;
+        if (regions.every((region) => page.getElementById(region.id))) updateRegions(regions, page);
+        else location.reload();
       }),
     );
   }

@@ -14,6 +14,20 @@ export async function fetchPage(url) {
 }
 
 /**
+ * Fetches what a person has asked to see. Without a server it says so and gives null, so that the page can stay as it is.
+ * @param {string} url
+ */
+export async function fetchOrWarn(url) {
+  const reply = await fetchPage(url).catch(() => null);
+  // A proxy answers for a server that is down.
+  const lost = reply === null || [502, 503, 504].includes(reply.status);
+  const banner = document.getElementById("unreachable");
+  banner?.toggleAttribute("hidden", !lost);
+  if (lost) banner?.scrollIntoView({ block: "nearest" });
+  return lost ? null : reply;
+}
+
+/**
  * Makes each region equal to the element with its id in another page, and then announces "weir:updated".
  * Elements marked data-keep are left alone.
  * @param {Iterable<Element>} regions

@@ -68,13 +68,16 @@ source.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) previewButton.click();
 });
 
-source.addEventListener("input", () => {
+function edited() {
   sessionStorage.setItem(DRAFT, JSON.stringify({ text: source.value, base: base.value }));
   offer.hidden = true;
   // The plan is that of another text. Its fields stay in the form, so that the reason comes back with the next.
   check.querySelector("#rules-plan")?.setAttribute("hidden", "");
+  check.querySelector("#rules-notes")?.remove();
   numberLines();
-});
+}
+
+source.addEventListener("input", edited);
 
 source.addEventListener("scroll", () => (gutter.scrollTop = source.scrollTop));
 
@@ -92,7 +95,8 @@ on("click", "[data-draft]", ({ dataset }) => {
   const draft = storedDraft();
   if (draft && dataset.draft === "restore") {
     [source.value, base.value] = [draft.text, draft.base];
-    numberLines();
+    check.querySelector("#diagnostics")?.remove();
+    edited();
   } else {
     sessionStorage.removeItem(DRAFT);
   }

@@ -2,7 +2,7 @@
 import { isTyping, must, on } from "../dom.js";
 import { save } from "../download.js";
 import { PickedBar } from "../picked.js";
-import { fetchPage, updateRegions } from "../region.js";
+import { fetchOrWarn, updateRegions } from "../region.js";
 import { Canvas } from "./canvas.js";
 import { addControls } from "./controls.js";
 import { picture } from "./picture.js";
@@ -14,7 +14,6 @@ const PANEL = ["show", "to"];
 
 const page = must(".graph-page", HTMLElement);
 const panel = must("#panel", HTMLElement);
-const unreachable = must("#unreachable", HTMLElement);
 const picked = new PickedBar(() => canvas.mark("picked", picked.ids));
 const canvas = new Canvas(must(".canvas", HTMLElement), {
   activate: (box) => (box.open ? openGroup(box.open) : inspect({ from: box.id })),
@@ -71,11 +70,9 @@ async function go(url) {
   const panelOnly = sameBut(url, drawn.url, PANEL);
   if (!panelOnly) page.setAttribute("aria-busy", "true");
   const closing = panelOnly && !url.searchParams.has("show");
-  const reply = closing ? undefined : await fetchPage(panelOnly ? `${url.pathname}/panel${url.search}` : url.href).catch(() => null);
+  const reply = closing ? undefined : await fetchOrWarn(panelOnly ? `${url.pathname}/panel${url.search}` : url.href);
   if (navigation !== navigations) return;
-  // A proxy answers for a server that is down.
-  const lost = reply === null || [502, 503, 504].includes(reply?.status ?? 0);
-  unreachable.hidden = !lost;
+  const lost = reply === null;
   if (lost || panelOnly) page.removeAttribute("aria-busy");
   if (lost) {
     // Back and Forward have already moved the address.

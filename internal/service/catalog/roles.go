@@ -1,0 +1,56 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/selector"
+	"github.com/weir/weir/internal/domain/suggest"
+	"github.com/weir/weir/internal/domain/syncstate"
+)
+
+// IdleRoles says, of each of these roles that gives no right today, why not. Such a role is mostly a typing mistake.
+func (c *Catalog) IdleRoles(ctx context.Context, who rights.Principal, roles []rights.Role) (map[rights.Role]string, error) {
+	orgs, err := c.Organizations(ctx, who)
+	if err != nil {
+		return nil, err
+	}
+	idle := map[rights.Role]string{}
+	for _, role := range roles {
+		if idle[role], err = c.whyIdle(ctx, who, orgs, role); err != nil {
+			return nil, err
+		}
+	}
+	return idle, nil
+}
+
+func (c *Catalog) whyIdle(ctx context.Context, who rights.Principal, orgs []syncstate.Organization, role rights.Role) (string, error) {
+	scope, _ := selector.ParseScope(role.Scope) // A stored scope has been parsed before.
+	var terms []string
+	covered := false
+	for _, org := range orgs {
+		if role.Org != rights.AllOrgs && !strings.EqualFold(role.Org, org.Name) {
+			continue
+		}
+		if covered = true; role.Scope == "" || org.ListedAt == nil {
+			return "", nil
+		}
+		v, err := c.Open(ctx, who, org.Name)
+		if err != nil || slices.ContainsFunc(v.Workspaces(), scope.Match) {
+			return "", err
+		}
+		for _, p := range v.Projects() {
+			terms = append(terms, "project:"+selector.Quote(p.Name))
+		}
+	}
+	switch {
+	case covered:
+		return "No workspace matches this scope, so the role can change nothing." + suggest.Question(role.Scope, terms...), nil
+	case role.Org == rights.AllOrgs:
+		return "", nil
+	}
+	return fmt.Sprintf("Weir does not sync an organization named %q, so this role gives no access.", role.Org), nil
+}
