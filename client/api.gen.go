@@ -306,14 +306,15 @@ type AssumptionSharing = string
 
 // Binding defines model for Binding.
 type Binding struct {
-	CreatedAt time.Time `json:"created_at"`
-	CreatedBy string    `json:"created_by"`
-	Email     *string   `json:"email"`
-	Group     *string   `json:"group"`
-	ID        string    `json:"id"`
-	Org       string    `json:"org"`
-	Role      string    `json:"role"`
-	Scope     string    `json:"scope,omitzero"`
+	CreatedAt time.Time  `json:"created_at"`
+	CreatedBy string     `json:"created_by"`
+	Email     *string    `json:"email"`
+	ExpiresAt *time.Time `json:"expires_at"`
+	Group     *string    `json:"group"`
+	ID        string     `json:"id"`
+	Org       string     `json:"org"`
+	Role      string     `json:"role"`
+	Scope     string     `json:"scope,omitzero"`
 
 	// Seeded Whether it is in WEIR_BINDINGS.
 	Seeded bool `json:"seeded"`
@@ -334,6 +335,9 @@ type BindingList struct {
 type BindingRequest struct {
 	// Email Counts only once the identity provider has verified it.
 	Email string `json:"email,omitzero"`
+
+	// ExpiresAt When the role ends. Left out, it does not. Creating the same binding again replaces this.
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
 
 	// Group A group, exactly as the identity provider names it. Give this or email.
 	Group string `json:"group,omitzero"`

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/web/admin"
+	"github.com/weir/weir/web/audit"
 	"github.com/weir/weir/web/changes"
 	"github.com/weir/weir/web/findings"
 	"github.com/weir/weir/web/graph"
@@ -47,6 +48,7 @@ func Routes(r chi.Router, services Services, options Options) {
 		migration.Routes(r, site)
 		changes.Routes(r, site)
 		history.Routes(r, site)
+		audit.Routes(r, site)
 		rules.Routes(r, site)
 		admin.Routes(r, site)
 	})

@@ -15,6 +15,7 @@ type bindingRequestJSON struct {
 	Group string `json:"group,omitempty" doc:"A group, exactly as the identity provider names it. Give this or email."`
 	Email string `json:"email,omitempty" doc:"Counts only once the identity provider has verified it."`
 	RoleRequest
+	ExpiresAt *time.Time `json:"expires_at,omitempty" doc:"When the role ends. Left out, it does not. Creating the same binding again replaces this."`
 }
 
 type bindingJSON struct {
@@ -27,6 +28,7 @@ type bindingJSON struct {
 	Seeded    bool            `json:"seeded" doc:"Whether it is in WEIR_BINDINGS."`
 	CreatedBy string          `json:"created_by"`
 	CreatedAt time.Time       `json:"created_at"`
+	ExpiresAt *time.Time      `json:"expires_at"`
 }
 
 func (s *server) bindingRoutes() {
@@ -57,7 +59,7 @@ func (s *server) listBindings(ctx context.Context, in *PageParams) (*reply[List[
 
 func (s *server) createBinding(ctx context.Context, in *struct{ Body bindingRequestJSON }) (*reply[bindingJSON], error) {
 	binding, err := s.Auth.CreateBinding(ctx, auth.From(ctx), auth.BindingRequest{
-		Group: in.Body.Group, Email: in.Body.Email, Role: rights.Role(in.Body.RoleRequest),
+		Group: in.Body.Group, Email: in.Body.Email, Role: rights.Role(in.Body.RoleRequest), ExpiresAt: in.Body.ExpiresAt,
 	})
 	return &reply[bindingJSON]{newBinding(binding)}, err
 }
@@ -65,6 +67,6 @@ func (s *server) createBinding(ctx context.Context, in *struct{ Body bindingRequ
 func newBinding(b rights.Binding) bindingJSON {
 	return bindingJSON{
 		ID: b.ID, Group: orNull(b.Group), Email: orNull(b.Email), Role: b.Role.Name, Org: b.Role.Org, Scope: b.Role.Scope,
-		Seeded: b.Seeded, CreatedBy: b.CreatedBy, CreatedAt: b.CreatedAt.UTC(),
+		Seeded: b.Seeded, CreatedBy: b.CreatedBy, CreatedAt: b.CreatedAt.UTC(), ExpiresAt: optionalTime(b.ExpiresAt),
 	}
 }

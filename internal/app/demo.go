@@ -55,17 +55,20 @@ func (s *Server) startDemo(ctx context.Context, cfg Config, log *slog.Logger) er
 	if err := s.start(ctx, cfg, log); err != nil {
 		return err
 	}
-	s.background(ctx, s.parts.installDemoWebhook, func(ctx context.Context) { sim.KeepBusy(ctx, demoRunInterval) })
+	s.background(ctx, s.parts.furnishDemo, func(ctx context.Context) { sim.KeepBusy(ctx, demoRunInterval) })
 	return nil
 }
 
-// installDemoWebhook has the simulated runs show up live. It waits for the first list of workspaces.
-func (p *parts) installDemoWebhook(ctx context.Context) {
+// furnishDemo adds a past, and a webhook that has the simulated runs show up live. It waits for the first sync.
+func (p *parts) furnishDemo(ctx context.Context) {
 	demo := rights.Principal{Identity: rights.Identity{Name: rights.ActorDemo}, Roles: []rights.Role{{Name: rights.Admin, Org: rights.AllOrgs}}}
-	for !p.cfg.ReadOnly && jobs.Pause(ctx, 100*time.Millisecond) {
+	for jobs.Pause(ctx, 100*time.Millisecond) {
 		orgs, err := p.store.Organizations(ctx)
-		if err != nil || len(orgs) == 0 || orgs[0].ListedAt == nil {
+		if err != nil || len(orgs) == 0 || orgs[0].Sync.CompletedAt == nil {
 			continue
+		}
+		if err := p.addDemoPast(ctx, orgs[0].Name); err != nil && ctx.Err() == nil {
+			p.log.WarnContext(ctx, "the demo's past was not added", "cause", err)
 		}
 		if err := p.webhooks.Install(ctx, demo, orgs[0].Name, webhook.Selection{Query: "name:*"}); err != nil && ctx.Err() == nil {
 			p.log.WarnContext(ctx, "the demo's webhook was not installed", "cause", err)

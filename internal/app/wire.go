@@ -20,6 +20,7 @@ import (
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/internal/service/expiry"
 	"github.com/weir/weir/internal/service/monitor"
 	"github.com/weir/weir/internal/service/notify"
 	"github.com/weir/weir/internal/service/reconcile"
@@ -116,6 +117,7 @@ func (p *parts) jobs(lease *store.Lease) []jobs.Job {
 		p.webhooks.Job(lease, p.upstream),
 		p.notifier.Job(lease),
 		p.catalog.ExposureJob(lease),
+		expiry.Job(lease, p.catalog, p.changes, p.auth),
 		p.catalog.DismissalsJob(lease),
 	)
 }

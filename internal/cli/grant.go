@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/weir/weir/client"
@@ -17,17 +18,22 @@ type Pairs struct {
 // Grant is the command that lets consumers read a producer.
 type Grant struct {
 	Pairs `embed:""`
+	For   lifetime `env:"WEIR_FOR" placeholder:"14d" help:"End the grant after this long, in m, h, d or w. Without it the grant does not end."`
 }
 
 // Help is shown by --help.
 func (*Grant) Help() string {
 	return examples("The producer must have explicit sharing. It is safe to repeat.",
-		"weir grant net-prod app-prod db-prod", `weir grant net-prod app-prod --propose --reason "needs the VPC"`)
+		"weir grant net-prod app-prod db-prod", "weir grant db-prod reports-prod --for 14d", `weir grant net-prod app-prod --propose --reason "needs the VPC"`)
 }
 
 // Run shows the plan, asks, applies and waits.
 func (g *Grant) Run(ctx context.Context, console Console) error {
-	return g.write(ctx, console, client.StepActionGrant)
+	if g.For != 0 && g.wanted() {
+		return newPrinter(console, &g.Connection).finish(nil, errors.New("code has no place for an end date, so --for cannot go with --patch. "+
+			"Propose the grant with --for and --propose, and have it approved with weir approve --patch"))
+	}
+	return g.write(ctx, console, client.Step{Action: client.StepActionGrant, ExpiresAt: g.For.end()})
 }
 
 // Revoke is the command that takes consumers off a producer's list.
@@ -43,14 +49,15 @@ func (*Revoke) Help() string {
 
 // Run shows the plan, asks, applies and waits.
 func (r *Revoke) Run(ctx context.Context, console Console) error {
-	return r.write(ctx, console, client.StepActionRevoke)
+	return r.write(ctx, console, client.Step{Action: client.StepActionRevoke})
 }
 
-func (p *Pairs) write(ctx context.Context, console Console, action string) error {
+func (p *Pairs) write(ctx context.Context, console Console, step client.Step) error {
 	return p.submit(ctx, console, func(s *session) (*report, error) {
 		var steps []client.Step
 		for _, consumer := range p.Consumers {
-			steps = append(steps, client.Step{Action: action, Producer: p.Producer, Consumer: consumer})
+			step.Producer, step.Consumer = p.Producer, consumer
+			steps = append(steps, step)
 		}
 		r, err := s.preview(ctx, steps)
 		// A real run sends even what seems to be in place, as only the upstream API knows for sure.
@@ -68,12 +75,16 @@ func (s *session) withoutStepsInPlace(ctx context.Context, r *report) (*report, 
 	if err != nil || !list.GrantsKnown {
 		return r, err
 	}
-	granted := map[string]bool{}
+	granted := map[string]client.Peer{}
 	for _, peer := range list.Items {
-		granted[peer.ID] = true
+		granted[peer.ID] = peer
 	}
 	r.Steps = slices.DeleteFunc(r.Steps, func(step client.Step) bool {
-		return granted[step.Consumer] == (step.Action == client.StepActionGrant)
+		peer, has := granted[step.Consumer]
+		if step.Action == client.StepActionGrant {
+			return has && peer.ExpiresAt.Equal(step.ExpiresAt)
+		}
+		return !has
 	})
 	if r.Changes = len(r.Steps) > 0; !r.Changes {
 		r.Warnings = []client.Warning{}

@@ -61,11 +61,18 @@ func eventRow(e client.Event) row {
 	} else if value := cmp.Or(e.After, e.Before); value != nil {
 		what = append(what, "("+*value+")")
 	}
+	return row{plain, []string{when(e.At), e.Action, strings.Join(what, " "), madeBy(e), text(e.ChangeID), text(e.Reason)}}
+}
+
+func madeBy(e client.Event) string {
 	by := cmp.Or(text(e.Actor), e.Source)
 	if e.Approver != nil {
 		by += ", approved by " + *e.Approver
 	}
-	return row{plain, []string{when(e.At), e.Action, strings.Join(what, " "), by, text(e.ChangeID), text(e.Reason)}}
+	if s := e.LikelySource; s != nil {
+		by += ", " + (&topology.LikelySource{Name: s.Workspace.Name, RunID: text(s.RunID)}).String()
+	}
+	return by
 }
 
 // Proposals is the command that lists the open proposals.

@@ -29,10 +29,10 @@ func addEvents(ctx context.Context, tx pgx.Tx, org string, events ...topology.Ev
 		producer, consumer := refOrZero(e.Producer), refOrZero(e.Consumer)
 		batch.Queue(`
 			INSERT INTO events (org, action, source, actor, producer_id, producer_name, consumer_id, consumer_name,
-				before, after, change_id, reason, approver, likely_source)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
+				before, after, change_id, reason, approver, likely_source, at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, coalesce($15, clock_timestamp()))`,
 			org, e.Action, e.Source, e.Actor, producer.ID, producer.Name, consumer.ID, consumer.Name,
-			e.Before, e.After, e.ChangeID, e.Reason, e.Approver, e.LikelySource)
+			e.Before, e.After, e.ChangeID, e.Reason, e.Approver, e.LikelySource, timeOrNil(e.At))
 	}
 	return tx.SendBatch(ctx, &batch).Close()
 }

@@ -56,7 +56,7 @@ func remindOfRoles(ctx context.Context, tx pgx.Tx) error {
 		return err
 	}
 	for _, b := range ended {
-		event := topology.Event{Action: topology.BindingRemoved, Source: topology.SourceWeir, Actor: "end date set by " + b.CreatedBy, Before: b.String()}
+		event := topology.Event{Action: topology.BindingRemoved, Source: topology.SourceWeir, Actor: "end date (set by " + b.CreatedBy + ")", Before: b.String()}
 		if err := addEvents(ctx, tx, "", event); err != nil {
 			return err
 		}

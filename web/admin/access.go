@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
@@ -106,6 +107,7 @@ type bindingsView struct {
 	// Kind is "group" or "email", and says which of the two Subject is.
 	Kind, Subject string
 	Role          rights.Role
+	Ends          string
 	// Done is "create" or "remove" just after either.
 	Done string
 	Err  error
@@ -137,7 +139,7 @@ func (s *server) renderBindings(p *ui.Page, v bindingsView) error {
 }
 
 func (s *server) editBindings(p *ui.Page) error {
-	v := bindingsView{Kind: p.Value("kind"), Subject: p.Value("subject"), Role: firstRole(p)}
+	v := bindingsView{Kind: p.Value("kind"), Subject: p.Value("subject"), Ends: p.Value("expires_at"), Role: firstRole(p)}
 	switch roles := formRoles(p); {
 	case p.Value("do") == "remove":
 		v.Err = s.Auth.RemoveBinding(p.Ctx, p.Who, p.Value("id"))
@@ -147,7 +149,9 @@ func (s *server) editBindings(p *ui.Page) error {
 		if v.Kind == "email" {
 			request = auth.BindingRequest{Email: v.Subject, Role: v.Role}
 		}
-		_, v.Err = s.Auth.CreateBinding(p.Ctx, p.Who, request)
+		if request.ExpiresAt, v.Err = past.ParseEnd(v.Ends); v.Err == nil {
+			_, v.Err = s.Auth.CreateBinding(p.Ctx, p.Who, request)
+		}
 	default:
 		v.Err = ui.UnknownButton()
 	}

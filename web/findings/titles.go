@@ -13,6 +13,7 @@ var kindTitles = map[finding.Kind]string{
 	finding.Forbidden:        "Forbidden by a rule",
 	finding.DanglingRead:     "Reads a missing workspace",
 	finding.Reverted:         "Reverted outside Weir",
+	finding.GrantExpired:     "Grant past its end date",
 	finding.Cycle:            "Dependency cycle",
 	finding.BroadSharing:     "Shared broadly",
 	finding.GrantWithoutRead: "Grant with no known read",

@@ -47,7 +47,8 @@ type graphView struct {
 	Lacks []string
 	Panel panel
 	// Rest, if set, is all that the table lists.
-	Rest *rest
+	Rest  *rest
+	Shown *catalog.View
 }
 
 func (s *server) showGraph(p *ui.Page) error {
@@ -55,7 +56,7 @@ func (s *server) showGraph(p *ui.Page) error {
 	if err != nil {
 		return err
 	}
-	v := graphView{graphQuery: q, Total: len(p.View.Workspaces()), TagKeys: tagKeys(p.View.Graph), Lacks: graphLacks(p.View.Graph, q.Kinds)}
+	v := graphView{graphQuery: q, Shown: p.View, Total: len(p.View.Workspaces()), TagKeys: tagKeys(p.View.Graph), Lacks: graphLacks(p.View.Graph, q.Kinds)}
 	if v.Drawing, v.Refusal = q.draw(p.View); v.Refusal != nil {
 		v.Drawing = drawing.Draw(p.View.Graph, nil, drawing.Options{})
 	}
@@ -89,6 +90,9 @@ func parseGraphQuery(v *catalog.View, u *url.URL) (graphQuery, error) {
 	}
 	if q.Kinds, err = topology.ParseKinds(get("kind")); err != nil {
 		return q, err
+	}
+	if v.Past != nil {
+		q.Kinds = topology.Kinds{topology.KindGrant}
 	}
 	if q.Open, err = figure.OpenedGroups(u); err != nil {
 		return q, err

@@ -12,7 +12,19 @@ type server struct{ *ui.Site }
 // Routes adds the pages to the router of /orgs/{org}.
 func Routes(r chi.Router, site *ui.Site) {
 	s := &server{site}
-	r.Get("/", s.InOrg(s.showGraph))
-	r.Get("/panel", s.BareInOrg(s.showPanel))
-	r.Get("/export", s.BareInOrg(exportGraph))
+	r.Get("/", s.InOrg(s.onDate(s.showGraph)))
+	r.Get("/panel", s.BareInOrg(s.onDate(s.showPanel)))
+	r.Get("/export", s.BareInOrg(s.onDate(exportGraph)))
+}
+
+// onDate gives h the graph of the date in the address, if it has one.
+func (s *server) onDate(h ui.Handler) ui.Handler {
+	return func(p *ui.Page) error {
+		view, err := s.Catalog.At(p.Ctx, p.View, p.Value("at"))
+		if err != nil {
+			return err
+		}
+		p.View = view
+		return h(p)
+	}
 }

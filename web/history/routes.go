@@ -13,4 +13,5 @@ type server struct{ *ui.Site }
 func Routes(r chi.Router, site *ui.Site) {
 	s := &server{site}
 	r.Get("/history", s.InOrg(s.showHistory))
+	r.Get("/compare", s.InOrg(s.showComparison))
 }

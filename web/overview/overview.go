@@ -23,6 +23,7 @@ type overviewView struct {
 	BySeverity   map[finding.Severity]int
 	// Exposed is the producers with the most workspaces that may read them and were not seen to.
 	Exposed []overviewRow
+	Chart   chart
 }
 
 type overviewRow struct {
@@ -37,7 +38,12 @@ func (s *server) showOverview(p *ui.Page) error {
 	if err != nil {
 		return err
 	}
+	days, err := s.Catalog.Exposure(p.Ctx, p.View)
+	if err != nil {
+		return err
+	}
 	v := overviewView{
+		Chart:    newChart(days),
 		Exposure: g.Exposure(g.Workspaces()), SeenKnown: len(g.Uninspected()) < len(g.Workspaces()), Edges: map[topology.Kind]int{},
 		Known: ui.CountKnown(g), Findings: findings, BySeverity: map[finding.Severity]int{}, Exposed: mostExposed(p),
 	}

@@ -56,6 +56,8 @@ func iconPath(name string) string {
 		return "M2.5 8h11M9.5 4l4 4-4 4"
 	case "check":
 		return "M3 8.5l3.5 3.5L13 4.5"
+	case "clock":
+		return "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 5v3l2 1.5"
 	case "close":
 		return "M4 4l8 8M12 4l-8 8"
 	case "down":

@@ -40,12 +40,14 @@ var navigation = []navGroup{
 	{"Health", []navPage{
 		{label: "Overview", section: "overview"},
 		{label: "Findings", section: "findings"},
+		{label: "Review", section: "review"},
 		{label: "Migration", section: "migration"},
 	}},
 	{inboxGroup, []navPage{
 		{label: "Changes", section: "changes", also: []string{"plan", "terraform"}},
 		{label: "Rules", section: "rules"},
 		{label: "History", section: "history"},
+		{label: "Compare dates", section: "compare"},
 	}},
 	{"Admin", []navPage{
 		{label: "Access", path: "/access", shown: func(f *Frame) bool { return f.MayManageAccess }},

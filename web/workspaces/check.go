@@ -19,30 +19,57 @@ type checkView struct {
 	// Answer is nil until both fields name a workspace.
 	Answer *catalog.Answer
 	Pair   ui.Peering
+	ui.Dates
+	// Other is the answer on the date that the address compares with.
+	Other catalog.Answer
 }
 
 func (s *server) showCheck(p *ui.Page) error {
+	dates, err := s.OpenDates(p, p.Value("consumer"), p.Value("producer"))
+	if err != nil {
+		return err
+	}
 	find := func(param string) (*topology.Workspace, checkField) {
 		name := p.Value(param)
 		if name == "" {
 			return nil, checkField{}
 		}
-		w, err := p.View.Workspace(name)
+		w, err := cmp.Or(dates.At, p.View).Workspace(name)
 		if err != nil {
 			return nil, checkField{name, err}
 		}
 		return w, checkField{Name: w.Name}
 	}
-	var v checkView
+	v := checkView{Dates: dates}
 	var consumer, producer *topology.Workspace
 	consumer, v.Consumer = find("consumer")
 	producer, v.Producer = find("producer")
-	if consumer != nil && producer != nil {
-		answer, err := s.Catalog.Check(p.Ctx, p.View, producer, consumer)
+	if consumer != nil && producer != nil && dates.Refusal == nil {
+		answer, err := s.Catalog.Check(p.Ctx, dates.At, producer, consumer)
+		if v.Answer = &answer; err == nil && p.AsksAboutPast() {
+			v.Other, err = s.checkVersus(p, producer, consumer)
+		} else {
+			v.Pair = p.NewPeering(producer, consumer)
+		}
 		if err != nil {
 			return err
 		}
-		v.Answer, v.Pair = &answer, p.NewPeering(producer, consumer)
 	}
-	return p.RenderStatus(ui.StatusOf(cmp.Or(v.Consumer.Refusal, v.Producer.Refusal)), checkPage(p.Frame, v))
+	return p.RenderStatus(ui.StatusOf(cmp.Or(dates.Refusal, v.Consumer.Refusal, v.Producer.Refusal)), checkPage(p.Frame, v))
+}
+
+// checkVersus goes by id, as a name may have meant another workspace on the other date.
+func (s *server) checkVersus(p *ui.Page, producer, consumer *topology.Workspace) (catalog.Answer, error) {
+	view, err := s.Catalog.At(p.Ctx, p.View, p.Value("versus"), producer.ID, consumer.ID)
+	if err != nil {
+		return catalog.Answer{}, err
+	}
+	var pair [2]*topology.Workspace
+	for i, w := range []*topology.Workspace{producer, consumer} {
+		var exists bool
+		if pair[i], exists = view.Find(w.ID); !exists {
+			return catalog.Answer{Answer: topology.Answer{Allowed: new(false), Explanation: "Weir has no record of " + w.Name + " " + onDay(view) + "."}}, nil
+		}
+	}
+	return s.Catalog.Check(p.Ctx, view, pair[0], pair[1])
 }

@@ -41,6 +41,9 @@ type peerTable struct {
 }
 
 func (s *server) showWorkspace(p *ui.Page) error {
+	if p.AsksAboutPast() {
+		return s.showPast(p)
+	}
 	g := p.View.Graph
 	w, err := p.View.RecallPresent(p.Param("ws"))
 	if err != nil {

@@ -24,6 +24,7 @@ const (
 	Forbidden        Kind = "forbidden"
 	DanglingRead     Kind = "dangling_read"
 	Reverted         Kind = "reverted"
+	GrantExpired     Kind = "grant_expired"
 	Cycle            Kind = "cycle"
 	BroadSharing     Kind = "broad_sharing"
 	GrantWithoutRead Kind = "grant_without_read"
@@ -31,7 +32,7 @@ const (
 
 // Kinds lists the kinds in the order in which findings of one severity come.
 func Kinds() []Kind {
-	return []Kind{RollbackFailed, ReadWithoutGrant, Forbidden, DanglingRead, Reverted, Cycle, BroadSharing, GrantWithoutRead}
+	return []Kind{RollbackFailed, ReadWithoutGrant, Forbidden, DanglingRead, Reverted, GrantExpired, Cycle, BroadSharing, GrantWithoutRead}
 }
 
 // ParseKinds reads a comma list of kinds. An empty list means all.
@@ -117,6 +118,7 @@ func All(g *topology.Graph, guard plan.Guard, now time.Time) []Finding {
 	s.forbidden()
 	s.danglingReads()
 	s.reverts()
+	s.expiredGrants()
 	s.cycles()
 	s.broadSharing()
 	s.grantsWithoutRead()

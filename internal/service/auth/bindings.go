@@ -5,7 +5,9 @@ import (
 	"net/mail"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 )
@@ -21,6 +23,8 @@ type BindingRequest struct {
 	Group string `json:"group"`
 	Email string `json:"email"`
 	rights.Role
+	// ExpiresAt is nil for a role that does not end.
+	ExpiresAt *time.Time `json:"expires_at"`
 }
 
 func (b BindingRequest) validate() error {
@@ -55,19 +59,28 @@ func foldEmail(email string) string {
 }
 
 func (b BindingRequest) binding(createdBy string) rights.Binding {
+	if b.ExpiresAt != nil {
+		b.ExpiresAt = new(b.ExpiresAt.Truncate(time.Second))
+	}
 	return rights.Binding{
 		ID: newID("bind-"), Group: strings.TrimSpace(b.Group), Email: foldEmail(strings.TrimSpace(b.Email)),
-		Role: b.Role, CreatedBy: createdBy,
+		Role: b.Role, CreatedBy: createdBy, ExpiresAt: b.ExpiresAt,
 	}
 }
 
-// CreateBinding gives a role, at once also to those who are signed in.
+// CreateBinding gives a role, at once also to those who are signed in. Giving it again with another end date replaces that.
 func (s *Service) CreateBinding(ctx context.Context, who rights.Principal, req BindingRequest) (rights.Binding, error) {
 	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
 		return rights.Binding{}, err
 	}
 	if err := req.validate(); err != nil {
 		return rights.Binding{}, err
+	}
+	// Not in validate: a date in WEIR_BINDINGS passes in time, and must not stop the server from starting.
+	if req.ExpiresAt != nil {
+		if err := past.RequireAhead(*req.ExpiresAt, time.Now()); err != nil {
+			return rights.Binding{}, err
+		}
 	}
 	binding, created, err := s.store.CreateBinding(ctx, req.binding(who.Name))
 	if err == nil && !created {

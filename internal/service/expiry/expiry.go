@@ -72,7 +72,7 @@ func (w *worker) prepare(ctx context.Context, v *catalog.View, e store.Ending) (
 		return ledger.Change{}, err
 	}
 	setter := dating.Authority().Name
-	title := "end date set by " + setter
+	title := "end date (set by " + setter + ")"
 	why, err := heldBack(v, e)
 	if err != nil {
 		return ledger.Change{}, err
