@@ -33,14 +33,14 @@ func (r *rig) exportAll() {
 	}
 }
 
-func (r *rig) answerAlone() {
+func (r *rig) answerAlone(work string, questions []question) {
 	var figures []string
 	var worst time.Duration
-	for _, q := range r.questions() {
+	for _, q := range questions {
 		took := p95(sample(500, func(i int) { r.Get(q.path(i)).Want(200) }))
 		figures, worst = append(figures, fmt.Sprintf("%s %.1f ms", q.name, took.Seconds()*1000)), max(worst, took)
 	}
-	report("Answers at that size, one at a time", "p95 ≤ 20 ms", worst <= 20*time.Millisecond, "%s", strings.Join(figures, ", "))
+	report(work+", one at a time", "p95 ≤ 20 ms", worst <= 20*time.Millisecond, "%s", strings.Join(figures, ", "))
 }
 
 func (r *rig) answerUnderLoad(b *testing.B) {

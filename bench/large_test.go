@@ -30,7 +30,7 @@ func BenchmarkTenThousand(b *testing.B) {
 	synced := r.peakMemory(b)
 
 	r.syncAgain()
-	r.answerAlone()
+	r.answerAlone("Answers at that size", r.questions())
 	r.answerUnderLoad(b)
 	r.answerWholeGraphQuestions(b)
 	r.browse(b)

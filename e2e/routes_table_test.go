@@ -102,7 +102,7 @@ func expectations() []expectation {
 	add(forSignedIn, "", "GET /")
 	add(forViewers, orgPages,
 		"GET /", "GET /panel?show={ws}", "GET /export?format=csv", "GET /export?format=dot", "GET /export?format=mermaid",
-		"GET /overview", "GET /migration", "GET /workspaces", "GET /workspaces/{ws}", "POST /workspaces/{ws}/refresh", "GET /order",
+		"GET /overview", "GET /evidence", "GET /migration", "GET /workspaces", "GET /workspaces/{ws}", "POST /workspaces/{ws}/refresh", "GET /order",
 		"GET /check?producer={ws}&consumer={consumer}", "GET /suggest?text=tag:", "GET /status", "GET /live", "GET /history",
 		"GET "+grant, "GET /plan?undo={applied}", "GET /plan?finding={finding}", "POST "+grant+" do=propose&reason=why&{plan_form}",
 		"GET /terraform", "GET /changes", "GET /changes/{proposal}", "GET /findings", "GET /findings/{finding}",

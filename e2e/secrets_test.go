@@ -103,7 +103,10 @@ func allRows(t *testing.T, databaseURL string) (rows string) {
 		t.Fatal(err)
 	}
 	defer conn.Close(t.Context())
-	err = conn.QueryRow(t.Context(), `SELECT schema_to_xml('public', true, false, '')::text`).Scan(&rows)
+	// Each row goes as text, since XML has no form for an infinite time.
+	err = conn.QueryRow(t.Context(), `
+		SELECT string_agg(query_to_xml(format('SELECT t::text FROM %I t', tablename), true, false, '')::text, '')
+		FROM pg_tables WHERE schemaname = 'public'`).Scan(&rows)
 	if err != nil || !strings.Contains(rows, "ours-net") {
 		t.Fatalf("dump the database: %v", err)
 	}

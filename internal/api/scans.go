@@ -128,11 +128,8 @@ func (s *server) listOutputs(ctx context.Context, in *workspaceListInput) (*repl
 		}
 		return j
 	})
-	open := []openReaderJSON{}
-	for _, read := range view.Readers(producer) {
-		if usage := read.OpenUsage(); usage != "" {
-			open = append(open, openReaderJSON{refOf(read.Consumer), usage})
-		}
-	}
+	open := convert(view.OpenReaders(producer), func(read *topology.Edge) openReaderJSON {
+		return openReaderJSON{refOf(read.Consumer), read.OpenUsage()}
+	})
 	return &reply[outputListJSON]{outputListJSON{list, open, readCoverage(view.Graph)}}, err
 }

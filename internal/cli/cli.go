@@ -29,6 +29,7 @@ func (e Exit) ExitCode() int { return int(e) }
 type Commands struct {
 	Workspaces Workspaces `cmd:"" group:"Ask" help:"List workspaces and how they share their state."`
 	Readers    Readers    `cmd:"" group:"Ask" help:"List the workspaces that were seen to read one."`
+	Outputs    Outputs    `cmd:"" group:"Ask" help:"List a workspace's outputs, and who uses each."`
 	CanRead    CanRead    `cmd:"" group:"Ask" help:"Say whether one workspace may read another, and why."`
 	Impact     Impact     `cmd:"" group:"Ask" help:"List everything that depends on a workspace."`
 	Findings   Findings   `cmd:"" group:"Ask" help:"List what deserves a look, the most severe first."`

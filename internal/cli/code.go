@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/tfcode"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/localscan"
 )
 
@@ -27,8 +28,8 @@ type Code struct {
 	TFEToken    string `name:"tfe-token" env:"TFE_TOKEN" secret:"" group:"Code" help:"Your own upstream token, to read variables with. By default TF_TOKEN_<host>, then the file that terraform login writes."`
 }
 
-// scan evaluates the code. org may be empty.
-func (c *Code) scan(ctx context.Context, org string) (*localscan.Result, error) {
+// scan evaluates the code. A session without a server, whose org may be empty, takes the list of workspaces from upstream.
+func (c *Code) scan(ctx context.Context, s *session) (*localscan.Result, error) {
 	overrides, err := c.overrides()
 	if err != nil {
 		return nil, err
@@ -39,16 +40,24 @@ func (c *Code) scan(ctx context.Context, org string) (*localscan.Result, error) 
 	}
 	defer checkout.Close()
 	scanner := localscan.Scanner{
-		Checkout: checkout, Org: org, Upstream: localscan.NewUpstream(c.TFEAddress, c.TFEHostname, c.TFEToken),
+		Checkout: checkout, Org: s.org, Upstream: localscan.NewUpstream(c.TFEAddress, c.TFEHostname, c.TFEToken),
 		NoWorkspaceVars: c.NoWorkspaceVars, Overrides: overrides, TrustModules: c.TrustModule,
 	}
 	if c.Workspace != "" {
-		return scanner.One(ctx, c.Workspace)
+		w, err := s.workspace(ctx, c.Workspace)
+		if err != nil {
+			return nil, err
+		}
+		return scanner.One(ctx, w)
 	}
-	if scanner.Org, err = scanner.Upstream.Organization(ctx, org); err != nil {
-		return nil, fmt.Errorf("%w. To scan one folder without the list of workspaces, pass --workspace", err)
+	var workspaces []topology.Settings
+	if s.api != nil {
+		workspaces, err = s.workspaces(ctx)
+	} else if scanner.Org, err = scanner.Upstream.Organization(ctx, s.org); err == nil {
+		workspaces, err = scanner.Upstream.Workspaces(ctx, scanner.Org)
+	} else {
+		err = fmt.Errorf("%w. Set WEIR_TOKEN to take the list of workspaces from Weir, or pass --workspace to scan one folder without it", err)
 	}
-	workspaces, err := scanner.Upstream.Workspaces(ctx, scanner.Org)
 	if err != nil {
 		return nil, err
 	}

@@ -10,29 +10,36 @@ import (
 // Readers is the command that lists who reads a workspace.
 type Readers struct {
 	Workspace  string `arg:"" complete:"workspace" help:"A workspace's name or id."`
+	Output     string `env:"WEIR_OUTPUT" placeholder:"NAME" help:"List only those that use this output, or may, and say where."`
 	Connection `embed:""`
 }
 
 // Help is shown by --help.
 func (*Readers) Help() string {
 	return examples("A reader that is not allowed will fail at its next run.",
-		"weir readers net-prod", "weir readers net-prod --json | jq -r '.items[].name'")
+		"weir readers net-prod", "weir readers net-prod --output vpc_id", "weir readers net-prod --json | jq -r '.items[].name'")
 }
 
 // Run prints the table.
 func (r *Readers) Run(ctx context.Context, console Console) error {
 	return r.ask(ctx, console, func(s *session) (any, error) {
-		list, err := s.api.ListReadersAll(ctx, s.org, r.Workspace, nil)
+		list, err := s.api.ListReadersAll(ctx, s.org, r.Workspace, &client.ListReadersParams{Output: r.Output})
 		if err != nil {
 			return nil, err
 		}
-		table(s.out, "READER\tALLOWED\tVIA\tREADS AT", "No read of "+r.Workspace+" was seen.", list.Items, func(reader client.Reader) row {
-			allowed, look := verdict(reader.Allowed)
-			return row{look, []string{reader.Name, allowed, text(reader.Via), strings.Join(reader.Addresses, " ")}}
-		})
-		s.out.notes(list.Notes...)
+		if r.Output != "" {
+			table(s.out, "READER\tUSES IT\tWHERE, OR WHY IT MAY", "No use of "+r.Output+" of "+r.Workspace+" was seen.", list.Items, usageRow)
+		} else {
+			table(s.out, "READER\tALLOWED\tVIA\tSEEN IN\tREADS AT", "No read of "+r.Workspace+" was seen.", list.Items, readerRow)
+		}
+		s.out.notes(append(evidenceNotes(list.Items), list.Notes...)...)
 		return list, nil
 	})
+}
+
+func readerRow(reader client.Reader) row {
+	allowed, look := verdict(reader.Allowed)
+	return row{look, []string{reader.Name, allowed, text(reader.Via), strings.Join(reader.Sources, ","), strings.Join(reader.Addresses, " ")}}
 }
 
 // CanRead is the command that says whether a consumer may read a producer.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
+	"strings"
 
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
@@ -22,36 +22,50 @@ type Scan struct {
 
 // Help is shown by --help.
 func (*Scan) Help() string {
-	return examples("It runs none of the code. It exits with 2 if a scan is incomplete, or no folder is a workspace's.",
-		"weir scan --dry-run .", "weir scan --dry-run --workspace app-prod --var environment=prod app",
-		"terraform state pull | weir scan --dry-run --workspace app-prod --state -")
+	return examples("It runs none of the code, and sends Weir only names and positions. Recording takes a reporter's or an editor's token. "+
+		"It exits with 2 if a scan is incomplete, or no folder is a workspace's.",
+		"weir scan .", "weir scan --dry-run --workspace app-prod --var environment=prod app",
+		"terraform state pull | weir scan --workspace app-prod --state -")
 }
 
-// Run prints the scans.
+// Run prints the scans and records them.
 func (s *Scan) Run(ctx context.Context, console Console) error {
 	out := newPrinter(console, &s.Connection)
-	if !s.DryRun {
-		return out.finish(nil, errors.New("this version of Weir cannot record scans: add --dry-run to print them"))
-	}
-	result, err := s.result(ctx, console)
-	if err != nil {
-		return out.finish(nil, err)
-	}
-	out.scans(result)
-	if !result.Complete() {
-		err = ExitChanges
-	}
-	return out.finish(result, err)
+	return out.finish(s.run(ctx, out))
 }
 
-func (s *Scan) result(ctx context.Context, console Console) (*localscan.Result, error) {
+func (s *Scan) run(ctx context.Context, out *printer) (result *localscan.Result, err error) {
+	weir := &session{org: s.Org, out: out}
+	if !s.DryRun || s.Workspace == "" && s.State == "" && strings.TrimSpace(s.Token) != "" {
+		if weir, err = s.connect(ctx, out); err != nil {
+			out.notes("With --dry-run and --workspace, a scan needs no server and no token.")
+			return nil, err
+		}
+	}
+	if result, err = s.result(ctx, weir); err != nil {
+		return nil, err
+	}
+	out.scans(result)
+	if !s.DryRun && len(result.Scans) > 0 {
+		if err := weir.record(ctx, result.Scans); err != nil {
+			return nil, err
+		}
+		out.line(green, "Recorded %s in %s.", topology.Count(len(result.Scans), "scan"), weir.org)
+	}
+	if !result.Complete() {
+		return result, ExitChanges
+	}
+	return result, nil
+}
+
+func (s *Scan) result(ctx context.Context, weir *session) (*localscan.Result, error) {
 	switch {
 	case s.State == "":
-		return s.scan(ctx, s.Org)
+		return s.scan(ctx, weir)
 	case s.Workspace == "":
 		return nil, errors.New("--state needs --workspace, to say whose state it is")
 	case s.State == "-":
-		return localscan.FromState(s.Workspace, console.In)
+		return localscan.FromState(s.Workspace, weir.out.console.In)
 	}
 	file, err := os.Open(s.State)
 	if err != nil {
@@ -103,11 +117,7 @@ func (p *printer) read(r scan.Read) {
 	}
 	p.line(plain, "  reads %s  %s", producer, place(r.Address, r.File, r.Line))
 	for _, u := range r.Uses {
-		optional := ""
-		if u.Optional {
-			optional = ", optional"
-		}
-		p.line(plain, "    uses %s at %s:%d%s", u.Output, u.File, u.Line, optional)
+		p.line(plain, "    uses %s at %s", u.Output, usedAt(u.File, u.Line, u.Optional))
 	}
 	if r.AllOutputs {
 		p.line(plain, "    may use any output")
@@ -116,10 +126,7 @@ func (p *printer) read(r scan.Read) {
 
 // place words whichever of an address, a file and a line are known.
 func place(address, file string, line int) string {
-	if line > 0 {
-		file = fmt.Sprintf("%s:%d", file, line)
-	}
-	if address != "" && file != "" {
+	if file = scan.Position(file, line); address != "" && file != "" {
 		return address + " at " + file
 	}
 	return address + file

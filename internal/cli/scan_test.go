@@ -3,10 +3,14 @@ package cli_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/weir/weir/internal/app"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
@@ -35,7 +39,7 @@ func TestScanNeedsNoServer(t *testing.T) {
 	}
 
 	scan(0, "", dir, "--workspace=app", "--no-workspace-vars").
-		says("app: 1 read, 1 output", "reads acme/net-dev  data.tfe_outputs.net at main.tf:2", "uses vpc_id at main.tf:6, optional")
+		says("app: 1 read, 1 output", "reads acme/net-dev  data.tfe_outputs.net at main.tf:2", "uses vpc_id at main.tf:6 (optional)")
 	scan(0, sim.Token, dir, "--workspace=app", "--var-file", file(t, `environment = "qa"`)).says("net-qa")
 	scan(0, sim.Token, dir, "--workspace=app", "--var", "environment=test", "--var-file", file(t, `environment = "qa"`)).says("net-test")
 	scan(0, sim.Token, "--workspace=app", "--state", "-").says("reads acme/dns  data.tfe_outputs.n", "may use any output")
@@ -52,4 +56,35 @@ func TestScanNeedsNoServer(t *testing.T) {
 	scan(1, sim.Token, dir, "--workspace=app", "--var", "environment").says("NAME=VALUE")
 	scan(1, sim.Token, t.TempDir(), "--workspace=app").says("no .tf or .tf.json file")
 	scan(1, sim.Token, "--state", "-").says("--state needs --workspace")
+}
+
+func TestScansOfTheExampleEstateTellWhoUsesAnOutput(t *testing.T) {
+	t.Parallel()
+	weir := apptest.Start(t, apptest.Options{Configure: func(cfg *app.Config) { cfg.ReadState, cfg.HostAliases = false, []string{"app.terraform.io"} }})
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("../../examples/estate")); err != nil {
+		t.Fatal(err)
+	}
+	scan := []string{"scan", dir, "--tfe-address", weir.Sim.URL, "--tfe-token", weir.Sim.Token}
+	as := func(role rights.RoleName, scope string) shell {
+		return newShell(t, weir.NewToken(rights.Role{Name: role, Org: "acme", Scope: scope}))
+	}
+	viewer := as(rights.Viewer, "")
+	viewer.run(0, slices.Concat(scan, []string{"--dry-run"})...).says("Scanned 25 workspaces")
+	viewer.run(0, "outputs", "network-prod").says("No scan shows an output")
+	newShell(t, weir.As("")).run(1, scan...).says("WEIR_TOKEN", "--dry-run")
+	as(rights.Reporter, "name:kafka-*").run(1, scan...).says("recorded 3 of 25 scans, and not alerts-dev", "reporter")
+
+	weir.Sim.ResetRequests()
+	as(rights.Reporter, "").run(0, scan...).says("Recorded 25 scans in acme.", "declares the sharing of network-prod")
+	if n := weir.Sim.Count("GET /workspaces/*/all-vars"); n != 3 {
+		t.Errorf("the variables of %d workspaces were read, and only the three kafkas need theirs", n)
+	}
+	viewer.run(0, "readers", "network-prod").says("kafka-prod      yes      global  code")
+	if out := viewer.run(0, "readers", "network-prod", "--output", "database_subnet_ids").says("orders-db-prod  yes      stacks/orders-db/main.tf:24").out; strings.Contains(out, "kafka") {
+		t.Errorf("kafka does not use that output:\n%s", out)
+	}
+	viewer.run(0, "outputs", "network-prod").says("no known user", "stacks/kafka/main.tf:26", "are unknown")
+	viewer.run(0, "impact", "network-prod", "--output", "cidr_block").says("Nothing was seen to depend on cidr_block of network-prod")
+	viewer.run(2, "narrow", "name:network-prod", "--dry-run", "--patch", dir).says("reads_unknown", "kafka-prod", "orders-db-prod")
 }

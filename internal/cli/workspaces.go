@@ -66,22 +66,27 @@ func workspaceRow(w client.Workspace) row {
 // Impact is the command that lists what depends on a workspace.
 type Impact struct {
 	Workspace  string `arg:"" complete:"workspace" help:"A workspace's name or id."`
+	Output     string `env:"WEIR_OUTPUT" placeholder:"NAME" help:"Start from the workspaces that use this output, or may."`
 	Connection `embed:""`
 }
 
 // Help is shown by --help.
 func (*Impact) Help() string {
-	return examples("Depth 1 depends on it directly.", "weir impact net-prod")
+	return examples("Depth 1 depends on it directly.", "weir impact net-prod", "weir impact net-prod --output vpc_id")
 }
 
 // Run prints the table.
 func (i *Impact) Run(ctx context.Context, console Console) error {
 	return i.ask(ctx, console, func(s *session) (any, error) {
-		list, err := s.api.ListImpactAll(ctx, s.org, i.Workspace, nil)
+		list, err := s.api.ListImpactAll(ctx, s.org, i.Workspace, &client.ListImpactParams{Output: i.Output})
 		if err != nil {
 			return nil, err
 		}
-		table(s.out, "WORKSPACE\tDEPTH\tVIA\tPATH", "Nothing was seen to depend on "+i.Workspace+".", list.Items, func(d client.Impacted) row {
+		subject := i.Workspace
+		if i.Output != "" {
+			subject = i.Output + " of " + subject
+		}
+		table(s.out, "WORKSPACE\tDEPTH\tVIA\tPATH", "Nothing was seen to depend on "+subject+".", list.Items, func(d client.Impacted) row {
 			var path []string
 			for _, ref := range d.Path {
 				path = append(path, ref.Name)

@@ -177,6 +177,8 @@ func (d *demo) addOddities() {
 	for _, env := range environments() {
 		d.read("alerts-"+env, Read{Workspace: "kafka-" + env, Name: "kafka", Outputs: true})
 		d.grant("kafka-"+env, "alerts-"+env)
+		// Its code in examples/estate takes the environment from this file.
+		d.byName["kafka-"+env].Variables = []Variable{{Key: "TF_CLI_ARGS_plan", Value: "-var-file=../../variables/" + env + "/kafka.tfvars", Env: true}}
 	}
 
 	// A read of a workspace that is gone, and one of a partner's organization.

@@ -42,6 +42,8 @@ type Workspace struct {
 	RunStatus string
 	// Repository is OWNER/NAME. WorkingDirectory is served as it is written here.
 	Repository, WorkingDirectory string
+	// Variables are its own.
+	Variables []Variable
 }
 
 // Load adds an organization, or adds to it if it exists. The workspaces may name each other in any order.
@@ -67,6 +69,7 @@ func (s *Server) add(inOrg string, specs []Workspace) {
 		w.sharing, w.executionMode = cmp.Or(spec.Sharing, Explicit).checked(), spec.ExecutionMode
 		w.tags, w.flatTags = maps.Clone(spec.Tags), slices.Clone(spec.FlatTags)
 		w.repository, w.workingDirectory = spec.Repository, spec.WorkingDirectory
+		w.variables = s.newVariables(spec.Variables, identifier{ID: w.id, Type: "workspaces"})
 		return w
 	})
 	for i, w := range added {

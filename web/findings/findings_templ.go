@@ -64,7 +64,7 @@ func findingsPage(f *ui.Frame, v findingsView) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if v.ByKind[finding.BroadSharing] > 1 && f.MaySync && !f.Status.StateOff {
+				if v.ByKind[finding.BroadSharing] > 1 && f.MaySync && !f.Status.ReadsOff {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a class=\"button\" href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -23,7 +23,9 @@ func (s *Site) newFrame(r *http.Request, who rights.Principal) *Frame {
 }
 
 // enter makes f the frame of a page of this organization.
-func (f *Frame) enter(who rights.Principal, org topology.Organization) {
+func (f *Frame) enter(who rights.Principal, g *topology.Graph) {
+	org := g.Org
+	f.Status.ReadsOff = !g.SeesReads()
 	f.Org, f.Revision = org.Name, org.Revision
 	f.MaySync, f.MayAdmin = who.CanEditAny(org.Name), who.CanAdmin(org.Name)
 	f.Status.StateOff, f.Status.TriggersOff, f.Status.Hidden = !org.ReadState, !org.ReadTriggers, org.Listed && !org.FullyVisible
@@ -49,7 +51,7 @@ func (s *Site) enterLastOrg(p *Page) error {
 	}
 	// An organization that does not open must not keep an admin from the tokens.
 	if view, err := s.Catalog.Open(p.Ctx, p.Who, name); err == nil {
-		p.enter(p.Who, view.Org)
+		p.enter(p.Who, view.Graph)
 	}
 	return nil
 }

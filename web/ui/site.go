@@ -88,7 +88,7 @@ func (s *Site) openOrg(p *Page) error {
 		return err
 	}
 	p.View = view
-	p.enter(p.Who, view.Org)
+	p.enter(p.Who, view.Graph)
 	return nil
 }
 

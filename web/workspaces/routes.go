@@ -15,6 +15,7 @@ func Routes(r chi.Router, site *ui.Site) {
 	r.Get("/workspaces", s.InOrg(showWorkspaces))
 	r.Get("/workspaces/{ws}", s.InOrg(s.showWorkspace))
 	r.Post("/workspaces/{ws}/refresh", s.BareInOrg(s.refreshWorkspace))
+	r.Get("/evidence", s.InOrg(showEvidence))
 	r.Get("/order", s.InOrg(showOrder))
 	r.Get("/check", s.InOrg(s.showCheck))
 }

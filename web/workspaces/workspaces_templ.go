@@ -420,12 +420,12 @@ func workspacesTable(f *ui.Frame, v workspacesView) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				} else {
-					templ_7745c5c3_Err = ui.CountCell(row.Audience.Seen, row.Audience.SeenKnown, "Weir has not inspected any state.").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.CountCell(row.Audience.Seen, row.Audience.SeenKnown, "Weir has not inspected any state or code.").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
-				templ_7745c5c3_Err = ui.CountCell(row.Reads, row.ReadsComplete(), "Its state was not fully inspected.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.CountCell(row.Reads, row.ReadsComplete(), "Neither its state nor its code was fully inspected.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -60,7 +60,7 @@ func edgeRow(e *topology.Edge) []string {
 	if e.Producer != nil {
 		project = e.Producer.Project.Name
 	}
-	if e.Kind == topology.KindRead {
+	if e.InState() {
 		serial = strconv.FormatInt(e.Consumer.Inspected.Serial, 10)
 	}
 	if e.Grant != nil {

@@ -3,6 +3,7 @@ package finding
 import (
 	"strconv"
 
+	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -23,11 +24,53 @@ func evidenceOf(e *topology.Edge) []Evidence {
 	default:
 		evidence := make([]Evidence, min(len(e.Reads), maxEvidence))
 		for i := range evidence {
-			evidence[i] = fromState(e.Consumer, "shows a read of "+producer+" at "+e.Reads[i].Address)
-			evidence[i].Address = e.Reads[i].Address
+			evidence[i] = evidenceOfRead(e.Consumer, producer, e.Reads[i])
+		}
+		if text := e.Disagreement(); text != "" {
+			evidence = append(evidence, Evidence{Text: text})
 		}
 		return evidence
 	}
+}
+
+func evidenceOfRead(consumer *topology.Workspace, producer string, read topology.Read) (e Evidence) {
+	shows := "shows a read of " + producer + " at " + read.Address
+	switch {
+	case read.Scanned == nil:
+		e = fromState(consumer, shows)
+	case read.Scanned.File == "":
+		e = fromScan(consumer, shows)
+	default:
+		e = fromScan(consumer, shows+", in "+scan.Position(read.Scanned.File, read.Scanned.Line))
+	}
+	e.Address = read.Address
+	return e
+}
+
+// noReadIn gives each source that shows all that consumer reads, and no read of producer.
+func noReadIn(consumer *topology.Workspace, producer string) (evidence []Evidence) {
+	if stateShowsAll(consumer) {
+		evidence = append(evidence, fromState(consumer, "shows no read of "+producer))
+	}
+	if consumer.ScanComplete() {
+		evidence = append(evidence, fromScan(consumer, "shows no read of "+producer))
+	}
+	return evidence
+}
+
+// stateShowsAll is false for a workspace that was never applied, whose first run may make any read.
+func stateShowsAll(w *topology.Workspace) bool { return w.Inspected.ID != "" && w.StateComplete() }
+
+// fromScan says what the scan of w shows.
+func fromScan(w *topology.Workspace, shows string) Evidence {
+	text := "The scanned " + string(w.Scan.Source()) + " of " + w.Name
+	if commit := w.Scan.ShortCommit(); commit != "" {
+		text += " (commit " + commit + ")"
+	}
+	if text += " " + shows + "."; w.ScanBehind() {
+		text += " The scan is possibly behind, as the workspace was applied after it."
+	}
+	return Evidence{Text: text, At: w.Scan.RecordedAt}
 }
 
 // fromState says what the inspected state of w shows.
@@ -43,9 +86,9 @@ func fromState(w *topology.Workspace, shows string) Evidence {
 	}
 }
 
-// reads is the verb for a read, which may have gone since if a newer state has not been inspected.
+// reads is the verb for a read, which may have gone since if the last apply is newer than all that Weir has seen.
 func reads(consumer *topology.Workspace) string {
-	if consumer.ReadsKnown {
+	if consumer.ReadsKnown || consumer.Scan != nil && !consumer.ScanBehind() {
 		return " reads "
 	}
 	return " was last seen to read "

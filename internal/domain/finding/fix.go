@@ -18,7 +18,7 @@ func revoke(grant *topology.Edge) *Fix {
 
 // narrow is nil while a narrow plan would be refused.
 func (s *survey) narrow(producer *topology.Workspace) *Fix {
-	if !s.g.Org.ReadState || !s.g.Org.Listed {
+	if !s.g.SeesReads() || !s.g.Org.Listed {
 		return nil
 	}
 	return &Fix{

@@ -62,7 +62,7 @@ func (s *survey) reverts() {
 func (s *survey) revertAdvice(producer *topology.Workspace) string {
 	var places []string
 	for _, o := range s.g.Owners(producer) {
-		places = append(places, o.Address+" in "+o.Workspace.Name)
+		places = append(places, o.String())
 	}
 	if places == nil {
 		return "Find the person or code that manages its sharing, such as the tfe provider or the Kubernetes operator, and make the change there."

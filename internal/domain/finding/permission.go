@@ -11,7 +11,7 @@ import (
 const grace = 7 * 24 * time.Hour
 
 func (s *survey) grantsWithoutRead() {
-	if !s.g.Org.ReadState {
+	if !s.g.SeesReads() {
 		return
 	}
 	for _, producer := range s.g.Workspaces() {
@@ -25,7 +25,7 @@ func (s *survey) grantsWithoutRead() {
 
 func (s *survey) noReadSeen(grant *topology.Edge) bool {
 	consumer := grant.Consumer
-	if grant.Matched || consumer.Inspected.ID == "" || !consumer.ReadsComplete() ||
+	if grant.Matched || !stateShowsAll(consumer) && !consumer.ScanComplete() ||
 		(grant.Grant.ChangeID != "" || grant.Grant.Witnessed) && s.now.Sub(grant.FirstSeen) < grace {
 		return false
 	}
@@ -37,12 +37,15 @@ func (s *survey) grantWithoutRead(grant *topology.Edge) {
 	f := about(grant, GrantWithoutRead, Low)
 	f.Message = consumer.Name + " may read " + producer.Name + ": no read seen."
 	f.Advice = "Ask its owners before you revoke it. Code that is not applied yet, speculative plans and ephemeral reads do not show in state."
+	if consumer.ScanComplete() && !consumer.Scan.FromState {
+		f.Advice = "Ask its owners before you revoke it. Code on another branch, or merged since the scan, may need it."
+	}
 	if rule := grant.Grant.Rule; rule != "" {
 		f.Advice = fmt.Sprintf("The rule %q asks for this grant, so change the rule if its owners agree that it can go.", rule)
 	} else {
 		f.Fix = revoke(grant)
 	}
-	f.Evidence = append(evidenceOf(grant), fromState(consumer, "shows no read of "+producer.Name))
+	f.Evidence = append(evidenceOf(grant), noReadIn(consumer, producer.Name)...)
 	s.add(f, producer.ID, consumer.ID)
 }
 
@@ -65,8 +68,8 @@ func (s *survey) broadSharing() {
 		f := &Finding{Kind: BroadSharing, Severity: severity, Producer: new(producer.Ref()), Fix: s.narrow(producer)}
 		f.Message = producer.Name + " is shared with " + sharedWith(producer) + ": " + s.exposure(producer, uninspected)
 		f.Advice = "Any workspace that can read it gets its whole state, secrets included. Narrow it: turn off broad sharing, and grant access only to the workspaces that need it."
-		if !s.g.Org.ReadState {
-			f.Advice = "Set WEIR_READ_STATE=true to see who reads it, then narrow it to those."
+		if !s.g.SeesReads() {
+			f.Advice = "Find out who reads it, then narrow it to those. " + topology.HowToSeeReads
 		}
 		for _, read := range s.g.Readers(producer) {
 			if len(f.Evidence) < maxEvidence && read.Allowed() {
@@ -84,8 +87,8 @@ func (s *survey) exposure(producer *topology.Workspace, uninspected int) string 
 		text = "at least "
 	}
 	readers := s.g.Readership(producer)
-	if !s.g.Org.ReadState {
-		return text + topology.Number(readers.Allowed) + " can read it. Who does is unknown, as state reading is off."
+	if !s.g.SeesReads() {
+		return text + topology.Number(readers.Allowed) + " can read it. Who does is unknown, as no code was scanned and state reading is off."
 	}
 	text += readers.String() + "."
 	if uninspected > 0 {

@@ -44,6 +44,8 @@ func (s *survey) outlookOf(read *topology.Edge) (Severity, string) {
 	switch {
 	case read.Consumer.ExecutionMode == "local":
 		return Low, "It runs locally, where the caller's token decides and sharing does not."
+	case read.OwnToken():
+		return Low, "Its code gives the read a token of its own, which decides in place of sharing."
 	case slices.ContainsFunc(read.Reads, func(r topology.Read) bool { return r.DataSource == topology.RemoteState }):
 		return High, "Its next run will fail unless the read has been removed or has a token of its own."
 	case s.g.Org.OutputsUseSharing:

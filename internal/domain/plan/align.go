@@ -122,7 +122,7 @@ func (a *aligner) revoke(p *topology.Workspace, kept map[*topology.Workspace]boo
 			a.unsure = append(a.unsure, Reading(p, c))
 			continue
 		}
-		if c.State.ID == "" {
+		if c.State.ID == "" && !c.ScanComplete() {
 			a.neverRun = append(a.neverRun, Reading(p, c))
 		}
 		a.revokes = append(a.revokes, Step{Action: Revoke, Producer: p.ID, Consumer: c.ID})

@@ -45,10 +45,10 @@ func (b *builder) narrow(in Intent) ([]Step, error) {
 	return steps, nil
 }
 
-// noteNeverRun names the workspaces that lose access and have no state, in which a read could have shown.
+// noteNeverRun names the workspaces that lose access and have neither a state nor a complete scan, in which a read could have shown.
 func (b *builder) noteNeverRun(steps []Step) {
 	var shutOut []*topology.Workspace
-	stateless := slices.DeleteFunc(slices.Clone(b.g.Workspaces()), func(w *topology.Workspace) bool { return !w.ReadsKnown || w.State.ID != "" })
+	stateless := slices.DeleteFunc(slices.Clone(b.g.Workspaces()), func(w *topology.Workspace) bool { return !w.ReadsKnown || w.State.ID != "" || w.ScanComplete() })
 	for _, step := range steps {
 		r, err := resolve(b.g, step)
 		if err != nil {
@@ -71,9 +71,9 @@ func (b *builder) noteNeverRun(steps []Step) {
 }
 
 func canNarrow(g *topology.Graph) error {
-	if !g.Org.ReadState {
-		return problem.New(problem.Conflict, "reads_off", "A narrow or align plan keeps the workspaces that were seen to read, and state reading is off. "+
-			"Set WEIR_READ_STATE=true, or set the sharing and name the consumers yourself.")
+	if !g.SeesReads() {
+		return problem.New(problem.Conflict, "reads_off", "A narrow or align plan keeps the workspaces that were seen to read, but no code was scanned and state reading is off. "+
+			"%s You can also set the sharing and name the consumers yourself.", topology.HowToSeeReads)
 	}
 	if !g.Org.Listed {
 		return problem.New(problem.Conflict, "sync_incomplete",
@@ -136,7 +136,7 @@ func (b *builder) narrowToReaders(producers []*topology.Workspace, keep keeping)
 		b.note("These reads are not allowed today, so they get no grant: %s. If they should have one, add them to the consumers to keep.", List(shutOut))
 	}
 	if len(renamed) > 0 {
-		b.note("Kept, although their state uses a former name that must be corrected in their code: %s.", List(renamed))
+		b.note("Kept, although they use a former name that must be corrected in their code: %s.", List(renamed))
 	}
 	if len(unread) > 0 {
 		b.note("These workspaces are left with no consumer, so no other workspace will be able to read them: %s.", Names(unread))

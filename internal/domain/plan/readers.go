@@ -34,29 +34,39 @@ func (ws *warnings) revoke(producer, consumer *topology.Workspace) {
 	if read == nil {
 		read = ws.g.PossibleRead(producer, consumer)
 	}
-	if ws.g.Org.ReadState && read != nil {
+	if ws.g.SeesReads() && read != nil {
 		ws.readSeen(producer, read, true)
 	} else {
 		ws.lose(consumer)
 	}
 }
 
-// lose remembers a consumer that loses a grant, if its reads are unknown.
+// lose remembers a consumer that loses a grant, if its reads are unknown or rest on an old scan.
 func (ws *warnings) lose(consumer *topology.Workspace) {
-	if !ws.g.Org.ReadState || !consumer.ReadsComplete() {
+	if !ws.g.SeesReads() || !consumer.ReadsComplete() {
 		ws.revokedBlind = append(ws.revokedBlind, consumer)
+	} else if restsOnOldScan(consumer) {
+		ws.behind = append(ws.behind, consumer)
 	}
+}
+
+func restsOnOldScan(w *topology.Workspace) bool {
+	return w.ScanComplete() && w.ScanBehind() && !w.StateComplete()
 }
 
 // notes says whose access is revoked without Weir knowing what they read.
 func (ws *warnings) notes() []string {
-	if len(ws.revokedBlind) == 0 {
-		return nil
+	var notes []string
+	switch names := Names(ws.g.Sorted(ws.revokedBlind)); {
+	case len(ws.revokedBlind) == 0:
+	case !ws.g.SeesReads():
+		notes = append(notes, fmt.Sprintf("State reading is off, so reads are unknown: %s may still need the access that this revokes. %s", names, topology.HowToSeeReads))
+	default:
+		notes = append(notes, fmt.Sprintf("Weir has not fully inspected the state or the code of %s, so reads are unknown: the access that this revokes may still be needed.", names))
 	}
-	names := Names(ws.g.Sorted(ws.revokedBlind))
-	if !ws.g.Org.ReadState {
-		return []string{fmt.Sprintf("State reading is off, so reads are unknown: %s may still need the access that this revokes. "+
-			"Set WEIR_READ_STATE=true to find out.", names)}
+	if len(ws.behind) > 0 {
+		notes = append(notes, fmt.Sprintf("These workspaces lose access, and were applied after their last scan, so they may have a read that it lacks: %s. "+
+			"Scan their code again to be sure.", Names(ws.g.Sorted(ws.behind))))
 	}
-	return []string{fmt.Sprintf("Weir has not fully inspected the state of %s, so reads are unknown: the access that this revokes may still be needed.", names)}
+	return notes
 }

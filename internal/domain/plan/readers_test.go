@@ -60,8 +60,8 @@ func TestANarrowNotesWhoIsLeftOut(t *testing.T) {
 func TestARevokeNotesThatReadsAreUnknown(t *testing.T) {
 	b := tt.New().Grant("net", "app", "idle").Add("app", tt.ReadsUnknown)
 	same(t, check(t, b.Graph(), "revoke net idle").Notes)
-	noted(t, check(t, b.Graph(), "revoke net app"), "the state of app, so reads are unknown")
-	noted(t, check(t, b.Graph(), "set net - []"), "the state of app, so reads are unknown")
+	noted(t, check(t, b.Graph(), "revoke net app"), "the code of app, so reads are unknown")
+	noted(t, check(t, b.Graph(), "set net - []"), "the code of app, so reads are unknown")
 	b.Org.ReadState = false
 	p := check(t, b.Graph(), "revoke net idle")
 	noted(t, p, "State reading is off, so reads are unknown")

@@ -18,10 +18,12 @@ type warnings struct {
 	touched map[*topology.Workspace]bool
 
 	narrowed, running, uninspected []*topology.Workspace
-	// unnamed holds the workspaces with unknown reads that no step has shut out so far.
+	// unnamed holds the workspaces with unknown reads, or an old scan, that no step has shut out so far.
 	unnamed []*topology.Workspace
 	// revokedBlind holds the consumers with unknown reads that a step revokes.
 	revokedBlind []*topology.Workspace
+	// behind holds those that lose access on the word of a scan from before their last apply.
+	behind []*topology.Workspace
 }
 
 func newWarnings(g *topology.Graph, policy Policy) *warnings {
@@ -65,15 +67,16 @@ func (ws *warnings) compare(before, after *audience) {
 
 func (ws *warnings) narrow(before, after *audience) {
 	if ws.narrowed == nil {
-		ws.unnamed = slices.Clone(ws.g.Uninspected())
-		if !ws.g.Org.ReadState {
-			ws.unnamed = slices.Clone(ws.g.Workspaces())
-		}
+		ws.unnamed = slices.DeleteFunc(slices.Clone(ws.g.Workspaces()), func(w *topology.Workspace) bool {
+			return ws.g.SeesReads() && w.ReadsComplete() && !restsOnOldScan(w)
+		})
 	}
 	ws.narrowed = append(ws.narrowed, before.producer)
 	ws.unnamed = slices.DeleteFunc(ws.unnamed, func(w *topology.Workspace) bool {
 		loses := before.admits(w) && !after.admits(w)
-		if loses {
+		if loses && restsOnOldScan(w) {
+			ws.behind = append(ws.behind, w)
+		} else if loses {
 			ws.uninspected = append(ws.uninspected, w)
 		}
 		return loses
@@ -100,7 +103,7 @@ func (ws *warnings) touch(producer *topology.Workspace) {
 	named, by := []*topology.Workspace{producer}, "other code (WEIR_MANAGED)"
 	var places []string
 	for _, o := range owners {
-		places = append(places, o.Address+" in "+o.Workspace.Name)
+		places = append(places, o.String())
 		if !slices.Contains(named, o.Workspace) {
 			named = append(named, o.Workspace)
 		}
@@ -118,9 +121,9 @@ func (ws *warnings) touch(producer *topology.Workspace) {
 // list returns the warnings by code, and within a code in the order of their steps.
 func (ws *warnings) list() []Warning {
 	if named := ws.g.Sorted(ws.uninspected); len(named) > 0 {
-		why := "their state was not fully inspected"
+		why := "their state was not fully inspected and they have no complete scan"
 		if !ws.g.Org.ReadState {
-			why = "state reading is off (WEIR_READ_STATE)"
+			why = "they have no complete scan and state reading is off (WEIR_READ_STATE)"
 		}
 		ws.add(NewWarning(ReadsUnknown, fmt.Sprintf("%s would lose access, and what they read is unknown, as %s: %s.",
 			topology.Count(len(named), "workspace"), why, Names(named)), named))

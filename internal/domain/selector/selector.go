@@ -77,9 +77,9 @@ func (s Selector) Select(g *topology.Graph, kinds topology.Kinds) ([]*topology.W
 func (s Selector) Bind(g *topology.Graph, kinds topology.Kinds) (Selector, error) {
 	bound := Selector{source: s.source, terms: make([]term, len(s.terms))}
 	for i, t := range s.terms {
-		if t.key == keyReaders && !g.Org.ReadState {
+		if t.key == keyReaders && !g.SeesReads() {
 			return Selector{}, errorAt(s.source, t.offset,
-				"readers: cannot be used while state reading is off, because Weir does not know who reads what. Set WEIR_READ_STATE=true.")
+				"readers: cannot be used while no code is scanned and state reading is off, because Weir does not know who reads what. %s", topology.HowToSeeReads)
 		}
 		if t.graph = g; t.anchors != nil {
 			t.reached = map[*topology.Workspace]bool{}

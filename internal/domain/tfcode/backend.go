@@ -72,7 +72,7 @@ func (r *run) workspaceName() *value {
 	switch {
 	case r.Workspace == "":
 		return unknownValue("it depends on terraform.workspace, and the workspace is not known")
-	case !r.LocalExecution || b == nil || b.Type != "remote":
+	case b == nil || b.Type != "remote" || r.LocalExecution == nil || !r.LocalExecution():
 		return textValue(r.Workspace)
 	case b.Prefix != "":
 		return textValue(strings.TrimPrefix(r.Workspace, b.Prefix))

@@ -41,7 +41,7 @@ func (r *run) call(x *hclsyntax.FunctionCallExpr, e *env) *value {
 	}
 	f, pure := functions[name]
 	onFiles := fileFunctions[name]
-	if !pure && !onFiles {
+	if !pure && !onFiles && name != "templatestring" {
 		return unknownValue("it depends on the function " + name + ", which a scan does not evaluate")
 	}
 	args, unsure := r.arguments(x, e)
@@ -57,6 +57,8 @@ func (r *run) call(x *hclsyntax.FunctionCallExpr, e *env) *value {
 		return r.rearrange(name, args, unsure, at)
 	case unsure != nil:
 		return unsure
+	case name == "templatestring":
+		return r.templateString(args, at)
 	}
 	return r.applyNamed(name, f, at, args)
 }

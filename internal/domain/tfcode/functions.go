@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -61,7 +62,10 @@ var functions = map[string]function.Function{
 	"csvdecode": stdlib.CSVDecodeFunc, "jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc,
 	"yamldecode": yaml.YAMLDecodeFunc, "yamlencode": yaml.YAMLEncodeFunc, "base64decode": define(base64Decode, cty.String),
 	"base64encode": textMap(func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }),
-	"md5":          digest(md5.New), "sha1": digest(sha1.New), "sha256": digest(sha256.New), "sha512": digest(sha512.New),
+	"md5":          digest(md5.New, hex.EncodeToString), "sha1": digest(sha1.New, hex.EncodeToString),
+	"sha256": digest(sha256.New, hex.EncodeToString), "base64sha256": digest(sha256.New, base64.StdEncoding.EncodeToString),
+	"sha512": digest(sha512.New, hex.EncodeToString), "base64sha512": digest(sha512.New, base64.StdEncoding.EncodeToString),
+	"timecmp": define(compareTimes, cty.String, cty.String),
 }
 
 type implementation func(args []cty.Value) (cty.Value, error)
@@ -98,12 +102,18 @@ func textTest(f func(a, b string) bool) function.Function {
 	}, cty.String, cty.String)
 }
 
-func digest(newHash func() hash.Hash) function.Function {
+func digest(newHash func() hash.Hash, encode func([]byte) string) function.Function {
 	return textMap(func(s string) string {
 		h := newHash()
 		h.Write([]byte(s))
-		return hex.EncodeToString(h.Sum(nil))
+		return encode(h.Sum(nil))
 	})
+}
+
+func compareTimes(args []cty.Value) (cty.Value, error) {
+	a, errA := time.Parse(time.RFC3339, args[0].AsString())
+	b, errB := time.Parse(time.RFC3339, args[1].AsString())
+	return cty.NumberIntVal(int64(a.Compare(b))), errors.Join(errA, errB)
 }
 
 func base64Decode(args []cty.Value) (cty.Value, error) {

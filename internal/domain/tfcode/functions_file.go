@@ -53,6 +53,17 @@ func (r *run) onFiles(name string, args []*value, at hcl.Range) *value {
 	return r.render(resolved, string(content), args[1], at)
 }
 
+func (r *run) templateString(args []*value, at hcl.Range) *value {
+	if len(args) != 2 {
+		return failure(at)
+	}
+	text, ok := args[0].text()
+	if !ok {
+		return unusable(args[0], at)
+	}
+	return r.render(at.Filename, text, args[1], at)
+}
+
 func (r *run) render(file, text string, variables *value, at hcl.Range) *value {
 	r.spend(len(text) / 2)
 	template := parseText(text, startOf(file), true)

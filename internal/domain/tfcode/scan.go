@@ -31,6 +31,7 @@ func (m *Module) Scan() scan.Scan {
 		t.read.AllOutputs = t.usage.all || r.stopped != "" || uses > scan.MaxUses
 		s.Reads = append(s.Reads, t.read)
 	}
+	r.at = nil // A limit that the outputs meet is no block's.
 	s.Outputs = m.outputs()
 	s.Unresolved = r.faults
 	s.Normalize()

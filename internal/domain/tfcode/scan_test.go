@@ -86,7 +86,7 @@ func TestValues(t *testing.T) {
 		"no organization": {code: "read net \"net\"\n-- app/provider.tf --", options: none, want: unknown, reason: "organization is not named"},
 		"a local run under a prefix": {
 			code:    "read net terraform.workspace\nterraform {\n backend \"remote\" {\n workspaces { prefix = \"app-\" }\n }\n}",
-			options: tfcode.Options{LocalExecution: true}, want: "prod",
+			options: tfcode.Options{LocalExecution: func() bool { return true }}, want: "prod",
 		},
 	})
 }

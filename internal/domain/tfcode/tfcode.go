@@ -47,8 +47,8 @@ type Options struct {
 	// Dir is the root module's folder in the Loader's files.
 	Dir       string
 	Workspace string
-	// LocalExecution says that the workspace's runs are not made by the platform.
-	LocalExecution bool
+	// LocalExecution reports whether the workspace's runs are made outside the platform. It is asked only if that matters, and may be nil.
+	LocalExecution func() bool
 	// Variables gives the workspace's variables and those of its sets, without the overwritten ones. It is called
 	// at most once, and only if needed. If it is nil or fails, only Overrides give a variable a value.
 	Variables func() ([]scan.Variable, error)

@@ -83,6 +83,11 @@ func (g *Graph) ReadersOf(producer *Workspace, output string) []*Edge {
 	return slices.DeleteFunc(g.Readers(producer), func(e *Edge) bool { return output != "" && e.Usage(output) == "" })
 }
 
+// OpenReaders lists the reads of producer that have an OpenUsage, and so may use any of its outputs.
+func (g *Graph) OpenReaders(producer *Workspace) []*Edge {
+	return slices.DeleteFunc(g.Readers(producer), func(e *Edge) bool { return e.OpenUsage() == "" })
+}
+
 // Output is an output that a producer's code declares, or that a consumer's code uses.
 type Output struct {
 	Name string
@@ -101,7 +106,7 @@ type OutputUse struct {
 // OutputsKnown reports whether a scan shows every output that w declares.
 func (w *Workspace) OutputsKnown() bool { return w.Scan != nil && w.Scan.OutputsKnown() }
 
-// Outputs lists a producer's outputs by name. Those of its Readers that have an OpenUsage may use any of them.
+// Outputs lists a producer's outputs by name. Its OpenReaders may use any of them.
 func (g *Graph) Outputs(producer *Workspace) []*Output {
 	byName := map[string]*Output{}
 	if producer.Scan != nil {

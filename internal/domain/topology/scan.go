@@ -34,6 +34,14 @@ func (s *Scan) Source() ReadSource {
 	return FromCode
 }
 
+// ShortCommit is the commit as git abbreviates it, or empty.
+func (s *Scan) ShortCommit() string {
+	if s.Commit == nil {
+		return ""
+	}
+	return (*s.Commit)[:min(len(*s.Commit), 7)]
+}
+
 // Follow sets FirstSeen, so that a read that an earlier scan had too is not new. earlier may be nil.
 func (s *Scan) Follow(earlier *Scan) {
 	target := func(r Read) Read {
@@ -102,6 +110,11 @@ func (e *Edge) InScan() bool {
 	return slices.ContainsFunc(e.Reads, func(r Read) bool { return r.Scanned != nil })
 }
 
+// DataSources is Reads with one entry for each address. Where the scan and the state both have it, that is the scan's.
+func (e *Edge) DataSources() []Read {
+	return slices.CompactFunc(slices.Clone(e.Reads), func(a, b Read) bool { return a.Address == b.Address })
+}
+
 // Sources lists where a read was seen: in state, in code or in both.
 func (e *Edge) Sources() []ReadSource {
 	var sources []ReadSource
@@ -132,17 +145,15 @@ func (e *Edge) Disagreement() string {
 
 // OwnToken reports whether the code gives every data source behind a read a token of its own, so that sharing may not apply.
 func (e *Edge) OwnToken() bool {
-	// Each of the state's reads comes after the scan's read of the same address.
-	var last *scan.Read
-	for _, r := range e.Reads {
-		if r.Scanned != nil {
-			last = r.Scanned
-		}
-		if last == nil || !last.OwnToken || last.Address != r.Address {
-			return false
-		}
+	return !slices.ContainsFunc(e.DataSources(), func(r Read) bool { return r.Scanned == nil || !r.Scanned.OwnToken })
+}
+
+// String is "module.net in tfe-workspaces", with the file and line if a scan gives them.
+func (o Owner) String() string {
+	if o.File == "" {
+		return o.Address + " in " + o.Workspace.Name
 	}
-	return last != nil
+	return o.Address + " in " + o.Workspace.Name + " (" + scan.Position(o.File, o.Line) + ")"
 }
 
 // addScannedOwners adds the workspaces whose sharing the scan of w declares. One that its state shows too gains a position.

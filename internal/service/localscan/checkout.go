@@ -25,8 +25,8 @@ type Checkout struct {
 	// Files has the checkout's root as its own. Dir is the folder in it that was asked for.
 	Files fs.FS
 	Dir   string
-	// Repository is OWNER/NAME. It and Commit are empty if they are not known.
-	Repository, Commit string
+	// Repository is OWNER/NAME, and Host is where git's origin has it. They and Commit are empty if they are not known.
+	Repository, Host, Commit string
 
 	root *os.Root
 }
@@ -47,8 +47,10 @@ func OpenCheckout(ctx context.Context, dir, repository string) (*Checkout, error
 	top := gitRoot(start)
 	if top != "" {
 		c.Commit = git(ctx, top, "rev-parse", "--verify", "--quiet", "HEAD")
-		if origin := git(ctx, top, "config", "--get", "remote.origin.url"); c.Repository == "" && strings.Contains(origin, ":") {
-			c.Repository = repositoryOf(origin)
+		if origin := git(ctx, top, "config", "--get", "remote.origin.url"); strings.Contains(origin, ":") {
+			if c.Repository = cmp.Or(c.Repository, repositoryOf(origin)); c.Repository != "" && c.Repository == repositoryOf(origin) {
+				c.Host = siteOf(origin)
+			}
 		}
 	}
 	top = cmp.Or(top, start)
@@ -104,8 +106,23 @@ func repositoryOf(address string) string {
 	return name
 }
 
+// siteOf takes from a git address the host that serves the repository's pages. A name without a dot is an alias of ssh's.
+func siteOf(address string) string {
+	if !strings.Contains(address, "://") {
+		address = "ssh://" + strings.Replace(address, ":", "/", 1)
+	}
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || !strings.Contains(u.Host, ".") || !scan.IsHost(u.Host):
+		return ""
+	case u.Scheme == "https":
+		return u.Host
+	}
+	return strings.TrimPrefix(u.Hostname(), "ssh.")
+}
+
 func (c *Checkout) stamp(s *scan.Scan) {
-	if s.Repository = c.Repository; c.Commit != "" {
+	if s.Repository, s.RepositoryHost = c.Repository, c.Host; c.Commit != "" {
 		s.Commit = &c.Commit
 	}
 	s.Normalize()

@@ -75,22 +75,15 @@ func (s *Scanner) start(ctx context.Context) *job {
 	return &job{Scanner: s, ctx: ctx, loader: tfcode.NewLoader(s.Checkout.Files), found: map[string][]placed{}, called: map[string]bool{}}
 }
 
-// One scans the checkout's Dir as the root module of this workspace.
-func (s *Scanner) One(ctx context.Context, workspace string) (*Result, error) {
-	if err := checkName(workspace); err != nil {
+// One scans the checkout's Dir as the root module of this workspace, of which only the name must be known.
+func (s *Scanner) One(ctx context.Context, w topology.Settings) (*Result, error) {
+	if err := checkName(w.Name); err != nil {
 		return nil, err
 	}
 	j := s.start(ctx)
 	folder := j.loader.Folder(s.Checkout.Dir)
 	if len(folder.Blocks) == 0 && len(folder.Faults) == 1 && folder.Faults[0].Line == 0 {
 		return nil, fmt.Errorf("there is no code to scan in %s. %s", s.Checkout.Dir, folder.Faults[0].Reason)
-	}
-	w := topology.Settings{Name: workspace}
-	// Only under the remote backend does it matter where the runs are made.
-	if b := folder.Backend(); b != nil && b.Type == "remote" && s.Upstream != nil && !s.NoWorkspaceVars {
-		if found, err := s.Upstream.workspace(ctx, j.orgOf(folder), workspace); err == nil {
-			w.ID, w.ExecutionMode = found.ID, found.ExecutionMode
-		}
 	}
 	j.scan(folder, &w)
 	return j.result()
@@ -160,9 +153,19 @@ func (j *job) orgOf(folder *tfcode.Folder) string {
 	return j.Org
 }
 
+// executionMode asks upstream if the caller did not know. It is empty if that fails too.
+func (j *job) executionMode(folder *tfcode.Folder, w *topology.Settings) string {
+	if w.ExecutionMode != "" || j.Upstream == nil || j.NoWorkspaceVars {
+		return w.ExecutionMode
+	}
+	found, _ := j.Upstream.workspace(j.ctx, j.orgOf(folder), w.Name)
+	return found.ExecutionMode
+}
+
 func (j *job) scan(folder *tfcode.Folder, w *topology.Settings) {
 	options := tfcode.Options{
-		Dir: folder.Dir, Workspace: w.Name, LocalExecution: w.ExecutionMode == "local", Overrides: j.Overrides, TrustModules: j.TrustModules,
+		Dir: folder.Dir, Workspace: w.Name, Overrides: j.Overrides, TrustModules: j.TrustModules,
+		LocalExecution: sync.OnceValue(func() bool { return j.executionMode(folder, w) == "local" }),
 	}
 	if j.NoWorkspaceVars {
 		options.Variables = tfcode.NoVariables

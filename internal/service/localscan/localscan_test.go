@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/service/localscan"
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
@@ -133,7 +134,7 @@ func TestAllMatchesFoldersToWorkspaces(t *testing.T) {
 	scanner.Checkout = open(t, filepath.Join(dir, "live/broken"))
 	equal(t, "one folder", summary(must(scanner.All(t.Context(), workspaces))), map[string]string{"broken": "unresolved at live/broken/main.tf"})
 	scanner.Checkout, scanner.Org = open(t, filepath.Join(dir, "live/app")), ""
-	equal(t, "one workspace", summary(must(scanner.One(t.Context(), "app-prod"))), map[string]string{"app-prod": "vpc-prod at lib/net/main.tf"})
+	equal(t, "one workspace", summary(must(scanner.One(t.Context(), topology.Settings{Name: "app-prod"}))), map[string]string{"app-prod": "vpc-prod at lib/net/main.tf"})
 }
 
 func TestRepositoryIsTakenFromAnyAddress(t *testing.T) {

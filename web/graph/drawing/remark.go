@@ -36,7 +36,7 @@ func (b *builder) remark() {
 		if worse := n.consumes.of(Denied)+n.consumes.of(Unread) > 0; !worse || n.Shape != Group || len(b.Nodes) <= alwaysReadable/2 {
 			n.remark(Warn, b.sharing(n))
 		}
-		if b.graph.Org.ReadState && b.options.Kinds.Has(topology.KindRead) {
+		if b.graph.SeesReads() && b.options.Kinds.Has(topology.KindRead) {
 			n.remark(Plain, n.unknown("reads", (*topology.Workspace).ReadsComplete))
 		}
 		if b.options.Kinds.Has(topology.KindGrant) {
