@@ -26,7 +26,7 @@ func TestWorkloadIdentity(t *testing.T) {
 	applying, planning := w.As(token(nil)), w.As(sim.IdentityToken("app", "weir", "plan", nil))
 
 	t.Run("an issuer that is down is no fault of the token", func(t *testing.T) {
-		mend := sim.Fail(hcpsim.Pattern{Path: "/.well-known/jwks"}, hcpsim.Always, hcpsim.Status(http.StatusBadGateway))
+		mend := sim.Fail("GET /.well-known/jwks", hcpsim.Always, hcpsim.Status(http.StatusBadGateway))
 		defer mend()
 		applying.In(t).Get("/api/v1/me").Want(http.StatusServiceUnavailable)
 	})
