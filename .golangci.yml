@@ -88,6 +88,11 @@ linters:
           deny:
             - { pkg: github.com/weir/weir/internal/service/change, desc: go through internal/store }
             - { pkg: github.com/weir/weir/internal/service/syncer, desc: go through internal/store }
+        only-the-provider-links-its-framework:
+          files: ["!**/internal/provider/**", "!**/cmd/terraform-provider-weir/**"]
+          deny:
+            - { pkg: github.com/hashicorp/terraform-plugin, desc: it would make the weir binary larger }
+            - { pkg: github.com/weir/weir/internal/provider, desc: it links the plugin framework }
         the-client-stands-alone:
           files: ["**/client/**", "!$test"]
           deny:

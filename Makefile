@@ -33,7 +33,7 @@ test: ## Run every test
 bench: ## Measure sync, answers and webhooks against the simulator
 	CHECKPOINT_DISABLE=1 go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 30m
 
-dist: ## Build static archives and their checksums in dist/
+dist: ## Build static archives, the Terraform provider and their checksums in dist/
 	.ci/dist $(VERSION) $(PLATFORMS)
 
 node_modules: package-lock.json

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/weir/weir/client"
-	"github.com/weir/weir/internal/domain/plan"
 )
 
 // Connection holds the flags that every command has.
@@ -47,27 +46,12 @@ func (c *Connection) connect(ctx context.Context, out *printer) (*session, error
 	}
 	s := &session{api: api, org: c.Org, out: out}
 	if s.org == "" {
-		s.org, err = onlyOrganization(ctx, api)
+		s.org, err = api.OnlyOrganization(ctx)
+	}
+	if errors.Is(err, client.ErrSeveralOrganizations) {
+		err = fmt.Errorf("%w: pick one with --org", err)
 	}
 	return s, err
-}
-
-func onlyOrganization(ctx context.Context, api *client.Client) (string, error) {
-	orgs, err := api.ListOrganizationsAll(ctx, nil)
-	if err != nil {
-		return "", err
-	}
-	var names []string
-	for _, org := range orgs.Items {
-		names = append(names, org.Name)
-	}
-	switch len(names) {
-	case 0:
-		return "", errors.New("this token sees no organization: check its roles, and that the server has begun to sync")
-	case 1:
-		return names[0], nil
-	}
-	return "", fmt.Errorf("this token sees %s: pick one with --org", plan.List(names))
 }
 
 // convert copies the fields that two of the API's types share, those that are added later too.

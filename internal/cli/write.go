@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"time"
 
 	"github.com/weir/weir/client"
@@ -106,9 +105,7 @@ func (w *Write) carryOut(ctx context.Context, s *session, r *report, j job) (err
 }
 
 // page is where the dashboard shows a change.
-func (s *session) page(c *client.Change) string {
-	return s.api.URL() + "/orgs/" + url.PathEscape(s.org) + "/changes/" + c.ID
-}
+func (s *session) page(c *client.Change) string { return s.api.ChangePage(s.org, c.ID) }
 
 // wait returns nil once the change has ended, however that was.
 func (w *Write) wait(ctx context.Context, s *session, r *report) (err error) {

@@ -13,6 +13,8 @@ func (s *Server) routes() *http.ServeMux {
 	}
 	open("/", true, (*call).noRoute)
 	open("GET /.well-known/terraform.json", false, discovery)
+	open("GET /.well-known/openid-configuration", false, (*call).issuerDocument)
+	open("GET /.well-known/jwks", false, (*call).signingKeys)
 	open("GET "+apiPrefix+"/ping", true, ping)
 	open("GET /api/state-versions/{state}/hosted_state", true, authenticated(locked((*call).downloadState)))
 	open(blobRoute, false, locked((*call).downloadBlob))
@@ -90,7 +92,11 @@ func lockedRoutes() map[string]handler {
 
 func discovery(*call) reply {
 	const path = apiPrefix + "/"
-	out := jsonReply(http.StatusOK, map[string]string{"tfe.v2": path, "tfe.v2.1": path, "tfe.v2.2": path, "state.v2": path})
+	return plainJSON(map[string]string{"tfe.v2": path, "tfe.v2.1": path, "tfe.v2.2": path, "state.v2": path})
+}
+
+func plainJSON(document any) reply {
+	out := jsonReply(http.StatusOK, document)
 	out.contentType = "application/json"
 	return out
 }

@@ -36,7 +36,9 @@ func (g *grant) setPair(p pair) {
 }
 
 // reading is "app to read net", for a diagnostic.
-func (g *grant) reading() string { return g.Consumer.ValueString() + " to read " + g.Producer.ValueString() }
+func (g *grant) reading() string {
+	return g.Consumer.ValueString() + " to read " + g.Producer.ValueString()
+}
 
 func (g *grant) acknowledged() (codes []string) {
 	for _, element := range g.Acknowledge.Elements() {

@@ -27,7 +27,7 @@ func (s *Store) ProposalCounts(ctx context.Context, org string, who rights.Ident
 
 // mergeProposal adds c's author and reason to the open proposal with the same steps, and returns that, if there is one.
 func (tx *orgTx) mergeProposal(ctx context.Context, c ledger.Change, fingerprint string) (twin ledger.Change, found bool, err error) {
-	twins, err := loadChanges(ctx, tx, `org = $1 AND status IN ('proposed', 'awaiting_code') AND fingerprint = $2 ORDER BY seq`, tx.org, fingerprint)
+	twins, err := loadChanges(ctx, tx, `org = $1 AND status IN ($3, 'awaiting_code') AND fingerprint = $2 ORDER BY seq`, tx.org, fingerprint, c.Status)
 	if err != nil || len(twins) == 0 {
 		return ledger.Change{}, false, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/platform/jobs"
 )
 
@@ -42,6 +43,8 @@ type Precedent struct {
 	Rule string
 	// Pending says that it has yet to run.
 	Pending, Rejected bool
+	// GivenUp says that the consumer itself made the revoke.
+	GivenUp bool
 }
 
 // RulesLedger is what has been asked before, at one moment.
@@ -60,7 +63,8 @@ func (s *Store) RulesLedger(ctx context.Context, org string, steps []plan.Step) 
 	ledger := RulesLedger{Precedents: map[Pair]Precedent{}}
 	err := s.snapshot(ctx, func(tx pgx.Tx) (err error) {
 		ledger.Proposals, err = loadChanges(ctx, tx, `org = $1 AND status IN ('proposed', 'awaiting_code')
-			AND (author->>'kind' = $2 OR as_code AND EXISTS (SELECT FROM steps WHERE change_id = c.id AND rule <> ''))`, org, KindRule)
+			AND (author->>'kind' = $2 OR as_code AND author->>'kind' <> $3 AND EXISTS (SELECT FROM steps WHERE change_id = c.id AND rule <> ''))`,
+			org, KindRule, rights.KindWorkload)
 		if err != nil || len(steps) == 0 {
 			return err
 		}
@@ -69,15 +73,18 @@ func (s *Store) RulesLedger(ctx context.Context, org string, steps []plan.Step) 
 			Precedent
 		}
 		// Planned anew each time, as there may be one pair or thousands.
+		// A consumer that gives up what it does not have must not hide that a person revoked it.
 		rows, err := collect(ctx, tx, pgx.RowToStructByName[row], `
 			SELECT DISTINCT ON (producer_id, consumer_id) producer_id AS producer, consumer_id AS consumer, action, rule,
-				s.status = 'pending' AND c.status <> 'rejected' AS pending, c.status = 'rejected' AS rejected
+				s.status = 'pending' AND c.status <> 'rejected' AS pending, c.status = 'rejected' AS rejected,
+				action = 'revoke' AND c.author->>'kind' = $5 AS given_up
 			FROM unnest($2::text[], $3::text[]) pairs(producer_id, consumer_id)
 			JOIN steps s USING (producer_id, consumer_id) JOIN changes c ON c.id = s.change_id
 			WHERE c.org = $1 AND (c.accepted IS NOT NULL OR c.as_code AND c.status <> 'rejected'
 				OR c.status = 'rejected' AND rule <> '' AND c.approver->>'kind' <> $4)
+			AND NOT (action = 'revoke' AND c.author->>'kind' = $5 AND s.status IN ('unchanged', 'failed'))
 			ORDER BY producer_id, consumer_id, c.finished_at DESC NULLS FIRST, position DESC`,
-			pgx.QueryExecModeDescribeExec, org, producers, consumers, KindRule)
+			pgx.QueryExecModeDescribeExec, org, producers, consumers, KindRule, rights.KindWorkload)
 		for _, r := range rows {
 			ledger.Precedents[r.Pair] = r.Precedent
 		}

@@ -23,7 +23,7 @@ func (s *Store) SubmitChange(ctx context.Context, c ledger.Change) (ledger.Chang
 
 func (tx *orgTx) submit(ctx context.Context, c ledger.Change) (ledger.Change, error) {
 	digest := ledger.Fingerprint(c.Steps)
-	if c.Status == ledger.ChangeProposed {
+	if c.Status.Open() {
 		if twin, found, err := tx.mergeProposal(ctx, c, digest); found || err != nil {
 			return twin, err
 		}

@@ -42,6 +42,8 @@ type Principal struct {
 	Roles []Role
 	// GroupsExpired says that Roles lacks those of a person's groups, as they last signed in too long ago.
 	GroupsExpired bool
+	// Phase is that of a workload's run.
+	Phase string
 }
 
 // SignedIn reports whether the caller is known. They may still have no role.
@@ -65,7 +67,7 @@ func (p Principal) CanEdit(org string, producer *topology.Workspace) bool {
 
 // CanReport reports whether p may record and delete the scan of w.
 func (p Principal) CanReport(org string, w *topology.Workspace) bool {
-	return p.CanEdit(org, w) || slices.ContainsFunc(p.Roles, func(r Role) bool {
+	return p.CanEdit(org, w) || w != nil && p.IsWorkspace(w.ID) && p.CanView(org) || slices.ContainsFunc(p.Roles, func(r Role) bool {
 		return r.Name == Reporter && r.covers(org) && inScope(r.Scope, w)
 	})
 }

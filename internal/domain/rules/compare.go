@@ -39,7 +39,8 @@ func (f *File) byTitle() map[string]*rule {
 }
 
 func (r *rule) equal(other *rule) bool {
-	return r.auto == other.auto && r.exclusive == other.exclusive && slices.Equal(plan.Needs(r.sameTags), plan.Needs(other.sameTags)) &&
+	return r.auto == other.auto && r.onRequest == other.onRequest && r.exclusive == other.exclusive &&
+		slices.Equal(plan.Needs(r.sameTags), plan.Needs(other.sameTags)) &&
 		r.producers.equal(other.producers) && r.consumers.equal(other.consumers)
 }
 

@@ -86,6 +86,10 @@ func (e *expansion) share(r *rule, guard plan.Guard) error {
 	if r.exclusive {
 		e.claim(r, pairs.Producers())
 	}
+	if r.onRequest {
+		e.notes = append(e.notes, r.note("It makes no grants now. Each of its consumers gets one when its own run asks."))
+		return nil
+	}
 	steps, notes, err := pairs.Grants(guard)
 	if err != nil {
 		return plan.About(r.String(), err)

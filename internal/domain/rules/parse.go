@@ -155,8 +155,8 @@ func (p *parser) share(block *hclsyntax.Block) *rule {
 	}
 	if e := given(block.Body, "apply"); e != nil {
 		mode, _ := quoted(e)
-		if r.auto = mode == "auto"; !r.auto && mode != "propose" {
-			p.mismatch(e, `apply takes "propose" or "auto".`+suggest.Question(mode, "propose", "auto"))
+		if r.auto, r.onRequest = mode == "auto", mode == "request"; !r.auto && !r.onRequest && mode != "propose" {
+			p.mismatch(e, `apply takes "propose", "auto" or "request".`+suggest.Question(mode, "propose", "auto", "request"))
 		}
 	}
 	if e := given(block.Body, "exclusive"); e != nil {

@@ -33,7 +33,8 @@ type rule struct {
 	kind, name           string
 	producers, consumers side
 	sameTags             []plan.SameTag
-	auto, exclusive      bool
+	// auto grants each new match at once. onRequest grants one only when its consumer asks.
+	auto, onRequest, exclusive bool
 }
 
 func (r *rule) String() string { return fmt.Sprintf("%s %q", r.kind, r.name) }
@@ -43,9 +44,9 @@ func (f *File) Automatic(name string) bool {
 	return f != nil && slices.ContainsFunc(f.shares, func(r *rule) bool { return r.name == name && r.auto })
 }
 
-// AnyAutomatic reports whether some share applies new matches without approval.
+// AnyAutomatic reports whether some share grants without approval, unasked or on request.
 func (f *File) AnyAutomatic() bool {
-	return f != nil && slices.ContainsFunc(f.shares, func(r *rule) bool { return r.auto })
+	return f != nil && slices.ContainsFunc(f.shares, func(r *rule) bool { return r.auto || r.onRequest })
 }
 
 // Summary counts the rules for a sentence.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -33,6 +34,11 @@ type Config struct {
 	OIDCGroupsClaim  string   `name:"oidc-groups-claim" env:"WEIR_OIDC_GROUPS_CLAIM" default:"groups" help:"The claim that lists a person's groups. Dots reach into nested claims."`
 	OIDCScopes       []string `name:"oidc-scopes" env:"WEIR_OIDC_SCOPES" help:"The scopes to ask for beside openid. By default email, profile and, where the provider offers it, groups."`
 
+	WorkloadAudience string `name:"workload-audience" env:"WEIR_WORKLOAD_AUDIENCE" help:"Accept the identity tokens of runs that have this audience, so that a workspace can ask for its own access without a Weir token."`
+
+	// UpstreamURL issues those tokens, and UpstreamClient fetches its keys.
+	UpstreamURL    string       `kong:"-"`
+	UpstreamClient *http.Client `kong:"-"`
 	// PublicURL is the base of the sign-in link and of the provider's way back.
 	PublicURL string `kong:"-"`
 	// Demo keeps the sign-in link working whatever else is set up.
@@ -46,6 +52,8 @@ func (c Config) Check() error {
 		return fmt.Errorf("WEIR_ADMIN_TOKEN must have at least %d characters: make one with `openssl rand -hex 32`", MinAdminToken)
 	case c.AdminToken != strings.TrimSpace(c.AdminToken) || hasControl(c.AdminToken):
 		return errors.New("WEIR_ADMIN_TOKEN contains a line break, or starts or ends with white space: remove it")
+	case c.WorkloadAudience != strings.TrimSpace(c.WorkloadAudience) || hasControl(c.WorkloadAudience):
+		return errors.New("WEIR_WORKLOAD_AUDIENCE contains a line break, or starts or ends with white space: remove it")
 	case c.SessionLifetime < 0:
 		return errors.New("WEIR_SESSION_LIFETIME is negative: give a duration such as 12h")
 	case c.GroupsLifetime < 0:

@@ -58,7 +58,7 @@ func (s *Service) identify(r *http.Request) (rights.Principal, error) {
 	// Other schemes may be meant for a proxy in front of Weir.
 	if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		secret = strings.TrimSpace(secret)
-		who, err := s.byToken(r.Context(), secret)
+		who, err := s.byBearer(r.Context(), secret)
 		// A program that repeats one stale token is not guessing, and should keep hearing why it is refused.
 		return who, s.countFailure(r, string(hash(secret)), err)
 	}

@@ -15,12 +15,13 @@ import (
 
 // Service holds tokens, role bindings and sessions, and signs people in.
 type Service struct {
-	store    *store.Store
-	cfg      Config
-	log      *slog.Logger
-	admin    adminToken
-	provider *provider
-	throttle *throttle
+	store     *store.Store
+	cfg       Config
+	log       *slog.Logger
+	admin     adminToken
+	provider  *provider
+	throttle  *throttle
+	workloads *workloads
 }
 
 // New checks the settings. It reaches neither the database nor the identity provider.
@@ -36,7 +37,7 @@ func New(st *store.Store, cfg Config, log *slog.Logger) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Service{store: st, cfg: cfg, log: log, admin: admin, provider: newProvider(cfg), throttle: newThrottle()}, nil
+	return &Service{store: st, cfg: cfg, log: log, admin: admin, provider: newProvider(cfg), throttle: newThrottle(), workloads: &workloads{cfg: cfg}}, nil
 }
 
 // Start makes the seeded bindings those of WEIR_BINDINGS, and sweeps out what has expired. Call it before serving.

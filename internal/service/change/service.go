@@ -27,6 +27,7 @@ type Service struct {
 	catalog  *catalog.Catalog
 	upstream hcp.Upstream
 	people   Resolver
+	arbiter  Arbiter
 	readOnly bool
 	log      *slog.Logger
 	// hasConsumerLists is set once the server has shown one.

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -39,6 +40,9 @@ func (s *Service) Preview(ctx context.Context, who rights.Principal, org string,
 // Submit stores a change, which is then durable. It does not wait for the steps to run.
 func (s *Service) Submit(ctx context.Context, who rights.Principal, org string, r Request) (ledger.Change, error) {
 	v, err := s.open(ctx, who, org)
+	if err == nil && who.Kind == rights.KindWorkload {
+		return s.submitOwn(ctx, who, v, r)
+	}
 	// Someone who is refused anyway causes no upstream request.
 	if err == nil && !r.Propose {
 		err = s.authorize(who, v, r.Steps)
@@ -65,7 +69,7 @@ func (s *Service) Submit(ctx context.Context, who rights.Principal, org string, 
 
 // Prepare makes all of Submit's checks and returns the change to store, for a caller that has more to store with it.
 func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.View, r Request) (ledger.Change, error) {
-	err := who.RequireView(v.Org.Name)
+	err := cmp.Or(who.RequireView(v.Org.Name), requireOwn(who, v, r.Steps))
 	if err == nil && !r.Propose {
 		err = s.authorize(who, v, r.Steps)
 	}
@@ -116,6 +120,9 @@ func (s *Service) authorize(who rights.Principal, v *catalog.View, steps []plan.
 
 // requireEditor passes over a producer that is not known: plan.Check refuses that.
 func requireEditor(who rights.Principal, v *catalog.View, steps []plan.Step) error {
+	if givesUp(who.Identity, v, steps) {
+		return nil
+	}
 	checked := map[string]bool{}
 	for _, step := range steps {
 		if producer, known := v.Find(step.Producer); known && !checked[producer.ID] {

@@ -49,7 +49,7 @@ func (a *attempt) refusal(who rights.Principal, v *catalog.View) string {
 	switch {
 	case a.readOnly:
 		return hcp.ErrReadOnly.Error()
-	case who.CanEdit(a.Change.Org, fresh):
+	case who.CanEdit(a.Change.Org, fresh), givesUp(who.Identity, v, []plan.Step{a.Steps[0].Step}) && len(a.Steps) == 1:
 		return ""
 	case !fresh.BindingsKnown && who.CanEdit(a.Change.Org, stored):
 		return "Weir could not fetch the tags of " + fresh.Name + ", so it cannot tell whether " + who.Name + " may still change who reads it."

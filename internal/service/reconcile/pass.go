@@ -74,34 +74,43 @@ func (w *worker) workOut(ctx context.Context, view *catalog.View) (store.RulesPa
 
 // prepare makes a change of an automatic batch where it can, and a proposal of any other.
 func (w *worker) prepare(ctx context.Context, view *catalog.View, admin rights.Principal, b batch) (ledger.Change, error) {
-	title := fmt.Sprintf("rule %q", b.rule)
 	if b.automatic {
-		who := admin
-		who.Name = title + ", saved by " + admin.Name
-		prepare := w.changes.Prepare
-		if producer, ok := view.Find(b.producer); ok && view.Managed(producer) {
-			prepare = w.changes.PrepareAsCode
-		}
-		c, err := prepare(ctx, who, view, change.Request{Steps: b.steps, Reason: b.reason()})
-		switch code := problem.Code(err); {
-		case code == "":
+		if c, err := w.approve(ctx, view, admin, &b); err != nil || b.history == "" {
 			return c, err
-		case code == "warnings":
-			b.history = "there are warnings to acknowledge"
-		case w.changes.ReadOnly():
-			b.history = "Weir is read-only"
-		case admin.GroupsExpired:
-			b.history = admin.Name + ", who saved the rules, has not signed in for too long"
-		default:
-			b.history = admin.Name + ", who saved the rules, may no longer change this producer"
 		}
 	}
 	rule := rights.Principal{
-		Identity: rights.Identity{Kind: store.KindRule, ID: b.rule, Name: title},
+		Identity: rights.Identity{Kind: store.KindRule, ID: b.rule, Name: b.title()},
 		Roles:    []rights.Role{{Name: rights.Viewer, Org: view.Org.Name}},
 	}
 	return w.changes.Prepare(ctx, rule, view, change.Request{Steps: b.steps, Reason: b.reason(), Propose: true})
 }
+
+// approve makes a change of a batch on the rights of the admin who saved the rules. If it cannot, the batch's history says why.
+func (s *Service) approve(ctx context.Context, view *catalog.View, admin rights.Principal, b *batch) (ledger.Change, error) {
+	who := admin
+	who.Name = b.title() + ", saved by " + admin.Name
+	prepare := s.changes.Prepare
+	if producer, ok := view.Find(b.producer); ok && view.Managed(producer) {
+		prepare = s.changes.PrepareAsCode
+	}
+	c, err := prepare(ctx, who, view, change.Request{Steps: b.steps, Reason: b.reason()})
+	switch code := problem.Code(err); {
+	case code == "":
+		return c, err
+	case code == "warnings":
+		b.history = "there are warnings to acknowledge"
+	case s.changes.ReadOnly():
+		b.history = "Weir is read-only"
+	case admin.GroupsExpired:
+		b.history = admin.Name + ", who saved the rules, has not signed in for too long"
+	default:
+		b.history = admin.Name + ", who saved the rules, may no longer change this producer"
+	}
+	return ledger.Change{}, nil
+}
+
+func (h heading) title() string { return fmt.Sprintf("rule %q", h.rule) }
 
 func (h heading) reason() string {
 	switch {

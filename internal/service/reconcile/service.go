@@ -21,9 +21,11 @@ type Service struct {
 	log     *slog.Logger
 }
 
-// New returns the service. Its background work is Job.
+// New returns the service, and has changes consult the rules on what workspaces ask for. Its background work is Job.
 func New(st *store.Store, graphs *catalog.Catalog, changes *change.Service, people change.Resolver, log *slog.Logger) *Service {
-	return &Service{store: st, catalog: graphs, changes: changes, people: people, log: log}
+	s := &Service{store: st, catalog: graphs, changes: changes, people: people, log: log}
+	changes.Consult(s.decideRequest)
+	return s
 }
 
 // Saved is one version of an organization's rules file. Version 0 means that none was ever saved.

@@ -13,7 +13,7 @@ import (
 )
 
 // NeedProgram returns a program's path. It skips the test where the program is missing, unless CI=true.
-func NeedProgram(t *testing.T, name string) string {
+func NeedProgram(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil && os.Getenv("CI") == "true" {
@@ -25,18 +25,24 @@ func NeedProgram(t *testing.T, name string) string {
 }
 
 // Dir is a root module for the real CLI. It sees none of this machine's settings or credentials, and
-// uses only the built-in provider, so nothing is downloaded.
+// downloads nothing.
 type Dir struct {
-	t       *testing.T
+	t       testing.TB
 	program string
+	config  string
 	Path    string
 	Env     []string
 }
 
 // New makes an empty one.
-func New(t *testing.T) *Dir {
+func New(t testing.TB) *Dir {
 	t.Helper()
-	d := &Dir{t: t, program: NeedProgram(t, "terraform"), Path: t.TempDir()}
+	return newDir(t, "terraform")
+}
+
+func newDir(t testing.TB, program string) *Dir {
+	t.Helper()
+	d := &Dir{t: t, program: NeedProgram(t, program), Path: t.TempDir()}
 	d.Env = []string{"CHECKPOINT_DISABLE=1", "HOME=" + d.Path, "TF_CLI_CONFIG_FILE=" + filepath.Join(d.Path, "cli.tfrc")}
 	d.Write("cli.tfrc", "")
 	return d
@@ -44,8 +50,14 @@ func New(t *testing.T) *Dir {
 
 // RunsAs gives the module the token that a run of that workspace holds.
 func (d *Dir) RunsAs(sim *hcpsimtest.Sim, workspace string) {
-	d.Write("cli.tfrc", fmt.Sprintf("credentials %q {\n  token = %q\n}\n", sim.Host, sim.RunToken(workspace)))
+	d.configure(fmt.Sprintf("credentials %q {\n  token = %q\n}\n", sim.Host, sim.RunToken(workspace)))
 	d.Env = append(d.Env, "SSL_CERT_FILE="+sim.CertFile)
+}
+
+// configure adds to the CLI's configuration.
+func (d *Dir) configure(block string) {
+	d.config += block
+	d.Write("cli.tfrc", d.config)
 }
 
 // Write saves a file, in a new folder if need be.
