@@ -52,7 +52,7 @@ func BenchmarkProvider(b *testing.B) {
 
 	r.Sim.ResetRequests()
 	took, without := run("plan", "-detailed-exitcode"), run("plan", "-detailed-exitcode", "-refresh=false")
-	calls := r.Sim.Count(hcpsim.Any)
+	calls := r.Sim.Count(hcpsim.Everything)
 	report("`terraform plan` with 1,000 `weir_grant` resources", "≤ 5 s, no upstream call", took <= 5*time.Second && calls == 0,
 		"%.1f s, or %.1f s with `-refresh=false`; %d upstream calls", took.Seconds(), without.Seconds(), calls)
 }

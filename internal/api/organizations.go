@@ -12,7 +12,7 @@ import (
 )
 
 type meJSON struct {
-	Kind     string     `json:"kind" enum:"token,person,admin_token,link"`
+	Kind     string     `json:"kind" enum:"token,person,admin_token,link,workload"`
 	Name     string     `json:"name" doc:"Shown as the author of changes."`
 	Email    *string    `json:"email" doc:"Only if the identity provider verified it."`
 	Groups   []string   `json:"groups"`

@@ -31,7 +31,7 @@ func TestAGrantFollowsItsWorkspaces(t *testing.T) {
 
 	w.Sim.ResetRequests()
 	m.plan(0)
-	if n := w.Sim.Count("GET /workspaces/*") + w.Sim.Count(hcpsim.ListConsumers); n > 0 {
+	if n := w.Sim.Count(hcpsim.Everything); n > 0 {
 		t.Errorf("a refresh made %d upstream calls", n)
 	}
 

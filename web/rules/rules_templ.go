@@ -20,7 +20,7 @@ const rulesExample = `share "network" {
   producers { tags = { layer = "network" } }
   consumers { project = "services" }
   same_tags = ["env"]
-  apply     = "propose" # or "auto"
+  apply     = "propose" # or "auto", or "request"
 }
 
 forbid "dev-reads-prod" {
@@ -546,7 +546,7 @@ func rulesReference() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 37, "</pre><p class=\"muted small\">Pick producers and consumers by <code>names</code>, <code>project</code>, <code>tags</code> or <code>select</code>. A workspace must match all that you give. A forbid wins over a share.</p><p class=\"muted small\">With <code>apply = \"auto\"</code>, anyone who can tag a workspace can give it access. Weir never removes access without approval.</p></div></section>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 37, "</pre><p class=\"muted small\">Pick producers and consumers by <code>names</code>, <code>project</code>, <code>tags</code> or <code>select</code>. A workspace must match all that you give. A forbid wins over a share.</p><p class=\"muted small\">With <code>apply = \"auto\"</code> or <code>\"request\"</code>, anyone who can tag a workspace can give it access. Weir never removes access without approval.</p></div></section>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
