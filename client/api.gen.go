@@ -123,6 +123,7 @@ const (
 	MeKindLink       = "link"
 	MeKindPerson     = "person"
 	MeKindToken      = "token"
+	MeKindWorkload   = "workload"
 )
 
 // The values of OpenReaderUsage.

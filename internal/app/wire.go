@@ -82,6 +82,7 @@ func newParts(cfg Config, log *slog.Logger) (p *parts, err error) {
 func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	cfg := p.cfg
 	p.store = st
+	cfg.Auth.UpstreamURL, cfg.Auth.UpstreamClient = p.upstream.Address(), p.upstream.Anonymous()
 	if p.auth, err = auth.New(st, cfg.Auth, p.log); err != nil {
 		return err
 	}
