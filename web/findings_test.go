@@ -15,7 +15,8 @@ func TestFindingsAreFilteredAndPaged(t *testing.T) {
 		sim.SetSharing(name, hcpsim.Global)
 	}
 	_, admin := startOn(t, sim, nil)
-	admin.open("~/findings").shows(200, "All kinds 58", "Shared broadly 57", "1–50 of 58").follow("Next").shows(200, "old may read db: no read seen")
+	admin.open("~/findings").shows(200, "All kinds 58", "57 workspaces are shared broadly", "old may read db: no read seen").
+		follow("List them one by one").shows(200, "1–50 of 57").follow("Next").shows(200, "51–57 of 57")
 	admin.open("~/findings?kind=grant_without_read").shows(200, "(serial 1) shows no read of db", "Ask its owners before you revoke it", "!is shared with")
 	admin.open("~/findings?severity=low&select=name:metrics,net").shows(200, "All kinds 1 ", "metrics is shared with")
 	admin.open("~/findings?severity=high").shows(200, "No finding matches")

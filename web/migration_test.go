@@ -24,7 +24,7 @@ func broadEstate(t *testing.T) *hcpsimtest.Sim {
 
 func TestTheMigrationPageLeadsOutOfBroadSharing(t *testing.T) {
 	weir, admin := startOn(t, broadEstate(t), nil)
-	page := admin.open("~/migration")
+	page := admin.open("~/findings").shows(200, "4 workspaces are shared broadly", "!idle is shared with").follow("Leave broad sharing")
 	page.shows(200, "0 of 4 narrowed", "need 3 grants", "No read seen 1 idle", "Need a list 2 of which 1 blocked dns iam", "Owned by code 1 owned",
 		"weir narrow 'sharing:global,project managed:true' --patch .", "A reader is running · blocks 1 producer iam", "Wait for it to end. busy")
 	page.follow("Plan to turn their sharing off").press("apply").once("Applied.")

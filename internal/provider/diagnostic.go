@@ -36,9 +36,11 @@ func unacknowledged(warnings []client.Warning) string {
 	return strings.TrimSpace(b.String())
 }
 
-// sentence leaves a text that ends in a link as it is, so that the link can be copied.
+// sentence leaves a link at either end as it is, so that it can be copied.
 func sentence(text string) string {
-	text = strings.ToUpper(text[:1]) + text[1:]
+	if !strings.HasPrefix(text, "http") {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
 	if lastWord := text[strings.LastIndexAny(text, " \n")+1:]; strings.HasSuffix(text, ".") || strings.HasPrefix(lastWord, "http") {
 		return text
 	}

@@ -79,7 +79,7 @@ func TestAServiceAsksForItsOwnAccess(t *testing.T) {
 			sim.Add(hcpsim.Workspace{Name: name, Project: project})
 			m = newModule(t, program, w.As(""))
 			m.RunsAs(sim, name)
-			m = m.with("TF_WORKSPACE="+name, "TF_VAR_hostname="+sim.Host)
+			m = m.with("TF_WORKSPACE="+name, "TFC_WORKSPACE_NAME="+name, "TF_VAR_hostname="+sim.Host)
 			m.example("service")
 			in := func(phase string) module {
 				return m.with("TFC_WORKLOAD_IDENTITY_TOKEN_WEIR=" + sim.IdentityToken(name, "weir", phase, nil))

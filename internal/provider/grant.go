@@ -162,6 +162,11 @@ func (s *session) revoke(ctx context.Context, g *grant) error {
 	}
 	r := g.request(client.StepActionRevoke)
 	r.reason, r.acknowledge = "Its weir_grant resource is gone from the code.", revokeWarnings
-	_, err = s.write(ctx, r)
+	if !s.mayCutOff(g, answer.Consumer.Name) {
+		r.acknowledge = []string{client.WarningCodeManagedElsewhere}
+	}
+	if _, err = s.write(ctx, r); client.ErrorCode(err) == "warnings" {
+		return fmt.Errorf("the workspace %s is still seen to read %s, and its next run would fail: %s", answer.Consumer.Name, answer.Producer.Name, cutOffAdvice)
+	}
 	return err
 }

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -41,7 +42,7 @@ func (s *session) previewGrant(ctx context.Context, g *grant, isNew bool, diags 
 	plan, refusal := s.preview(ctx, client.StepActionGrant, pair{producer, consumer})
 	switch code := client.ErrorCode(refusal); {
 	case isMissing(refusal):
-		diags.AddWarning("A workspace does not exist yet", refusal.Error()+" If this apply makes it, there is nothing to do, as long as the grant depends on it.")
+		diags.AddWarning("A workspace does not exist yet for "+g.reading(), refusal.Error()+" If this apply makes it, there is nothing to do, as long as the grant depends on it.")
 		return pair{}
 	case refusal != nil && code != "sharing_broad":
 		diags.Append(failure("Cannot allow "+g.reading(), refusal))
@@ -70,8 +71,7 @@ func (s *session) previewGrant(ctx context.Context, g *grant, isNew bool, diags 
 	return pair{*answer.Producer.ID, *answer.Consumer.ID}
 }
 
-// previewRevoke warns and never refuses. Weir cannot see that the same apply removes the read, and a block
-// that has been deleted has no place for an acknowledgement, so approving the plan is that.
+// previewRevoke only warns, as the same apply may give the grant to another resource.
 func (s *session) previewRevoke(ctx context.Context, g *grant, maybeRenamed bool, diags *diag.Diagnostics) {
 	plan, err := s.preview(ctx, client.StepActionRevoke, g.pair())
 	if isMissing(err) || client.ErrorCode(err) == "sharing_broad" {
@@ -82,7 +82,11 @@ func (s *session) previewRevoke(ctx context.Context, g *grant, maybeRenamed bool
 	}
 	for _, w := range plan.Warnings {
 		detail := w.Message
-		if w.Code == client.WarningCodeReadSeen {
+		switch {
+		case w.Code != client.WarningCodeReadSeen:
+		case !s.mayCutOff(g, w.Workspaces[len(w.Workspaces)-1].Name):
+			detail += " The apply will stop here: " + cutOffAdvice + "."
+		default:
 			detail += " That is fine if this apply also removes the read. If not, do not apply this plan."
 		}
 		if maybeRenamed {
@@ -92,17 +96,26 @@ func (s *session) previewRevoke(ctx context.Context, g *grant, maybeRenamed bool
 	}
 }
 
+const cutOffAdvice = "remove that read and apply its workspace first, or put this resource back with acknowledge = [\"read_seen\"], apply, and remove it again"
+
+// mayCutOff reports whether g may be revoked although its consumer is seen to read. Weir cannot see that the same
+// apply removes the read, so approving the plan is enough, unless this is known to be a run of another workspace.
+func (s *session) mayCutOff(g *grant, consumerName string) bool {
+	return s.running == "" || strings.EqualFold(s.running, consumerName) || slices.Contains(g.acknowledged(), client.WarningCodeReadSeen)
+}
+
 func (s *session) preview(ctx context.Context, action string, p pair) (*client.Plan, error) {
 	steps := []client.Step{{Action: action, Producer: p.producer, Consumer: p.consumer}}
 	return s.api.PreviewSteps(ctx, s.org, client.PreviewRequest{Steps: steps}, nil)
 }
 
+// adoption names the pair in its summary, as Terraform shows only one of the warnings that have the same.
 func adoption(a *client.Answer) diag.Diagnostic {
-	return diag.NewWarningDiagnostic("Adopting a grant that exists",
+	return diag.NewWarningDiagnostic("Adopting the grant for "+a.Consumer.Name+" to read "+a.Producer.Name,
 		a.Consumer.Name+" is on the consumer list of "+a.Producer.Name+" already. This resource takes that grant over, so destroying the resource revokes it.")
 }
 
 func notInForce(a *client.Answer) diag.Diagnostic {
-	return diag.NewWarningDiagnostic("The producer is shared broadly", a.Consumer.Name+" can read "+a.Producer.Name+" through "+via(a)+
+	return diag.NewWarningDiagnostic(a.Producer.Name+" is shared broadly", a.Consumer.Name+" can read "+a.Producer.Name+" through "+via(a)+
 		" sharing, under which no consumer list is in force. If the producer is narrowed without it, the next plan makes the grant.")
 }

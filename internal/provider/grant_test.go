@@ -82,11 +82,13 @@ func TestAGrantIsAdoptedImportedAndDestroyed(t *testing.T) {
 	m.run(1, "import", "weir_grant.b", "net").says("producer/consumer")
 	m.run(1, "import", "weir_grant.b", "net/app").says("no such grant")
 	m.run(0, "import", "weir_grant.b", "net/web")
-	m.apply(0).says("Adopting a grant that exists", "1 added, 0 changed")
+	m.apply(0).says("Adopting the grant for other to read net", "1 added, 0 changed")
 	if n := w.Sim.Count(hcpsim.Writes); n > 0 {
 		t.Errorf("%d writes were sent", n)
 	}
 	m.code(grant("b", "net", "web"))
+	m.with("TFC_WORKSPACE_NAME=app").apply(1).says("The apply will stop here", "other is still seen to read net")
+	wantConsumers(t, w, "net", "other", "web")
 	m.apply(0).says("This plan ends the grant for other to read net", "other reads net at data.terraform_remote_state.net", "1 destroyed")
 	wantConsumers(t, w, "net", "web")
 }

@@ -101,7 +101,7 @@ func (p *weirProvider) connect(ctx context.Context, s settings) (*session, error
 	if errors.Is(err, client.ErrSeveralOrganizations) {
 		err = fmt.Errorf("%w: set the provider's organization, or the variable WEIR_ORG", err)
 	}
-	return &session{api: api, org: org}, err
+	return &session{api: api, org: org, running: os.Getenv("TFC_WORKSPACE_NAME")}, err
 }
 
 func findToken(s settings) (string, error) {

@@ -22,6 +22,8 @@ const (
 type session struct {
 	api *client.Client
 	org string
+	// running is the workspace whose run this is, or empty outside HCP Terraform and Terraform Enterprise.
+	running string
 
 	fetched memo[string, *client.Workspace]
 	// held says which grants a resource has made or adopted during this apply.

@@ -10,6 +10,9 @@ import (
 	"github.com/weir/weir/web/ui"
 )
 
+// broadApart is the most findings of broad sharing that get a row each among those of other kinds.
+const broadApart = 3
+
 // findingRow is a finding and what the person may do about it.
 type findingRow struct {
 	catalog.Finding
@@ -35,6 +38,8 @@ type findingsView struct {
 	Total  int
 	// Uninspected counts the workspaces whose reads are unknown.
 	Uninspected int
+	// Folded counts the findings of broad sharing that one row stands for.
+	Folded int
 	// Dismissed is the id of the finding that the person has just dismissed.
 	Dismissed string
 	SelectErr error
@@ -70,6 +75,9 @@ func (s *server) showFindings(p *ui.Page) error {
 		if slices.Contains(kinds, f.Kind) {
 			matching = append(matching, &all[i])
 		}
+	}
+	if n := v.ByKind[finding.BroadSharing]; n > broadApart && p.Value("kind") == "" && v.Status == catalog.FindingsOpen {
+		v.Folded, matching = n, slices.DeleteFunc(matching, func(f *catalog.Finding) bool { return f.Kind == finding.BroadSharing })
 	}
 	matching, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, matching)
 	for _, f := range matching {

@@ -110,7 +110,7 @@ func (ws *warnings) touch(producer *topology.Workspace) {
 		by = List(places)
 	}
 	message := fmt.Sprintf("The sharing of %s is owned by %s, whose next apply will revert this change and may lock readers out. "+
-		"Make the change in that code: Weir can export this plan as Terraform variables.", producer.Name, by)
+		"Make the change in that code: the weir command can edit it for you, with --patch.", producer.Name, by)
 	if !ws.policy.Managed[producer.ID] && !slices.ContainsFunc(owners, func(o topology.Owner) bool { return !o.GlobalOnly }) {
 		message = fmt.Sprintf("%s is managed by %s, whose state has global_remote_state = true. If the code sets that flag, "+
 			"its next apply will revert this change and share %[1]s globally again. Remove the flag from the code first.", producer.Name, by)
