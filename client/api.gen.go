@@ -82,6 +82,7 @@ const (
 	FindingKindCycle            = "cycle"
 	FindingKindDanglingRead     = "dangling_read"
 	FindingKindForbidden        = "forbidden"
+	FindingKindGrantExpired     = "grant_expired"
 	FindingKindGrantWithoutRead = "grant_without_read"
 	FindingKindReadWithoutGrant = "read_without_grant"
 	FindingKindReverted         = "reverted"

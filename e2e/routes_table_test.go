@@ -80,7 +80,7 @@ func expectations() []expectation {
 		"GET /workspaces/{ws}/impact", "GET /workspaces/{ws}/outputs", "GET /order", "GET /findings", "GET /findings/{finding}",
 		"GET /changes", "GET /changes?producer={ws}", "GET /changes/{proposal}", "GET /events", "GET /events?format=csv",
 		`POST /previews {`+steps+`}`, "GET /changes/{applied}/undo", `POST /plans {"intent":"align","producers":"name:*"}`,
-		"GET /export/terraform", "GET /rules", "GET /rules/versions",
+		"GET /review", "GET /review?format=csv", "POST /review {}", "GET /export/terraform", "GET /rules", "GET /rules/versions",
 		`POST /plans {"intent":"narrow","producers":"name:*"}`, `POST /plans {"intent":"rules","source":"# none"}`,
 		`POST /plans?format=tfvars {"intent":"narrow","producers":"name:*"}`,
 		"PUT "+pair+"?propose=true&reason=why", `POST /changes {`+steps+`,"propose":true,"reason":"why"}`)
@@ -105,7 +105,7 @@ func expectations() []expectation {
 		"GET /overview", "GET /evidence", "GET /migration", "GET /workspaces", "GET /workspaces/{ws}", "POST /workspaces/{ws}/refresh", "GET /order",
 		"GET /check?producer={ws}&consumer={consumer}", "GET /suggest?text=tag:", "GET /status", "GET /live", "GET /history",
 		"GET "+grant, "GET /plan?undo={applied}", "GET /plan?finding={finding}", "POST "+grant+" do=propose&reason=why&{plan_form}",
-		"GET /terraform", "GET /changes", "GET /changes/{proposal}", "GET /findings", "GET /findings/{finding}",
+		"GET /review", "POST /review reason=", "GET /compare", "GET /terraform", "GET /changes", "GET /changes/{proposal}", "GET /findings", "GET /findings/{finding}",
 		"GET /rules", "POST /rules do=preview&source=%23")
 	add(forEditors, orgPages, "POST /sync")
 	add(forItsEditors, orgPages,

@@ -62,6 +62,9 @@ func (r *report) describe(step client.Step) string {
 		return r.name(step.Producer) + ": " + strings.Join(parts, ", ")
 	}
 	pair := r.name(step.Producer) + " -> " + r.name(step.Consumer)
+	if !step.ExpiresAt.IsZero() {
+		pair += "  (until " + when(step.ExpiresAt) + ")"
+	}
 	if step.Rule != "" {
 		pair += fmt.Sprintf("  (rule %q)", step.Rule)
 	}

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -19,7 +20,12 @@ func exportGraph(p *ui.Page) error {
 	} else {
 		view := d.Export(g, q.Kinds)
 		view.Diagram.Caption = append(view.Diagram.Caption, graphLacks(g, q.Kinds)...)
-		file, err = view.File(g.Org.Name, format)
+		name := g.Org.Name
+		if then := p.View.Past; then != nil {
+			name, view.Uninspected = name+"-"+past.Day(then.At), nil
+			view.Diagram.Caption = append(view.Diagram.Caption, "grants as they were on "+past.Format(then.At))
+		}
+		file, err = view.File(name, format)
 	}
 	if err != nil {
 		return err

@@ -45,30 +45,27 @@ func (v View) CSV(w io.Writer) error {
 		s.row(append(broadRow(p), "")...)
 	}
 	for _, c := range v.Uninspected {
-		s.row("unknown", "", c.Name, "", c.ID, "", c.Project.Name, "", "", "", "", "", "", "reads unknown")
+		s.row("unknown", "", c.Name, "", c.ID, "", c.Project.Name, "", "", "", "", "", "", "", "reads unknown")
 	}
 	return s.close()
 }
 
 func edgeColumns() []string {
 	return []string{"kind", "producer", "consumer", "producer_id", "consumer_id", "producer_project", "consumer_project",
-		"producer_host", "producer_organization", "first_seen", "addresses", "state_serial", "rule"}
+		"producer_host", "producer_organization", "first_seen", "addresses", "state_serial", "rule", "expires_at"}
 }
 
 func edgeRow(e *topology.Edge) []string {
-	var project, serial, rule string
+	var project, serial string
 	if e.Producer != nil {
 		project = e.Producer.Project.Name
 	}
 	if e.InState() {
 		serial = strconv.FormatInt(e.Consumer.Inspected.Serial, 10)
 	}
-	if e.Grant != nil {
-		rule = e.Grant.Rule
-	}
-	p, c := e.ProducerRef(), e.Consumer
+	p, c, grant := e.ProducerRef(), e.Consumer, orZero(e.Grant)
 	return []string{string(e.Kind), p.Name, c.Name, p.ID, c.ID, project, c.Project.Name,
-		p.Host, p.Organization, timestamp(e.FirstSeen), strings.Join(e.Addresses(), " "), serial, rule}
+		p.Host, p.Organization, timestamp(e.FirstSeen), strings.Join(e.Addresses(), " "), serial, grant.Rule, timestamp(orZero(grant.ExpiresAt))}
 }
 
 func broadRow(p *topology.Workspace) []string {
@@ -76,7 +73,7 @@ func broadRow(p *topology.Workspace) []string {
 	if p.Sharing == topology.SharingProject {
 		within = p.Project.Name
 	}
-	return []string{string(p.Sharing), p.Name, "*", p.ID, "", p.Project.Name, within, "", "", "", "", "", ""}
+	return []string{string(p.Sharing), p.Name, "*", p.ID, "", p.Project.Name, within, "", "", "", "", "", "", ""}
 }
 
 // EventsCSV writes a row for each event, in the order given and as they come.

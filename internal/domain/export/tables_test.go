@@ -57,14 +57,14 @@ func same(t *testing.T, got, want string) {
 func TestEdgesCSV(t *testing.T) {
 	g := estate()
 	same(t, written(t, func(w io.Writer) error { return export.EdgesCSV(w, g.Edges(), tt.Pick(g, "dns", "net")) }), `
-kind,producer,consumer,producer_id,consumer_id,producer_project,consumer_project,producer_host,producer_organization,first_seen,addresses,state_serial,rule
-grant,db,app,ws-db,ws-app,default,default,,,2026-03-01T12:00:00Z,,,data
-read,db,app,ws-db,ws-app,default,default,,,2026-03-01T12:00:00Z,data.terraform_remote_state.db,1,
-read,db,app,,ws-app,,default,app.terraform.io,partner,2026-03-01T12:00:00Z,data.terraform_remote_state.db,1,
-read,mysql,app,,ws-app,,default,app.terraform.io,acme,2026-03-01T12:00:00Z,data.terraform_remote_state.mysql,1,
-trigger,db,app,ws-db,ws-app,default,default,,,2026-03-01T12:00:00Z,,,
-project,dns,*,ws-dns,,default,default,,,,,,
-global,net,*,ws-net,,default,,,,,,,
+kind,producer,consumer,producer_id,consumer_id,producer_project,consumer_project,producer_host,producer_organization,first_seen,addresses,state_serial,rule,expires_at
+grant,db,app,ws-db,ws-app,default,default,,,2026-03-01T12:00:00Z,,,data,
+read,db,app,ws-db,ws-app,default,default,,,2026-03-01T12:00:00Z,data.terraform_remote_state.db,1,,
+read,db,app,,ws-app,,default,app.terraform.io,partner,2026-03-01T12:00:00Z,data.terraform_remote_state.db,1,,
+read,mysql,app,,ws-app,,default,app.terraform.io,acme,2026-03-01T12:00:00Z,data.terraform_remote_state.mysql,1,,
+trigger,db,app,ws-db,ws-app,default,default,,,2026-03-01T12:00:00Z,,,,
+project,dns,*,ws-dns,,default,default,,,,,,,
+global,net,*,ws-net,,default,,,,,,,,
 `)
 }
 
