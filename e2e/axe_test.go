@@ -101,7 +101,7 @@ func TestAxeFindsNoSeriousViolationOnAnyPage(t *testing.T) {
 
 	a.visit(
 		"~", "~?focus=eks-addons-prod&show="+w.Sim.ID("eks-addons-prod"), "~?focus=eks-addons-prod&view=table", "~?select=colour:red",
-		"~/overview", "~/migration", "~/workspaces?select=tag:env=prod+project:payments", "~/workspaces/ledger-prod",
+		"~/overview", "~/evidence", "~/migration", "~/workspaces?select=tag:env=prod+project:payments", "~/workspaces/ledger-prod",
 		"~/order?select=project:payments", "~/check?producer=ledger-prod&consumer=billing-prod", "~/missing",
 		"~/plan?intent=narrow&producers=name:dns-zones", "~/plan?intent=revoke&producers=name:eks-prod&consumers=name:*",
 		"~/plan?intent=grant&producers=net&consumers=", "~/plan?action=grant&producer=metrics-prod&consumer=cart-prod",

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/service/webhook"
@@ -45,6 +46,8 @@ func (s *Server) startDemo(ctx context.Context, cfg Config, log *slog.Logger) er
 	}
 	cfg.Upstream = Upstream{
 		Address: "http://" + listener.Addr().String(), Token: hcpsim.OwnerToken, ReadState: true, ReadTriggers: true, RateShare: 0.9,
+		// The code in examples/estate is written for HCP Terraform, which the simulator plays.
+		HostAliases: []string{topology.DefaultHost},
 	}
 	sim := hcpsim.New(hcpsim.Options{RateLimit: demoRateLimit})
 	sim.SetAddress(cfg.Address)
@@ -55,13 +58,16 @@ func (s *Server) startDemo(ctx context.Context, cfg Config, log *slog.Logger) er
 	if err := s.start(ctx, cfg, log); err != nil {
 		return err
 	}
-	s.background(ctx, s.parts.furnishDemo, func(ctx context.Context) { sim.KeepBusy(ctx, demoRunInterval) })
+	s.background(ctx, s.parts.scanDemo, s.parts.furnishDemo, func(ctx context.Context) { sim.KeepBusy(ctx, demoRunInterval) })
 	return nil
+}
+
+func demoAdmin() rights.Principal {
+	return rights.Principal{Identity: rights.Identity{Name: rights.ActorDemo}, Roles: []rights.Role{{Name: rights.Admin, Org: rights.AllOrgs}}}
 }
 
 // furnishDemo adds a past, and a webhook that has the simulated runs show up live. It waits for the first sync.
 func (p *parts) furnishDemo(ctx context.Context) {
-	demo := rights.Principal{Identity: rights.Identity{Name: rights.ActorDemo}, Roles: []rights.Role{{Name: rights.Admin, Org: rights.AllOrgs}}}
 	for jobs.Pause(ctx, 100*time.Millisecond) {
 		orgs, err := p.store.Organizations(ctx)
 		if err != nil || len(orgs) == 0 || orgs[0].Sync.CompletedAt == nil {
@@ -70,7 +76,7 @@ func (p *parts) furnishDemo(ctx context.Context) {
 		if err := p.addDemoPast(ctx, orgs[0].Name); err != nil && ctx.Err() == nil {
 			p.log.WarnContext(ctx, "the demo's past was not added", "cause", err)
 		}
-		if err := p.webhooks.Install(ctx, demo, orgs[0].Name, webhook.Selection{Query: "name:*"}); err != nil && ctx.Err() == nil {
+		if err := p.webhooks.Install(ctx, demoAdmin(), orgs[0].Name, webhook.Selection{Query: "name:*"}); err != nil && ctx.Err() == nil {
 			p.log.WarnContext(ctx, "the demo's webhook was not installed", "cause", err)
 		}
 		return

@@ -3,14 +3,29 @@ package app
 import (
 	"context"
 	"io/fs"
+	"time"
 
 	"github.com/weir/weir/examples"
-	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/service/localscan"
 )
 
+// scanDemo waits only for the list of workspaces, so that the scans are there when the first sync ends.
+func (p *parts) scanDemo(ctx context.Context) {
+	for jobs.Pause(ctx, 20*time.Millisecond) {
+		orgs, err := p.store.Organizations(ctx)
+		if err != nil || len(orgs) == 0 || orgs[0].ListedAt == nil {
+			continue
+		}
+		if err := p.scanDemoEstate(ctx, orgs[0].Name); err != nil && ctx.Err() == nil {
+			p.log.WarnContext(ctx, "the demo's code was not scanned", "cause", err)
+		}
+		return
+	}
+}
+
 // scanDemoEstate does what weir scan would in a checkout of examples/estate. The repository is as simulated as the organization.
-func (p *parts) scanDemoEstate(ctx context.Context, who rights.Principal, org string) error {
+func (p *parts) scanDemoEstate(ctx context.Context, org string) error {
 	files, err := fs.Sub(examples.Files, "estate")
 	if err != nil {
 		return err
@@ -28,7 +43,7 @@ func (p *parts) scanDemoEstate(ctx context.Context, who rights.Principal, org st
 		return err
 	}
 	for _, s := range result.Scans {
-		if _, err := p.catalog.RecordScan(ctx, who, org, s.Workspace, s); err != nil {
+		if _, err := p.catalog.RecordScan(ctx, demoAdmin(), org, s.Workspace, s); err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,7 @@ type Workspace struct {
 	// Repository is OWNER/NAME. WorkingDirectory is served as it is written here.
 	Repository, WorkingDirectory string
 	// Variables are its own.
-	Variables []Variable
+	Variables []Variable `json:",omitempty"`
 }
 
 // Load adds an organization, or adds to it if it exists. The workspaces may name each other in any order.

@@ -1,6 +1,8 @@
 package workspaces
 
 import (
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
@@ -13,6 +15,7 @@ const workspaceRows = 15
 
 type workspaceView struct {
 	*topology.Workspace
+	Graph    *topology.Graph
 	MayEdit  bool
 	Audience topology.Readership
 	Owners   []topology.Owner
@@ -21,9 +24,11 @@ type workspaceView struct {
 	Consumers, Producers peerTable
 	// CoverageNotes says why there may be more readers.
 	CoverageNotes []string
-	Impact        topology.Impact
-	Findings      []catalog.Finding
-	Ages          syncstate.Freshness
+	// Impact is that of Output, if the address names one.
+	Impact   topology.Impact
+	Output   string
+	Findings []catalog.Finding
+	Ages     syncstate.Freshness
 	// AskedAs is the former name by which the address found it, if it did.
 	AskedAs         string
 	FormerNameReads []*topology.Edge
@@ -69,15 +74,19 @@ func (s *server) showWorkspace(p *ui.Page) error {
 	for _, peer := range g.Producers(w) {
 		producers = append(producers, ui.Ends{Producer: peer.Workspace, Consumer: w})
 	}
+	output := p.Value("output")
+	if len(output) > scan.MaxName {
+		return problem.New(problem.Invalid, "invalid_request", "An output's name has at most %d characters. Check the address.", scan.MaxName)
+	}
 	var askedAs string
 	if _, current := g.Find(p.Param("ws")); !current {
 		askedAs = p.Param("ws")
 	}
 	return p.Render(workspacePage(p.Frame, workspaceView{
-		Workspace: w, MayEdit: p.Who.CanEdit(p.Org, w), Audience: g.Readership(w),
+		Workspace: w, Graph: g, MayEdit: p.Who.CanEdit(p.Org, w), Audience: g.Readership(w),
 		Owners: g.Owners(w), Managed: p.View.Policy.Managed[w.ID],
 		Consumers: newPeerTable(p, "consumers", g.Out(w), consumers), Producers: newPeerTable(p, "producers", g.In(w), producers),
-		CoverageNotes: g.CoverageNotes(), Impact: g.Impact(w), Findings: findings, Ages: ages[w.ID],
+		CoverageNotes: g.CoverageNotes(), Impact: g.ImpactOf(w, output), Output: output, Findings: findings, Ages: ages[w.ID],
 		AskedAs: askedAs, FormerNameReads: g.FormerNameReads(w),
 	}))
 }

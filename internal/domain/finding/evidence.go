@@ -42,6 +42,7 @@ func evidenceOfRead(consumer *topology.Workspace, producer string, read topology
 		e = fromScan(consumer, shows)
 	default:
 		e = fromScan(consumer, shows+", in "+scan.Position(read.Scanned.File, read.Scanned.Line))
+		e.SourceURL = consumer.SourceURL(read.Scanned.File, read.Scanned.Line)
 	}
 	e.Address = read.Address
 	return e

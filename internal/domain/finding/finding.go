@@ -93,7 +93,9 @@ type Evidence struct {
 	// Address is the data source of a read. Serial is that of the state, and nil if the fact is from none.
 	Address string
 	Serial  *int64
-	// At is when the state was written, or when Weir first saw any other fact. It is zero if unknown.
+	// SourceURL is the line of code in its repository, if a scan shows the read and the address is known.
+	SourceURL string
+	// At is when the state was written or the scan recorded, or when Weir first saw any other fact. It is zero if unknown.
 	At time.Time
 }
 
