@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/oauth2-proxy/mockoidc"
@@ -95,6 +96,7 @@ func TestAxeFindsNoSeriousViolationOnAnyPage(t *testing.T) {
 	viewer := w.NewToken(rights.Role{Name: rights.Viewer, Org: "acme"})
 	proposal := viewer.Put("~/workspaces/vault-dev/consumers/cart-dev?propose=true&reason=Secrets", nil).Want(http.StatusAccepted).JSON("id").String()
 	made := w.Put("~/workspaces/redis-qa/consumers/web-qa?reason=Sessions", nil).JSON("id").String()
+	today := time.Now().UTC().Format(time.DateOnly)
 	finding := w.Get("~/findings").JSON("items.0.id").String()
 	w.Put("~/rules", "# None yet.\n").Want(http.StatusOK)
 	w.Post("/api/v1/bindings", map[string]string{"group": "payments", "role": "editor", "org": "acme", "scope": "project:payments"})
@@ -102,6 +104,8 @@ func TestAxeFindsNoSeriousViolationOnAnyPage(t *testing.T) {
 	a.visit(
 		"~", "~?focus=eks-addons-prod&show="+w.Sim.ID("eks-addons-prod"), "~?focus=eks-addons-prod&view=table", "~?select=colour:red",
 		"~/overview", "~/evidence", "~/migration", "~/workspaces?select=tag:env=prod+project:payments", "~/workspaces/ledger-prod",
+		"~/review?select=name:ledger-*", "~/compare?at="+today, "~/workspaces/ledger-prod?at="+today, "~?focus=eks-addons-prod&at="+today,
+		"~/check?producer=ledger-prod&consumer=billing-prod&at="+today,
 		"~/order?select=project:payments", "~/check?producer=ledger-prod&consumer=billing-prod", "~/missing",
 		"~/plan?intent=narrow&producers=name:dns-zones", "~/plan?intent=revoke&producers=name:eks-prod&consumers=name:*",
 		"~/plan?intent=grant&producers=net&consumers=", "~/plan?action=grant&producer=metrics-prod&consumer=cart-prod",

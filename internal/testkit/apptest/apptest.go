@@ -35,6 +35,8 @@ type Options struct {
 	// Configure changes the settings. Exec takes variables instead.
 	Configure   func(*app.Config)
 	DatabaseURL string
+	// Demo has Exec run "weir demo", which brings its own simulator and database.
+	Demo bool
 	// NoWait returns without waiting for a sync to end.
 	NoWait bool
 }

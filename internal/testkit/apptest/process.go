@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/weir/weir/internal/testkit/pgtest"
 	"github.com/tidwall/gjson"
 )
 
@@ -60,7 +61,11 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 func Exec(t testing.TB, o Options, env ...string) *Process {
 	t.Helper()
 	w := newWeir(t, o)
-	p := &Process{Weir: w, cmd: Command(t, "serve"), exited: make(chan struct{})}
+	command := "serve"
+	if o.Demo {
+		command, env = "demo", append(env, "WEIR_DATA_DIR="+pgtest.Dir(t))
+	}
+	p := &Process{Weir: w, cmd: Command(t, command), exited: make(chan struct{})}
 	p.cmd.Env = slices.Concat(p.cmd.Env, []string{
 		"TFE_ADDRESS=" + w.Sim.URL, "TFE_TOKEN=" + w.Sim.Token, "SSL_CERT_FILE=" + w.Sim.CertFile, "DATABASE_URL=" + w.DatabaseURL,
 		"WEIR_ADMIN_TOKEN=" + AdminToken, "WEIR_READ_STATE=true", "WEIR_LOG_FORMAT=json", "WEIR_LOG_LEVEL=debug",
