@@ -22,6 +22,12 @@ const (
 	AssumptionSharingProject  = "project"
 )
 
+// The values of ChangeEnding.
+const (
+	ChangeEndingCancelled = "cancelled"
+	ChangeEndingWithdrawn = "withdrawn"
+)
+
 // The values of ChangeStatus.
 const (
 	ChangeStatusApplied      = "applied"
@@ -363,11 +369,15 @@ type Change struct {
 	Approver *string `json:"approver"`
 
 	// AsCode It was approved to be made in code, so Weir wrote nothing upstream.
-	AsCode     bool       `json:"as_code"`
-	Author     string     `json:"author"`
-	CreatedAt  time.Time  `json:"created_at"`
-	FinishedAt *time.Time `json:"finished_at"`
-	ID         string     `json:"id"`
+	AsCode      bool      `json:"as_code"`
+	Author      string    `json:"author"`
+	CancelledBy string    `json:"cancelled_by,omitzero"`
+	CreatedAt   time.Time `json:"created_at"`
+
+	// Ending Set if a person cut it short. A withdrawn proposal has the status rejected, and a cancelled change failed or partial.
+	Ending     ChangeEnding `json:"ending,omitzero"`
+	FinishedAt *time.Time   `json:"finished_at"`
+	ID         string       `json:"id"`
 
 	// Notes Only in the reply to a submission: the notes of its plan.
 	Notes  []string     `json:"notes,omitzero"`
@@ -381,6 +391,9 @@ type Change struct {
 	// Verdict The approver's or rejecter's reason.
 	Verdict *string `json:"verdict"`
 }
+
+// ChangeEnding Set if a person cut it short. A withdrawn proposal has the status rejected, and a cancelled change failed or partial.
+type ChangeEnding = string
 
 // ChangeStatus defines model for Change.Status.
 type ChangeStatus = string
@@ -1897,6 +1910,16 @@ func (c *Client) ApproveChange(ctx context.Context, org string, id string, param
 	return fetch[Change](ctx, c, call{"POST", "/orgs/{org}/changes/{id}/approve", []string{org, id}, params, optional(orZero(params).Body)})
 }
 
+// CancelChangeParams holds what is optional in POST /orgs/{org}/changes/{id}/cancel. It may be nil.
+type CancelChangeParams struct {
+}
+
+// CancelChange calls POST /orgs/{org}/changes/{id}/cancel: cancel a running change.
+// Its steps that have not been sent fail. Those that have been sent take their course.
+func (c *Client) CancelChange(ctx context.Context, org string, id string, params *CancelChangeParams) (*Change, error) {
+	return fetch[Change](ctx, c, call{"POST", "/orgs/{org}/changes/{id}/cancel", []string{org, id}, params, nil})
+}
+
 // RejectChangeParams holds what is optional in POST /orgs/{org}/changes/{id}/reject. It may be nil.
 type RejectChangeParams struct {
 	// Codes or ids of warnings, repeated or as a comma list.
@@ -1913,6 +1936,8 @@ func (c *Client) RejectChange(ctx context.Context, org string, id string, params
 
 // PreviewUndoParams holds what is optional in GET /orgs/{org}/changes/{id}/undo. It may be nil.
 type PreviewUndoParams struct {
+	// Leave out the steps whose result has since been changed, in place of refusing with superseded.
+	Rest bool `url:"rest,omitempty"`
 }
 
 // PreviewUndo calls GET /orgs/{org}/changes/{id}/undo: get the plan that undoing a change would submit.
@@ -1922,11 +1947,15 @@ func (c *Client) PreviewUndo(ctx context.Context, org string, id string, params 
 
 // UndoChangeParams holds what is optional in POST /orgs/{org}/changes/{id}/undo. It may be nil.
 type UndoChangeParams struct {
+	// Leave out the steps whose result has since been changed, in place of refusing with superseded.
+	Rest bool `url:"rest,omitempty"`
 	// Codes or ids of warnings, repeated or as a comma list.
 	Acknowledge []string `url:"acknowledge,omitempty"`
 	// The same as in the body.
-	Reason string    `url:"reason,omitempty"`
-	Body   *Decision `url:"-"`
+	Reason string `url:"reason,omitempty"`
+	// Ask an editor of the producer to approve, instead of applying.
+	Propose bool      `url:"propose,omitempty"`
+	Body    *Decision `url:"-"`
 }
 
 // UndoChange calls POST /orgs/{org}/changes/{id}/undo: undo a change.

@@ -85,6 +85,7 @@ func expectations() []expectation {
 		`POST /plans?format=tfvars {"intent":"narrow","producers":"name:*"}`,
 		"PUT "+pair+"?propose=true&reason=why", `POST /changes {`+steps+`,"propose":true,"reason":"why"}`)
 	all = append(all, expectation{may: forViewers, line: "GET " + orgAPI + "/workspaces/{ws}/scan", status: 404})
+	all = append(all, expectation{may: forItsEditors, line: "POST " + orgAPI + "/changes/{applied}/cancel", status: 409})
 	add(forEditors, orgAPI, "POST /sync")
 	add(forItsEditors, orgAPI,
 		"PUT "+pair, "DELETE "+pair, `PATCH /workspaces/{ws}/sharing {"sharing":"explicit"}`, `POST /changes {`+steps+`}`,

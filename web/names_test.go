@@ -17,6 +17,7 @@ func TestOldNamesFindAWorkspaceButChangeNothing(t *testing.T) {
 
 	admin.open("~/workspaces/NET").shows(200, "NET was renamed, and is now called network", "Its old name is still read by 1 workspace.",
 		"app reads net, which has been renamed to network", "!nothing that depends on it", "!no known readers")
+	admin.open("~/workspaces/store").shows(200, "app grant first seen just now reads its old name")
 	for _, page := range []string{"~/workspaces?select=db", "~/workspaces?select=name:db", "~?view=table&select=name:db", "~?view=table&focus=db"} {
 		admin.open(page).shows(200, "store", "!No workspace matches")
 	}

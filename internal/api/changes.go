@@ -57,6 +57,20 @@ type approvalInput struct {
 	Body   *approvalJSON
 }
 
+// UndoParams names a change to undo.
+type UndoParams struct {
+	ChangeParams
+	Rest bool `query:"rest" doc:"Leave out the steps whose result has since been changed, in place of refusing with superseded."`
+}
+
+type undoInput struct {
+	UndoParams
+	AcknowledgeParams
+	Reason  string `query:"reason" doc:"The same as in the body."`
+	Propose bool   `query:"propose" doc:"Ask an editor of the producer to approve, instead of applying."`
+	Body    *decisionJSON
+}
+
 func (s *server) changeRoutes() {
 	const path = orgPath + "/changes/{id}"
 	tags := []string{tagChanges}
@@ -78,7 +92,11 @@ func (s *server) changeRoutes() {
 	registerWrite(s, huma.Operation{
 		OperationID: "undo-change", Method: http.MethodPost, Path: path + "/undo",
 		Summary: "Undo a change", Description: "Submits the inverse of the steps that changed something, as a new change.",
-	}, s.decide(s.Changes.Undo))
+	}, s.undoChange)
+	register(s, huma.Operation{
+		OperationID: "cancel-change", Method: http.MethodPost, Path: path + "/cancel", Tags: tags, Errors: []int{http.StatusConflict},
+		Summary: "Cancel a running change", Description: "Its steps that have not been sent fail. Those that have been sent take their course.",
+	}, s.cancelChange)
 }
 
 func (s *server) listChanges(ctx context.Context, in *changesInput) (*reply[List[changeJSON]], error) {
@@ -116,6 +134,18 @@ func (s *server) approveChange(ctx context.Context, in *approvalInput) (*changeR
 
 func (s *server) rejectChange(ctx context.Context, in *decisionInput) (*reply[changeJSON], error) {
 	c, err := s.Changes.Reject(ctx, auth.From(ctx), in.Org, in.ID, in.decision())
+	return &reply[changeJSON]{newChange(c)}, err
+}
+
+func (s *server) undoChange(ctx context.Context, in *undoInput) (*changeReply, error) {
+	undo := func(ctx context.Context, who rights.Principal, org, id string, d change.Decision) (ledger.Change, error) {
+		return s.Changes.Undo(ctx, who, org, id, change.UndoRequest{Decision: d, Rest: in.Rest, Propose: in.Propose})
+	}
+	return s.decide(undo)(ctx, &decisionInput{in.ChangeParams, in.AcknowledgeParams, in.Reason, in.Body})
+}
+
+func (s *server) cancelChange(ctx context.Context, in *ChangeParams) (*reply[changeJSON], error) {
+	c, err := s.Changes.Cancel(ctx, auth.From(ctx), in.Org, in.ID)
 	return &reply[changeJSON]{newChange(c)}, err
 }
 

@@ -19,6 +19,8 @@ type changeJSON struct {
 	Verdict      *string             `json:"verdict" doc:"The approver's or rejecter's reason."`
 	Acknowledged []string            `json:"acknowledged"`
 	UndoOf       *string             `json:"undo_of" doc:"The change that this one undoes."`
+	Ending       ledger.Ending       `json:"ending,omitempty" enum:"withdrawn,cancelled" doc:"Set if a person cut it short. A withdrawn proposal has the status rejected, and a cancelled change failed or partial."`
+	CancelledBy  string              `json:"cancelled_by,omitempty"`
 	AsCode       bool                `json:"as_code" doc:"It was approved to be made in code, so Weir wrote nothing upstream."`
 	CreatedAt    time.Time           `json:"created_at"`
 	FinishedAt   *time.Time          `json:"finished_at"`
@@ -63,6 +65,7 @@ func newChange(c ledger.Change) changeJSON {
 	j := changeJSON{
 		ID: c.ID, Status: c.Status, Steps: convert(c.Steps, newChangeStep), Author: c.Author.Name, Reason: c.Reason,
 		Verdict: orNull(c.Verdict), Acknowledged: orEmpty(c.Acknowledged), UndoOf: orNull(c.UndoOf), AsCode: c.AsCode,
+		Ending: c.Ending(), CancelledBy: orZero(c.CancelledBy).Name,
 		CreatedAt: c.CreatedAt.UTC(), FinishedAt: optionalTime(c.FinishedAt), Notes: c.Notes,
 		AlsoProposed: convert(c.AlsoProposed, func(r ledger.Request) alsoProposedJSON {
 			return alsoProposedJSON{Author: r.Author.Name, Reason: r.Reason, CreatedAt: r.At.UTC()}

@@ -35,8 +35,8 @@ func (s *server) previewRoutes() {
 	register(s, huma.Operation{
 		OperationID: "preview-undo", Method: http.MethodGet, Path: orgPath + "/changes/{id}/undo", Tags: tags, Errors: conflict,
 		Summary: "Get the plan that undoing a change would submit",
-	}, func(ctx context.Context, in *ChangeParams) (*reply[planJSON], error) {
-		p, err := s.Changes.PreviewUndo(ctx, auth.From(ctx), in.Org, in.ID)
+	}, func(ctx context.Context, in *UndoParams) (*reply[planJSON], error) {
+		p, err := s.Changes.PreviewUndo(ctx, auth.From(ctx), in.Org, in.ID, in.Rest)
 		if err != nil {
 			return nil, err
 		}

@@ -70,22 +70,23 @@ func (c *Reject) Run(ctx context.Context, console Console) error {
 // Undo is the command that takes a change back.
 type Undo struct {
 	ID     string `arg:"" help:"The change's id, as weir history shows it."`
+	Rest   bool   `env:"WEIR_UNDO_REST" help:"Leave out the steps whose result has since been changed, and undo the rest."`
 	Submit `embed:""`
 }
 
 // Help is shown by --help.
 func (*Undo) Help() string {
-	return examples("It makes a new change, of the inverse of the steps that changed something. It is refused if their result has since been changed.",
+	return examples("It makes a new change, of the inverse of the steps that changed something. It is refused if their result has since been changed, unless you give --rest.",
 		"weir undo ID --dry-run", "weir undo ID")
 }
 
 // Run shows the inverse, asks, applies and waits.
 func (u *Undo) Run(ctx context.Context, console Console) error {
-	j := u.job(ctx, func(s *session) (*report, error) { return s.report(s.api.PreviewUndo(ctx, s.org, u.ID, nil)) })
-	if !u.Propose {
-		j.submit = func(s *session, r *report) (*client.Change, error) {
-			return s.api.UndoChange(ctx, s.org, u.ID, &client.UndoChangeParams{Body: u.decision(r)})
-		}
+	j := u.job(ctx, func(s *session) (*report, error) {
+		return s.report(s.api.PreviewUndo(ctx, s.org, u.ID, &client.PreviewUndoParams{Rest: u.Rest}))
+	})
+	j.submit = func(s *session, r *report) (*client.Change, error) {
+		return s.api.UndoChange(ctx, s.org, u.ID, &client.UndoChangeParams{Body: u.decision(r), Rest: u.Rest, Propose: u.Propose})
 	}
 	return u.run(ctx, console, &u.Connection, j)
 }

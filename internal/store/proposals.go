@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -34,8 +35,9 @@ func (tx *orgTx) mergeProposal(ctx context.Context, c ledger.Change, fingerprint
 	twin = twins[0]
 	added, err := twin.Merge(ledger.Request{Author: c.Author, Reason: c.Reason, At: time.Now()})
 	if added {
+		twin.UndoOf = cmp.Or(twin.UndoOf, c.UndoOf)
 		tx.signal(TopicChange)
-		_, err = tx.Exec(ctx, `UPDATE changes SET also_proposed = $2 WHERE id = $1`, twin.ID, twin.AlsoProposed)
+		_, err = tx.Exec(ctx, `UPDATE changes SET also_proposed = $2, undo_of = $3 WHERE id = $1`, twin.ID, twin.AlsoProposed, twin.UndoOf)
 	}
 	return twin, true, err
 }

@@ -46,6 +46,9 @@ func (l *Lease) Release(ctx context.Context, w *Write, seen *topology.AccessSigh
 }
 
 func (tx *orgTx) recordWrite(ctx context.Context, w *Write, seen *topology.AccessSighting, ticket Ticket) error {
+	if err := tx.requireNotCancelled(ctx, w); err != nil {
+		return err
+	}
 	if w.Mode != nil {
 		if err := tx.saveOne(ctx, ticket, w, *w.Mode); err != nil {
 			return err

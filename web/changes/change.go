@@ -15,7 +15,12 @@ type changeView struct {
 	review.Consent
 	// preview holds the list for every change, and the drawing for a proposal.
 	preview
+	standing
 	Back string
+	// Holdup and Retrying say why a running change is not further.
+	Holdup   change.Holdup
+	Retrying bool
+	Undoings []change.Undoing
 	// Outcomes counts the steps by status, and Only is the status to which the list is cut.
 	Outcomes map[ledger.StepStatus]int
 	Only     ledger.StepStatus
@@ -28,8 +33,9 @@ type changeView struct {
 	// Edit is set while the change is open.
 	Edit *codeEdit
 
-	MayApprove, MayApproveAsCode, MayReject, MayUndo bool
-	Own                                              bool
+	MayApprove, MayApproveAsCode, MayReject bool
+	MayUndo, MayRetry, MayCancel            bool
+	Own                                     bool
 }
 
 func (s *server) showChange(p *ui.Page) error { return s.renderChange(p, nil) }
@@ -39,14 +45,16 @@ func (s *server) renderChange(p *ui.Page, refusal error) error {
 	if err != nil {
 		return err
 	}
-	v := changeView{Change: c, Back: p.ReturnTo(p.Href("/changes")), Own: c.Author.Is(p.Who.Identity), Err: review.InBoxTerms(refusal)}
+	v := changeView{Change: c, standing: standingOf(p.View.Graph, c), Back: p.ReturnTo(p.Href("/changes")), Own: c.Author.Is(p.Who.Identity), Err: review.InBoxTerms(refusal)}
 	if c.Status.Open() {
 		if err := s.completeProposal(p, &v); err != nil {
 			return err
 		}
 	}
 	if c.Status != ledger.ChangeProposed {
-		s.completeOutcome(p, &v)
+		if err := s.completeOutcome(p, &v); err != nil {
+			return err
+		}
 	}
 	return p.RenderStatus(ui.StatusOf(refusal), changePage(p.Frame, v))
 }
@@ -64,15 +72,15 @@ func (s *server) completeProposal(p *ui.Page, v *changeView) (err error) {
 	return err
 }
 
-func (s *server) completeOutcome(p *ui.Page, v *changeView) {
+func (s *server) completeOutcome(p *ui.Page, v *changeView) (err error) {
 	steps := slices.Clone(v.Steps)
 	v.Outcomes = map[ledger.StepStatus]int{}
 	for i, step := range steps {
-		if v.Status == ledger.ChangeRejected && step.Status == ledger.StepPending {
+		if step.Cancelled || v.Status == ledger.ChangeRejected && step.Status == ledger.StepPending {
 			steps[i].Status = stepNotRun
-		} else {
-			v.Outcomes[step.Status]++
 		}
+		v.Outcomes[steps[i].Status]++
+		v.Retrying = v.Retrying || step.Status == ledger.StepPending && step.Error != ""
 		if step.ResultUnknown() {
 			v.Unknown++
 		}
@@ -82,9 +90,20 @@ func (s *server) completeOutcome(p *ui.Page, v *changeView) {
 	}
 	v.List = review.ListSteps(p.URL, p.View, steps)
 	v.MayUndo = s.Changes.MayUndo(p.Who, p.View, v.Change)
+	v.MayRetry, v.MayCancel = s.Changes.MayAsk(p.Who, p.View, v.Unfinished(p.View.Graph)), s.Changes.MayCancel(p.Who, p.View, v.Change)
+	if v.Status.Running() {
+		v.Holdup, err = s.Changes.Holdup(p.Ctx, v.Change)
+	} else {
+		v.Undoings, err = s.Changes.Undoings(p.Ctx, v.Change)
+	}
+	return err
 }
 
-// stepNotRun stands for the steps of a rejected proposal, which are stored as pending.
+func (v changeView) undoRunning() bool {
+	return slices.ContainsFunc(v.Undoings, func(undo change.Undoing) bool { return undo.Status.Running() })
+}
+
+// stepNotRun stands for the steps of a rejected proposal, which are stored as pending, and for cancelled ones, which are stored as failed.
 const stepNotRun ledger.StepStatus = "not_run"
 
 func (s *server) decideChange(p *ui.Page) error {
@@ -101,6 +120,8 @@ func (s *server) decideChange(p *ui.Page) error {
 func (s *server) decide(p *ui.Page) (ledger.Change, error) {
 	id := p.Param("id")
 	switch p.Value("do") {
+	case "cancel":
+		return s.Changes.Cancel(p.Ctx, p.Who, p.Org, id)
 	case "reject":
 		return s.Changes.Reject(p.Ctx, p.Who, p.Org, id, change.Decision{Reason: p.Text("reason")})
 	case "approve", "approve-as-code":

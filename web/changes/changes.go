@@ -22,6 +22,7 @@ const (
 // changesView is the list of changes, or the inbox.
 type changesView struct {
 	paging.List[ledger.Change]
+	Graph    *topology.Graph
 	Inbox    bool
 	Producer *topology.Ref
 	Filtered bool
@@ -34,22 +35,24 @@ func (s *server) showChanges(p *ui.Page) error {
 		if err != nil {
 			return err
 		}
-		return p.Render(changesPage(p.Frame, changesView{List: inbox, Inbox: true}))
+		return p.Render(changesPage(p.Frame, changesView{List: inbox, Graph: p.View.Graph, Inbox: true}))
 	}
-	var v changesView
+	v := changesView{Graph: p.View.Graph}
 	var filter change.Filter
-	if text := p.Value("status"); text != "" {
-		status, err := ledger.ParseChangeStatus(text)
-		if err != nil {
-			return err
-		}
+	status, err := ui.Choice(p, "status", ledger.ChangeStatuses())
+	if err != nil {
+		return err
+	}
+	if status != "" {
 		filter.Status, v.Filtered = []ledger.ChangeStatus{status}, true
 	}
 	if producer := p.Value("producer"); producer != "" {
-		v.Producer = new(p.View.Named(producer, ""))
-		filter.Producer, v.Filtered = v.Producer.ID, true
+		w, err := p.View.Recall(producer)
+		if err != nil {
+			return err
+		}
+		v.Producer, filter.Producer, v.Filtered = new(w.Ref()), w.ID, true
 	}
-	var err error
 	if v.List, err = s.Changes.List(p.Ctx, p.Who, p.Org, filter, page); err != nil {
 		return err
 	}
@@ -82,6 +85,29 @@ func changeTitle(c ledger.Change) string {
 	default:
 		return "Set " + s.ProducerName + " to " + string(s.Sharing) + " sharing"
 	}
+}
+
+// standing is how a change stands, as its page and the list both show it.
+type standing struct {
+	Label, Tone string
+	// Denied and Stuck are those of ledger.Change.LockedOut.
+	Denied []string
+	Stuck     bool
+}
+
+func standingOf(g *topology.Graph, c ledger.Change) standing {
+	s := standing{Label: ui.Words(c.Status), Tone: changeTone(c.Status)}
+	switch s.Denied, s.Stuck = c.LockedOut(g); {
+	case s.Stuck:
+		s.Label, s.Tone = "locked out", "danger"
+	case len(s.Denied) > 0:
+		s.Tone = "warn"
+	case c.Ending() != "" && !c.Status.Running():
+		if s.Label = string(c.Ending()); !slices.ContainsFunc(c.Steps, func(step ledger.Step) bool { return step.Sent }) {
+			s.Tone = ""
+		}
+	}
+	return s
 }
 
 func changeTone(status ledger.ChangeStatus) string {

@@ -171,7 +171,7 @@ func changesPage(f *ui.Frame, v changesView) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				for _, c := range v.Items {
-					templ_7745c5c3_Err = changeItem(f, c).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = changeItem(f, c, standingOf(v.Graph, c)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -206,7 +206,7 @@ func (v changesView) title() string {
 	return "Changes"
 }
 
-func changeItem(f *ui.Frame, c ledger.Change) templ.Component {
+func changeItem(f *ui.Frame, c ledger.Change, now standing) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -240,7 +240,7 @@ func changeItem(f *ui.Frame, c ledger.Change) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Badge(changeTone(c.Status), ui.Words(c.Status)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Badge(now.Tone, now.Label).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

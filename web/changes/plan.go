@@ -2,6 +2,7 @@ package changes
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
@@ -104,13 +105,17 @@ func (s *server) submitPlan(p *ui.Page) error {
 
 func (s *server) submitDraft(p *ui.Page, d *draft) (ledger.Change, error) {
 	given := review.ConsentTo(p, d.Plan.Warnings)
-	switch do := p.Value("do"); {
-	case do == "propose":
-		return s.Changes.Submit(p.Ctx, p.Who, p.Org, change.Request{Steps: d.Plan.Steps, Reason: given.Reason, Propose: true})
-	case do != "apply":
+	r := change.Request{Steps: d.Plan.Steps, Reason: given.Reason}
+	switch p.Value("do") {
+	case "propose":
+		r.Propose = true
+	case "apply":
+		r.Reason, r.Acknowledge = cmp.Or(strings.TrimSpace(r.Reason), d.DefaultReason), given.Acknowledged()
+	default:
 		return ledger.Change{}, ui.UnknownButton()
-	case d.Undo != "":
-		return s.Changes.Undo(p.Ctx, p.Who, p.Org, d.Undo, change.Decision{Reason: given.Reason, Acknowledge: given.Acknowledged()})
 	}
-	return s.Changes.Submit(p.Ctx, p.Who, p.Org, change.Request{Steps: d.Plan.Steps, Reason: given.Reason, Acknowledge: given.Acknowledged()})
+	if d.Undo != "" {
+		return s.Changes.SubmitAsUndo(p.Ctx, p.Who, p.View, d.Undo, r)
+	}
+	return s.Changes.Submit(p.Ctx, p.Who, p.Org, r)
 }

@@ -20,6 +20,8 @@ type draft struct {
 	Plan *plan.Plan
 	// Undo is the id of the change that the plan takes back.
 	Undo string
+	// DefaultReason stands in for one that the person does not give.
+	DefaultReason string
 	// Offers are other plans that may do what this one cannot.
 	Offers []ui.Tab
 }
@@ -39,9 +41,9 @@ func (s *server) draftPlan(p *ui.Page) (*draft, error) {
 	var err error
 	switch {
 	case p.Value("undo") != "":
-		d.Title, d.Undo = "Undo a change", p.Value("undo")
-		d.Lead = "This plan reverses each step that changed something, starting with the last. " + d.Lead
-		err = d.set(s.Changes.PreviewUndo(p.Ctx, p.Who, p.Org, d.Undo))
+		err = s.draftUndo(p, d)
+	case p.Value("retry") != "":
+		err = s.draftRetry(p, d)
 	case p.Value("finding") != "":
 		err = s.draftFix(p, d)
 	case p.Value("action") == setSharing:

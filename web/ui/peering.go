@@ -14,6 +14,8 @@ type Peering struct {
 	Producer, Consumer   *topology.Workspace
 	Via                  topology.Via
 	Grant, Read, Trigger *topology.Edge
+	// Possible is a read that finds no workspace, but may mean the producer.
+	Possible *topology.Edge
 	// MayEdit says that the person may change the producer's sharing.
 	MayEdit bool
 	// Forbidden names the rule that bars the pair, if one does.
@@ -30,6 +32,7 @@ func (p *Page) NewPeering(producer, consumer *topology.Workspace) Peering {
 	pair.Via, pair.MayEdit = g.Via(producer, consumer), p.Who.CanEdit(p.Org, producer)
 	pair.Grant = g.Edge(topology.KindGrant, producer, consumer)
 	pair.Read = g.Edge(topology.KindRead, producer, consumer)
+	pair.Possible = g.PossibleRead(producer, consumer)
 	pair.Trigger = g.Edge(topology.KindTrigger, producer, consumer)
 	if guard := p.View.Policy.Guard; guard != nil && producer != consumer {
 		pair.Forbidden, _ = guard.Forbids(producer, consumer)

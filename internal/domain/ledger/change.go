@@ -66,6 +66,8 @@ type Change struct {
 	Verdict  string
 	Reason   string
 	UndoOf   string
+	// CancelledBy is whoever called off its steps that had not been sent.
+	CancelledBy *rights.Identity
 	// AsCode says that it was approved to be made in code, and that Weir has sent none of its steps.
 	AsCode bool
 	Consent
@@ -92,6 +94,8 @@ type Step struct {
 	Error string
 	// Sent is committed before the first call, once a fetch has shown that the step has something to do.
 	Sent bool
+	// Cancelled says that it failed only because someone called it off.
+	Cancelled bool
 	// RollingBack is committed before the old mode is put back, so that a resumed step does not narrow again.
 	RollingBack bool
 	// Before and After are what upstream showed around a set_sharing step.

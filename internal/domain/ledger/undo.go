@@ -7,14 +7,15 @@ import (
 )
 
 // Inverse returns the steps that take the change back, or the reason why it cannot be undone.
-func (c Change) Inverse(g *topology.Graph) ([]plan.Step, error) {
+// With rest it leaves out what has since been changed again, and says so in notes.
+func (c Change) Inverse(g *topology.Graph, rest bool) (plan.Plan, error) {
 	if !c.Status.Finished() {
-		return nil, problem.New(problem.Conflict, "not_finished", "This change is %s. Only a change that has finished running can be undone.", c.Status)
+		return plan.Plan{}, problem.New(problem.Conflict, "not_finished", "This change is %s. Only a change that has finished running can be undone.", c.Status)
 	}
 	outcomes := make([]plan.Outcome, len(c.Steps))
 	for i, step := range c.Steps {
-		outcomes[i] = plan.Outcome{Step: step.Step, Changed: step.Changed(), Before: step.Before, After: step.After}
+		outcomes[i] = plan.Outcome{Step: step.Step, Changed: step.Changed(), Before: step.Before, After: step.After, ChangeID: c.ID, FinishedAt: c.FinishedAt}
 	}
-	steps, err := plan.Undo(g, outcomes)
-	return plan.Assume(g, steps), err
+	steps, notes, err := plan.Undo(g, outcomes, rest)
+	return plan.Plan{Steps: plan.Assume(g, steps), Notes: notes}, err
 }

@@ -64,6 +64,8 @@ type checker struct {
 	endings   endings
 	// gaps and revived are producers that go explicit, with a list and without one.
 	gaps, revived []*topology.Workspace
+	// ungranted names the pairs that are revoked although they have no grant.
+	ungranted []string
 }
 
 func (c *checker) check(r resolved) error {
@@ -81,6 +83,8 @@ func (c *checker) check(r resolved) error {
 		c.endings.grant(c.g, r)
 	} else if !a.denies(r.consumer) {
 		c.warnings.revoke(r.producer, r.consumer)
+	} else {
+		c.ungranted = append(c.ungranted, r.consumer.Name+" on "+r.producer.Name)
 	}
 	a.granted[r.consumer] = r.Action == Grant
 	c.warnings.touch(r.producer)
@@ -122,6 +126,9 @@ const GapCare = "Weir makes those calls back to back, one producer at a time, an
 
 func (c *checker) notes() []string {
 	notes := append(c.warnings.notes(), c.endings.notes(c.g)...)
+	if len(c.ungranted) > 0 {
+		notes = append(notes, noGrantNote(c.ungranted))
+	}
 	if len(c.gaps) > 0 {
 		notes = append(notes, fmt.Sprintf("Readers of %s are denied for a moment. Terraform accepts no grants under global or project sharing, "+
 			"so there is a short gap between the switch to explicit sharing and the grants. %s", Names(c.g.Sorted(c.gaps)), GapCare))

@@ -133,7 +133,7 @@ func TestUndoRestoresEveryonesAccess(t *testing.T) {
 		if !slices.ContainsFunc(outcomes, func(o plan.Outcome) bool { return o.Changed }) {
 			return
 		}
-		inverse, err := plan.Undo(w.graph(), outcomes)
+		inverse, _, err := plan.Undo(w.graph(), outcomes, false)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
@@ -20,11 +21,15 @@ type Outcome struct {
 	Changed bool
 	// Before and After are set for set_sharing.
 	Before, After *Access
+	// ChangeID and FinishedAt tell a grant that the step made from a newer one of the same pair.
+	ChangeID   string
+	FinishedAt *time.Time
 }
 
 // Undo returns the inverse of the steps that changed something, last first, for Check to judge like any others.
 // Workspaces that have gone since are passed over: they have no access to restore.
-func Undo(g *topology.Graph, outcomes []Outcome) ([]Step, error) {
+// What has since been changed again refuses the whole undo or, with rest, is left out and named in notes.
+func Undo(g *topology.Graph, outcomes []Outcome, rest bool) (steps []Step, notes []string, err error) {
 	u := undoer{g: g, audiences: newAudiences(g)}
 	for _, o := range slices.Backward(outcomes) {
 		if !o.Changed {
@@ -35,21 +40,26 @@ func Undo(g *topology.Graph, outcomes []Outcome) ([]Step, error) {
 			continue
 		}
 		if err := u.undo(u.audiences.get(producer), o); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	switch {
+	case len(u.blocked) > 0 && len(u.steps) == 0:
+		return nil, nil, superseded(u.blocked[0])
+	case len(u.blocked) > 0 && !rest:
+		return nil, nil, problem.New(problem.Conflict, "superseded",
+			"This change cannot be undone as a whole, as %s. You can still undo the rest of it.", u.blocked[0])
 	case len(u.steps) > 0:
-		return u.steps, nil
+		return u.steps, u.notes(), nil
 	case u.gone:
-		return nil, superseded("a workspace that it changed is deleted or no longer visible")
+		return nil, nil, superseded("a workspace that it changed is deleted or no longer visible")
 	}
-	return nil, problem.New(problem.Conflict, "nothing_to_undo", "This change altered nothing, so there is nothing to undo.")
+	return nil, nil, problem.New(problem.Conflict, "nothing_to_undo", "This change altered nothing, so there is nothing to undo.")
 }
 
-func superseded(format string, args ...any) error {
+func superseded(cause string) error {
 	return problem.New(problem.Conflict, "superseded",
-		"This change cannot be undone, as %s. Look at the history, and make a new change for what you want now.", fmt.Sprintf(format, args...))
+		"This change cannot be undone, as %s. Look at the history, and make a new change for what you want now.", cause)
 }
 
 type undoer struct {
@@ -57,6 +67,24 @@ type undoer struct {
 	audiences audiences
 	steps     []Step
 	gone      bool
+	// blocked says why each part that cannot be undone cannot.
+	blocked []string
+}
+
+func (u *undoer) block(format string, args ...any) {
+	u.blocked = append(u.blocked, fmt.Sprintf(format, args...))
+}
+
+func (u *undoer) notes() (notes []string) {
+	const shown = 10
+	causes := slices.Compact(u.blocked)
+	for _, cause := range causes[:min(len(causes), shown)] {
+		notes = append(notes, "This leaves out one part of the change, as "+cause+".")
+	}
+	if more := len(causes) - shown; more > 0 {
+		notes = append(notes, "It leaves out "+topology.Count(more, "more part")+" for such reasons.")
+	}
+	return notes
 }
 
 func (u *undoer) find(id string) (*topology.Workspace, bool) {
@@ -79,47 +107,55 @@ func (u *undoer) known(list []string) []*topology.Workspace {
 func (u *undoer) undo(a *audience, o Outcome) error {
 	switch {
 	case o.Action != SetSharing:
-		return u.pairs(a, o.Action, u.known([]string{o.Consumer}))
+		u.pairs(a, o, o.Action, u.known([]string{o.Consumer}))
 	case o.Before == nil || o.After == nil:
 		return fmt.Errorf("undo set_sharing on %s: its prior or resulting access was not recorded", o.Producer)
 	case o.Before.Sharing != o.After.Sharing:
-		return u.mode(a, o)
-	}
-	// Grants go first, so that nobody who is meant to read waits on the revokes.
-	if err := u.pairs(a, Revoke, u.known(topology.Without(o.Before.Consumers, o.After.Consumers))); err != nil {
-		return err
-	}
-	return u.pairs(a, Grant, u.known(topology.Without(o.After.Consumers, o.Before.Consumers)))
-}
-
-// pairs takes back a grant or a revoke for each consumer.
-func (u *undoer) pairs(a *audience, done Action, consumers []*topology.Workspace) error {
-	for _, c := range consumers {
-		switch {
-		case a.sharing.Broad():
-			return superseded("%s has since been given %s sharing", a.producer.Name, a.sharing)
-		case done == Grant && a.denies(c):
-			return superseded("%s has since been taken off the consumer list of %s", c.Name, a.producer.Name)
-		case done == Revoke && a.admits(c):
-			return superseded("%s has since been put back on the consumer list of %s", c.Name, a.producer.Name)
-		}
-		inverse := Grant
-		if done == Grant {
-			inverse = Revoke
-		}
-		a.granted[c] = inverse == Grant
-		u.steps = append(u.steps, Step{Action: inverse, Producer: a.producer.ID, Consumer: c.ID})
+		u.mode(a, o)
+	default:
+		// Grants go first, so that nobody who is meant to read waits on the revokes.
+		u.pairs(a, o, Revoke, u.known(topology.Without(o.Before.Consumers, o.After.Consumers)))
+		u.pairs(a, o, Grant, u.known(topology.Without(o.After.Consumers, o.Before.Consumers)))
 	}
 	return nil
 }
 
+// pairs takes back a grant or a revoke for each consumer.
+func (u *undoer) pairs(a *audience, o Outcome, done Action, consumers []*topology.Workspace) {
+	inverse := Grant
+	if done == Grant {
+		inverse = Revoke
+	}
+	for _, c := range consumers {
+		switch {
+		case a.sharing.Broad():
+			u.block("%s has since been given %s sharing", a.producer.Name, a.sharing)
+		case done == Grant && a.denies(c):
+			u.block("%s has since been taken off the consumer list of %s", c.Name, a.producer.Name)
+		case done == Grant && o.olderThan(u.g.Edge(topology.KindGrant, a.producer, c)):
+			u.block("the grant of %s on %s has since been removed and made anew", c.Name, a.producer.Name)
+		case done == Revoke && a.admits(c):
+			u.block("%s has since been put back on the consumer list of %s", c.Name, a.producer.Name)
+		default:
+			a.granted[c] = inverse == Grant
+			u.steps = append(u.steps, Step{Action: inverse, Producer: a.producer.ID, Consumer: c.ID})
+		}
+	}
+}
+
+func (o Outcome) olderThan(grant *topology.Edge) bool {
+	return grant != nil && o.FinishedAt != nil && grant.Grant.ChangeID != o.ChangeID && grant.FirstSeen.After(*o.FinishedAt)
+}
+
 // mode restores the old mode. Going back to a broad one leaves the list alone, so nobody is denied on the way.
-func (u *undoer) mode(a *audience, o Outcome) error {
+func (u *undoer) mode(a *audience, o Outcome) {
 	if a.sharing != o.After.Sharing {
-		return superseded("%s has since been given %s sharing", a.producer.Name, a.sharing)
+		u.block("%s has since been given %s sharing", a.producer.Name, a.sharing)
+		return
 	}
 	if !a.sharing.Broad() && !a.couldBe(u.known(o.After.Consumers)) {
-		return superseded("the consumer list of %s has since been changed", a.producer.Name)
+		u.block("the consumer list of %s has since been changed", a.producer.Name)
+		return
 	}
 	step := Step{Action: SetSharing, Producer: a.producer.ID, Sharing: o.Before.Sharing}
 	var consumers []*topology.Workspace
@@ -129,7 +165,6 @@ func (u *undoer) mode(a *audience, o Outcome) error {
 	}
 	u.audiences.of[a.producer] = a.after(step.Sharing, consumers)
 	u.steps = append(u.steps, step)
-	return nil
 }
 
 // couldBe reports whether nothing known says that the consumer list differs from this one.

@@ -40,6 +40,13 @@ func isFault(err error) bool {
 }
 
 func (s *Service) apply(ctx context.Context, lease *store.Lease, due store.DueWrite) error {
+	if err := s.try(ctx, lease, due); !errors.Is(err, store.ErrCancelled) {
+		return err
+	}
+	return nil
+}
+
+func (s *Service) try(ctx context.Context, lease *store.Lease, due store.DueWrite) error {
 	ctx = hcp.WithPriority(ctx, hcp.Interactive)
 	write, err := lease.Hold(ctx, due)
 	if err != nil {

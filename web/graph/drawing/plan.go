@@ -90,9 +90,9 @@ func (fx effect) edges(touched, inView []*topology.Workspace) []*topology.Edge {
 	g := fx.graph
 	var edges []*topology.Edge
 	for pair, granted := range fx.grants {
-		if exists := g.Edge(topology.KindGrant, pair[0], pair[1]) != nil; !granted {
+		if exists := g.Edge(topology.KindGrant, pair[0], pair[1]) != nil; !granted && (exists || !pair[0].GrantsKnown) {
 			edges = append(edges, &topology.Edge{Kind: topology.Kind(Removed), Producer: pair[0], Consumer: pair[1]})
-		} else if !exists {
+		} else if granted && !exists {
 			edges = append(edges, &topology.Edge{Kind: topology.Kind(Added), Producer: pair[0], Consumer: pair[1]})
 		}
 	}

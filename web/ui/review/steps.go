@@ -34,11 +34,17 @@ type StepList struct {
 	Paging ui.PageOfList
 }
 
+// stepIdle stands for a grant or revoke that has yet to run, and is true already.
+const stepIdle ledger.StepStatus = "changes_nothing"
+
 // Planned dresses a plan's steps as those of a change, so that one list shows both.
 func Planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
 	dressed := make([]ledger.Step, len(steps))
+	idle := plan.Idle(g, steps)
 	for i, s := range steps {
-		dressed[i].Step = s
+		if dressed[i].Step = s; idle[i] && s.Action != plan.SetSharing {
+			dressed[i].Status = stepIdle
+		}
 		if producer, ok := g.Find(s.Producer); ok {
 			dressed[i].PlannedFrom = producer.Sharing
 		}

@@ -1,0 +1,2 @@
+UPDATE changes SET cancelled_by = author;
+UPDATE steps SET cancelled = true;
