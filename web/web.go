@@ -7,6 +7,7 @@ import (
 	"github.com/weir/weir/web/admin"
 	"github.com/weir/weir/web/audit"
 	"github.com/weir/weir/web/changes"
+	"github.com/weir/weir/web/checks"
 	"github.com/weir/weir/web/findings"
 	"github.com/weir/weir/web/graph"
 	"github.com/weir/weir/web/history"
@@ -45,6 +46,7 @@ func Routes(r chi.Router, services Services, options Options) {
 		overview.Routes(r, site)
 		workspaces.Routes(r, site)
 		findings.Routes(r, site)
+		checks.Routes(r, site)
 		migration.Routes(r, site)
 		changes.Routes(r, site)
 		history.Routes(r, site)

@@ -19,7 +19,9 @@ import (
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/internal/service/check"
 	"github.com/weir/weir/internal/service/reconcile"
+	"github.com/weir/weir/internal/service/runtask"
 	"github.com/weir/weir/internal/service/syncer"
 	"github.com/weir/weir/internal/service/webhook"
 )
@@ -35,6 +37,8 @@ type Services struct {
 	Changes  *change.Service
 	Rules    *reconcile.Service
 	Webhooks *webhook.Service
+	Checks   *check.Service
+	RunTask  *runtask.Service
 	Log      *slog.Logger
 }
 
@@ -49,7 +53,9 @@ func Routes(root chi.Router, services Services) {
 	r.Use(requireCaller)
 	r.NotFound(routeNotFound)
 	r.MethodNotAllowed(methodNotAllowed(r))
-	root.Post(webhook.Path, newServer(r, services).receiveWebhook)
+	s := newServer(r, services)
+	root.Post(webhook.Path, s.receiveWebhook)
+	root.Post(runtask.Path, s.receiveRunTask)
 	root.Mount(Prefix, r)
 }
 
@@ -62,6 +68,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.reviewRoutes()
 	s.dependencyRoutes()
 	s.scanRoutes()
+	s.checkRoutes()
 	s.findingRoutes()
 	s.planRoutes()
 	s.previewRoutes()
@@ -70,6 +77,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.eventRoutes()
 	s.rulesRoutes()
 	s.webhookRoutes()
+	s.runTaskRoutes()
 	s.tokenRoutes()
 	s.bindingRoutes()
 	s.descriptionRoute()

@@ -22,8 +22,8 @@ const maxBodyWithSteps = 16 << 20
 
 // takesLists matches the requests that may be that large, and longLists are the only fields that get the extra room.
 var (
-	takesLists = regexp.MustCompile(`^(POST ` + Prefix + `/orgs/[^/]+/(changes|previews|rules/apply)|PUT ` + Prefix + `/orgs/[^/]+/workspaces/[^/]+/scan)$`)
-	longLists  = []string{"steps", "reads", "outputs", "unresolved", "owns"}
+	takesLists = regexp.MustCompile(`^(POST ` + Prefix + `/orgs/[^/]+/(changes|checks|previews|rules/apply)|PUT ` + Prefix + `/orgs/[^/]+/workspaces/[^/]+/scan)$`)
+	longLists  = []string{"steps", "reads", "outputs", "unresolved", "owns", "scans", "plan"}
 )
 
 // Serves reports whether r is for the API or the webhook, and not for the dashboard.

@@ -12,6 +12,7 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/platform/httpguard"
 	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/runtask"
 	"github.com/weir/weir/internal/service/webhook"
 )
 
@@ -87,7 +88,7 @@ func (s *server) getWebhooks(ctx context.Context, in *webhooksInput) (*reply[web
 	list, err := listOf(c.Workspaces, in.PageParams, func(i webhook.Item) string { return i.Workspace.ID }, newWebhook)
 	return &reply[webhooksJSON]{webhooksJSON{
 		URL: c.URL, Secret: c.Secret, Obstacle: orNull(c.Obstacle), Covered: c.Covered, Notes: orEmpty(c.Notes), List: list,
-		Job: webhookJobJSON{Running: c.Job.Running(), Done: c.Job.Done, Failed: c.Job.Failed, Total: c.Job.Total},
+		Job: newWebhookJob(c.Job),
 	}}, err
 }
 
@@ -102,6 +103,10 @@ func (s *server) webhookJob(
 	}
 }
 
+func newWebhookJob(p webhook.Progress) webhookJobJSON {
+	return webhookJobJSON{Running: p.Running(), Done: p.Done, Failed: p.Failed, Total: p.Total}
+}
+
 func newWebhook(i webhook.Item) webhookJSON {
 	return webhookJSON{
 		Subject: newSubject(i.Workspace), Status: i.Status, Via: orNull(i.Via), Error: orNull(i.Error), CheckedAt: optionalTime(i.CheckedAt),
@@ -110,13 +115,21 @@ func newWebhook(i webhook.Item) webhookJSON {
 
 // receiveWebhook lies outside the API's prefix: its signature stands in for credentials.
 func (s *server) receiveWebhook(w http.ResponseWriter, r *http.Request) {
+	s.receive(w, r, s.Webhooks.Receive, webhook.SignatureHeader)
+}
+
+func (s *server) receiveRunTask(w http.ResponseWriter, r *http.Request) {
+	s.receive(w, r, s.RunTask.Receive, runtask.SignatureHeader)
+}
+
+func (s *server) receive(w http.ResponseWriter, r *http.Request, take func(context.Context, []byte, string) error, signatureHeader string) {
 	// It fails only on writers that have no connection.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(deliveryTimeout))
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		err = problem.New(problem.Malformed, "malformed_request", "The request's body was cut off. Send it again.")
 	} else {
-		err = s.Webhooks.Receive(r.Context(), body, r.Header.Get(webhook.SignatureHeader))
+		err = take(r.Context(), body, r.Header.Get(signatureHeader))
 	}
 	if err != nil {
 		httpguard.WriteProblem(w, r, s.shown(r.Context(), err))

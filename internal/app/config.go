@@ -60,6 +60,10 @@ type Site struct {
 	WebhookSecret string `name:"webhook-secret" env:"WEIR_WEBHOOK_SECRET" secret:"" group:"Webhooks" help:"The secret that signs upstream's notifications. By default one is generated and stored."`
 	NotifyURL     string `name:"notify-url" env:"WEIR_NOTIFY_URL" secret:"" placeholder:"URL" group:"Webhooks" help:"Receives proposals and reverts, as Slack-compatible JSON."`
 
+	RunTaskSecret       string   `name:"run-task-secret" env:"WEIR_RUN_TASK_SECRET" secret:"" group:"Run task" help:"The HMAC key that signs the run task's requests. By default one is generated and stored."`
+	RunTaskStrict       bool     `name:"run-task-strict" env:"WEIR_RUN_TASK_STRICT" group:"Run task" help:"Fail a run that Weir cannot check. By default it says so and passes."`
+	RunTaskTrustModules []string `name:"run-task-trust-module" env:"WEIR_RUN_TASK_TRUST_MODULE" placeholder:"GLOB" group:"Run task" help:"The sources of outside modules that read no workspace, as a comma list. A run's archive does not hold their code."`
+
 	Auth auth.Config `embed:"" group:"Sign-in"`
 }
 

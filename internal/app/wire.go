@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 
 	"github.com/go-chi/chi/v5"
 
@@ -20,10 +21,12 @@ import (
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/internal/service/check"
 	"github.com/weir/weir/internal/service/expiry"
 	"github.com/weir/weir/internal/service/monitor"
 	"github.com/weir/weir/internal/service/notify"
 	"github.com/weir/weir/internal/service/reconcile"
+	"github.com/weir/weir/internal/service/runtask"
 	"github.com/weir/weir/internal/service/syncer"
 	"github.com/weir/weir/internal/service/webhook"
 	"github.com/weir/weir/internal/store"
@@ -47,6 +50,8 @@ type parts struct {
 	changes  *change.Service
 	rules    *reconcile.Service
 	webhooks *webhook.Service
+	checks   *check.Service
+	runTask  *runtask.Service
 }
 
 // newParts builds what needs no database, and thereby checks the settings.
@@ -104,6 +109,14 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	if err != nil {
 		return err
 	}
+	p.checks = check.New(st, p.catalog, cfg.PublicURL)
+	p.runTask, err = runtask.New(ctx, st, p.catalog, p.checks, p.rules, runtask.Options{
+		PublicURL: cfg.PublicURL, UpstreamURL: p.upstream.Address(), Secret: cfg.RunTaskSecret, Strict: cfg.RunTaskStrict, ReadOnly: cfg.ReadOnly,
+		TrustModules: cfg.RunTaskTrustModules,
+	}, p.log)
+	if err != nil {
+		return err
+	}
 	if err := p.syncer.Preflight(ctx); err != nil {
 		return err
 	}
@@ -112,7 +125,7 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 
 // jobs is the background work of the server that holds the upstream lock.
 func (p *parts) jobs(lease *store.Lease) []jobs.Job {
-	return append(p.syncer.Jobs(lease),
+	return append(slices.Concat(p.syncer.Jobs(lease), p.runTask.Jobs(lease, p.upstream)),
 		p.changes.Job(lease),
 		p.rules.Job(lease),
 		p.webhooks.Job(lease, p.upstream),
@@ -134,10 +147,12 @@ func (p *parts) routes() chi.Router {
 	r.Method(http.MethodGet, "/metrics", monitor.Handler(p.metrics.Registry(), p.store, p.catalog, p.log))
 	requests := syncer.NewRequests(p.store)
 	api.Routes(r, api.Services{
-		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks, Log: p.log,
+		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks,
+		Checks: p.checks, RunTask: p.runTask, Log: p.log,
 	})
 	web.Routes(r, web.Services{
-		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks, Log: p.log,
+		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks,
+		Checks: p.checks, RunTask: p.runTask, Log: p.log,
 	}, web.Options{Demo: p.cfg.Demo, UpstreamURL: p.upstream.Address()})
 	return r
 }

@@ -36,7 +36,8 @@ type Commands struct {
 	History    History    `cmd:"" group:"Ask" help:"List changes of access, newest first."`
 	Proposals  Proposals  `cmd:"" group:"Ask" help:"List the changes that wait for approval."`
 
-	Scan Scan `cmd:"" group:"Code" help:"Find the reads in Terraform code, down to the output, the file and the line."`
+	Scan  Scan  `cmd:"" group:"Code" help:"Find the reads in Terraform code, down to the output, the file and the line."`
+	Check Check `cmd:"" group:"Code" help:"Say whom a change to Terraform code would break, before it merges."`
 
 	Grant   Grant   `cmd:"" group:"Change" help:"Let consumers read a producer."`
 	Revoke  Revoke  `cmd:"" group:"Change" help:"Take consumers off a producer's list."`
@@ -47,6 +48,7 @@ type Commands struct {
 	Undo    Undo    `cmd:"" group:"Change" help:"Undo a change."`
 	Plan    Plan    `cmd:"" group:"Change" help:"Show what applying a rules file would do."`
 	Apply   Apply   `cmd:"" group:"Change" help:"Save a rules file and apply its plan."`
+	Ensure  Ensure  `cmd:"" group:"Change" help:"Have the rules give a new workspace its access now, and wait for it."`
 }
 
 // examples is the end of a command's help. The indent keeps its lines from being wrapped.

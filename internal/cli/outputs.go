@@ -30,7 +30,7 @@ func (o *Outputs) Run(ctx context.Context, console Console) error {
 		}
 		var rows []row
 		for _, output := range list.Items {
-			declared, look := verdict(output.Declared)
+			declared, look := yesOrNo(output.Declared)
 			if len(output.UsedBy) == 0 {
 				rows = append(rows, row{look, []string{output.Name, declared, "no known user", ""}})
 			}

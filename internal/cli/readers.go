@@ -38,7 +38,7 @@ func (r *Readers) Run(ctx context.Context, console Console) error {
 }
 
 func readerRow(reader client.Reader) row {
-	allowed, look := verdict(reader.Allowed)
+	allowed, look := yesOrNo(reader.Allowed)
 	return row{look, []string{reader.Name, allowed, text(reader.Via), strings.Join(reader.Sources, ","), strings.Join(reader.Addresses, " ")}}
 }
 
@@ -61,7 +61,7 @@ func (c *CanRead) Run(ctx context.Context, console Console) error {
 		if err != nil {
 			return nil, err
 		}
-		word, look := verdict(answer.Allowed)
+		word, look := yesOrNo(answer.Allowed)
 		s.out.line(look, "%s: %s", word, answer.Explanation)
 		if answer.CheckedAt != nil {
 			s.out.notes("Weir last checked this at " + when(*answer.CheckedAt) + ".")
@@ -76,7 +76,7 @@ func (c *CanRead) Run(ctx context.Context, console Console) error {
 	})
 }
 
-func verdict(allowed *bool) (string, style) {
+func yesOrNo(allowed *bool) (string, style) {
 	switch {
 	case allowed == nil:
 		return "unknown", yellow

@@ -14,6 +14,8 @@ func Routes(r chi.Router, site *ui.Site) {
 	s := &server{site}
 	r.Get("/webhooks", s.InOrg(s.showWebhooks))
 	r.Post("/webhooks", s.InOrg(s.editWebhooks))
+	r.Get(runTaskPath, s.InOrg(s.showRunTask))
+	r.Post(runTaskPath, s.InOrg(s.editRunTask))
 }
 
 // AccessRoutes adds the pages that belong to no organization to the router of the root.

@@ -33,11 +33,17 @@ func (s *server) renderWebhooks(p *ui.Page, refusal error) error {
 	if err != nil {
 		return err
 	}
-	if _, err := selector.ParseStrict(cmp.Or(search, "name:*")); err == nil {
-		v.Target = cmp.Or(search, "name:*")
-	}
+	v.Target = targetOf(search)
 	v.Rows, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, v.Workspaces)
 	return p.RenderStatus(ui.StatusOf(cmp.Or(refusal, v.SelectErr)), webhooksPage(p.Frame, v))
+}
+
+func targetOf(search string) string {
+	target := cmp.Or(search, "name:*")
+	if _, err := selector.ParseStrict(target); err != nil {
+		return ""
+	}
+	return target
 }
 
 func (s *server) editWebhooks(p *ui.Page) error {

@@ -40,6 +40,7 @@ var navigation = []navGroup{
 	{"Health", []navPage{
 		{label: "Overview", section: "overview"},
 		{label: "Findings", section: "findings"},
+		{label: "Checks", section: "checks"},
 		{label: "Review", section: "review"},
 		{label: "Migration", section: "migration"},
 	}},

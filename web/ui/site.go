@@ -10,7 +10,9 @@ import (
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/service/change"
+	"github.com/weir/weir/internal/service/check"
 	"github.com/weir/weir/internal/service/reconcile"
+	"github.com/weir/weir/internal/service/runtask"
 	"github.com/weir/weir/internal/service/syncer"
 	"github.com/weir/weir/internal/service/webhook"
 )
@@ -23,6 +25,8 @@ type Services struct {
 	Changes  *change.Service
 	Rules    *reconcile.Service
 	Webhooks *webhook.Service
+	Checks   *check.Service
+	RunTask  *runtask.Service
 	Log      *slog.Logger
 }
 

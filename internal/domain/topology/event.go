@@ -29,6 +29,8 @@ const (
 	RulesSaved       EventAction = "rules_saved"
 	WebhookInstalled EventAction = "webhook_installed"
 	WebhookRemoved   EventAction = "webhook_removed"
+	RunTaskInstalled EventAction = "run_task_installed"
+	RunTaskRemoved   EventAction = "run_task_removed"
 	TokenCreated     EventAction = "token_created"
 	TokenRevoked     EventAction = "token_revoked"
 	BindingCreated   EventAction = "binding_created"
@@ -40,7 +42,7 @@ func OrgActions() []EventAction {
 	return []EventAction{
 		GrantAdded, GrantRemoved, SharingChanged, TriggerAdded, TriggerRemoved, ProjectMoved, TagsChanged,
 		WorkspaceAdded, WorkspaceRenamed, WorkspaceGone, WorkspaceReturned,
-		ExpiryChanged, AccessKept, FindingDismissed, FindingReopened, RulesSaved, WebhookInstalled, WebhookRemoved,
+		ExpiryChanged, AccessKept, FindingDismissed, FindingReopened, RulesSaved, WebhookInstalled, WebhookRemoved, RunTaskInstalled, RunTaskRemoved,
 	}
 }
 

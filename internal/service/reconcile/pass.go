@@ -73,9 +73,9 @@ func (w *worker) workOut(ctx context.Context, view *catalog.View) (store.RulesPa
 }
 
 // prepare makes a change of an automatic batch where it can, and a proposal of any other.
-func (w *worker) prepare(ctx context.Context, view *catalog.View, admin rights.Principal, b batch) (ledger.Change, error) {
+func (s *Service) prepare(ctx context.Context, view *catalog.View, admin rights.Principal, b batch) (ledger.Change, error) {
 	if b.automatic {
-		if c, err := w.approve(ctx, view, admin, &b); err != nil || b.history == "" {
+		if c, err := s.approve(ctx, view, admin, &b); err != nil || b.history == "" {
 			return c, err
 		}
 	}
@@ -83,7 +83,7 @@ func (w *worker) prepare(ctx context.Context, view *catalog.View, admin rights.P
 		Identity: rights.Identity{Kind: store.KindRule, ID: b.rule, Name: b.title()},
 		Roles:    []rights.Role{{Name: rights.Viewer, Org: view.Org.Name}},
 	}
-	return w.changes.Prepare(ctx, rule, view, change.Request{Steps: b.steps, Reason: b.reason(), Propose: true})
+	return s.changes.Prepare(ctx, rule, view, change.Request{Steps: b.steps, Reason: b.reason(), Propose: true})
 }
 
 // approve makes a change of a batch on the rights of the admin who saved the rules. If it cannot, the batch's history says why.

@@ -46,7 +46,7 @@ func (s *Service) Receive(ctx context.Context, body []byte, signature string) er
 }
 
 func (s *Service) receive(ctx context.Context, body []byte, signature string) (result string, err error) {
-	if !s.signed(body, signature) {
+	if !Signed(s.secret, body, signature) {
 		return resultUnsigned, problem.New(problem.Unauthenticated, "bad_signature",
 			"The header %s is missing, or is not the HMAC-SHA512 of the body. Give the notification configuration Weir's webhook secret as its token.", SignatureHeader)
 	}
@@ -68,9 +68,10 @@ func (s *Service) receive(ctx context.Context, body []byte, signature string) (r
 	return resultAccepted, nil
 }
 
-func (s *Service) signed(body []byte, signature string) bool {
+// Signed reports whether signature is the hex HMAC-SHA512 of body, as upstream signs notifications and run tasks alike.
+func Signed(secret string, body []byte, signature string) bool {
 	given, err := hex.DecodeString(signature)
-	mac := hmac.New(sha512.New, []byte(s.secret))
+	mac := hmac.New(sha512.New, []byte(secret))
 	mac.Write(body)
 	return err == nil && hmac.Equal(given, mac.Sum(nil))
 }

@@ -55,12 +55,17 @@ func (s *Service) request(ctx context.Context, who rights.Principal, org string,
 }
 
 func (s *Service) obstacle(action store.WebhookAction) error {
+	return Obstacle(s.options.ReadOnly, action == store.WebhookInstall, s.url, s.options.UpstreamURL)
+}
+
+// Obstacle says why upstream cannot be told to call Weir at an address, or to stop. It is nil if it can.
+func Obstacle(readOnly, installing bool, address, upstreamURL string) error {
 	switch {
-	case s.options.ReadOnly:
+	case readOnly:
 		return hcp.ErrReadOnly
-	case action == store.WebhookInstall && isLocal(s.url) && !isLocal(s.options.UpstreamURL):
+	case installing && isLocal(address) && !isLocal(upstreamURL):
 		return problem.New(problem.Conflict, "public_url_missing",
-			"The upstream API cannot deliver to %s. Set WEIR_PUBLIC_URL to an address at which it can reach Weir.", s.url)
+			"The upstream API cannot deliver to %s. Set WEIR_PUBLIC_URL to an address at which it can reach Weir.", address)
 	}
 	return nil
 }

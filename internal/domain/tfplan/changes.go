@@ -1,0 +1,96 @@
+package tfplan
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	typeWorkspace = "tfe_workspace"
+	typeSettings  = "tfe_workspace_settings"
+)
+
+func (r *resource) does(action string) bool { return slices.Contains(r.actions, action) }
+
+// changes puts workspaces before their settings, and settings that go before those that come, so that the last word wins.
+func (p *parser) changes() []WorkspaceChange {
+	created := 0
+	for _, r := range p.resources {
+		if r.kind == typeWorkspace && r.does("create") {
+			created++
+		}
+	}
+	// An id that is not known yet belongs to a new workspace, unless something else in the plan may supply it.
+	if p.lateLookups {
+		created = 0
+	}
+	workspaces, removed, set := []WorkspaceChange{}, []WorkspaceChange{}, []WorkspaceChange{}
+	for _, r := range p.resources {
+		if r.kind == typeWorkspace {
+			workspaces = append(workspaces, r.workspaceChanges(created)...)
+			continue
+		}
+		if r.does("delete") {
+			// The provider then turns both flags off and removes every consumer.
+			removed = append(removed, WorkspaceChange{
+				Address: r.address, Action: Update, Workspace: cmp.Or(r.before.workspaceID.text, r.before.id.text),
+				Global: new(false), Project: new(false), SetsConsumers: true,
+			})
+		}
+		c := WorkspaceChange{Address: r.address, Action: Update, Workspace: r.after.workspaceID.text}
+		if (r.does("create") || r.does("update") && r.editsSharing()) && (c.Workspace != "" || created == 0) {
+			r.share(&c, created)
+			set = append(set, c)
+		}
+	}
+	return append(workspaces, append(removed, set...)...)
+}
+
+func (r *resource) workspaceChanges(created int) (changes []WorkspaceChange) {
+	c := WorkspaceChange{Address: r.address, Action: Update, Workspace: r.before.id.text}
+	if r.does("delete") {
+		changes = append(changes, WorkspaceChange{Address: r.address, Action: Destroy, Workspace: c.Workspace})
+	}
+	if r.does("create") {
+		changes = append(changes, WorkspaceChange{Address: r.address, Action: Create, Workspace: r.after.name.text})
+	}
+	if !r.does("update") {
+		return changes
+	}
+	if r.editsSharing() {
+		r.share(&c, created)
+	}
+	if r.after.name.text != r.before.name.text {
+		c.Name = r.after.name.text
+	}
+	if r.unknown.projectID.on() {
+		c.ProjectID, c.Unknown = UnknownProject, true
+	} else if r.after.projectID.text != r.before.projectID.text {
+		c.ProjectID = r.after.projectID.text
+	}
+	if c.SetsConsumers || c.Name != "" || c.ProjectID != "" {
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+func (r *resource) editsSharing() bool {
+	return r.before.global.on() != r.after.global.on() || r.before.project.on() != r.after.project.on() ||
+		!slices.Equal(r.before.consumers, r.after.consumers) || r.unknown.global.on() || r.unknown.project.on() || r.unknown.list.on() || r.unknown.marked > 0
+}
+
+func (r *resource) share(c *WorkspaceChange, created int) {
+	c.Global, c.Project, c.SetsConsumers, c.Consumers = r.after.global.flag, r.after.project.flag, true, r.after.consumers
+	// A flag that new settings leave out is unknown too, and stays as it is. In an update, one that is unknown may go off.
+	if r.does("update") && r.unknown.global.on() {
+		c.Global, c.Unknown = new(false), true
+	}
+	if r.does("update") && r.unknown.project.on() {
+		c.Project, c.Unknown = new(false), c.Unknown || r.before.project.on()
+	}
+	if r.unknown.list.on() || r.unknown.marked > created {
+		c.Unknown = true
+	} else {
+		c.NewConsumers = r.unknown.marked
+	}
+}

@@ -1,0 +1,174 @@
+// Package check judges code against an organization as it stands now, and lists the checks of its runs.
+package check
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/tfplan"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/domain/verdict"
+	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/store"
+)
+
+// maxRefetched is the most workspaces that one check looks for, and the most that it fetches again.
+const maxRefetched = 20
+
+// Service is safe for concurrent use. Each method that takes a principal checks its rights.
+type Service struct {
+	store     *store.Store
+	catalog   *catalog.Catalog
+	publicURL string
+}
+
+// New returns the service.
+func New(st *store.Store, graphs *catalog.Catalog, publicURL string) *Service {
+	return &Service{store: st, catalog: graphs, publicURL: strings.TrimRight(publicURL, "/")}
+}
+
+// Site is the address of an organization's pages.
+func (s *Service) Site(org string) string { return s.publicURL + "/orgs/" + url.PathEscape(org) }
+
+// Check judges a viewer's code, and stores nothing of it.
+func (s *Service) Check(ctx context.Context, who rights.Principal, org string, c verdict.Case) (verdict.Verdict, error) {
+	if err := who.RequireView(org); err != nil {
+		return verdict.Verdict{}, err
+	}
+	if err := c.Validate(); err != nil {
+		return verdict.Verdict{}, err
+	}
+	return s.Judge(ctx, org, c, time.Time{})
+}
+
+// Judge checks no rights. Before it blames missing access or a missing workspace, it has them fetched again,
+// as they may have been put right upstream a moment ago. What was fetched after freshSince, if that is set, will do.
+func (s *Service) Judge(ctx context.Context, org string, c verdict.Case, freshSince time.Time) (verdict.Verdict, error) {
+	view, err := s.catalog.Latest(ctx, org)
+	if err != nil {
+		return verdict.Verdict{}, err
+	}
+	v := s.On(view, c)
+	unknown, blamed := doubts(view, c, v)
+	if len(unknown)+len(blamed) == 0 {
+		return v, nil
+	}
+	fetched, err := s.refetch(ctx, view.Org.Name, unknown, blamed, freshSince)
+	if err != nil {
+		return verdict.Verdict{}, err
+	}
+	latest, err := s.catalog.Latest(ctx, org)
+	if err != nil {
+		return verdict.Verdict{}, err
+	}
+	if latest != view {
+		v = s.On(latest, c)
+	}
+	if !fetched {
+		v.Notes = append(v.Notes, "Weir could not fetch every workspace in these problems again just now, so it may have missed a recent change to one.")
+	}
+	return v, nil
+}
+
+// On is the verdict by one view, with nothing fetched.
+func (s *Service) On(view *catalog.View, c verdict.Case) verdict.Verdict {
+	v := verdict.Judge(view.Graph, view.Policy.Guard, s.Site(view.Org.Name), c)
+	if view.RulesError != nil {
+		v.Notes = append(v.Notes, "Weir cannot read the saved rules, so it did not check what they forbid.")
+	}
+	return v
+}
+
+// doubts lists the names that match no workspace, and the ids of those whose access is to blame for an error.
+func doubts(view *catalog.View, c verdict.Case, v verdict.Verdict) (unknown, blamed []string) {
+	var producers, consumers []string
+	for _, p := range v.Problems {
+		for _, ref := range []*topology.Ref{p.Producer, p.Consumer} {
+			if p.New && ref != nil && ref.ID == "" {
+				unknown = append(unknown, strings.ToLower(ref.Name))
+			}
+		}
+		if p.Code == verdict.AccessMissing && p.Severity == verdict.Error {
+			// Under project sharing it may be the consumer that has moved.
+			if producer, _ := view.Find(p.Producer.ID); producer != nil && producer.Sharing.Broad() {
+				consumers = append(consumers, p.Consumer.ID)
+			}
+			producers = append(producers, p.Producer.ID)
+		}
+	}
+	if c.Plan != nil {
+		for _, change := range c.Plan.Changes {
+			if _, known := view.Find(change.Workspace); !known && change.Action != tfplan.Create && change.Workspace != "" {
+				unknown = append(unknown, change.Workspace)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(unknown))), slices.Compact(slices.Sorted(slices.Values(append(producers, consumers...))))
+}
+
+// refetch reports whether it fetched all that it was asked to.
+func (s *Service) refetch(ctx context.Context, org string, unknown, blamed []string, freshSince time.Time) (bool, error) {
+	incomplete := problem.New(problem.Unavailable, "refresh_pending", "Not every workspace was fetched.")
+	var group errgroup.Group
+	for _, name := range unknown[:min(len(unknown), maxRefetched)] {
+		group.Go(func() error {
+			_, err := s.store.Refresh(ctx, org, name, false)
+			return err
+		})
+	}
+	group.Go(func() error {
+		ids := blamed[:min(len(blamed), maxRefetched)]
+		oldest, _, err := s.store.AccessAge(ctx, org, ids)
+		if err != nil || len(ids) == 0 || !freshSince.IsZero() && oldest != nil && oldest.After(freshSince) {
+			return err
+		}
+		ended, err := s.store.RefreshAccess(ctx, org, ids)
+		if err != nil {
+			return err
+		}
+		if _, failed, err := s.store.AccessAge(ctx, org, ids); err != nil || ended && !failed {
+			return err
+		}
+		return incomplete
+	})
+	err := group.Wait()
+	if problem.Code(err) != "" {
+		return false, nil
+	}
+	return max(len(unknown), len(blamed)) <= maxRefetched, err
+}
+
+// List gives the checks of runs, newest first, each with its first problem only. Either filter may be empty.
+func (s *Service) List(ctx context.Context, who rights.Principal, org, workspace string, status verdict.Status, page paging.Page) (paging.List[verdict.Check], error) {
+	view, err := s.catalog.Open(ctx, who, org)
+	if err != nil {
+		return paging.List[verdict.Check]{}, err
+	}
+	if status != "" && !slices.Contains(verdict.Statuses(), status) {
+		return paging.List[verdict.Check]{}, problem.New(problem.Invalid, "invalid_status", "A check's status is passed, failed, unjudged or running.")
+	}
+	if workspace != "" {
+		w, err := view.Workspace(workspace)
+		if err != nil {
+			return paging.List[verdict.Check]{}, err
+		}
+		workspace = w.ID
+	}
+	return s.store.Checks(ctx, org, workspace, status, page)
+}
+
+// Get gives one check of a run.
+func (s *Service) Get(ctx context.Context, who rights.Principal, org, id string) (verdict.Check, error) {
+	if err := who.RequireView(org); err != nil {
+		return verdict.Check{}, err
+	}
+	return s.store.Check(ctx, org, id)
+}
