@@ -54,9 +54,9 @@ func BenchmarkPast(b *testing.B) {
 	report("A past answer: 10,000 workspaces, 1,000,000 events", "p95 ≤ 50 ms", worst <= 50*time.Millisecond, "%s", strings.Join(figures, ", "))
 	report("A review of all of them at that size", "none", true, "%s", ms(timed(func() { r.Get("~/review").Want(200) })))
 
-	// Each sync stores a new grant on every explicit producer. Rounds alternate, and the quickest of each kind counts.
+	// Each sync stores a new grant on every explicit producer.
 	times, producers := map[string][]time.Duration{}, r.explicit()
-	for round := range 6 {
+	for round := range 2 {
 		spans, newcomer := []string{"ENABLE", "DISABLE"}[round%2], fmt.Sprint("newcomer-", round)
 		pgtest.Exec(b, r.DatabaseURL, `ALTER TABLE grants `+spans+` TRIGGER USER; ALTER TABLE workspaces `+spans+` TRIGGER USER`)
 		r.Sim.AddWorkspaces(newcomer)

@@ -63,6 +63,25 @@ const (
 	ChangeStepStatusUnchanged  = "unchanged"
 )
 
+// The values of CheckProblemCode.
+const (
+	CheckProblemCodeAccessMissing   = "access_missing"
+	CheckProblemCodeApplyOrder      = "apply_order"
+	CheckProblemCodeCycle           = "cycle"
+	CheckProblemCodeForbidden       = "forbidden"
+	CheckProblemCodeOutputInUse     = "output_in_use"
+	CheckProblemCodeOutputMissing   = "output_missing"
+	CheckProblemCodeProducerMissing = "producer_missing"
+	CheckProblemCodeReaderCutOff    = "reader_cut_off"
+	CheckProblemCodeUnresolved      = "unresolved"
+)
+
+// The values of CheckProblemSeverity.
+const (
+	CheckProblemSeverityError   = "error"
+	CheckProblemSeverityWarning = "warning"
+)
+
 // The values of EdgeKind.
 const (
 	EdgeKindGrant   = "grant"
@@ -140,6 +159,15 @@ const (
 	OpenReaderUsageNoScan         = "no_scan"
 )
 
+// The values of OwedGrantStatus.
+const (
+	OwedGrantStatusApplying     = "applying"
+	OwedGrantStatusAwaitingCode = "awaiting_code"
+	OwedGrantStatusGranted      = "granted"
+	OwedGrantStatusProposed     = "proposed"
+	OwedGrantStatusRejected     = "rejected"
+)
+
 // The values of PeerVia.
 const (
 	PeerViaGlobal  = "global"
@@ -183,6 +211,24 @@ const (
 	RoleNameViewer   = "viewer"
 )
 
+// The values of RunCheckStatus.
+const (
+	RunCheckStatusFailed   = "failed"
+	RunCheckStatusPassed   = "passed"
+	RunCheckStatusRunning  = "running"
+	RunCheckStatusUnjudged = "unjudged"
+)
+
+// The values of RunTaskWorkspaceStatus.
+const (
+	RunTaskWorkspaceStatusCovered    = "covered"
+	RunTaskWorkspaceStatusFailed     = "failed"
+	RunTaskWorkspaceStatusInstalling = "installing"
+	RunTaskWorkspaceStatusOutdated   = "outdated"
+	RunTaskWorkspaceStatusRemoving   = "removing"
+	RunTaskWorkspaceStatusUncovered  = "uncovered"
+)
+
 // The values of ScanSummarySource.
 const (
 	ScanSummarySourceCode  = "code"
@@ -217,6 +263,16 @@ const (
 	TagSourceInherited = "inherited"
 )
 
+// The values of TaskCoverageStatus.
+const (
+	TaskCoverageStatusCovered    = "covered"
+	TaskCoverageStatusFailed     = "failed"
+	TaskCoverageStatusInstalling = "installing"
+	TaskCoverageStatusOutdated   = "outdated"
+	TaskCoverageStatusRemoving   = "removing"
+	TaskCoverageStatusUncovered  = "uncovered"
+)
+
 // The values of WarningCode.
 const (
 	WarningCodeManagedElsewhere  = "managed_elsewhere"
@@ -242,6 +298,13 @@ const (
 	WorkspaceSharingExplicit = "explicit"
 	WorkspaceSharingGlobal   = "global"
 	WorkspaceSharingProject  = "project"
+)
+
+// The values of WorkspaceChangeAction.
+const (
+	WorkspaceChangeActionCreate  = "create"
+	WorkspaceChangeActionDestroy = "destroy"
+	WorkspaceChangeActionUpdate  = "update"
 )
 
 // Access defines model for Access.
@@ -470,6 +533,43 @@ type ChangeStepSharing = string
 // ChangeStepStatus defines model for ChangeStep.Status.
 type ChangeStepStatus = string
 
+// CheckProblem defines model for CheckProblem.
+type CheckProblem struct {
+	Code     CheckProblemCode `json:"code"`
+	Consumer *Ref             `json:"consumer"`
+	File     *string          `json:"file"`
+	Fix      string           `json:"fix"`
+	Line     int              `json:"line"`
+	Message  string           `json:"message"`
+
+	// New False if what is recorded has the problem too. It is then a warning.
+	New      bool    `json:"new"`
+	Output   *string `json:"output"`
+	Producer *Ref    `json:"producer"`
+
+	// Repository With file and line, the consumer's position.
+	Repository *string              `json:"repository"`
+	Severity   CheckProblemSeverity `json:"severity"`
+
+	// URL The page at which the fix can be made.
+	URL *string `json:"url"`
+}
+
+// CheckProblemCode defines model for CheckProblem.Code.
+type CheckProblemCode = string
+
+// CheckProblemSeverity defines model for CheckProblem.Severity.
+type CheckProblemSeverity = string
+
+// CheckRequest defines model for CheckRequest.
+type CheckRequest struct {
+	// Plan What a Terraform plan does to sharing and outputs.
+	Plan *Digest `json:"plan,omitzero"`
+
+	// Scans All the workspaces that change together, as weir scan --dry-run --json prints them.
+	Scans []Scan `json:"scans,omitzero"`
+}
+
 // Decision defines model for Decision.
 type Decision struct {
 	// Acknowledge Codes or ids of warnings.
@@ -483,6 +583,16 @@ type Diagnostic struct {
 	Column  int    `json:"column"`
 	Line    int    `json:"line"`
 	Message string `json:"message"`
+}
+
+// Digest defines model for Digest.
+type Digest struct {
+	// Changes In the order in which they take effect.
+	Changes        []WorkspaceChange `json:"changes,omitzero"`
+	RemovedOutputs []string          `json:"removed_outputs,omitzero"`
+
+	// Workspace The workspace whose plan it is. Without it, removed_outputs is not judged.
+	Workspace string `json:"workspace,omitzero"`
 }
 
 // DismissRequest defines model for DismissRequest.
@@ -555,6 +665,17 @@ type EdgeList struct {
 
 	// Uninspected The number of workspaces whose reads are not fully known.
 	Uninspected int `json:"uninspected"`
+}
+
+// Ensured defines model for Ensured.
+type Ensured struct {
+	// Grants The grants to this workspace that rules have made or ask for.
+	Grants []OwedGrant `json:"grants"`
+	Notes  []string    `json:"notes"`
+
+	// Ready Whether no grant is still applying or waiting for a person.
+	Ready     bool `json:"ready"`
+	Workspace Ref  `json:"workspace"`
 }
 
 // Event defines model for Event.
@@ -960,6 +1081,17 @@ type OutputUse struct {
 	// Optional Whether the code still plans without the output.
 	Optional bool `json:"optional"`
 }
+
+// OwedGrant defines model for OwedGrant.
+type OwedGrant struct {
+	ChangeID *string         `json:"change_id"`
+	Producer Ref             `json:"producer"`
+	Rule     string          `json:"rule"`
+	Status   OwedGrantStatus `json:"status"`
+}
+
+// OwedGrantStatus defines model for OwedGrant.Status.
+type OwedGrantStatus = string
 
 // Owned defines model for Owned.
 type Owned struct {
@@ -1368,6 +1500,117 @@ type Run struct {
 	Status string `json:"status"`
 }
 
+// RunCheck defines model for RunCheck.
+type RunCheck struct {
+	Commit    *string   `json:"commit"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// Enforcement Examples: advisory
+	Enforcement    string     `json:"enforcement"`
+	FinishedAt     *time.Time `json:"finished_at"`
+	ID             string     `json:"id"`
+	Message        string     `json:"message"`
+	PullRequestURL *string    `json:"pull_request_url"`
+	RunID          string     `json:"run_id"`
+	RunURL         *string    `json:"run_url"`
+	Speculative    bool       `json:"speculative"`
+
+	// Stage Examples: pre_plan
+	Stage  string         `json:"stage"`
+	Status RunCheckStatus `json:"status"`
+
+	// Undelivered Why upstream did not take the verdict, or has yet to.
+	Undelivered *string `json:"undelivered"`
+
+	// Verdict Null while it is running. In a list it has only its first problem.
+	Verdict   *Verdict `json:"verdict"`
+	Workspace Ref      `json:"workspace"`
+}
+
+// RunCheckStatus defines model for RunCheck.Status.
+type RunCheckStatus = string
+
+// RunCheckList defines model for RunCheckList.
+type RunCheckList struct {
+	Items []RunCheck `json:"items"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+
+	// Total The number of items in all pages.
+	Total int `json:"total"`
+}
+
+// RunTask defines model for RunTask.
+type RunTask struct {
+	// Covered How many of the selected workspaces have their runs checked.
+	Covered int `json:"covered"`
+
+	// Global The task on every workspace, present and future.
+	Global TaskCoverage       `json:"global"`
+	Items  []RunTaskWorkspace `json:"items"`
+
+	// Job The organization's latest job, whatever the selection.
+	Job WebhookJob `json:"job"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+
+	// Notes Limits to know before installing.
+	Notes []string `json:"notes"`
+
+	// Obstacle Why installing would be refused.
+	Obstacle *string `json:"obstacle"`
+
+	// Secret The HMAC key. It signs for every organization, so only an admin of all gets it.
+	Secret *string `json:"secret"`
+
+	// Strict Whether a run that Weir cannot judge fails.
+	Strict bool `json:"strict"`
+
+	// Total The number of items in all pages.
+	Total int `json:"total"`
+
+	// URL Where upstream is to send its requests.
+	URL string `json:"url"`
+}
+
+// RunTaskWorkspace defines model for RunTaskWorkspace.
+type RunTaskWorkspace struct {
+	// CheckedAt When Weir last saw its run tasks upstream.
+	CheckedAt *time.Time `json:"checked_at"`
+
+	// Enforcement advisory or mandatory. Null if runs are not checked.
+	Enforcement *string `json:"enforcement"`
+
+	// Error Why the latest request failed, or is being tried again.
+	Error  *string                `json:"error"`
+	ID     string                 `json:"id"`
+	Name   string                 `json:"name"`
+	Status RunTaskWorkspaceStatus `json:"status"`
+
+	// Via What covers it: workspace or organization.
+	Via       *string `json:"via"`
+	Workspace Ref     `json:"workspace"`
+}
+
+// RunTaskWorkspaceStatus defines model for RunTaskWorkspace.Status.
+type RunTaskWorkspaceStatus = string
+
+// Scan defines model for Scan.
+type Scan struct {
+	Commit         *string      `json:"commit,omitzero"`
+	Complete       bool         `json:"complete"`
+	FromState      bool         `json:"from_state,omitzero"`
+	Outputs        []Output     `json:"outputs,omitzero"`
+	Owns           []Owned      `json:"owns,omitzero"`
+	Reads          []Read       `json:"reads"`
+	Repository     string       `json:"repository,omitzero"`
+	RepositoryHost string       `json:"repository_host,omitzero"`
+	Unresolved     []Unresolved `json:"unresolved,omitzero"`
+	Workspace      string       `json:"workspace,omitzero"`
+}
+
 // ScanSummary defines model for ScanSummary.
 type ScanSummary struct {
 	Commit   *string `json:"commit"`
@@ -1505,6 +1748,25 @@ type TagCountList struct {
 	Total int `json:"total"`
 }
 
+// TaskCoverage defines model for TaskCoverage.
+type TaskCoverage struct {
+	// CheckedAt When Weir last saw its run tasks upstream.
+	CheckedAt *time.Time `json:"checked_at"`
+
+	// Enforcement advisory or mandatory. Null if runs are not checked.
+	Enforcement *string `json:"enforcement"`
+
+	// Error Why the latest request failed, or is being tried again.
+	Error  *string            `json:"error"`
+	Status TaskCoverageStatus `json:"status"`
+
+	// Via What covers it: workspace or organization.
+	Via *string `json:"via"`
+}
+
+// TaskCoverageStatus defines model for TaskCoverage.Status.
+type TaskCoverageStatus = string
+
 // Token defines model for Token.
 type Token struct {
 	CreatedAt time.Time `json:"created_at"`
@@ -1552,6 +1814,22 @@ type Use struct {
 	Line     int    `json:"line,omitzero"`
 	Optional bool   `json:"optional,omitzero"`
 	Output   string `json:"output"`
+}
+
+// Verdict defines model for Verdict.
+type Verdict struct {
+	// Errors Also counts those that are not listed.
+	Errors int `json:"errors"`
+
+	// Notes The limits of this verdict.
+	Notes []string `json:"notes"`
+
+	// Passed Whether there is no error.
+	Passed bool `json:"passed"`
+
+	// Problems At most 1,000, errors first.
+	Problems []CheckProblem `json:"problems"`
+	Warnings int            `json:"warnings"`
 }
 
 // Warning defines model for Warning.
@@ -1680,6 +1958,38 @@ type Workspace struct {
 
 // WorkspaceSharing defines model for Workspace.Sharing.
 type WorkspaceSharing = string
+
+// WorkspaceChange defines model for WorkspaceChange.
+type WorkspaceChange struct {
+	Action  WorkspaceChangeAction `json:"action"`
+	Address string                `json:"address"`
+
+	// Consumers The ids that are known.
+	Consumers         []string `json:"consumers,omitzero"`
+	GlobalRemoteState *bool    `json:"global_remote_state,omitzero"`
+
+	// Name Its new name.
+	Name string `json:"name,omitzero"`
+
+	// NewConsumers How many more are workspaces that this plan creates.
+	NewConsumers *int `json:"new_consumers,omitzero"`
+
+	// ProjectID Its new project.
+	ProjectID          string `json:"project_id,omitzero"`
+	ProjectRemoteState *bool  `json:"project_remote_state,omitzero"`
+
+	// SetsConsumers Whether consumers replaces its list.
+	SetsConsumers bool `json:"sets_consumers,omitzero"`
+
+	// Unknown Whether values that are known only after the apply may let existing workspaces in.
+	Unknown bool `json:"unknown,omitzero"`
+
+	// Workspace An id, or the name of a workspace that is created. Empty if it is known only after the apply.
+	Workspace string `json:"workspace,omitzero"`
+}
+
+// WorkspaceChangeAction defines model for WorkspaceChange.Action.
+type WorkspaceChangeAction = string
 
 // WorkspaceList defines model for WorkspaceList.
 type WorkspaceList struct {
@@ -1962,6 +2272,52 @@ type UndoChangeParams struct {
 // Submits the inverse of the steps that changed something, as a new change.
 func (c *Client) UndoChange(ctx context.Context, org string, id string, params *UndoChangeParams) (*Change, error) {
 	return fetch[Change](ctx, c, call{"POST", "/orgs/{org}/changes/{id}/undo", []string{org, id}, params, optional(orZero(params).Body)})
+}
+
+// ListChecksParams holds what is optional in GET /orgs/{org}/checks. It may be nil.
+type ListChecksParams struct {
+	// A name or an id.
+	Workspace string `url:"workspace,omitempty"`
+	Status    string `url:"status,omitempty"`
+	// The most items in one page.
+	Limit int `url:"limit,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `url:"cursor,omitempty"`
+}
+
+// ListChecks calls GET /orgs/{org}/checks: list the run task's checks of the last 30 days, newest first.
+func (c *Client) ListChecks(ctx context.Context, org string, params *ListChecksParams) (*RunCheckList, error) {
+	return fetch[RunCheckList](ctx, c, call{"GET", "/orgs/{org}/checks", []string{org}, params, nil})
+}
+
+// ListChecksAll is [Client.ListChecks] with the items of every page.
+func (c *Client) ListChecksAll(ctx context.Context, org string, params *ListChecksParams) (*RunCheckList, error) {
+	p := orZero(params)
+	return allPages(&p.Limit, &p.Cursor, func() (*RunCheckList, error) { return c.ListChecks(ctx, org, &p) }, func(all, page *RunCheckList) *string {
+		if all != page {
+			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		}
+		return page.NextCursor
+	})
+}
+
+// CheckCodeParams holds what is optional in POST /orgs/{org}/checks. It may be nil.
+type CheckCodeParams struct {
+}
+
+// CheckCode calls POST /orgs/{org}/checks: judge code that is not merged or applied yet.
+// For viewers. It records nothing, and answers 200 whether or not the code passes.
+func (c *Client) CheckCode(ctx context.Context, org string, body CheckRequest, params *CheckCodeParams) (*Verdict, error) {
+	return fetch[Verdict](ctx, c, call{"POST", "/orgs/{org}/checks", []string{org}, params, body})
+}
+
+// GetCheckParams holds what is optional in GET /orgs/{org}/checks/{id}. It may be nil.
+type GetCheckParams struct {
+}
+
+// GetCheck calls GET /orgs/{org}/checks/{id}: get one of the run task's checks.
+func (c *Client) GetCheck(ctx context.Context, org string, id string, params *GetCheckParams) (*RunCheck, error) {
+	return fetch[RunCheck](ctx, c, call{"GET", "/orgs/{org}/checks/{id}", []string{org, id}, params, nil})
 }
 
 // ListEdgesParams holds what is optional in GET /orgs/{org}/edges. It may be nil.
@@ -2308,6 +2664,63 @@ func (c *Client) ListRulesVersionsAll(ctx context.Context, org string, params *L
 	})
 }
 
+// RemoveRunTaskParams holds what is optional in DELETE /orgs/{org}/run-task. It may be nil.
+type RemoveRunTaskParams struct {
+	// A selector without bare words: name:* selects every workspace.
+	Select string `url:"select,omitempty"`
+	// In place of select: the global run task, which also covers workspaces that are created later.
+	Global bool `url:"global,omitempty"`
+}
+
+// RemoveRunTask calls DELETE /orgs/{org}/run-task: remove the run task.
+// For admins. Starts a job. Removing it from every workspace also deletes it from the organization. Other tasks are never touched.
+func (c *Client) RemoveRunTask(ctx context.Context, org string, params *RemoveRunTaskParams) (*RunTask, error) {
+	return fetch[RunTask](ctx, c, call{"DELETE", "/orgs/{org}/run-task", []string{org}, params, nil})
+}
+
+// GetRunTaskParams holds what is optional in GET /orgs/{org}/run-task. It may be nil.
+type GetRunTaskParams struct {
+	// A selector, such as 'project:payments tag:env=prod'. Empty selects every workspace.
+	Select string `url:"select,omitempty"`
+	// The most items in one page.
+	Limit int `url:"limit,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `url:"cursor,omitempty"`
+}
+
+// GetRunTask calls GET /orgs/{org}/run-task: get the run task's URL and secret, and which workspaces it covers.
+// For admins.
+func (c *Client) GetRunTask(ctx context.Context, org string, params *GetRunTaskParams) (*RunTask, error) {
+	return fetch[RunTask](ctx, c, call{"GET", "/orgs/{org}/run-task", []string{org}, params, nil})
+}
+
+// GetRunTaskAll is [Client.GetRunTask] with the items of every page.
+func (c *Client) GetRunTaskAll(ctx context.Context, org string, params *GetRunTaskParams) (*RunTask, error) {
+	p := orZero(params)
+	return allPages(&p.Limit, &p.Cursor, func() (*RunTask, error) { return c.GetRunTask(ctx, org, &p) }, func(all, page *RunTask) *string {
+		if all != page {
+			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		}
+		return page.NextCursor
+	})
+}
+
+// InstallRunTaskParams holds what is optional in PUT /orgs/{org}/run-task. It may be nil.
+type InstallRunTaskParams struct {
+	// A selector without bare words: name:* selects every workspace.
+	Select string `url:"select,omitempty"`
+	// In place of select: the global run task, which also covers workspaces that are created later.
+	Global bool `url:"global,omitempty"`
+	// Whether a failed check only warns, or stops the run.
+	Enforcement string `url:"enforcement,omitempty"`
+}
+
+// InstallRunTask calls PUT /orgs/{org}/run-task: install the run task.
+// For admins. Starts a job, and answers with the first page of the coverage. Repeat it to change the enforcement.
+func (c *Client) InstallRunTask(ctx context.Context, org string, params *InstallRunTaskParams) (*RunTask, error) {
+	return fetch[RunTask](ctx, c, call{"PUT", "/orgs/{org}/run-task", []string{org}, params, nil})
+}
+
 // SyncOrganizationParams holds what is optional in POST /orgs/{org}/sync. It may be nil.
 type SyncOrganizationParams struct {
 	// For admins: accept that most of the organization really is gone.
@@ -2511,6 +2924,16 @@ type GrantParams struct {
 // Safe to repeat.
 func (c *Client) Grant(ctx context.Context, org string, ws string, consumer string, params *GrantParams) (*Change, error) {
 	return fetch[Change](ctx, c, call{"PUT", "/orgs/{org}/workspaces/{ws}/consumers/{consumer}", []string{org, ws, consumer}, params, optional(orZero(params).Body)})
+}
+
+// EnsureWorkspaceParams holds what is optional in POST /orgs/{org}/workspaces/{ws}/ensure. It may be nil.
+type EnsureWorkspaceParams struct {
+}
+
+// EnsureWorkspace calls POST /orgs/{org}/workspaces/{ws}/ensure: have the rules give a new workspace its access now.
+// For viewers. It discovers the workspace, and waits up to 15 seconds for the grants of automatic rules. Call it again while one is applying.
+func (c *Client) EnsureWorkspace(ctx context.Context, org string, ws string, params *EnsureWorkspaceParams) (*Ensured, error) {
+	return fetch[Ensured](ctx, c, call{"POST", "/orgs/{org}/workspaces/{ws}/ensure", []string{org, ws}, params, nil})
 }
 
 // ListImpactParams holds what is optional in GET /orgs/{org}/workspaces/{ws}/impact. It may be nil.

@@ -34,6 +34,7 @@ type Commands struct {
 	Impact     Impact     `cmd:"" group:"Ask" help:"List everything that depends on a workspace."`
 	Findings   Findings   `cmd:"" group:"Ask" help:"List what deserves a look, the most severe first."`
 	History    History    `cmd:"" group:"Ask" help:"List changes of access, newest first."`
+	Review     Review     `cmd:"" group:"Ask" help:"List each grant and broad share with its reason, author and evidence."`
 	Proposals  Proposals  `cmd:"" group:"Ask" help:"List the changes that wait for approval."`
 
 	Scan  Scan  `cmd:"" group:"Code" help:"Find the reads in Terraform code, down to the output, the file and the line."`

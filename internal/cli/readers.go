@@ -46,18 +46,19 @@ func readerRow(reader client.Reader) row {
 type CanRead struct {
 	Consumer   string `arg:"" complete:"workspace" help:"The workspace that reads, by name or id."`
 	Producer   string `arg:"" complete:"workspace" help:"The workspace whose state is read."`
+	At         string `env:"WEIR_AT" placeholder:"TIME" help:"Answer for a past moment: a date, for the end of that day in UTC, or an RFC 3339 time."`
 	Connection `embed:""`
 }
 
 // Help is shown by --help.
 func (*CanRead) Help() string {
-	return examples("It exits with 0 for yes, 2 for no, and 1 if Weir cannot tell.", "weir can-read app-prod net-prod")
+	return examples("It exits with 0 for yes, 2 for no, and 1 if Weir cannot tell.", "weir can-read app-prod net-prod", "weir can-read app-prod net-prod --at 2026-01-31")
 }
 
 // Run prints the answer.
 func (c *CanRead) Run(ctx context.Context, console Console) error {
 	return c.ask(ctx, console, func(s *session) (any, error) {
-		answer, err := s.api.CheckAccess(ctx, s.org, c.Producer, c.Consumer, nil)
+		answer, err := s.api.CheckAccess(ctx, s.org, c.Producer, c.Consumer, &client.CheckAccessParams{At: c.At})
 		if err != nil {
 			return nil, err
 		}
@@ -66,6 +67,7 @@ func (c *CanRead) Run(ctx context.Context, console Console) error {
 		if answer.CheckedAt != nil {
 			s.out.notes("Weir last checked this at " + when(*answer.CheckedAt) + ".")
 		}
+		s.out.accessNotes(answer.Notes, answer.TeamsURL)
 		switch {
 		case answer.Allowed == nil:
 			return answer, ExitFailed

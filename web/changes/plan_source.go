@@ -22,6 +22,8 @@ type draft struct {
 	Undo string
 	// DefaultReason stands in for one that the person does not give.
 	DefaultReason string
+	// BadEnd is why the end date in the address was refused.
+	BadEnd error
 	// Offers are other plans that may do what this one cannot.
 	Offers []ui.Tab
 }
@@ -44,6 +46,8 @@ func (s *server) draftPlan(p *ui.Page) (*draft, error) {
 		err = s.draftUndo(p, d)
 	case p.Value("retry") != "":
 		err = s.draftRetry(p, d)
+	case p.Value("reviewed") != "":
+		err = s.draftReviewed(p, d)
 	case p.Value("finding") != "":
 		err = s.draftFix(p, d)
 	case p.Value("action") == setSharing:
@@ -52,6 +56,9 @@ func (s *server) draftPlan(p *ui.Page) (*draft, error) {
 		err = s.draftPair(p, d)
 	default:
 		err = s.draftIntent(p, d)
+	}
+	if err == nil {
+		err = s.dateDraft(p, d)
 	}
 	if err == nil && d.Plan != nil {
 		// Planning may have fetched workspaces that the page's graph lacks.

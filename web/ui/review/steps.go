@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
@@ -57,6 +58,7 @@ func ListSteps(u *url.URL, v *catalog.View, steps []ledger.Step) StepList {
 	type outcome struct {
 		status      ledger.StepStatus
 		error, rule string
+		end         string
 	}
 	var rows []StepRow
 	rowOf := map[outcome]int{}
@@ -64,7 +66,7 @@ func ListSteps(u *url.URL, v *catalog.View, steps []ledger.Step) StepList {
 		if i > 0 && (s.Action == plan.SetSharing || s.Action != steps[i-1].Action || s.Producer != steps[i-1].Producer) {
 			clear(rowOf)
 		}
-		key := outcome{s.Status, s.Error, s.Rule}
+		key := outcome{s.Status, s.Error, s.Rule, endDay(s.Step)}
 		if _, ok := rowOf[key]; !ok {
 			rowOf[key], rows = len(rows), append(rows, StepRow{Step: s})
 		}
@@ -77,6 +79,13 @@ func ListSteps(u *url.URL, v *catalog.View, steps []ledger.Step) StepList {
 		rows[i].complete(v)
 	}
 	return StepList{rows, pages}
+}
+
+func endDay(s plan.Step) string {
+	if s.ExpiresAt == nil {
+		return ""
+	}
+	return past.Day(*s.ExpiresAt)
 }
 
 func (r *StepRow) complete(v *catalog.View) {
