@@ -19,12 +19,13 @@ check-generated: node_modules ## Fail if generated files or the third-party noti
 	.ci/unchanged $(MAKE) --no-print-directory generate
 	.ci/notices check
 
-lint: node_modules ## Check the Go, the JavaScript and docker-compose.yml
+lint: node_modules ## Check the Go, the JavaScript, the shell scripts and docker-compose.yml
 	@unformatted=$$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 gofmt -l) && \
 		{ test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted; exit 1; }; }
 	go vet ./...
 	golangci-lint run
 	npm run --silent lint
+	git grep -lz '^#!/usr/bin/env bash' | xargs -0 shellcheck
 	docker-compose --profile '*' config --quiet
 
 test: ## Run every test

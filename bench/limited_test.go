@@ -109,7 +109,9 @@ func BenchmarkDuringASync(b *testing.B) {
 	tab := browser.Start(b, free.URL)
 	tab.Go("/")
 	free.Close()
-	r := start(b, limited, twoThousand(), "WEIR_LISTEN="+free.Listener.Addr().String())
+	org := twoThousand()
+	monorepo := inRepository(org, 40)
+	r := start(b, limited, org, "WEIR_LISTEN="+free.Listener.Addr().String())
 	apptest.Eventually(b, "the organization", func() bool { return r.Get("~").Status == http.StatusOK })
 	tab.SignIn(r.Token)
 	awaitDrawing(tab)
@@ -137,6 +139,7 @@ func BenchmarkDuringASync(b *testing.B) {
 	})
 	slowest := slices.Max(deliveries)
 	report("From a signed `run:completed` to its new read, during that sync", "≤ 2 s", slowest <= 2*time.Second, "slowest %s of %d", ms(slowest), len(deliveries))
+	r.checkRunsInTurn(b, monorepo)
 	if r.Get("~").JSON("sync.state").String() != "running" {
 		b.Error("the sync ended before the measurements did")
 	}

@@ -32,7 +32,9 @@ func scanOf(w hcpsim.Workspace) scan.Scan {
 }
 
 func BenchmarkTenThousandScans(b *testing.B) {
-	r := start(b, hcpsim.Options{}, sized(10_000), grantsOnly...)
+	org := sized(10_000)
+	monorepo := inRepository(org, 200)
+	r := start(b, hcpsim.Options{}, org, grantsOnly...)
 	r.awaitSync()
 	var reporters errgroup.Group
 	reporters.SetLimit(4)
@@ -62,4 +64,7 @@ func BenchmarkTenThousandScans(b *testing.B) {
 	r.exportAll()
 	peak := r.peakMemory(b)
 	report("Peak memory with 10,000 scans", "≤ 400 MB", peak <= 400, "%d MB", peak)
+
+	r.checkFromTheShell(b, monorepo[:120])
+	r.checkRunsAtOnce(b, monorepo)
 }

@@ -1231,16 +1231,17 @@ type ProjectRef struct {
 
 // Read defines model for Read.
 type Read struct {
-	Address      string  `json:"address"`
-	AllOutputs   bool    `json:"all_outputs,omitzero"`
-	File         string  `json:"file,omitzero"`
-	Host         *string `json:"host,omitzero"`
-	Kind         string  `json:"kind"`
-	Line         int     `json:"line,omitzero"`
-	Organization string  `json:"organization"`
-	OwnToken     bool    `json:"own_token,omitzero"`
-	Uses         []Use   `json:"uses,omitzero"`
-	Workspace    string  `json:"workspace"`
+	Address       string  `json:"address"`
+	AllOutputs    bool    `json:"all_outputs,omitzero"`
+	AsksForAccess bool    `json:"asks_for_access,omitzero"`
+	File          string  `json:"file,omitzero"`
+	Host          *string `json:"host,omitzero"`
+	Kind          string  `json:"kind"`
+	Line          int     `json:"line,omitzero"`
+	Organization  string  `json:"organization"`
+	OwnToken      bool    `json:"own_token,omitzero"`
+	Uses          []Use   `json:"uses,omitzero"`
+	Workspace     string  `json:"workspace"`
 }
 
 // Reader defines model for Reader.

@@ -2,35 +2,27 @@ package e2e_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/terraformtest"
 )
 
 // TestTheAuditGuideRunsOnTheDemo runs the guide's commands as one script, with the real binary.
 func TestTheAuditGuideRunsOnTheDemo(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("jq"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
-	guide, err := os.ReadFile("../docs/guides/answer-an-audit.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	lines := []string{`weir() { "$PROGRAM" "$@"; }`}
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(guide, -1) {
-		lines = append(lines, string(block[1]))
+	terraformtest.NeedProgram(t, "jq")
+	var lines []string
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(contentOf(t, "../docs/guides/answer-an-audit.md"), -1) {
+		lines = append(lines, block[1])
 	}
 	demo := apptest.Exec(t, apptest.Options{NoWait: true, Demo: true})
 	apptest.Eventually(t, "the demo has its past", func() bool { return demo.Get("~/events?action=access_kept").JSON("total").Int() > 0 })
 
-	weir := apptest.Command(t)
-	script := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", strings.Join(lines, "\n"))
-	script.Dir, script.Env = t.TempDir(), append(weir.Env, "PROGRAM="+weir.Path, "WEIR_URL="+demo.URL, "WEIR_TOKEN="+demo.Token, "no_proxy=*")
+	script := onDemo(t, demo, t.TempDir(), strings.Join(lines, "\n"))
 	output, err := script.CombinedOutput()
 	csv, _ := os.ReadFile(filepath.Join(script.Dir, "review.csv"))
 	for _, want := range []string{

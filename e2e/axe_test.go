@@ -13,6 +13,7 @@ import (
 	"github.com/oauth2-proxy/mockoidc"
 
 	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/browser"
 )
@@ -101,7 +102,16 @@ func TestAxeFindsNoSeriousViolationOnAnyPage(t *testing.T) {
 	w.Put("~/rules", "# None yet.\n").Want(http.StatusOK)
 	w.Post("/api/v1/bindings", map[string]string{"group": "payments", "role": "editor", "org": "acme", "scope": "project:payments"})
 
+	w.Put("~/run-task?global=true", nil).Want(http.StatusAccepted)
+	apptest.Eventually(t, "the run task", func() bool { return w.Get("~/run-task").JSON("global.status").String() == "covered" })
+	code, err := hcpsim.Pack(os.DirFS(folderOf(t, "main.tf", "data \"tfe_outputs\" \"it\" {\n  organization = \"acme\"\n  workspace = \"vault-prod\"\n}\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	check := w.Sim.Run(t.Context(), hcpsim.RunSpec{Workspace: "cart-dev", Archive: code, Speculative: true}).Tasks[0].ID
+
 	a.visit(
+		"~/checks", "~/checks/"+check, "~/webhooks/run-task?select=name:ledger-*",
 		"~", "~?focus=eks-addons-prod&show="+w.Sim.ID("eks-addons-prod"), "~?focus=eks-addons-prod&view=table", "~?select=colour:red",
 		"~/overview", "~/evidence", "~/migration", "~/workspaces?select=tag:env=prod+project:payments", "~/workspaces/ledger-prod",
 		"~/review?select=name:ledger-*", "~/compare?at="+today, "~/workspaces/ledger-prod?at="+today, "~?focus=eks-addons-prod&at="+today,

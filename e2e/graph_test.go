@@ -74,6 +74,7 @@ func TestTheGraphByMouseAndByKeyboard(t *testing.T) {
 	g.Until(`(URL.createObjectURL = (blob) => (window.picture = blob, "#"), HTMLAnchorElement.prototype.click = () => {})`)
 	g.Click("#export summary")
 	g.Click("[data-png]")
+	g.Until("window.picture")
 	if width := browser.Eval[int](g.Browser, `createImageBitmap(window.picture).then((image) => image.width)`); width < 300 {
 		t.Errorf("the PNG is %d pixels wide", width)
 	}

@@ -128,6 +128,8 @@ func (s *site) provide(placeholder string) string {
 		return s.producer
 	case "{consumer}":
 		return s.consumer
+	case "{check}":
+		return "taskrs-unknown"
 	case "{admin_token}":
 		return apptest.AdminToken
 	case "{proposal}":
@@ -168,7 +170,8 @@ func (s *site) settled() string {
 	s.t.Helper()
 	s.AwaitSync()
 	apptest.Eventually(s.t, "work to end", func() bool {
-		return s.Get("~/changes?status=queued,applying").JSON("total").Int() == 0 && !s.Get("~/webhooks").JSON("job.running").Bool()
+		return s.Get("~/changes?status=queued,applying").JSON("total").Int() == 0 &&
+			!s.Get("~/webhooks").JSON("job.running").Bool() && !s.Get("~/run-task").JSON("job.running").Bool()
 	})
 	return fmt.Sprintln(
 		"writes", s.Sim.Count(hcpsim.Writes), "changes", s.Get("~/changes?limit=1").JSON("[total,items.#.status]"),

@@ -36,7 +36,7 @@ type expectation struct {
 	status int
 }
 
-var routeIDs = regexp.MustCompile(`\{(proposal|applied|finding|token|binding)\}`)
+var routeIDs = regexp.MustCompile(`\{(proposal|applied|finding|token|binding|check)\}`)
 
 // route is the line as the router lists it.
 func (e expectation) route() string {
@@ -69,6 +69,7 @@ func expectations() []expectation {
 		// A wrong link refuses only those who are not signed in, and an unsigned delivery everyone.
 		expectation{may: forSignedIn, line: "GET /signin/link?code=wrong"},
 		expectation{may: forAnyone, line: "POST /webhooks/hcp", body: "{}", status: 401},
+		expectation{may: forAnyone, line: "POST /webhooks/run-task", body: "{}", status: 401},
 	)
 	add(forAdminsOfAll, "", "GET /metrics")
 
@@ -80,11 +81,14 @@ func expectations() []expectation {
 		"GET /workspaces/{ws}/impact", "GET /workspaces/{ws}/outputs", "GET /order", "GET /findings", "GET /findings/{finding}",
 		"GET /changes", "GET /changes?producer={ws}", "GET /changes/{proposal}", "GET /events", "GET /events?format=csv",
 		`POST /previews {`+steps+`}`, "GET /changes/{applied}/undo", `POST /plans {"intent":"align","producers":"name:*"}`,
+		`POST /checks {"scans":[{"workspace":"{consumer}","complete":false,"reads":[]}]}`, "GET /checks", "POST /workspaces/{ws}/ensure",
 		"GET /review", "GET /review?format=csv", "POST /review {}", "GET /export/terraform", "GET /rules", "GET /rules/versions",
 		`POST /plans {"intent":"narrow","producers":"name:*"}`, `POST /plans {"intent":"rules","source":"# none"}`,
 		`POST /plans?format=tfvars {"intent":"narrow","producers":"name:*"}`,
 		"PUT "+pair+"?propose=true&reason=why", `POST /changes {`+steps+`,"propose":true,"reason":"why"}`)
-	all = append(all, expectation{may: forViewers, line: "GET " + orgAPI + "/workspaces/{ws}/scan", status: 404})
+	for _, path := range []string{orgAPI + "/workspaces/{ws}/scan", orgAPI + "/checks/{check}", orgPages + "/checks/{check}"} {
+		all = append(all, expectation{may: forViewers, line: "GET " + path, status: 404})
+	}
 	all = append(all, expectation{may: forItsEditors, line: "POST " + orgAPI + "/changes/{applied}/cancel", status: 409})
 	add(forEditors, orgAPI, "POST /sync")
 	add(forItsEditors, orgAPI,
@@ -94,7 +98,8 @@ func expectations() []expectation {
 		`POST /findings/{finding}/dismiss {"reason":"why"}`, "POST /findings/{finding}/reopen")
 	add(forAdmins, orgAPI,
 		"POST /sync?confirm_missing=true", "PUT /rules # saved", `POST /rules/apply {"source":"# applied"}`,
-		"GET /webhooks", "PUT /webhooks?select=project:shop", "DELETE /webhooks?select=project:shop")
+		"GET /webhooks", "PUT /webhooks?select=project:shop", "DELETE /webhooks?select=project:shop",
+		"GET /run-task", "PUT /run-task?select=project:shop", "DELETE /run-task?select=project:shop")
 	add(forAdminsOfAll, api,
 		"GET /tokens", `POST /tokens {"name":"ci","roles":[{"role":"viewer","org":"acme"}]}`, "DELETE /tokens/{token}",
 		"GET /bindings", `POST /bindings {"group":"staff","role":"viewer","org":"acme"}`, "DELETE /bindings/{binding}",
@@ -106,7 +111,7 @@ func expectations() []expectation {
 		"GET /overview", "GET /evidence", "GET /migration", "GET /workspaces", "GET /workspaces/{ws}", "POST /workspaces/{ws}/refresh", "GET /order",
 		"GET /check?producer={ws}&consumer={consumer}", "GET /suggest?text=tag:", "GET /status", "GET /live", "GET /history",
 		"GET "+grant, "GET /plan?undo={applied}", "GET /plan?finding={finding}", "POST "+grant+" do=propose&reason=why&{plan_form}",
-		"GET /review", "POST /review reason=", "GET /compare", "GET /terraform", "GET /changes", "GET /changes/{proposal}", "GET /findings", "GET /findings/{finding}",
+		"GET /review", "POST /review reason=", "GET /compare", "GET /checks", "GET /terraform", "GET /changes", "GET /changes/{proposal}", "GET /findings", "GET /findings/{finding}",
 		"GET /rules", "POST /rules do=preview&source=%23")
 	add(forEditors, orgPages, "POST /sync")
 	add(forItsEditors, orgPages,
@@ -114,7 +119,8 @@ func expectations() []expectation {
 		"POST /findings/{finding} do=dismiss&reason=why", "POST /findings/{finding} do=reopen")
 	add(forAdmins, orgPages,
 		"POST /sync confirm_missing=true", "POST /rules do=save&{rules_form}",
-		"GET /webhooks", "POST /webhooks do=install&target=project:shop", "POST /webhooks do=remove&target=project:shop")
+		"GET /webhooks", "POST /webhooks do=install&target=project:shop", "POST /webhooks do=remove&target=project:shop",
+		"GET /webhooks/run-task", "POST /webhooks/run-task do=install&target=project:shop", "POST /webhooks/run-task do=remove&target=project:shop")
 	add(forAdminsOfAll, "/access",
 		"GET ", "POST  do=create&name=ci&days=1&role=viewer&org=acme&scope=", "POST  do=revoke&id={token}",
 		"GET /bindings", "POST /bindings do=create&kind=group&subject=staff-2&role=viewer&org=acme&scope=",

@@ -98,6 +98,7 @@ func TestPromiseTextStaysTextInEveryReply(t *testing.T) {
 
 // formatOf returns a reply's format, and a check that says what in it is more than text.
 func formatOf(r siteReply) (string, func(string) string) {
+	const dotLabel = `label="([^"\\<&]|\\["\\]|&#\d+;)*"`
 	media, file := r.Header.Get("Content-Type"), r.Header.Get("Content-Disposition")
 	switch {
 	case strings.Contains(media, "html"):
@@ -107,9 +108,9 @@ func formatOf(r siteReply) (string, func(string) string) {
 	case strings.Contains(media, "csv"):
 		return "CSV", faultInCSV
 	case strings.Contains(file, ".dot"):
-		return "DOT", everyLineMatches(`^(digraph weir \{|\}|  rankdir=LR;|  node \[.*|  n\d+ (-> n\d+ )?\[label="([^"\\<&]|\\["\\]|&#\d+;)*"(, style=\w+)?\];)$`)
+		return "DOT", everyLineMatches(`^(digraph weir \{|\}|  rankdir=LR;|  node \[.*|  ` + dotLabel + `;|  n\d+ (-> n\d+ )?\[` + dotLabel + `(, (style|color|fontcolor)=(\w+|"[#\w,]+"))*\];)$`)
 	case strings.Contains(file, ".mmd"):
-		return "Mermaid", everyLineMatches(`^(flowchart LR|  n\d+\["[\w#;./() -]*"\]|  n\d+ \S+ n\d+)$`)
+		return "Mermaid", everyLineMatches(`^(flowchart LR|  (n\d+|caption)\["[\w#;./() -]*"\]|  n\d+ [-.=]+>(\|[\w#; ]*\|)? n\d+|  (style|linkStyle) \w+ [\w#:, -]+)$`)
 	case strings.Contains(file, ".tf"):
 		return "HCL", faultInHCL
 	}

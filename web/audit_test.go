@@ -10,7 +10,6 @@ import (
 )
 
 func TestPagesAnswerForAPastDate(t *testing.T) {
-	t.Parallel()
 	weir, admin := startSmall(t, nil)
 	then := time.Now().UTC().Format(time.RFC3339Nano)
 	old := weir.Sim.ID("old")
@@ -39,7 +38,6 @@ func TestPagesAnswerForAPastDate(t *testing.T) {
 }
 
 func TestOverviewChartsExposureFromTheDailyCounts(t *testing.T) {
-	t.Parallel()
 	weir, admin := startSmall(t, nil)
 	admin.open("~/overview").shows(200, "The chart starts tomorrow")
 	apptest.Eventually(t, "the first count is a month old", func() bool {
@@ -52,7 +50,6 @@ func TestOverviewChartsExposureFromTheDailyCounts(t *testing.T) {
 }
 
 func TestAReviewOnThePageKeepsSomeAndPlansTheRest(t *testing.T) {
-	t.Parallel()
 	weir, admin := startSmall(t, nil)
 	mark := func(producer, consumer string) string {
 		if consumer != "" {
@@ -72,7 +69,6 @@ func TestAReviewOnThePageKeepsSomeAndPlansTheRest(t *testing.T) {
 }
 
 func TestAGrantsEndIsSetOnItsPlanAndShownWithIt(t *testing.T) {
-	t.Parallel()
 	_, admin := startSmall(t, nil)
 	day := time.Now().UTC().AddDate(0, 0, 14).Format(time.DateOnly)
 	admin.open("~/plan?action=grant&producer=db&consumer=app&expires_at="+day).shows(200, "only its end date changes", "only propose the revoke, because app reads db")

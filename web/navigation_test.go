@@ -34,8 +34,8 @@ func TestNavigationGroupsThePages(t *testing.T) {
 	}{
 		{viewer, "~", "[Graph], Workspaces, Health, Changes", ""},
 		{viewer, "~/workspaces/net", "Graph, [Workspaces], Health, Changes", "[All workspaces], Apply order, Can A read B?"},
-		{viewer, "~/findings", "Graph, Workspaces, [Health], Changes", "Overview, [Findings], Migration"},
-		{viewer, "~/terraform", "Graph, Workspaces, Health, [Changes]", "[Changes], Rules, History"},
+		{viewer, "~/findings", "Graph, Workspaces, [Health], Changes", "Overview, [Findings], Checks, Evidence, Review, Migration"},
+		{viewer, "~/terraform", "Graph, Workspaces, Health, [Changes]", "[Changes], Rules, History, Compare dates"},
 		{admin.as(weir, rights.Admin, ""), "~/webhooks", "Graph, Workspaces, Health, Changes, [Admin]", ""},
 		{admin, "/access/bindings", "Graph, Workspaces, Health, Changes, [Admin]", "[Access], Webhooks"},
 	} {

@@ -62,7 +62,7 @@ func TestABadRulesFileChangesNothing(t *testing.T) {
 	}
 	c.refused("PUT ~/rules", "# caf\xe9\n", http.StatusUnprocessableEntity, "invalid_rules", "UTF-8")
 	c.refused("PUT ~/rules", "# \x00\n", http.StatusUnprocessableEntity, "invalid_rules", "UTF-8")
-	c.refused("POST ~/plans", object{"intent": "rules", "source": shareNet, "producers": "name:net"}, http.StatusUnprocessableEntity, "invalid_intent", "source alone")
+	c.refused("POST ~/plans", object{"intent": "rules", "source": shareNet, "producers": "name:net"}, http.StatusUnprocessableEntity, "invalid_intent", "only one field, source")
 	c.wantRules(forbidDev, "1")
 }
 

@@ -80,6 +80,7 @@ func TestWorkloadIdentity(t *testing.T) {
 			{planning.Put("~/workspaces/web/consumers/app", nil), 403, "wrong_phase"},
 			{planning.Delete(own), 403, "wrong_phase"},
 			{planning.Post("~/changes/"+proposal+"/reject", nil), 403, "wrong_phase"},
+			{planning.Post("~/changes/"+proposal+"/cancel", nil), 403, "wrong_phase"},
 			{applying.Post("~/changes/"+proposal+"/approve", nil), 403, "forbidden"},
 			{applying.Post("~/changes/"+proposal+"/approve?as_code=true", nil), 403, "forbidden"},
 			{applying.Delete(others), 403, "not_own_access"},

@@ -58,7 +58,11 @@ func (s *Server) startDemo(ctx context.Context, cfg Config, log *slog.Logger) er
 	if err := s.start(ctx, cfg, log); err != nil {
 		return err
 	}
-	s.background(ctx, s.parts.scanDemo, s.parts.furnishDemo, func(ctx context.Context) { sim.KeepBusy(ctx, demoRunInterval) })
+	s.background(ctx, func(ctx context.Context) {
+		s.parts.scanDemo(ctx)
+		s.parts.furnishDemo(ctx, sim)
+		sim.KeepBusy(ctx, demoRunInterval)
+	})
 	return nil
 }
 
@@ -66,8 +70,8 @@ func demoAdmin() rights.Principal {
 	return rights.Principal{Identity: rights.Identity{Name: rights.ActorDemo}, Roles: []rights.Role{{Name: rights.Admin, Org: rights.AllOrgs}}}
 }
 
-// furnishDemo adds a past, and a webhook that has the simulated runs show up live. It waits for the first sync.
-func (p *parts) furnishDemo(ctx context.Context) {
+// furnishDemo adds a past, a webhook that has the simulated runs show up live, and some checks. It waits for the first sync.
+func (p *parts) furnishDemo(ctx context.Context, sim *hcpsim.Server) {
 	for jobs.Pause(ctx, 100*time.Millisecond) {
 		orgs, err := p.store.Organizations(ctx)
 		if err != nil || len(orgs) == 0 || orgs[0].Sync.CompletedAt == nil {
@@ -78,6 +82,9 @@ func (p *parts) furnishDemo(ctx context.Context) {
 		}
 		if err := p.webhooks.Install(ctx, demoAdmin(), orgs[0].Name, webhook.Selection{Query: "name:*"}); err != nil && ctx.Err() == nil {
 			p.log.WarnContext(ctx, "the demo's webhook was not installed", "cause", err)
+		}
+		if err := p.checkDemo(ctx, orgs[0].Name, sim); err != nil && ctx.Err() == nil {
+			p.log.WarnContext(ctx, "the demo's pull requests were not checked", "cause", err)
 		}
 		return
 	}

@@ -41,7 +41,7 @@ type Workspace struct {
 	// RunStatus is that of its current run. By default there has been none.
 	RunStatus string
 	// Repository is OWNER/NAME. WorkingDirectory is served as it is written here.
-	Repository, WorkingDirectory string
+	Repository, WorkingDirectory string `json:",omitempty"`
 	// Variables are its own.
 	Variables []Variable `json:",omitempty"`
 }

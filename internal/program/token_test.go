@@ -53,7 +53,7 @@ func TestTokenRefusesBadInput(t *testing.T) {
 	t.Parallel()
 	database := "DATABASE_URL=" + pgtest.URL(t)
 	for args, want := range map[string]string{
-		"create --role=owner": "viewer, editor or admin", "create --scope=project:a": "Only an editor",
+		"create --role=owner": "viewer, reporter, editor or admin", "create --scope=project:a": "Only an editor",
 		"create --expires-in-days=0": "from 1 to", "revoke tok-never": "no token with that id",
 	} {
 		if out, said := runToken(t, database, false, strings.Fields(args)...); out != "" || !strings.Contains(said, want) {

@@ -41,6 +41,7 @@ var navigation = []navGroup{
 		{label: "Overview", section: "overview"},
 		{label: "Findings", section: "findings"},
 		{label: "Checks", section: "checks"},
+		{label: "Evidence", section: "evidence"},
 		{label: "Review", section: "review"},
 		{label: "Migration", section: "migration"},
 	}},

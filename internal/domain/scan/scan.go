@@ -45,6 +45,8 @@ type Read struct {
 	Line         int     `json:"line" required:"false"`
 	// OwnToken says that the code supplies a token, so the producer's sharing may not apply.
 	OwnToken bool `json:"own_token" required:"false"`
+	// AsksForAccess says that a weir_grant in the code may be for this read.
+	AsksForAccess bool `json:"asks_for_access,omitempty"`
 	// AllOutputs says that any output may be used, beyond those in Uses.
 	AllOutputs bool  `json:"all_outputs" required:"false"`
 	Uses       []Use `json:"uses" required:"false"`

@@ -58,6 +58,9 @@ func summary(s scan.Scan) string {
 		if r.AllOutputs {
 			line += " *"
 		}
+		if r.AsksForAccess {
+			line += " asks"
+		}
 		lines = append(lines, line)
 	}
 	for _, u := range s.Unresolved {

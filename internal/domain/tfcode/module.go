@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -196,9 +195,9 @@ func (in *Instance) argument(name string) *value {
 	return plainValue(cty.NullVal(cty.DynamicPseudoType), "")
 }
 
-// attribute is an attribute of a resource. Only the names that the tfe provider keeps as written are known.
+// attribute is an attribute of a resource. Only the names that its provider keeps as written are known.
 func (in *Instance) attribute(name, why string) *value {
-	if a := in.Block.Body.Attributes[name]; a != nil && (name == "name" || name == "organization") && strings.HasPrefix(in.Block.Labels[0], "tfe_") {
+	if a := in.Block.Body.Attributes[name]; a != nil && keptAsWritten(in.Block, name) {
 		v := in.Module.run.force(in.Module.remember(in.Address+"."+name, func() *thunk { return &thunk{expr: a.Expr, env: in.env, named: true} }))
 		if _, ok := v.text(); ok {
 			return v

@@ -17,6 +17,7 @@ func (m *Module) Scan() scan.Scan {
 		m.findReads(&targets)
 		if len(targets) > 0 {
 			m.findUses()
+			r.markRequests(targets)
 		}
 		for _, t := range targets {
 			t.finish()
@@ -68,7 +69,7 @@ func (m *Module) findReads(targets *[]*target) {
 		if r.stopped != "" {
 			return
 		}
-		if b.Type != "module" && readKind(b) == "" {
+		if b.Type != "module" && readKind(b) == "" && !isGrant(b) {
 			continue
 		}
 		r.at = &Instance{Module: m, Block: b, Address: m.addressOf(b)}
@@ -87,6 +88,10 @@ func (m *Module) findReads(targets *[]*target) {
 
 func (in *Instance) findReads(targets *[]*target) {
 	r, at := in.Module.run, in.Block.TypeRange
+	if isGrant(in.Block) {
+		r.grants = append(r.grants, in)
+		return
+	}
 	if in.Block.Type == "module" {
 		if child, why := in.Child(); child != nil {
 			child.findReads(targets)

@@ -140,14 +140,14 @@ func (m installed) satisfies(source, versions string) bool {
 	return err == nil && wanted.Check(v)
 }
 
-// mayRead reports whether a module, or one that it calls, declares a read or could hide one.
+// mayRead reports whether a module, or one that it calls, declares a read, asks for access, or could hide either.
 func (r *run) mayRead(n *node) bool {
 	if n.folder == nil {
 		return !n.trusted
 	}
 	if n.mayRead == unasked {
 		n.mayRead = answer(len(n.folder.Faults) > 0 || slices.ContainsFunc(n.folder.Blocks, func(b *Block) bool {
-			return readKind(b) != "" || b.Type == "module" && r.mayRead(r.child(n, b))
+			return readKind(b) != "" || isGrant(b) || b.Type == "module" && r.mayRead(r.child(n, b))
 		}))
 	}
 	return n.mayRead == yes

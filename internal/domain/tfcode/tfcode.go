@@ -77,6 +77,8 @@ type run struct {
 	inputs   inputs
 	manifest map[string]installed
 	faults   []scan.Unresolved
+	// grants holds the instances of weir_grant.
+	grants []*Instance
 }
 
 // Open returns a workspace's root module. It and all that it leads to are for one goroutine.

@@ -83,6 +83,12 @@ func TestCode(t *testing.T) {
 	}
 }
 
+func TestAServiceThatAsksForItsOwnAccessIsNotStopped(t *testing.T) {
+	scans := code("app: vault", "sandbox: vault")
+	scans[0].Reads[0].AsksForAccess, scans[1].Reads[0].AsksForAccess = true, true
+	want(t, judge(t, estate(), verdict.Case{Scans: scans}), "error forbidden vault>sandbox", "warning access_missing vault>app")
+}
+
 func TestReadsThatSharingDoesNotDecide(t *testing.T) {
 	scans := code("app: vault")
 	scans[0].Reads[0].OwnToken = true

@@ -25,6 +25,10 @@ func (r read) problem(code Code) Problem {
 	return p
 }
 
+func (r read) asksForAccess() bool {
+	return slices.ContainsFunc(r.Reads, func(at topology.Read) bool { return at.Scanned != nil && at.Scanned.AsksForAccess })
+}
+
 // judgeReads judges what a scanned consumer reads in this organization, and returns the reads that it adds.
 func (j *judge) judgeReads(consumer *topology.Workspace) (added []*topology.Edge) {
 	earlier, hidden, was := map[string]*topology.Edge{}, func(string) bool { return false }, j.was(consumer)
@@ -148,6 +152,9 @@ func (j *judge) judgeAccess(r read) {
 		j.report(p.warning(), fix, "%s reads %s, and whether the plan lets it is known only after the apply", consumer.Name, producer.Name)
 	case !producer.Sharing.Broad() && !producer.GrantsKnown:
 		j.report(p.warning(), fix, "%s reads %s, and Weir cannot tell whether it may, as it could not read the consumer list", consumer.Name, producer.Name)
+	case r.asksForAccess() && !producer.Sharing.Broad():
+		j.report(p.warning(), "The apply makes the grant if a rule allows it, and otherwise stops with a link for an editor of "+producer.Name+". The data source must depend on the weir_grant.",
+			"%s reads %s, which does not share its state with it yet. A weir_grant in its code may ask for that", consumer.Name, producer.Name)
 	case why != "":
 		j.report(p.warning(), fix, "%s reads %s, which does not share its state with it. %s", consumer.Name, producer.Name, why)
 	default:
@@ -169,7 +176,7 @@ func bypass(e *topology.Edge) string {
 // howToGrant returns the fix for missing access, and gives p the page for it.
 func (j *judge) howToGrant(p *Problem, producer, consumer *topology.Workspace) string {
 	query := url.Values{"action": {"grant"}, "producer": {producer.ID}, "consumer": {consumer.ID}}
-	fix := fmt.Sprintf("Ask for access with: weir grant %s %s --propose", producer.Name, consumer.Name)
+	fix := fmt.Sprintf("Ask for access with: weir grant %s %s --propose --reason \"Needed by %[2]s\"", producer.Name, consumer.Name)
 	if producer.Sharing.Broad() {
 		query.Set("action", "admit")
 		fix = fmt.Sprintf("%s is shared only with its project. Move %s into that project, or propose a consumer list on this page.", producer.Name, consumer.Name)

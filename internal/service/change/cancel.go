@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/weir/weir/internal/domain/ledger"
@@ -33,7 +34,7 @@ func checkCancel(who rights.Principal, v *catalog.View, c ledger.Change) error {
 		return problem.New(problem.Forbidden, "forbidden", "Only its author, its approver or an editor of all its producers may cancel a change.")
 	}
 	_, err := c.Cancellable()
-	return err
+	return cmp.Or(who.RequireApplyPhase(), err)
 }
 
 // Holdup is what a running change waits for.

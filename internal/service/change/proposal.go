@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/weir/weir/internal/domain/ledger"
@@ -82,7 +83,7 @@ func checkReject(who rights.Principal, v *catalog.View, c ledger.Change) error {
 			return err
 		}
 	}
-	return c.RequireProposed()
+	return cmp.Or(who.RequireApplyPhase(), c.RequireProposed())
 }
 
 func requireApprover(who rights.Principal, v *catalog.View, c ledger.Change) error {
