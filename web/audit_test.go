@@ -26,7 +26,7 @@ func TestPagesAnswerForAPastDate(t *testing.T) {
 	admin.open("~/workspaces/"+old+"?at="+then).shows(200, "What it could read 2", "lost db")
 	admin.open("~/check?consumer=app&producer=net&at="+then).shows(200, marked, teams, "Yes, on", "No, today", "!Grant access")
 	admin.open("~/check?consumer=old&producer=db&at="+then).shows(200, "Yes, on", "no record of old today")
-	admin.open("~?view=table&at="+then).shows(200, marked, "db grant old", "!db grant new", "!db read app")
+	admin.open("~?view=table&at="+then).shows(200, marked, "db grant reads unknown old", "!unknown new", "!db read")
 	admin.open("~/panel?show=db&to=&at="+then).shows(200, "2 workspaces could read it")
 	admin.open("~/export?format=dot&only=drawn&at="+then).shows(200, "grants as they were on")
 	admin.open("~/compare?at="+then).shows(200, "Grant added db to new", "Grant removed db to old", "Sharing changed net global to explicit", "Workspace gone old")

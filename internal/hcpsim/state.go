@@ -17,7 +17,7 @@ type State struct {
 	// Owns lists the workspaces that have a tfe_workspace_settings instance here, at tfe_workspace_settings.this["name"].
 	Owns []string
 	// Creates lists those that have a tfe_workspace instance here, at tfe_workspace.this["name"].
-	Creates []string
+	Creates []string `json:",omitempty"`
 	// Age is how long ago it was written.
 	Age time.Duration
 }
