@@ -37,7 +37,7 @@ linters:
           deny:
             - { pkg: github.com/hashicorp/go-tfe, desc: go through internal/hcp }
         only-adapters-speak-sql:
-          files: ["!**/internal/store/**", "!**/internal/platform/**", "!$test"]
+          files: ["!**/internal/store/**", "!**/internal/platform/**", "!**/internal/testkit/**", "!$test"]
           deny:
             - { pkg: github.com/jackc/pgx, desc: go through internal/store }
             - { pkg: github.com/riverqueue/river, desc: go through internal/store }

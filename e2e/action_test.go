@@ -81,7 +81,8 @@ func runAction(t *testing.T, dir, event, ref string, inputs map[string]string) (
 	root, _ := filepath.Abs("..")
 	temp := folderOf(t, "summary.md", "")
 	script := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", step.Run)
-	script.Dir, script.Env = dir, append(weir.Env, "GITHUB_ACTION_PATH="+root, "GITHUB_EVENT_NAME="+event, "GITHUB_REF="+ref,
+	script.Dir, script.Env = dir, weir.Env
+	script.Env = append(script.Env, "GITHUB_ACTION_PATH="+root, "GITHUB_EVENT_NAME="+event, "GITHUB_REF="+ref,
 		"RUNNER_TEMP="+temp, "GITHUB_STEP_SUMMARY="+temp+"/summary.md", "WEIR_REPOSITORY=acme/infra")
 	for name, expression := range step.Env {
 		value, known := context[expression]

@@ -15,7 +15,8 @@ import (
 func onDemo(t *testing.T, demo *apptest.Process, dir, script string) *exec.Cmd {
 	weir := apptest.Command(t)
 	shell := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", `weir() { "$PROGRAM" "$@"; }`+"\n"+script)
-	shell.Dir, shell.Env = dir, append(weir.Env, "PROGRAM="+weir.Path, "WEIR_URL="+demo.URL, "WEIR_TOKEN="+demo.Token, "no_proxy=*")
+	shell.Dir, shell.Env = dir, weir.Env
+	shell.Env = append(shell.Env, "PROGRAM="+weir.Path, "WEIR_URL="+demo.URL, "WEIR_TOKEN="+demo.Token, "no_proxy=*")
 	return shell
 }
 

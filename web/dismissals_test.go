@@ -12,9 +12,9 @@ import (
 )
 
 // dismiss dismisses the first finding that a query lists.
-func dismiss(c apptest.Client, query, reason string) *apptest.Reply {
+func dismiss(c apptest.Client, query, reason string) {
 	id := c.Get("~/findings?status=all&" + query).Want(200).JSON("items.0.id").String()
-	return c.Post("~/findings/"+id+"/dismiss", map[string]string{"reason": reason}).Want(200)
+	c.Post("~/findings/"+id+"/dismiss", map[string]string{"reason": reason}).Want(200)
 }
 
 func database(t *testing.T, weir *apptest.Weir) *pgx.Conn {

@@ -32,7 +32,7 @@ func (p *parts) scanDemoEstate(ctx context.Context, org string) error {
 	}
 	scanner := localscan.Scanner{
 		Checkout: &localscan.Checkout{Files: files, Dir: ".", Repository: org + "/infra", Host: "git.example.com", Commit: "5ca11ed0c0de"},
-		Org:      org, Upstream: localscan.NewUpstream(p.cfg.Address, "", p.cfg.Upstream.Token),
+		Org:      org, Upstream: localscan.NewUpstream(p.cfg.Address, "", p.cfg.Token),
 	}
 	workspaces, err := scanner.Upstream.Workspaces(ctx, org)
 	if err != nil {

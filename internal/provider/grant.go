@@ -133,7 +133,7 @@ func (s *session) grant(ctx context.Context, g *grant, own pair, diags *diag.Dia
 	case viaBroad(answer):
 		diags.Append(notInForce(answer))
 	case via(answer) != client.AnswerViaGrant:
-		_, err = s.write(ctx, g.request(client.StepActionGrant))
+		err = s.write(ctx, g.request(client.StepActionGrant))
 	case g.pair() != own:
 		diags.Append(adoption(answer))
 	}
@@ -165,7 +165,7 @@ func (s *session) revoke(ctx context.Context, g *grant) error {
 	if !s.mayCutOff(g, answer.Consumer.Name) {
 		r.acknowledge = []string{client.WarningCodeManagedElsewhere}
 	}
-	if _, err = s.write(ctx, r); client.ErrorCode(err) == "warnings" {
+	if err = s.write(ctx, r); client.ErrorCode(err) == "warnings" {
 		return fmt.Errorf("the workspace %s is still seen to read %s, and its next run would fail: %s", answer.Consumer.Name, answer.Producer.Name, cutOffAdvice)
 	}
 	return err

@@ -96,7 +96,7 @@ type request struct {
 }
 
 // write makes the request or, where the caller may not, proposes it. It returns once the result has been read back.
-func (s *session) write(ctx context.Context, r request) (*client.Change, error) {
+func (s *session) write(ctx context.Context, r request) error {
 	body := client.ChangeRequest{
 		Steps:  []client.Step{{Action: r.action, Producer: r.producer, Consumer: r.consumer}},
 		Reason: r.reason, Acknowledge: r.acknowledge,
@@ -110,7 +110,7 @@ func (s *session) write(ctx context.Context, r request) (*client.Change, error) 
 		change, err = s.awaitDecision(ctx, change, r.approval)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, changePatience)
 	defer cancel()
@@ -118,9 +118,9 @@ func (s *session) write(ctx context.Context, r request) (*client.Change, error) 
 		err = undecided(change)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s\n\n%s", sentence(err.Error()), s.api.ChangePage(s.org, change.ID))
+		return fmt.Errorf("%s\n\n%s", sentence(err.Error()), s.api.ChangePage(s.org, change.ID))
 	}
-	return change, nil
+	return nil
 }
 
 // awaitDecision returns a proposal as it stands when someone has decided it, or patience has run out.

@@ -92,7 +92,7 @@ type standing struct {
 	Label, Tone string
 	// Denied and Stuck are those of ledger.Change.LockedOut.
 	Denied []string
-	Stuck     bool
+	Stuck  bool
 }
 
 func standingOf(g *topology.Graph, c ledger.Change) standing {

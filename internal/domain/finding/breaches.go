@@ -1,6 +1,8 @@
 package finding
 
 import (
+	"slices"
+
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -12,7 +14,7 @@ const maxBreaches = 20
 func BreachNotes(g *topology.Graph, guard plan.Guard) []string {
 	s := &survey{g: g, guard: guard, found: map[Severity][]*Finding{}}
 	s.forbidden()
-	found := append(s.found[High], s.found[Medium]...)
+	found := slices.Concat(s.found[High], s.found[Medium])
 	if len(found) == 0 {
 		return nil
 	}

@@ -76,14 +76,15 @@ func (c *checker) check(r resolved) error {
 	if a.sharing.Broad() {
 		return sharingBroad(a, r)
 	}
-	if r.Action == Grant {
+	switch {
+	case r.Action == Grant:
 		if err := c.guardPair(r.producer, r.consumer); err != nil {
 			return err
 		}
 		c.endings.grant(c.g, r)
-	} else if !a.denies(r.consumer) {
+	case !a.denies(r.consumer):
 		c.warnings.revoke(r.producer, r.consumer)
-	} else {
+	default:
 		c.ungranted = append(c.ungranted, r.consumer.Name+" on "+r.producer.Name)
 	}
 	a.granted[r.consumer] = r.Action == Grant

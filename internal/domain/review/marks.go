@@ -107,6 +107,6 @@ func Plan(g *topology.Graph, revoke []Item, policy plan.Policy) (plan.Plan, erro
 		}
 	}
 	whole, err := plan.Complete(g, append(steps, narrow.Steps...), nil, policy)
-	whole.Notes = append(narrow.Notes, topology.Without(whole.Notes, narrow.Notes)...)
+	whole.Notes = slices.Concat(narrow.Notes, topology.Without(whole.Notes, narrow.Notes))
 	return whole, err
 }

@@ -221,9 +221,10 @@ func (r *run) rearrange(name string, args []*value, unsure *value, at hcl.Range)
 	}
 	result := unknownValue(unsure.why)
 	for _, v := range args {
-		if roles[name] == picks {
+		switch roles[name] {
+		case picks:
 			result.oneOf = append(result.oneOf, r.anyElement(v, false))
-		} else if roles[name] == rearranges {
+		case rearranges:
 			result.items = append(result.items, r.anyElement(v, false))
 		}
 	}

@@ -2,6 +2,7 @@ package tfcode
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -120,7 +121,7 @@ func (f *jsonFile) blocks(into *hclsyntax.Body, b hclsyntax.Block, labels int, v
 	case len(b.Labels) < labels:
 		f.properties(value, func(name string, key, value hcl.Expression) {
 			inner := b
-			inner.Labels, inner.TypeRange = append(b.Labels[:len(b.Labels):len(b.Labels)], name), key.Range()
+			inner.Labels, inner.TypeRange = slices.Concat(b.Labels, []string{name}), key.Range()
 			f.blocks(into, inner, labels, value)
 		})
 	default:

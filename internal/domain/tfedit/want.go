@@ -117,11 +117,12 @@ func (p *patch) compareList(d *declaration, w *want, c *change, broad bool) (rea
 		return ""
 	}
 	whole, needed := w.whole, w.Consumers
-	if !whole && stated && !broad {
+	switch {
+	case !whole && stated && !broad:
 		needed = w.granted
-	} else if needed == nil && !w.Sharing.Broad() {
+	case needed == nil && !w.Sharing.Broad():
 		return "Weir does not know its consumer list, and code that states a list removes everyone else"
-	} else {
+	default:
 		whole, c.adopts = true, !w.whole
 	}
 

@@ -70,7 +70,8 @@ func (j *judge) judgeUses(r read) {
 	var unverified []scan.Use
 	for _, u := range uses {
 		p := about(OutputMissing, r.Edge).at(u)
-		p.New = !(neededBefore[u.Output] || u.Optional && usedBefore[u.Output] || r.old && r.earlier == nil)
+		old := neededBefore[u.Output] || u.Optional && usedBefore[u.Output] || r.old && r.earlier == nil
+		p.New = !old
 		switch {
 		case o.dropped[u.Output] || o.has[u.Output]:
 		case !o.hasKnown:

@@ -47,7 +47,7 @@ func revoke(producer, consumer string) plan.Step { //nolint:unparam // A step re
 	return plan.Step{Action: plan.Revoke, Producer: producer, Consumer: consumer}
 }
 
-func narrow(producer string, consumers ...string) plan.Step { //nolint:unparam // Likewise.
+func narrow(producer string, consumers ...string) plan.Step {
 	return plan.Step{Action: plan.SetSharing, Producer: producer, Sharing: "explicit", Consumers: append([]string{}, consumers...)}
 }
 

@@ -126,12 +126,13 @@ func (in *installer) converge(ctx context.Context, a store.Attachment) (id strin
 			return "", false, err
 		}
 		return "", true, in.lease.SaveRunTask(ctx, a.Org, store.RunTask{})
-	case global && a.Installs() && !(isGlobal && uses(task.Global.Use, a.Wanted)):
+	case global && a.Installs() && (!isGlobal || !uses(task.Global.Use, a.Wanted)):
 		wanted.Global = &hcp.GlobalTask{Enabled: true, Use: use(a.Wanted)}
 	case global && !a.Installs() && isGlobal:
 		wanted.Global = &hcp.GlobalTask{Use: task.Global.Use}
 	}
-	if wrote = wanted.Global != nil || a.Installs() && !(task.Enabled && task.URL == in.url && in.current(known)); wrote {
+	works := task.Enabled && task.URL == in.url && in.current(known)
+	if wrote = wanted.Global != nil || a.Installs() && !works; wrote {
 		wanted.URL, wanted.Enabled = in.url, task.Enabled || a.Installs()
 		if task, err = upstream.SaveTask(ctx, a.Org, wanted, in.secret); err != nil {
 			return "", false, err

@@ -73,9 +73,7 @@ func (s *Service) Receive(ctx context.Context, body []byte, signature string) er
 }
 
 func (r *request) validate(upstream string) error {
-	invalid := func(format string, args ...any) error {
-		return problem.New(problem.Invalid, "invalid_request", format, args...)
-	}
+	invalid := func(why string) error { return problem.New(problem.Invalid, "invalid_request", "%s", why) }
 	switch {
 	case r.Version != 1:
 		return invalid("Weir knows only payload_version 1.")
