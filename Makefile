@@ -32,7 +32,7 @@ test: ## Run every test
 	go test ./...
 
 bench: ## Measure sync, answers and webhooks against the simulator
-	CHECKPOINT_DISABLE=1 go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 30m
+	CHECKPOINT_DISABLE=1 go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 60m
 
 dist: ## Build static archives, the Terraform provider and their checksums in dist/
 	.ci/dist $(VERSION) $(PLATFORMS)

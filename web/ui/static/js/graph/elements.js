@@ -50,9 +50,9 @@ export function boxElements(box) {
   const { id, x, y, width, height, rows, remarks = [], beyond } = box;
   const aside = beyond?.width ?? 0;
   const [room, shiftX, shiftY] = [width - aside - 6, -aside / 2, (-ROW * remarks.length) / 2];
-  /** @type {(remark: Remark, n: number, x: number, y: number) => Element} */
-  const small = ({ text, tone }, n, x, y) => ({
-    group: "nodes", classes: `remark ${tone}`, data: { id: `remark ${n} ${id}`, owner: id, text, room }, position: { x, y },
+  /** @type {(remark: Remark, n: number, atX: number, atY: number) => Element} */
+  const small = ({ text, tone }, n, atX, atY) => ({
+    group: "nodes", classes: `remark ${tone}`, data: { id: `remark ${n} ${id}`, owner: id, text, room }, position: { x: atX, y: atY },
   });
   return [
     {
