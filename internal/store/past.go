@@ -18,6 +18,22 @@ func (s *Store) RecordedSince(ctx context.Context, org string) (since *time.Time
 
 // WorkspacesAt loads the workspaces that existed at a moment, without their grants. Tags take most of the time, so they are optional.
 func (s *Store) WorkspacesAt(ctx context.Context, org string, at time.Time, withTags bool) ([]*topology.Workspace, error) {
+	return s.workspacesAt(ctx, withTags, `tstzrange(since, until) @> $2::timestamptz`, org, at)
+}
+
+// NamedAt is WorkspacesAt, without tags, for those that had one of these names or ids.
+func (s *Store) NamedAt(ctx context.Context, org string, at time.Time, names []string) ([]*topology.Workspace, error) {
+	return s.workspacesAt(ctx, false, `since <= $2 AND until > $2 AND (id = ANY($3) OR lower(name) = ANY(ARRAY(SELECT lower(unnest($3::text[])))))`, org, at, names)
+}
+
+// PeersAt is WorkspacesAt, without tags, for those with these ids and for all that anyone may have been able to read without a known grant.
+func (s *Store) PeersAt(ctx context.Context, org string, at time.Time, ids []string) ([]*topology.Workspace, error) {
+	return s.workspacesAt(ctx, false, `(since <= $2 AND until > $2 AND id = ANY($3)
+		OR tstzrange(since, until) @> $2::timestamptz AND (sharing <> 'explicit' OR NOT grants_known))`, org, at, ids)
+}
+
+// workspacesAt takes a condition on spans, whose first two arguments are the organization and the moment.
+func (s *Store) workspacesAt(ctx context.Context, withTags bool, condition string, args ...any) ([]*topology.Workspace, error) {
 	var w topology.Workspace
 	fields := columns{
 		{"id", &w.ID}, {"name", &w.Name}, {"project_id", &w.Project.ID}, {"project_name", &w.Project.Name},
@@ -27,7 +43,7 @@ func (s *Store) WorkspacesAt(ctx context.Context, org string, at time.Time, with
 		fields = append(fields, columns{{"tags", &w.Tags}, {"bindings_known", &w.BindingsKnown}}...)
 	}
 	var workspaces []*topology.Workspace
-	rows, _ := s.pool.Query(ctx, `SELECT `+fields.names()+` FROM workspace_spans WHERE org = $1 AND tstzrange(since, until) @> $2::timestamptz`, org, at)
+	rows, _ := s.pool.Query(ctx, `SELECT `+fields.names()+` FROM workspace_spans WHERE org = $1 AND `+condition, args...)
 	_, err := pgx.ForEachRow(rows, fields.fields(), func() error {
 		workspaces, w = append(workspaces, new(w)), topology.Workspace{}
 		return nil

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,8 +20,8 @@ type Past struct {
 	present *View
 }
 
-// At returns the view of the moment that text names, or v itself for no text. Naming the workspaces that a
-// question is about makes it quick: the view then has only their grants, and no tags.
+// At returns the view of the moment that text names, or v itself for no text. Naming the workspaces that a question is about
+// makes it quick: the view then has only their grants and what bears on their access, and no tags.
 func (c *Catalog) At(ctx context.Context, v *View, text string, about ...string) (*View, error) {
 	if strings.TrimSpace(text) == "" {
 		return v, nil
@@ -37,11 +38,7 @@ func (c *Catalog) At(ctx context.Context, v *View, text string, about ...string)
 	if err != nil {
 		return nil, err
 	}
-	workspaces, err := c.store.WorkspacesAt(ctx, org.Name, at, about == nil)
-	if err != nil {
-		return nil, fmt.Errorf("load the past of %s: %w", org.Name, err)
-	}
-	grants, err := c.store.GrantsAt(ctx, org.Name, at, v.candidates(workspaces, about))
+	workspaces, grants, err := c.loadPast(ctx, v, at, about)
 	if err != nil {
 		return nil, fmt.Errorf("load the past of %s: %w", org.Name, err)
 	}
@@ -52,20 +49,48 @@ func (c *Catalog) At(ctx context.Context, v *View, text string, about ...string)
 	return &View{Graph: topology.NewGraph(org, workspaces), Pages: v.Pages, Past: &Past{At: at, RecordedSince: since.UTC(), present: v}}, nil
 }
 
-// candidates lists the ids of all that these names may turn out to mean. It is nil for no names.
-func (v *View) candidates(then []*topology.Workspace, names []string) []string {
-	ids := slices.Clone(names)
-	for _, name := range names {
+// loadPast loads the workspaces of a moment, and their grants by producer. about is that of At.
+func (c *Catalog) loadPast(ctx context.Context, v *View, at time.Time, about []string) ([]*topology.Workspace, map[string][]topology.Grant, error) {
+	org := v.Org.Name
+	if about == nil {
+		workspaces, err := c.store.WorkspacesAt(ctx, org, at, true)
+		grants, grantsErr := c.store.GrantsAt(ctx, org, at, nil)
+		return workspaces, grants, cmp.Or(err, grantsErr)
+	}
+
+	// A name may mean the workspace that had it then, or the one that has it now.
+	names := slices.Clone(about)
+	for _, name := range about {
 		if w, ok := v.Find(name); ok {
-			ids = append(ids, w.ID)
-		}
-		for _, w := range then {
-			if strings.EqualFold(w.Name, name) {
-				ids = append(ids, w.ID)
-			}
+			names = append(names, w.ID)
 		}
 	}
-	return ids
+	named, err := c.store.NamedAt(ctx, org, at, names)
+	if err != nil || len(named) == 0 {
+		return nil, nil, err
+	}
+	var ids []string
+	for _, w := range named {
+		ids = append(ids, w.ID)
+	}
+	grants, err := c.store.GrantsAt(ctx, org, at, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	// Anyone may be in the audience of a broad share.
+	if slices.ContainsFunc(named, func(w *topology.Workspace) bool { return w.Sharing.Broad() }) {
+		workspaces, err := c.store.WorkspacesAt(ctx, org, at, false)
+		return workspaces, grants, err
+	}
+	for producer, list := range grants {
+		ids = append(ids, producer)
+		for _, grant := range list {
+			ids = append(ids, grant.ConsumerID)
+		}
+	}
+	workspaces, err := c.store.PeersAt(ctx, org, at, ids)
+	return workspaces, grants, err
 }
 
 // Workspace finds a workspace by id or name. In the past that is the one which had the name then, or else the one that has it now.

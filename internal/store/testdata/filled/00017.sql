@@ -1,0 +1,1 @@
+-- Indexes only, so there is nothing to add.
