@@ -33,7 +33,10 @@ func scanOf(w hcpsim.Workspace) scan.Scan {
 
 func BenchmarkTenThousandScans(b *testing.B) {
 	org := sized(10_000)
-	monorepo := inRepository(org, 200)
+	connected := inRepository(org, 200)
+	for i := range connected[120:] {
+		connected[120+i].Repository = "acme/apps"
+	}
 	r := start(b, hcpsim.Options{}, org, grantsOnly...)
 	r.awaitSync()
 	var reporters errgroup.Group
@@ -65,6 +68,6 @@ func BenchmarkTenThousandScans(b *testing.B) {
 	peak := r.peakMemory(b)
 	report("Peak memory with 10,000 scans", "≤ 400 MB", peak <= 400, "%d MB", peak)
 
-	r.checkFromTheShell(b, monorepo[:120])
-	r.checkRunsAtOnce(b, monorepo)
+	r.checkFromTheShell(b, connected[:120])
+	r.checkRunsAtOnce(b, connected)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 
 	"github.com/weir/weir/internal/app"
 )
@@ -15,6 +16,10 @@ type serveCommand struct {
 
 func (c *serveCommand) Run(ctx context.Context) error {
 	c.Config.Version = buildVersion()
+	if os.Getenv("GOGC") == "" {
+		// Most of the heap is the graph, which stays. Go's default would keep as much again in garbage.
+		debug.SetGCPercent(60)
+	}
 	if os.Getenv("TFE_TOKEN_FILE") != "" {
 		// The flag outranks the file, which is then not in use.
 		reload := func() (string, error) { return readSecretFile("TFE_TOKEN") }
