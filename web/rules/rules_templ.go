@@ -20,7 +20,7 @@ const rulesExample = `share "network" {
   producers { tags = { layer = "network" } }
   consumers { project = "services" }
   same_tags = ["env"]
-  apply     = "propose" # or "auto", or "request"
+  apply     = "propose" # or auto, request
 }
 
 forbid "dev-reads-prod" {
