@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,6 +33,7 @@ func BenchmarkPast(b *testing.B) {
 	r.awaitSync()
 	pgtest.Exec(b, r.DatabaseURL, halfAYear)
 	pgtest.Exec(b, r.DatabaseURL, `VACUUM`)
+	pgtest.Exec(b, r.DatabaseURL, `CHECKPOINT`) // Or Postgres is still writing those rows out while it is timed.
 	if n := r.Get("~/events?limit=1").JSON("total").Int(); n != 1_000_000 {
 		b.Errorf("there are %d events", n)
 	}
@@ -54,10 +54,10 @@ func BenchmarkPast(b *testing.B) {
 	report("A past answer: 10,000 workspaces, 1,000,000 events", "p95 ≤ 50 ms", worst <= 50*time.Millisecond, "%s", strings.Join(figures, ", "))
 	report("A review of all of them at that size", "none", true, "%s", ms(timed(func() { r.Get("~/review").Want(200) })))
 
-	// Each sync stores a new grant on every explicit producer.
-	times, producers := map[string][]time.Duration{}, r.explicit()
-	for round := range 2 {
-		spans, newcomer := []string{"ENABLE", "DISABLE"}[round%2], fmt.Sprint("newcomer-", round)
+	// Each sync stores a new grant on every explicit producer. This order cancels out a machine that gets slower or faster.
+	times, producers := map[string]time.Duration{}, r.explicit()
+	for round, spans := range []string{"ENABLE", "DISABLE", "DISABLE", "ENABLE"} {
+		newcomer := fmt.Sprint("newcomer-", round)
 		pgtest.Exec(b, r.DatabaseURL, `ALTER TABLE grants `+spans+` TRIGGER USER; ALTER TABLE workspaces `+spans+` TRIGGER USER`)
 		r.Sim.AddWorkspaces(newcomer)
 		for _, producer := range producers {
@@ -65,9 +65,11 @@ func BenchmarkPast(b *testing.B) {
 		}
 		r.started = time.Now()
 		r.Post("~/sync", nil).Want(202)
-		times[spans] = append(times[spans], r.awaitSync())
+		took := r.awaitSync()
+		b.Logf("%s: %s", spans, took)
+		times[spans] += took
 	}
-	with, without := slices.Min(times["ENABLE"]), slices.Min(times["DISABLE"])
+	with, without := times["ENABLE"]/2, times["DISABLE"]/2
 	report("A sync at that size that finds 9,000 new grants", "≤ 10% slower than without keeping the past", with <= without*11/10,
 		"%.1f s against %.1f s: %+.0f%%", with.Seconds(), without.Seconds(), 100*(with.Seconds()/without.Seconds()-1))
 }
