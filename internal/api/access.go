@@ -101,7 +101,7 @@ func (s *server) accessRoutes() {
 }
 
 func (s *server) listConsumers(ctx context.Context, in *peersInput) (*reply[peerListJSON], error) {
-	view, producer, err := s.openWorkspaceAt(ctx, in.WorkspaceParams, in.AtParams)
+	view, producer, err := s.openWorkspaceAt(ctx, in.WorkspaceParams, in.AtParams, catalog.About{Audience: true})
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (s *server) listConsumers(ctx context.Context, in *peersInput) (*reply[peer
 }
 
 func (s *server) listProducers(ctx context.Context, in *peersInput) (*reply[peerListJSON], error) {
-	view, consumer, err := s.openWorkspaceAt(ctx, in.WorkspaceParams, in.AtParams)
+	view, consumer, err := s.openWorkspaceAt(ctx, in.WorkspaceParams, in.AtParams, catalog.About{})
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +162,7 @@ func (s *server) listReaders(ctx context.Context, in *outputInput) (*reply[reade
 }
 
 func (s *server) checkAccess(ctx context.Context, in *checkInput) (*reply[answerJSON], error) {
-	view, producer, err := s.openWorkspaceAt(ctx, WorkspaceParams{in.OrgParams, in.Producer}, in.AtParams, in.Consumer)
+	view, producer, err := s.openWorkspaceAt(ctx, WorkspaceParams{in.OrgParams, in.Producer}, in.AtParams, catalog.About{Names: []string{in.Consumer}})
 	if err != nil {
 		return nil, err
 	}

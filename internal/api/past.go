@@ -38,11 +38,12 @@ func newAccessLimits(v *catalog.View, producer string) AccessLimits {
 	return AccessLimits{newMoment(v), v.AccessNotes(), v.Pages.TeamAccess(v.Org.Name, producer)}
 }
 
-// openWorkspaceAt is openWorkspace at a moment, or now for none. The view may lack the grants of all but in and others.
-func (s *server) openWorkspaceAt(ctx context.Context, in WorkspaceParams, at AtParams, others ...string) (*catalog.View, *topology.Workspace, error) {
+// openWorkspaceAt is openWorkspace at a moment, or now for none. It adds the workspace to what the question is about.
+func (s *server) openWorkspaceAt(ctx context.Context, in WorkspaceParams, at AtParams, about catalog.About) (*catalog.View, *topology.Workspace, error) {
 	view, err := s.open(ctx, in.Org)
 	if err == nil {
-		view, err = s.Catalog.At(ctx, view, at.At, append(others, in.Workspace)...)
+		about.Names = append(about.Names, in.Workspace)
+		view, err = s.Catalog.At(ctx, view, at.At, about)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -63,7 +64,7 @@ func (s *server) openSelectionAt(ctx context.Context, org, query string, kindLis
 	if sel.kinds.Has(topology.KindRead) || sel.kinds.Has(topology.KindTrigger) {
 		return sel, invalidRequest("Weir keeps the past of grants, and not of reads or run triggers. Add kind=grant, or leave out at.")
 	}
-	if sel.View, err = s.Catalog.At(ctx, sel.View, at.At); err == nil {
+	if sel.View, err = s.Catalog.At(ctx, sel.View, at.At, catalog.About{}); err == nil {
 		sel.picked, err = sel.Select(query, sel.kinds)
 	}
 	return sel, err

@@ -99,10 +99,10 @@ func (tx *orgTx) saveGrants(ctx context.Context, ticket Ticket, by *Write, produ
 		added[c.ID] = true
 	}
 	delete(added, producer.ID)
-	changed := !producer.GrantsKnown
-	if changed && !producer.baseline[FactGrants] {
+	if !producer.GrantsKnown && !producer.baseline[FactGrants] {
 		tx.relisted = append(tx.relisted, producer.ID)
 	}
+	removed := false
 	for _, c := range known {
 		switch {
 		case added[c.ID] && c.Gone:
@@ -110,7 +110,7 @@ func (tx *orgTx) saveGrants(ctx context.Context, ticket Ticket, by *Write, produ
 		case added[c.ID], c.Gone, slices.Contains(list.Hidden, c.ID):
 			// A consumer that cannot be seen drops off the list although nobody revoked it.
 		default:
-			changed = true
+			removed = true
 			batch.Queue(`DELETE FROM grants WHERE org = $1 AND producer_id = $2 AND consumer_id = $3`, tx.org, producer.ID, c.ID)
 			event, _ := by.attribute(edgeEvent(topology.GrantRemoved, producer.Ref(), topology.Ref{ID: c.ID, Name: c.Name}))
 			tx.record(event)
@@ -121,9 +121,11 @@ func (tx *orgTx) saveGrants(ctx context.Context, ticket Ticket, by *Write, produ
 	if err := tx.addGrants(ctx, &batch, ticket, by, producer, newcomers); err != nil {
 		return err
 	}
-	if changed || len(newcomers) > 0 {
+	if !producer.GrantsKnown {
 		producer.GrantsKnown = true
 		tx.put(&batch, producer)
+	} else if removed || len(newcomers) > 0 {
+		tx.touch(&batch, producer.ID)
 	}
 	if len(list.Hidden) > 0 {
 		tx.wantListing(&batch)

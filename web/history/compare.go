@@ -22,7 +22,7 @@ func (s *server) showComparison(p *ui.Page) (err error) {
 	if !p.AsksAboutPast() {
 		return p.Render(comparePage(p.Frame, v))
 	}
-	if v.Dates, err = s.OpenDates(p); err != nil {
+	if v.Dates, err = s.OpenDates(p, catalog.About{}); err != nil {
 		return err
 	}
 	if v.Refusal == nil {

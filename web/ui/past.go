@@ -21,10 +21,10 @@ func (f *Frame) AsksAboutPast() bool {
 	return strings.TrimSpace(query.Get("at")+query.Get("versus")) != ""
 }
 
-// OpenDates opens both moments. about is that of catalog.At.
-func (s *Site) OpenDates(p *Page, about ...string) (Dates, error) {
-	at, err := s.Catalog.At(p.Ctx, p.View, p.Value("at"), about...)
-	versus, otherErr := s.Catalog.At(p.Ctx, p.View, p.Value("versus"), about...)
+// OpenDates opens both moments.
+func (s *Site) OpenDates(p *Page, about catalog.About) (Dates, error) {
+	at, err := s.Catalog.At(p.Ctx, p.View, p.Value("at"), about)
+	versus, otherErr := s.Catalog.At(p.Ctx, p.View, p.Value("versus"), about)
 	switch err = cmp.Or(err, otherErr); {
 	case Refused(err):
 		return Dates{Refusal: err}, nil

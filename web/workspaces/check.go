@@ -25,7 +25,7 @@ type checkView struct {
 }
 
 func (s *server) showCheck(p *ui.Page) error {
-	dates, err := s.OpenDates(p, p.Value("consumer"), p.Value("producer"))
+	dates, err := s.OpenDates(p, catalog.About{Names: []string{p.Value("consumer"), p.Value("producer")}})
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (s *server) showCheck(p *ui.Page) error {
 
 // checkVersus goes by id, as a name may have meant another workspace on the other date.
 func (s *server) checkVersus(p *ui.Page, producer, consumer *topology.Workspace) (catalog.Answer, error) {
-	view, err := s.Catalog.At(p.Ctx, p.View, p.Value("versus"), producer.ID, consumer.ID)
+	view, err := s.Catalog.At(p.Ctx, p.View, p.Value("versus"), catalog.About{Names: []string{producer.ID, consumer.ID}})
 	if err != nil {
 		return catalog.Answer{}, err
 	}

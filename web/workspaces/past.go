@@ -27,7 +27,7 @@ type pastSide struct {
 
 func (s *server) showPast(p *ui.Page) error {
 	name := p.Param("ws")
-	dates, err := s.OpenDates(p, name)
+	dates, err := s.OpenDates(p, catalog.About{Names: []string{name}, Audience: true})
 	if err != nil {
 		return err
 	}

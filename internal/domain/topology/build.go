@@ -9,10 +9,10 @@ import (
 
 // NewGraph indexes the workspaces that are not gone, and resolves the names in their reads.
 func NewGraph(org Organization, workspaces []*Workspace) *Graph {
-	workspaces = sortedByName(workspaces)
+	workspaces, lowerNames := sortedByName(workspaces)
 	n := len(workspaces)
 	g := &Graph{
-		Org: org, workspaces: workspaces, lowerNames: lowerNames(workspaces), byID: make(map[string]int, n), byName: make(map[string]int, n),
+		Org: org, workspaces: workspaces, lowerNames: packed(lowerNames), byID: make(map[string]int, n), byName: make(map[string]int, n),
 		in: make([][]*Edge, n), out: make([][]*Edge, n), arcs: [2][][]arc{make([][]arc, n), make([][]arc, n)}, inspected: make([]bool, n),
 	}
 	for i, w := range workspaces {
@@ -75,11 +75,8 @@ func (g *Graph) tally() {
 	}
 }
 
-func lowerNames(workspaces []*Workspace) []string {
-	names := make([]string, len(workspaces))
-	for i, w := range workspaces {
-		names[i] = strings.ToLower(w.Name)
-	}
+// packed lays names side by side in memory, which makes searching them quicker.
+func packed(names []string) []string {
 	joined := strings.Join(names, "")
 	for i, name := range names {
 		names[i], joined = joined[:len(name)], joined[len(name):]
@@ -87,7 +84,7 @@ func lowerNames(workspaces []*Workspace) []string {
 	return names
 }
 
-func sortedByName(workspaces []*Workspace) []*Workspace {
+func sortedByName(workspaces []*Workspace) (sorted []*Workspace, lowerNames []string) {
 	type keyed struct {
 		name      string
 		workspace *Workspace
@@ -104,9 +101,9 @@ func sortedByName(workspaces []*Workspace) []*Workspace {
 		}
 		return cmp.Compare(a.workspace.ID, b.workspace.ID)
 	})
-	sorted := make([]*Workspace, len(keys))
+	sorted, lowerNames = make([]*Workspace, len(keys)), make([]string, len(keys))
 	for i, k := range keys {
-		sorted[i] = k.workspace
+		sorted[i], lowerNames[i] = k.workspace, k.name
 	}
-	return sorted
+	return sorted, lowerNames
 }

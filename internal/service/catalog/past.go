@@ -20,9 +20,16 @@ type Past struct {
 	present *View
 }
 
-// At returns the view of the moment that text names, or v itself for no text. Naming the workspaces that a question is about
-// makes it quick: the view then has only their grants and what bears on their access, and no tags.
-func (c *Catalog) At(ctx context.Context, v *View, text string, about ...string) (*View, error) {
+// About makes a past view quick to load, by leaving out tags and all that a question does not need. The zero value asks for everything.
+type About struct {
+	// Names are the workspaces in the question, by name or id. The view has their grants, and all that they could read.
+	Names []string
+	// Audience adds all that could read them through broad sharing.
+	Audience bool
+}
+
+// At returns the view of the moment that text names, or v itself for no text.
+func (c *Catalog) At(ctx context.Context, v *View, text string, about About) (*View, error) {
 	if strings.TrimSpace(text) == "" {
 		return v, nil
 	}
@@ -49,18 +56,18 @@ func (c *Catalog) At(ctx context.Context, v *View, text string, about ...string)
 	return &View{Graph: topology.NewGraph(org, workspaces), Pages: v.Pages, Past: &Past{At: at, RecordedSince: since.UTC(), present: v}}, nil
 }
 
-// loadPast loads the workspaces of a moment, and their grants by producer. about is that of At.
-func (c *Catalog) loadPast(ctx context.Context, v *View, at time.Time, about []string) ([]*topology.Workspace, map[string][]topology.Grant, error) {
+// loadPast loads the workspaces of a moment, and their grants by producer.
+func (c *Catalog) loadPast(ctx context.Context, v *View, at time.Time, about About) ([]*topology.Workspace, map[string][]topology.Grant, error) {
 	org := v.Org.Name
-	if about == nil {
+	if about.Names == nil {
 		workspaces, err := c.store.WorkspacesAt(ctx, org, at, true)
 		grants, grantsErr := c.store.GrantsAt(ctx, org, at, nil)
 		return workspaces, grants, cmp.Or(err, grantsErr)
 	}
 
 	// A name may mean the workspace that had it then, or the one that has it now.
-	names := slices.Clone(about)
-	for _, name := range about {
+	names := slices.Clone(about.Names)
+	for _, name := range about.Names {
 		if w, ok := v.Find(name); ok {
 			names = append(names, w.ID)
 		}
@@ -78,8 +85,7 @@ func (c *Catalog) loadPast(ctx context.Context, v *View, at time.Time, about []s
 		return nil, nil, err
 	}
 
-	// Anyone may be in the audience of a broad share.
-	if slices.ContainsFunc(named, func(w *topology.Workspace) bool { return w.Sharing.Broad() }) {
+	if about.Audience && slices.ContainsFunc(named, func(w *topology.Workspace) bool { return w.Sharing.Broad() }) {
 		workspaces, err := c.store.WorkspacesAt(ctx, org, at, false)
 		return workspaces, grants, err
 	}

@@ -1,1 +1,1 @@
--- Indexes only, so there is nothing to add.
+-- No new table or column, so there is nothing to add.
