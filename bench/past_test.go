@@ -65,9 +65,7 @@ func BenchmarkPast(b *testing.B) {
 		}
 		r.started = time.Now()
 		r.Post("~/sync", nil).Want(202)
-		took := r.awaitSync()
-		b.Logf("%s: %s", spans, took)
-		times[spans] += took
+		times[spans] += r.awaitSync()
 	}
 	with, without := times["ENABLE"]/2, times["DISABLE"]/2
 	report("A sync at that size that finds 9,000 new grants", "≤ 10% slower than without keeping the past", with <= without*11/10,
