@@ -31,6 +31,9 @@ func TestNoIDReachesAcrossOrganizations(t *testing.T) {
 	var requests []request
 	hasID := regexp.MustCompile(`\{(ws|consumer|proposal|applied|finding)\}`)
 	for _, e := range expectations() {
+		if strings.HasPrefix(e.line, http.MethodPost) && strings.HasSuffix(e.line, "/checks") {
+			continue // A check takes workspaces that do not exist yet, and is tried below.
+		}
 		// The panel answers that what it showed is gone.
 		if named := hasID.MatchString(e.line+e.body) && !strings.Contains(e.line, "/panel"); strings.Contains(e.line, "{org}") &&
 			(named || strings.HasPrefix(e.line, http.MethodGet)) {
@@ -55,6 +58,11 @@ func TestNoIDReachesAcrossOrganizations(t *testing.T) {
 			}
 		}
 	}
+	verdictOn := func(id string) string {
+		scans := []map[string]any{{"workspace": id, "complete": false, "reads": []any{}}}
+		return strings.ReplaceAll(string(s.Post("/api/v1/orgs/other/checks", map[string]any{"scans": scans}).Want(http.StatusOK).Body), id, "ID")
+	}
+	apptest.Equal(t, "a check of acme's workspace, beside one of none", []string{verdictOn(s.consumer)}, verdictOn("ws-0000000000000000"))
 	if after := s.settled(); after != before {
 		t.Errorf("%sbecame\n%s", before, after)
 	}
