@@ -57,7 +57,7 @@ func savePage(t *testing.T, l *store.Lease, name string) error {
 	ticket, err := l.Ticket(t.Context())
 	must(t, err)
 	seen := topology.Sighting{Settings: topology.Settings{ID: "ws-1", Name: name, Sharing: topology.SharingExplicit}}
-	return l.SavePage(t.Context(), "acme", ticket, []topology.Sighting{seen}, 1)
+	return l.SavePage(t.Context(), "acme", ticket, 1, []topology.Sighting{seen}, 1)
 }
 
 func takeTheLockAway(t *testing.T, conn *pgx.Conn) {

@@ -116,13 +116,10 @@ func (l *Lease) FinishListing(ctx context.Context, org string, walk Listing) err
 		return l.wake(ctx, tx, QueueReads)
 	})
 	if err == nil && added > analyzeAbove {
-		_, err = l.pool.Exec(ctx, `ANALYZE workspaces, readings`)
+		err = l.analyze(ctx)
 	}
 	return err
 }
-
-// analyzeAbove is the size of a first listing after which the planner cannot wait for autovacuum's statistics.
-const analyzeAbove = 500
 
 // missing lists the workspaces that a whole walk did not show, and says so if they are too many to believe.
 func (tx *orgTx) missing(ctx context.Context, seen []string) (ids []string, suspicion string, err error) {

@@ -11,8 +11,10 @@ import (
 )
 
 // SavePage stores a page of the workspace list. A workspace that something newer has overtaken is fetched on its own later.
-func (l *Lease) SavePage(ctx context.Context, org string, ticket Ticket, page []topology.Sighting, total int) error {
-	return l.commit(ctx, org, repeatable, func(tx *orgTx) error {
+func (l *Lease) SavePage(ctx context.Context, org string, ticket Ticket, number int, page []topology.Sighting, total int) error {
+	var first bool
+	err := l.commit(ctx, org, repeatable, func(tx *orgTx) error {
+		first = !tx.baselined
 		overtaken, err := tx.saveSettings(ctx, ticket, nil, page...)
 		if err != nil {
 			return err
@@ -22,6 +24,10 @@ func (l *Lease) SavePage(ctx context.Context, org string, ticket Ticket, page []
 		batch.Queue(`UPDATE organizations SET list_total = $2 WHERE name = $1 AND list_total <> $2`, tx.org, total)
 		return tx.send(ctx, &batch)
 	})
+	if err == nil && first && grewFourfold(number) {
+		err = l.analyze(ctx)
+	}
+	return err
 }
 
 // SaveSettings stores a direct fetch of one workspace.

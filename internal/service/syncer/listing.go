@@ -148,7 +148,7 @@ func (wk *walk) fetchPage(ctx context.Context, number int) error {
 	for i, w := range page.Workspaces {
 		sightings[i] = w.Sighting()
 	}
-	return wk.lease.SavePage(ctx, wk.due.Org, ticket, sightings, page.Total)
+	return wk.lease.SavePage(ctx, wk.due.Org, ticket, number, sightings, page.Total)
 }
 
 func (wk *walk) note(number int, page hcp.Page, err error) {
