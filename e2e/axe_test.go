@@ -37,12 +37,36 @@ func axeSource(t *testing.T) string {
 	return string(source)
 }
 
-// audit checks the page on screen: every rule in the light theme, and in the dark those that depend on colour.
+// touching lists the words of two elements that are drawn with no space between them. templ drops the space before a
+// component, and the markup cannot tell that from a gap that CSS makes.
+const touching = `(() => {
+	const box = (node, at) => {
+		const range = new Range();
+		range.setStart(node, at), range.setEnd(node, at + 1);
+		return range.getBoundingClientRect();
+	};
+	const found = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT,
+		(node) => node.parentElement.checkVisibility() && node.parentElement.getBoundingClientRect().width > 1);
+	for (let left = texts.nextNode(), right; (right = texts.nextNode()); left = right) {
+		if (!/[\w,.:;?]$/.test(left.data) || !/^\w/.test(right.data)) continue;
+		if (left.parentElement.matches("mark")) continue; // It marks the one letter at which a selector went wrong.
+		const l = box(left, left.length - 1), r = box(right, 0);
+		if (l.width && r.width && l.top < r.bottom && r.top < l.bottom && Math.abs(r.left - l.right) < 2) {
+			found.push(left.data.slice(-30) + "|" + right.data.slice(0, 30));
+		}
+	}
+	return found;
+})()`
+
+// audit checks the page on screen: that no words touch, every rule in the light theme, and in the dark those that depend on colour.
 func (a *auditor) audit() {
 	a.t.Helper()
 	a.Until("true")
 	path := a.Path()
 	a.seen = append(a.seen, strings.Split(path, "?")[0])
+	for _, words := range browser.Eval[[]string](a.Browser, touching) {
+		a.t.Errorf("%s lacks a space at %q", path, words)
+	}
 	if !browser.Eval[bool](a.Browser, `"axe" in window`) {
 		browser.Eval[bool](a.Browser, a.axe+";true")
 	}
@@ -99,6 +123,9 @@ func TestAxeFindsNoSeriousViolationOnAnyPage(t *testing.T) {
 	made := w.Put("~/workspaces/redis-qa/consumers/web-qa?reason=Sessions", nil).JSON("id").String()
 	today := time.Now().UTC().Format(time.DateOnly)
 	finding := w.Get("~/findings").JSON("items.0.id").String()
+	owned := w.Get("~/workspaces?select=managed:true+sharing:explicit").JSON("items.0.name").String()
+	inCode := viewer.Put("~/workspaces/"+owned+"/consumers/web-dev?propose=true&reason=Secrets", nil).Want(http.StatusAccepted).JSON("id").String()
+	w.Post("~/changes/"+inCode+"/approve", map[string]any{"as_code": true}).Want(http.StatusAccepted)
 	w.Put("~/rules", "# None yet.\n").Want(http.StatusOK)
 	w.Post("/api/v1/bindings", map[string]string{"group": "payments", "role": "editor", "org": "acme", "scope": "project:payments"})
 
@@ -120,7 +147,7 @@ func TestAxeFindsNoSeriousViolationOnAnyPage(t *testing.T) {
 		"~/plan?intent=narrow&producers=name:dns-zones", "~/plan?intent=revoke&producers=name:eks-prod&consumers=name:*",
 		"~/plan?intent=grant&producers=net&consumers=", "~/plan?action=grant&producer=metrics-prod&consumer=cart-prod",
 		"~/plan?intent=narrow&producers=name:dns-zones&format=tfvars", "~/terraform?select=name:ledger-*",
-		"~/changes", "~/changes/"+proposal, "~/changes/"+made, "~/history", "~/findings/"+finding,
+		"~/changes", "~/changes/"+proposal, "~/changes/"+made, "~/changes/"+inCode, "~/history", "~/findings/"+finding,
 		"~/webhooks?select=name:ledger-*", "/access/bindings", "/access/events", "~/findings?severity=high",
 	)
 	a.ClickText("button", "Dismiss…")
