@@ -34,14 +34,17 @@ func applyPlan(b *browser.Browser, query string) {
 }
 
 func lockedOutReadersAreAnAlarm(w *apptest.Weir, b *browser.Browser) {
-	w.Sim.Fail(hcpsim.AddConsumers, hcpsim.Always, hcpsim.Status(http.StatusServiceUnavailable))
+	allowGrants := w.Sim.Fail(hcpsim.AddConsumers, hcpsim.Always, hcpsim.Status(http.StatusServiceUnavailable))
+	defer allowGrants()
+	allowRollback := make(chan func(), 1)
 	w.Sim.After(hcpsim.UpdateWorkspace, hcpsim.Once(func() {
-		w.Sim.Fail(hcpsim.UpdateWorkspace, hcpsim.Always, hcpsim.Status(http.StatusServiceUnavailable))
+		allowRollback <- w.Sim.Fail(hcpsim.UpdateWorkspace, hcpsim.Always, hcpsim.Status(http.StatusServiceUnavailable))
 	}))
 	applyPlan(b, "intent=narrow&producers=name:net")
 	b.See("#change-status .danger", "Readers of net may be locked out.")
 	b.Screenshot("locked-out")
-	w.Sim.ClearFaults()
+	// Weir tries the grants by turns with the rollback, so those must still fail.
+	(<-allowRollback)()
 	b.See("#change-status", "Fix the cause and retry.")
 	b.Until(`!document.querySelector("#change-status").textContent.includes("locked out")`)
 }
