@@ -16,14 +16,14 @@ func TestSignInSearchGrantSeeTheEdgeAndRevoke(t *testing.T) {
 
 	g.Press("/")
 	g.Fill("#select:focus", "redis-pr")
-	g.See("[role=option]", "redis-prod")
+	g.See(suggestion, "redis-prod")
 	g.Press(kb.ArrowDown + kb.Enter)
 	g.See("h1", "name:redis-prod")
 	g.clickBox("redis-prod")
 	g.ClickText("#panel a", "Open workspace")
 
 	g.Fill("#consumer", "web-p")
-	g.ClickText("[role=option]", "web-prod")
+	g.ClickText(suggestion, "web-prod")
 	g.Click("#add-consumer button")
 	g.ClickText("form button", "Apply")
 	g.Wait("#change[data-status=applied]")

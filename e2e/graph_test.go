@@ -103,7 +103,7 @@ func TestPromiseTextStaysTextInTheGraph(t *testing.T) {
 	g.Choose("#color", "tag:"+tag)
 	g.See("#legend", tag+"="+tag)
 	g.Fill("#select", "img")
-	g.ClickText("[role=option]", name)
+	g.ClickText(suggestion, name)
 	g.See("h1", name)
 	g.Until(lineOf("unread", name, "app"))
 	if n := browser.Eval[int](g.Browser, `document.querySelectorAll("main img, main b, [onload], [onerror]").length`); n > 0 {

@@ -28,6 +28,7 @@ class Completer {
     const url = new URL(this.input.dataset.suggest ?? "", location.href);
     url.searchParams.set("text", this.input.value.slice(0, this.caret));
     this.activate(-1);
+    this.list.setAttribute("aria-busy", "true");
     // Completion is a convenience: without an answer the field still works.
     const suggestions = await fetch(url).then((reply) => reply.json()).catch(() => []);
     if (question === this.asked && document.activeElement === this.input) this.show(suggestions);
@@ -35,7 +36,10 @@ class Completer {
 
   /** @param {Suggestion[]} suggestions */
   show(suggestions) {
+    // An option reached with the arrow keys before this answer came stays chosen.
+    const chosen = this.suggestions[this.active]?.text;
     this.suggestions = suggestions;
+    this.list.removeAttribute("aria-busy");
     this.list.replaceChildren(
       ...suggestions.map(({ label, hint }, i) =>
         make(
@@ -48,11 +52,17 @@ class Completer {
     );
     this.list.hidden = suggestions.length === 0;
     this.input.setAttribute("aria-expanded", String(suggestions.length > 0));
-    this.activate(-1);
+    this.activate(suggestions.findIndex(({ text }) => text === chosen));
+  }
+
+  /** Drops the answers that are still on their way. */
+  settle() {
+    this.asked++;
+    this.list.removeAttribute("aria-busy");
   }
 
   close() {
-    this.asked++;
+    this.settle();
     this.show([]);
   }
 
@@ -109,7 +119,10 @@ export function startCompletion() {
   on("focusout", FIELD, (input) => completer(input).close());
   on("keydown", FIELD, (input, event) => event.isComposing || completer(input).press(event));
   on("submit", "form", (form) => form.querySelectorAll(FIELD).forEach((input) => completers.get(input)?.close()));
-  // The field keeps the focus while an option is clicked.
-  on("mousedown", ".options", (_, event) => event.preventDefault());
+  // While an option is clicked, the field keeps the focus and the list stays as it is.
+  on("mousedown", ".options", (list, event) => {
+    event.preventDefault();
+    completer(list).settle();
+  });
   on("click", ".options [data-index]", (option) => completer(option).accept(Number(option.dataset.index)));
 }
