@@ -44,8 +44,11 @@ linters:
         # Imports point one way: handlers → services → adapters → domain.
         domain-does-no-io:
           list-mode: lax
-          files: ["**/internal/domain/**", "!$test"]
-          allow: [github.com/weir/weir/internal/domain/]
+          files: ["**/internal/domain/**", "**/internal/terraform/**", "**/internal/prose/**", "!$test"]
+          allow:
+            - github.com/weir/weir/internal/domain/
+            - github.com/weir/weir/internal/prose
+            - github.com/weir/weir/internal/terraform/
           deny:
             - { pkg: github.com/weir/weir, desc: the domain imports only itself }
             - { pkg: database/, desc: the domain does no I/O }
@@ -58,6 +61,8 @@ linters:
           allow:
             - github.com/weir/weir/internal/domain/
             - github.com/weir/weir/internal/platform/
+            - github.com/weir/weir/internal/prose
+            - github.com/weir/weir/internal/terraform/
             - github.com/weir/weir/migrations
           deny:
             - { pkg: github.com/weir/weir, desc: an adapter imports no service or handler }
@@ -80,6 +85,7 @@ linters:
           allow:
             - github.com/weir/weir/web/graph/drawing
             - github.com/weir/weir/web/graph/figure
+            - github.com/weir/weir/web/graph/layout
             - github.com/weir/weir/web/ui
           deny:
             - { pkg: github.com/weir/weir/web, desc: move what two screens share to web/ui }

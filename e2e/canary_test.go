@@ -45,7 +45,7 @@ func canaryEstate(t *testing.T) (sim *hcpsimtest.Sim, broken int) {
 		sim.AddWorkspaces(name)
 		sim.PutState(name, []byte(content))
 	}
-	samples, _ := filepath.Glob("../internal/domain/tfstate/testdata/*.tfstate")
+	samples, _ := filepath.Glob("../internal/terraform/tfstate/testdata/*.tfstate")
 	if len(samples) == 0 {
 		t.Fatal("no sample states")
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weir/weir/internal/domain/tfcode"
 	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/terraform/tfcode"
 )
 
 func TestTheEstateReadsWhatTheDemoStatesShow(t *testing.T) {

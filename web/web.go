@@ -5,14 +5,14 @@ import (
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/web/admin"
-	"github.com/weir/weir/web/audit"
 	"github.com/weir/weir/web/changes"
 	"github.com/weir/weir/web/checks"
 	"github.com/weir/weir/web/findings"
 	"github.com/weir/weir/web/graph"
 	"github.com/weir/weir/web/history"
-	"github.com/weir/weir/web/migration"
+	"github.com/weir/weir/web/narrowing"
 	"github.com/weir/weir/web/overview"
+	"github.com/weir/weir/web/review"
 	"github.com/weir/weir/web/rules"
 	"github.com/weir/weir/web/signin"
 	"github.com/weir/weir/web/ui"
@@ -47,10 +47,10 @@ func Routes(r chi.Router, services Services, options Options) {
 		workspaces.Routes(r, site)
 		findings.Routes(r, site)
 		checks.Routes(r, site)
-		migration.Routes(r, site)
+		narrowing.Routes(r, site)
 		changes.Routes(r, site)
 		history.Routes(r, site)
-		audit.Routes(r, site)
+		review.Routes(r, site)
 		rules.Routes(r, site)
 		admin.Routes(r, site)
 	})

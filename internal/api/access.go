@@ -69,7 +69,7 @@ type peersInput struct {
 	AtParams
 }
 
-type checkInput struct {
+type canReadInput struct {
 	PairParams
 	AtParams
 }
@@ -97,7 +97,7 @@ func (s *server) accessRoutes() {
 	register(s, huma.Operation{
 		OperationID: "check-access", Method: http.MethodGet, Path: pairPath, Tags: tags,
 		Summary: "Ask whether a consumer may read a producer, and whether it does",
-	}, s.checkAccess)
+	}, s.canRead)
 }
 
 func (s *server) listConsumers(ctx context.Context, in *peersInput) (*reply[peerListJSON], error) {
@@ -161,7 +161,7 @@ func (s *server) listReaders(ctx context.Context, in *outputInput) (*reply[reade
 	return &reply[readerListJSON]{readerListJSON{list, newCoverage(view.Coverage(), notes)}}, err
 }
 
-func (s *server) checkAccess(ctx context.Context, in *checkInput) (*reply[answerJSON], error) {
+func (s *server) canRead(ctx context.Context, in *canReadInput) (*reply[answerJSON], error) {
 	view, producer, err := s.openWorkspaceAt(ctx, WorkspaceParams{in.OrgParams, in.Producer}, in.AtParams, catalog.About{Names: []string{in.Consumer}})
 	if err != nil {
 		return nil, err
@@ -170,7 +170,7 @@ func (s *server) checkAccess(ctx context.Context, in *checkInput) (*reply[answer
 	if err != nil {
 		return nil, err
 	}
-	answer, err := s.Catalog.Check(ctx, view, producer, consumer)
+	answer, err := s.Catalog.CanRead(ctx, view, producer, consumer)
 	return &reply[answerJSON]{answerJSON{
 		Producer: refOf(producer), Consumer: refOf(consumer), Allowed: answer.Allowed, Via: orNull(answer.Via),
 		ReadSeen: answer.ReadSeen, CheckedAt: optionalTime(answer.CheckedAt), Explanation: answer.Explanation,

@@ -8,10 +8,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/weir/weir/internal/domain/scan"
-	"github.com/weir/weir/internal/domain/tfplan"
 	"github.com/weir/weir/internal/domain/verdict"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/reconcile"
+	"github.com/weir/weir/internal/terraform/tfplan"
 )
 
 // ensurePatience is how long one request waits for grants. It is shorter than what proxies allow.

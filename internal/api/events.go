@@ -9,7 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
@@ -82,7 +82,7 @@ func (s *server) listEvents(ctx context.Context, in *eventsInput) (*huma.StreamR
 			return nil, err
 		}
 	}
-	return s.history(ctx, in.HistoryParams, in.Org+"-history.csv", func(page paging.Page) (paging.List[topology.Event], error) {
+	return s.history(ctx, in.HistoryParams, in.Org+"-history.csv", func(page ledger.Page) (ledger.List[topology.Event], error) {
 		return s.Catalog.Events(ctx, auth.From(ctx), in.Org, filter, page)
 	})
 }
@@ -92,7 +92,7 @@ func (s *server) listAdminEvents(ctx context.Context, in *HistoryParams) (*huma.
 	if err != nil {
 		return nil, err
 	}
-	return s.history(ctx, *in, "weir-history.csv", func(page paging.Page) (paging.List[topology.Event], error) {
+	return s.history(ctx, *in, "weir-history.csv", func(page ledger.Page) (ledger.List[topology.Event], error) {
 		return s.Catalog.AdminEvents(ctx, auth.From(ctx), filter, page)
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
 	"github.com/weir/weir/internal/domain/export"
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/httpguard"
 )
@@ -22,7 +22,7 @@ const (
 	csvBatchTimeout = 2 * time.Minute
 )
 
-type eventPages func(paging.Page) (paging.List[topology.Event], error)
+type eventPages func(ledger.Page) (ledger.List[topology.Event], error)
 
 // history answers with one page as JSON, or with all pages as CSV.
 func (s *server) history(ctx context.Context, p HistoryParams, fileName string, load eventPages) (*huma.StreamResponse, error) {
@@ -34,7 +34,7 @@ func (s *server) history(ctx context.Context, p HistoryParams, fileName string, 
 		}}, err
 	}
 	// The first batch is loaded here, where an error can still be the answer.
-	first, err := load(paging.Page{Limit: csvBatch, NoTotal: true})
+	first, err := load(ledger.Page{Limit: csvBatch, NoTotal: true})
 	return &huma.StreamResponse{Body: func(out huma.Context) {
 		_, w := humachi.Unwrap(out)
 		file := download(mediaCSV, fileName, nil)
@@ -50,7 +50,7 @@ func (s *server) history(ctx context.Context, p HistoryParams, fileName string, 
 	}}, err
 }
 
-func streamEvents(w http.ResponseWriter, page paging.List[topology.Event], load eventPages) error {
+func streamEvents(w http.ResponseWriter, page ledger.List[topology.Event], load eventPages) error {
 	var loadErr error
 	writeErr := export.EventsCSV(w, func(yield func(topology.Event) bool) {
 		for loadErr == nil {
@@ -64,7 +64,7 @@ func streamEvents(w http.ResponseWriter, page paging.List[topology.Event], load 
 			if page.Next == "" {
 				return
 			}
-			page, loadErr = load(paging.Page{Limit: csvBatch, Cursor: page.Next, NoTotal: true})
+			page, loadErr = load(ledger.Page{Limit: csvBatch, Cursor: page.Next, NoTotal: true})
 		}
 	})
 	return errors.Join(loadErr, writeErr)

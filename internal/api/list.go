@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/problem"
 )
 
@@ -16,7 +16,7 @@ type PageParams struct {
 	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
 }
 
-func (p PageParams) page() paging.Page { return paging.Page{Limit: p.Limit, Cursor: p.Cursor} }
+func (p PageParams) page() ledger.Page { return ledger.Page{Limit: p.Limit, Cursor: p.Cursor} }
 
 // List is one page of a list.
 type List[T any] struct {
@@ -26,7 +26,7 @@ type List[T any] struct {
 }
 
 // newList converts a page to JSON.
-func newList[T, J any](page paging.List[T], toJSON func(T) J) List[J] {
+func newList[T, J any](page ledger.List[T], toJSON func(T) J) List[J] {
 	return List[J]{Items: convert(page.Items, toJSON), Total: page.Total, NextCursor: orNull(page.Next)}
 }
 
@@ -38,12 +38,12 @@ func listOf[T, J any](items []T, p PageParams, key func(T) string, toJSON func(T
 
 // cutPage makes cursors that name the next page's first item, so that items which come or go before it
 // shift nothing. Only if that item has gone does its position count.
-func cutPage[T any](items []T, p PageParams, key func(T) string) (paging.List[T], error) {
+func cutPage[T any](items []T, p PageParams, key func(T) string) (ledger.List[T], error) {
 	start := 0
 	if p.Cursor != "" {
 		position, first, err := parseCursor(p.Cursor)
 		if err != nil {
-			return paging.List[T]{}, err
+			return ledger.List[T]{}, err
 		}
 		start = min(position, len(items))
 		if start == len(items) || key(items[start]) != first {
@@ -53,7 +53,7 @@ func cutPage[T any](items []T, p PageParams, key func(T) string) (paging.List[T]
 		}
 	}
 	end := min(start+p.Limit, len(items))
-	page := paging.List[T]{Items: items[start:end], Total: len(items)}
+	page := ledger.List[T]{Items: items[start:end], Total: len(items)}
 	if end < len(items) {
 		page.Next = base64.RawURLEncoding.EncodeToString([]byte(strconv.Itoa(end) + ":" + key(items[end])))
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/service/auth"
 )
 
@@ -82,7 +82,7 @@ func (s *server) listOrganizations(ctx context.Context, in *PageParams) (*reply[
 	if err != nil {
 		return nil, err
 	}
-	list, err := listOf(orgs, *in, func(o syncstate.Organization) string { return o.Name }, newOrganization)
+	list, err := listOf(orgs, *in, func(o mirror.Organization) string { return o.Name }, newOrganization)
 	return &reply[List[organizationJSON]]{list}, err
 }
 
@@ -99,7 +99,7 @@ func (s *server) syncOrganization(ctx context.Context, in *syncInput) (*reply[or
 	return s.getOrganization(ctx, &in.OrgParams)
 }
 
-func newOrganization(o syncstate.Organization) organizationJSON {
+func newOrganization(o mirror.Organization) organizationJSON {
 	if o.Sync.NeedsConfirmation {
 		o.Sync.Error += " If they really are gone, an admin can sync with confirm_missing=true."
 	}

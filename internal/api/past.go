@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/service/catalog"
 )
 
@@ -74,7 +75,7 @@ func (s *server) openSelectionAt(ctx context.Context, org, query string, kindLis
 func pastCoverage(v *catalog.View) Coverage {
 	unknown, notes := v.Exposure(v.Workspaces()).GrantsUnknown, v.AccessNotes()
 	if unknown > 0 {
-		notes = append(notes, "This leaves out "+topology.Count(unknown, "consumer list")+" that Weir had not fetched.")
+		notes = append(notes, "This leaves out "+prose.Count(unknown, "consumer list")+" that Weir had not fetched.")
 	}
 	return Coverage{Complete: unknown == 0 && v.Org.FullyVisible, Notes: notes}
 }

@@ -16,8 +16,8 @@ import (
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/domain/suggest"
 	"github.com/weir/weir/internal/platform/httpguard"
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/service/auth"
 )
 
@@ -124,7 +124,7 @@ func checkQuery(ctx huma.Context) error {
 	}
 	var ignored []string
 	for _, name := range slices.Sorted(maps.Keys(query)) {
-		if question := suggest.Question(name, known...); question != "" || op.Method != http.MethodGet {
+		if question := prose.Question(name, known...); question != "" || op.Method != http.MethodGet {
 			return invalidRequest("This route has no query parameter %.50q.%s", name, question)
 		}
 		if len(ignored) < maxIgnored {

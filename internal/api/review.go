@@ -88,7 +88,7 @@ func (s *server) listReview(ctx context.Context, in *reviewInput) (*formatted, e
 }
 
 func (s *server) markReview(ctx context.Context, in *markReviewInput) (*reply[reviewResultJSON], error) {
-	kept, p, err := s.Catalog.MarkReview(ctx, auth.From(ctx), in.Org, catalog.Verdicts(in.Body))
+	kept, p, err := s.Catalog.MarkReview(ctx, auth.From(ctx), in.Org, catalog.Marks(in.Body))
 	if err != nil {
 		return nil, err
 	}

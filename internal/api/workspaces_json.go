@@ -3,7 +3,7 @@ package api
 import (
 	"time"
 
-	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
 )
@@ -82,7 +82,7 @@ func newNode(w *topology.Workspace) Node {
 	}
 }
 
-func newWorkspace(view *catalog.View, w *topology.Workspace, fresh syncstate.Freshness) workspaceJSON {
+func newWorkspace(view *catalog.View, w *topology.Workspace, fresh mirror.Freshness) workspaceJSON {
 	owners := view.Owners(w)
 	j := workspaceJSON{
 		Node: newNode(w), ExecutionMode: orNull(w.ExecutionMode), Managed: len(owners) > 0 || view.Policy.Managed[w.ID],
@@ -105,6 +105,6 @@ func newWorkspace(view *catalog.View, w *topology.Workspace, fresh syncstate.Fre
 	return j
 }
 
-func newReading(r syncstate.Reading) readingJSON {
+func newReading(r mirror.Reading) readingJSON {
 	return readingJSON{At: optionalTime(r.At), Error: orNull(r.Error)}
 }

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/weir/weir/client"
-	"github.com/weir/weir/internal/domain/tfplan"
-	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/domain/verdict"
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/service/localscan"
+	"github.com/weir/weir/internal/terraform/tfplan"
 )
 
 // Check is the command that judges code before it merges.
@@ -102,7 +102,7 @@ func unmatchedNotes(code *localscan.Result) (notes []string) {
 		notes = append(notes, "Not checked: "+u.Dir+". "+u.Reason)
 	}
 	if more := len(code.Unmatched) - most; more > 0 {
-		notes = append(notes, "Not checked: "+topology.Count(more, "more folder")+", which weir scan --dry-run lists.")
+		notes = append(notes, "Not checked: "+prose.Count(more, "more folder")+", which weir scan --dry-run lists.")
 	}
 	return notes
 }
@@ -130,7 +130,7 @@ func (c *Check) print(out *printer, v *verdict.Verdict, code *localscan.Result) 
 	if !v.Passed {
 		look = red
 	}
-	out.line(look, "Checked %s. %s", topology.Count(len(code.Scans), "workspace"), v.Headline())
+	out.line(look, "Checked %s. %s", prose.Count(len(code.Scans), "workspace"), v.Headline())
 }
 
 func (p *printer) problems(group []verdict.Problem) {

@@ -8,9 +8,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/weir/weir/internal/domain/tfcode"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/localscan"
+	"github.com/weir/weir/internal/terraform/tfcode"
 )
 
 // Code holds the flags of the commands that evaluate Terraform code.

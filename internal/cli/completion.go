@@ -12,7 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/weir/weir/client"
-	"github.com/weir/weir/internal/domain/plaintext"
+	"github.com/weir/weir/internal/prose"
 )
 
 // completionPatience is how long a press of Tab waits for the server.
@@ -75,7 +75,7 @@ func (c *Complete) Run(ctx context.Context, console Console, parsed *kong.Contex
 	last := c.Words[len(c.Words)-1]
 	for _, word := range c.candidates(ctx, parsed.Model.Node, c.Words[:len(c.Words)-1], last) {
 		if word != "" && strings.HasPrefix(word, last) {
-			fmt.Fprintln(console.Out, plaintext.Clean(word))
+			fmt.Fprintln(console.Out, prose.Clean(word))
 		}
 	}
 	return nil

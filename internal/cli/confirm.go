@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/client"
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // confirm returns nil once the plan, and each of its warnings, has been accepted.
@@ -22,7 +22,7 @@ func (w *Write) confirm(ctx context.Context, out *printer, r *report, j job) err
 	out.line(plain, "")
 	out.line(bold, "%s in %s?", j.question, r.Org)
 	if n := len(r.Warnings); n > 0 && !j.proposes {
-		out.line(yellow, "  That acknowledges the %s above.", topology.Count(n, "warning"))
+		out.line(yellow, "  That acknowledges the %s above.", prose.Count(n, "warning"))
 	}
 	out.line(plain, "  Type yes to go ahead. Any other answer cancels.")
 	fmt.Fprint(out.console.Out, "\n  Answer: ")

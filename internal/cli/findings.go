@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/client"
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Findings is the command that lists the open findings.
@@ -34,7 +34,7 @@ func (f *Findings) Run(ctx context.Context, console Console) error {
 		})
 		s.out.notes(list.Notes...)
 		if n := f.failing(list.Items); n > 0 {
-			s.out.aside("Found %s of %s severity or above.", topology.Count(n, "finding"), f.FailOn)
+			s.out.aside("Found %s of %s severity or above.", prose.Count(n, "finding"), f.FailOn)
 			return list, ExitChanges
 		}
 		return list, nil

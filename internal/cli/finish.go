@@ -6,7 +6,7 @@ import (
 
 	"github.com/weir/weir/client"
 	"github.com/weir/weir/internal/domain/rules"
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // failure is an error as --json prints it.
@@ -50,7 +50,7 @@ func (p *printer) failure(f *failure) {
 	}
 	detail := f.Detail
 	if n := len(f.Diagnostics); n > 0 {
-		detail = "The rules file has " + topology.Count(n, "mistake") + "."
+		detail = "The rules file has " + prose.Count(n, "mistake") + "."
 	}
 	p.aside("Error: %s", detail)
 }

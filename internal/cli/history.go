@@ -9,6 +9,7 @@ import (
 
 	"github.com/weir/weir/client"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // History is the command that lists events.
@@ -42,7 +43,7 @@ func (h *History) Run(ctx context.Context, console Console) error {
 		}
 		table(s.out, "TIME\tACTION\tWHAT\tBY\tCHANGE\tREASON", "No event matches.", list.Items, eventRow)
 		if list.NextCursor != nil {
-			s.out.notes(fmt.Sprintf("These are the newest %d of %s. Add --limit 0 for all.", len(list.Items), topology.Count(list.Total, "event")))
+			s.out.notes(fmt.Sprintf("These are the newest %d of %s. Add --limit 0 for all.", len(list.Items), prose.Count(list.Total, "event")))
 		}
 		return list, nil
 	})
@@ -111,7 +112,7 @@ func proposalRow(c client.Change) row {
 		}
 	}
 	if more := len(c.Steps) - 1; more > 0 {
-		steps += " and " + topology.Number(more) + " more"
+		steps += " and " + prose.Number(more) + " more"
 	}
 	waitsFor := "approval"
 	if c.Status == client.ChangeStatusAwaitingCode {

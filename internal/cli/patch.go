@@ -13,9 +13,9 @@ import (
 
 	"github.com/weir/weir/client"
 	"github.com/weir/weir/internal/domain/plan"
-	"github.com/weir/weir/internal/domain/tfedit"
-	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/fileswap"
+	"github.com/weir/weir/internal/prose"
+	"github.com/weir/weir/internal/terraform/tfedit"
 )
 
 // Patching holds the flags that turn a write into an edit of Terraform code.
@@ -87,7 +87,7 @@ func (w *Write) patch(ctx context.Context, s *session, r *report, p *Patching) e
 			return err
 		}
 		r.Patch.Written = true
-		say(green, "Edited %s. Access changes when that code is applied.", topology.Count(len(files), "file"))
+		say(green, "Edited %s. Access changes when that code is applied.", prose.Count(len(files), "file"))
 	}
 	if len(result.Manual) > 0 || w.DryRun && r.Changes {
 		return ExitChanges

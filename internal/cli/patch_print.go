@@ -9,8 +9,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/weir/weir/internal/domain/tfedit"
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
+	"github.com/weir/weir/internal/terraform/tfedit"
 )
 
 // unifiedDiff has no "diff --git" lines, so git apply takes its paths from where it is run, also below the top of a checkout.
@@ -77,7 +77,7 @@ func (r *report) sumUpPatch(say func(s style, format string, args ...any)) {
 	switch {
 	case r.Changes:
 		say(bold, "Patch: %s in %s, %d already in the code, %d left to you.",
-			topology.Count(len(patch.Patched), "workspace"), topology.Count(len(patch.Files), "file"), len(patch.Unchanged), len(patch.Manual))
+			prose.Count(len(patch.Patched), "workspace"), prose.Count(len(patch.Files), "file"), len(patch.Unchanged), len(patch.Manual))
 	case len(patch.Unchanged) > 0:
 		say(green, "No changes. The code says this already.")
 	default:

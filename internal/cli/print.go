@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/weir/weir/internal/domain/plaintext"
+	"github.com/weir/weir/internal/prose"
 )
 
 // style is an ANSI graphics code.
@@ -48,7 +48,7 @@ func (p *printer) line(s style, format string, args ...any) {
 	if p.json {
 		return
 	}
-	text := plaintext.Clean(fmt.Sprintf(format, args...))
+	text := prose.Clean(fmt.Sprintf(format, args...))
 	if p.color && s != plain {
 		text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 	}
@@ -64,7 +64,7 @@ func (p *printer) gap(lines int) {
 
 // aside says what is not data, on standard error.
 func (p *printer) aside(format string, args ...any) {
-	fmt.Fprintln(p.console.Err, plaintext.Clean(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(p.console.Err, prose.Clean(fmt.Sprintf(format, args...)))
 }
 
 func (p *printer) warn(message string) { p.aside("Warning: %s", message) }
@@ -101,7 +101,7 @@ func table[T any](p *printer, header, none string, items []T, toRow func(T) row)
 	for _, item := range items {
 		r := toRow(item)
 		for i, cell := range r.cells {
-			r.cells[i] = cmp.Or(plaintext.Clean(cell), "-")
+			r.cells[i] = cmp.Or(prose.Clean(cell), "-")
 		}
 		fmt.Fprintln(columns, strings.Join(r.cells, "\t"))
 		styles = append(styles, r.style)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/client"
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // report is what a command that writes found and did, and with --json what it prints.
@@ -57,7 +57,7 @@ func (r *report) describe(step client.Step) string {
 			parts = append(parts, step.Sharing+" sharing")
 		}
 		if step.Consumers != nil {
-			parts = append(parts, topology.Count(len(step.Consumers), "consumer"))
+			parts = append(parts, prose.Count(len(step.Consumers), "consumer"))
 		}
 		return r.name(step.Producer) + ": " + strings.Join(parts, ", ")
 	}
@@ -92,7 +92,7 @@ func (p *printer) plan(r *report) {
 	summary := tally(count, "%d to grant, %d to revoke", "the sharing of %s to set")
 	switch {
 	case r.Changes && r.ofRules():
-		p.line(bold, "Plan: %s, %s to change.", summary, topology.Count(len(r.RuleDifferences), "rule"))
+		p.line(bold, "Plan: %s, %s to change.", summary, prose.Count(len(r.RuleDifferences), "rule"))
 	case r.Changes:
 		p.line(bold, "Plan: %s.", summary)
 	case r.ofRules():
@@ -124,7 +124,7 @@ func tally(count map[string]int, pairsFormat, sharingFormat string) string {
 		parts = append(parts, fmt.Sprintf(pairsFormat, grants, revokes))
 	}
 	if sets > 0 {
-		parts = append(parts, fmt.Sprintf(sharingFormat, topology.Count(sets, "workspace")))
+		parts = append(parts, fmt.Sprintf(sharingFormat, prose.Count(sets, "workspace")))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/weir/weir/client"
 	"github.com/weir/weir/internal/domain/past"
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Review is the command that lists access for an audit.
@@ -60,7 +60,7 @@ func (s *session) printReviewCSV(ctx context.Context, params client.ListReviewPa
 }
 
 func reviewRow(item client.ReviewItem) row {
-	consumer, age, by, reviewed := "("+item.Via+")", topology.Count(item.AgeDays, "day"), "", "never"
+	consumer, age, by, reviewed := "("+item.Via+")", prose.Count(item.AgeDays, "day"), "", "never"
 	if item.Consumer != nil {
 		consumer = item.Consumer.Name
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/service/localscan"
 )
 
@@ -50,7 +51,7 @@ func (s *Scan) run(ctx context.Context, out *printer) (result *localscan.Result,
 		if err := weir.record(ctx, result.Scans); err != nil {
 			return nil, err
 		}
-		out.line(green, "Recorded %s in %s.", topology.Count(len(result.Scans), "scan"), weir.org)
+		out.line(green, "Recorded %s in %s.", prose.Count(len(result.Scans), "scan"), weir.org)
 	}
 	if !result.Complete() {
 		return result, ExitChanges
@@ -79,9 +80,9 @@ func (p *printer) scans(r *localscan.Result) {
 	reads, incomplete := 0, 0
 	for _, s := range r.Scans {
 		reads += len(s.Reads)
-		summary := s.Workspace + ": " + topology.Count(len(s.Reads), "read")
+		summary := s.Workspace + ": " + prose.Count(len(s.Reads), "read")
 		if !s.FromState {
-			summary += ", " + topology.Count(len(s.Outputs), "output")
+			summary += ", " + prose.Count(len(s.Outputs), "output")
 		}
 		if !s.Complete {
 			incomplete++
@@ -104,7 +105,7 @@ func (p *printer) scans(r *localscan.Result) {
 	}
 	p.gap(len(r.Unmatched))
 	p.notes(r.Notes...)
-	p.line(bold, "Scanned %s: %s, %d incomplete.", topology.Count(len(r.Scans), "workspace"), topology.Count(reads, "read"), incomplete)
+	p.line(bold, "Scanned %s: %s, %d incomplete.", prose.Count(len(r.Scans), "workspace"), prose.Count(reads, "read"), incomplete)
 }
 
 func (p *printer) read(r scan.Read) {

@@ -11,6 +11,7 @@ import (
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // recordsAtOnce is how many scans are on their way to the server at a time.
@@ -44,7 +45,7 @@ func (s *session) record(ctx context.Context, scans []scan.Scan) error {
 		}
 	}
 	if cause != nil {
-		return fmt.Errorf("recorded %d of %s, and not %s: %w", len(scans)-len(missed), topology.Count(len(scans), "scan"), plan.List(missed), cause)
+		return fmt.Errorf("recorded %d of %s, and not %s: %w", len(scans)-len(missed), prose.Count(len(scans), "scan"), plan.List(missed), cause)
 	}
 	return nil
 }

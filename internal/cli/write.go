@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/client"
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // progressInterval suits a CI log. A terminal gets every poll that shows a new count.
@@ -139,7 +139,7 @@ func (p *printer) progress(r *report) func(*client.Change) {
 		}
 		if time.Since(shownAt) >= progressInterval || done != shown && isTerminal(p.console.Err) {
 			shownAt, shown = time.Now(), done
-			say("Still applying %s: %d of %s done.", c.ID, done, topology.Count(len(c.Steps), "step"))
+			say("Still applying %s: %d of %s done.", c.ID, done, prose.Count(len(c.Steps), "step"))
 		}
 	}
 }

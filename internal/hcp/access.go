@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/domain/mirror"
 )
 
 // Gap is the priority of the calls between which a producer's readers are denied.
@@ -17,8 +17,8 @@ const Gap = Interactive + 1
 var ErrNoConsumerList = errors.New("the server answers 404 for consumer lists, as older Terraform Enterprise and OTF do")
 
 // Sighting is the workspace as the store takes it.
-func (w Workspace) Sighting() topology.Sighting {
-	return topology.Sighting{Settings: w.Settings, NoReads: w.NoReads, AskState: w.StateUnlisted || w.StateDenied && w.State.ID == ""}
+func (w Workspace) Sighting() mirror.Sighting {
+	return mirror.Sighting{Settings: w.Settings, NoReads: w.NoReads, AskState: w.StateUnlisted || w.StateDenied && w.State.ID == ""}
 }
 
 // WorkspaceIn is Workspace for one that must belong to org: any other counts as not found.
@@ -41,7 +41,7 @@ type Expectation struct {
 
 // Walk is one pass through a producer's consumer list. Under broad sharing it may name everyone.
 type Walk struct {
-	topology.ConsumerList
+	mirror.ConsumerList
 	Err   error
 	pages int
 }
@@ -54,22 +54,22 @@ func (c *Client) WalkConsumers(ctx context.Context, producerID string) Walk {
 }
 
 // Access reads a producer's mode and grants so that both can be believed.
-func (c *Client) Access(ctx context.Context, org, producerID string, expect Expectation) (topology.AccessSighting, error) {
+func (c *Client) Access(ctx context.Context, org, producerID string, expect Expectation) (mirror.AccessSighting, error) {
 	if expect.Broad {
 		if w, err := c.WorkspaceIn(ctx, org, producerID); err != nil || w.Sharing.Broad() {
-			return topology.AccessSighting{Sighting: w.Sighting()}, err
+			return mirror.AccessSighting{Sighting: w.Sighting()}, err
 		}
 	}
 	return c.Confirm(ctx, org, producerID, c.WalkConsumers(ctx, producerID), expect)
 }
 
 // Confirm is the second half of Access. The mode is read after the list, since it says what the list meant.
-func (c *Client) Confirm(ctx context.Context, org, producerID string, walk Walk, expect Expectation) (topology.AccessSighting, error) {
+func (c *Client) Confirm(ctx context.Context, org, producerID string, walk Walk, expect Expectation) (mirror.AccessSighting, error) {
 	if walk.Err != nil && Status(walk.Err) == 0 {
-		return topology.AccessSighting{}, walk.Err
+		return mirror.AccessSighting{}, walk.Err
 	}
 	w, err := c.WorkspaceIn(ctx, org, producerID)
-	seen := topology.AccessSighting{Sighting: w.Sighting()}
+	seen := mirror.AccessSighting{Sighting: w.Sighting()}
 	switch {
 	case err != nil || w.Sharing.Broad():
 		return seen, err

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/weir/weir/internal/domain/tfstate"
+	"github.com/weir/weir/internal/terraform/tfstate"
 )
 
 const maxRedirects = 5

@@ -11,9 +11,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/weir/weir/internal/domain/tfstate"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/terraform/tfstate"
 )
 
 const emptyState = `{"version":4,"serial":7,"resources":[]}`

@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/prose"
 )
 
 const (
@@ -191,7 +191,7 @@ func upstreamText(body io.Reader) string {
 
 // scrub makes text one line of valid UTF-8 without the token.
 func (t *transport) scrub(text string) string {
-	return plaintext.Compact(t.token.hide(text))
+	return prose.Compact(t.token.hide(text))
 }
 
 func cut(text string, size int) string {

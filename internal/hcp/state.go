@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weir/weir/internal/domain/tfstate"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/terraform/tfstate"
 )
 
 // StateVersion is a state that can be inspected.

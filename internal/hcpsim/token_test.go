@@ -7,8 +7,8 @@ import (
 
 	"github.com/hashicorp/go-tfe"
 
-	"github.com/weir/weir/internal/domain/tfstate"
 	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/terraform/tfstate"
 )
 
 func TestOnlyABadTokenGets401(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/weir/weir/internal/cli"
-	"github.com/weir/weir/internal/domain/suggest"
+	"github.com/weir/weir/internal/prose"
 )
 
 type commands struct {
@@ -80,5 +80,5 @@ func explainUsage(parser *kong.Kong, args []string, err error) error {
 	if len(args) == 0 || strings.HasPrefix(args[0], "-") || slices.Contains(names, args[0]) {
 		return err
 	}
-	return fmt.Errorf("%w: it is no command.%s Run weir --help for the list", err, suggest.Question(args[0], names...))
+	return fmt.Errorf("%w: it is no command.%s Run weir --help for the list", err, prose.Question(args[0], names...))
 }

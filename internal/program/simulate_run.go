@@ -10,8 +10,8 @@ import (
 	"os"
 
 	"github.com/weir/weir/internal/cli"
-	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/prose"
 )
 
 // simulatedRun holds the flags that make simulate a client of a simulator that is already serving.
@@ -62,15 +62,15 @@ func (r *simulatedRun) follow(ctx context.Context, address string, out io.Writer
 		return fmt.Errorf("%s answered %s, and not with a run; the simulator takes up to 48 MB of code and plan", address, response.Status)
 	}
 	for _, t := range result.Tasks {
-		fmt.Fprintf(out, "%s task %s (%s) %s: %s\n", t.Stage, t.Task, t.Enforcement, t.Status, plaintext.Clean(t.Message))
+		fmt.Fprintf(out, "%s task %s (%s) %s: %s\n", t.Stage, t.Task, t.Enforcement, t.Status, prose.Clean(t.Message))
 		for _, o := range t.Outcomes {
-			fmt.Fprintf(out, "  %s\n", plaintext.Clean(o.Description))
+			fmt.Fprintf(out, "  %s\n", prose.Clean(o.Description))
 		}
 		if t.URL != "" {
-			fmt.Fprintf(out, "  %s\n", plaintext.Clean(t.URL))
+			fmt.Fprintf(out, "  %s\n", prose.Clean(t.URL))
 		}
 	}
-	fmt.Fprintln(out, plaintext.Compact("Run "+result.ID+" ended as "+result.Status+". "+result.Error))
+	fmt.Fprintln(out, prose.Compact("Run "+result.ID+" ended as "+result.Status+". "+result.Error))
 	if result.Error != "" {
 		return cli.ExitChanges
 	}

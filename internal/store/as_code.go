@@ -11,7 +11,7 @@ import (
 )
 
 // ApproveAsCode leaves an open proposal to the code that owns its producer.
-func (s *Store) ApproveAsCode(ctx context.Context, org, id string, v Verdict) (ledger.Change, error) {
+func (s *Store) ApproveAsCode(ctx context.Context, org, id string, v Decision) (ledger.Change, error) {
 	return s.decide(ctx, org, id, ledger.ChangeAwaitingCode, v)
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/ledger"
-	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 )
@@ -87,10 +86,10 @@ func (s *Store) Change(ctx context.Context, org, id string) (ledger.Change, erro
 }
 
 // Changes lists an organization's changes, newest first.
-func (s *Store) Changes(ctx context.Context, org string, f ChangeFilter, page paging.Page) (paging.List[ledger.Change], error) {
+func (s *Store) Changes(ctx context.Context, org string, f ChangeFilter, page ledger.Page) (ledger.List[ledger.Change], error) {
 	below, limit, err := bounds(page)
 	if err != nil {
-		return paging.List[ledger.Change]{}, err
+		return ledger.List[ledger.Change]{}, err
 	}
 	const matching = `org = $1 AND (cardinality($2::text[]) = 0 OR status = ANY($2))
 		AND ($3 = '' OR id IN (SELECT change_id FROM steps WHERE producer_id = $3))

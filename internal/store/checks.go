@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/verdict"
 	"github.com/weir/weir/internal/platform/jobs"
@@ -72,10 +72,10 @@ func (s *Store) Check(ctx context.Context, org, id string) (c verdict.Check, err
 }
 
 // Checks lists an organization's checks, newest first, each with its first problem only. Empty filters match all.
-func (s *Store) Checks(ctx context.Context, org, workspaceID string, status verdict.Status, page paging.Page) (paging.List[verdict.Check], error) {
+func (s *Store) Checks(ctx context.Context, org, workspaceID string, status verdict.Status, page ledger.Page) (ledger.List[verdict.Check], error) {
 	below, limit, err := bounds(page)
 	if err != nil {
-		return paging.List[verdict.Check]{}, err
+		return ledger.List[verdict.Check]{}, err
 	}
 	const (
 		matching = ` FROM checks WHERE lower(org) = lower($1) AND $2 IN ('', workspace_id) AND $3 IN ('', status)`
@@ -83,7 +83,7 @@ func (s *Store) Checks(ctx context.Context, org, workspaceID string, status verd
 	)
 	var total int
 	if err := s.pool.QueryRow(ctx, `SELECT count(*)`+matching, org, workspaceID, status).Scan(&total); err != nil {
-		return paging.List[verdict.Check]{}, err
+		return ledger.List[verdict.Check]{}, err
 	}
 	seqs := map[string]int64{}
 	checks, err := collect(ctx, s.pool, func(row pgx.CollectableRow) (c verdict.Check, err error) {

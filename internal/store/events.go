@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -38,10 +38,10 @@ func addEvents(ctx context.Context, tx pgx.Tx, org string, events ...topology.Ev
 }
 
 // Events lists history newest first: an organization's or, if org is empty, that of tokens and bindings.
-func (s *Store) Events(ctx context.Context, org string, f EventFilter, page paging.Page) (paging.List[topology.Event], error) {
+func (s *Store) Events(ctx context.Context, org string, f EventFilter, page ledger.Page) (ledger.List[topology.Event], error) {
 	below, limit, err := bounds(page)
 	if err != nil {
-		return paging.List[topology.Event]{}, err
+		return ledger.List[topology.Event]{}, err
 	}
 	const matching = `
 		FROM events WHERE org = $1
@@ -54,7 +54,7 @@ func (s *Store) Events(ctx context.Context, org string, f EventFilter, page pagi
 	var total int
 	if !page.NoTotal {
 		if err := s.pool.QueryRow(ctx, `SELECT count(*)`+matching, args...).Scan(&total); err != nil {
-			return paging.List[topology.Event]{}, err
+			return ledger.List[topology.Event]{}, err
 		}
 	}
 	events, err := collect(ctx, s.pool, scanEvent, `SELECT `+eventColumns+matching+` AND id < $7 ORDER BY id DESC LIMIT $8`,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -38,7 +39,7 @@ func (l *Lease) ProjectExceeds(ctx context.Context, org, projectID string, n int
 }
 
 // SaveGrants stores a producer's consumer list.
-func (l *Lease) SaveGrants(ctx context.Context, due Due, ticket Ticket, list topology.ConsumerList) error {
+func (l *Lease) SaveGrants(ctx context.Context, due Due, ticket Ticket, list mirror.ConsumerList) error {
 	return l.commit(ctx, due.Org, repeatable, func(tx *orgTx) error {
 		tx.served(due)
 		producer, err := tx.row(ctx, due.WorkspaceID)
@@ -53,7 +54,7 @@ func (l *Lease) SaveGrants(ctx context.Context, due Due, ticket Ticket, list top
 }
 
 // SaveAccess stores a producer's mode and consumer list.
-func (l *Lease) SaveAccess(ctx context.Context, due Due, ticket Ticket, seen topology.AccessSighting) error {
+func (l *Lease) SaveAccess(ctx context.Context, due Due, ticket Ticket, seen mirror.AccessSighting) error {
 	return l.commit(ctx, due.Org, repeatable, func(tx *orgTx) error {
 		tx.served(due)
 		return tx.saveAccess(ctx, ticket, nil, seen)
@@ -61,7 +62,7 @@ func (l *Lease) SaveAccess(ctx context.Context, due Due, ticket Ticket, seen top
 }
 
 // saveAccess serves sync and read-back alike.
-func (tx *orgTx) saveAccess(ctx context.Context, ticket Ticket, by *Write, seen topology.AccessSighting) error {
+func (tx *orgTx) saveAccess(ctx context.Context, ticket Ticket, by *Write, seen mirror.AccessSighting) error {
 	producer, err := tx.row(ctx, seen.ID)
 	if err != nil {
 		return err
@@ -78,7 +79,7 @@ func (tx *orgTx) saveAccess(ctx context.Context, ticket Ticket, by *Write, seen 
 	return tx.saveGrants(ctx, ticket, by, producer, seen.List)
 }
 
-func (tx *orgTx) saveGrants(ctx context.Context, ticket Ticket, by *Write, producer *row, list topology.ConsumerList) error {
+func (tx *orgTx) saveGrants(ctx context.Context, ticket Ticket, by *Write, producer *row, list mirror.ConsumerList) error {
 	var batch pgx.Batch
 	if producer.Sharing.Broad() {
 		tx.markRead(&batch, FactGrants, ticket, never, producer.ID)
@@ -161,7 +162,7 @@ func (tx *orgTx) addGrants(ctx context.Context, batch *pgx.Batch, ticket Ticket,
 
 // meet stores the consumers that no listing has shown yet, and has them read in full. So are those thought gone.
 func (tx *orgTx) meet(ctx context.Context, batch *pgx.Batch, ticket Ticket, consumers []topology.Settings) error {
-	ids := topology.ConsumerList{Consumers: consumers}.IDs()
+	ids := mirror.ConsumerList{Consumers: consumers}.IDs()
 	strangers, err := collect(ctx, tx, pgx.RowToStructByName[struct {
 		ID     string
 		Stored bool
@@ -173,7 +174,7 @@ func (tx *orgTx) meet(ctx context.Context, batch *pgx.Batch, ticket Ticket, cons
 	}
 	for _, s := range strangers {
 		if !s.Stored {
-			seen := topology.Sighting{Settings: consumers[slices.Index(ids, s.ID)], AskState: true}
+			seen := mirror.Sighting{Settings: consumers[slices.Index(ids, s.ID)], AskState: true}
 			if err := tx.saveOne(ctx, ticket, nil, seen); err != nil {
 				return err
 			}

@@ -11,7 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
@@ -56,8 +57,8 @@ func must(t *testing.T, err error) {
 func savePage(t *testing.T, l *store.Lease, name string) error {
 	ticket, err := l.Ticket(t.Context())
 	must(t, err)
-	seen := topology.Sighting{Settings: topology.Settings{ID: "ws-1", Name: name, Sharing: topology.SharingExplicit}}
-	return l.SavePage(t.Context(), "acme", ticket, 1, []topology.Sighting{seen}, 1)
+	seen := mirror.Sighting{Settings: topology.Settings{ID: "ws-1", Name: name, Sharing: topology.SharingExplicit}}
+	return l.SavePage(t.Context(), "acme", ticket, 1, []mirror.Sighting{seen}, 1)
 }
 
 func takeTheLockAway(t *testing.T, conn *pgx.Conn) {
@@ -117,7 +118,7 @@ func TestPromiseEventsAreNeverEdited(t *testing.T) {
 			t.Errorf("%s gave %v", sql, err)
 		}
 	}
-	events, err := l.Events(t.Context(), "acme", store.EventFilter{}, paging.Page{})
+	events, err := l.Events(t.Context(), "acme", store.EventFilter{}, ledger.Page{})
 	must(t, err)
 	if events.Total != 1 || events.Items[0].Action != topology.WorkspaceRenamed {
 		t.Errorf("history is %+v", events.Items)

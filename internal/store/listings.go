@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/domain/sighting"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -130,7 +130,7 @@ func (tx *orgTx) missing(ctx context.Context, seen []string) (ids []string, susp
 			(SELECT count(*) FROM workspaces WHERE org = $1 AND NOT gone), confirm_missing
 		FROM organizations WHERE name = $1`, tx.org, seen).Scan(&ids, &known, &confirmed)
 	if !confirmed {
-		suspicion = sighting.Suspicion(len(ids), known)
+		suspicion = mirror.Suspicion(len(ids), known)
 	}
 	return ids, suspicion, err
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/weir/weir/internal/domain/ledger"
-	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/testkit/pgtest"
 	"github.com/weir/weir/migrations"
@@ -130,7 +129,7 @@ func checkReadable(t *testing.T, db *store.Store, version int64) {
 		edges += len(w.Grants) + len(w.Reads) + len(w.Triggers)
 	}
 	want("the mirror", len(snapshot.Workspaces) == 2 && edges == 3, err)
-	events, err := db.Events(ctx, "acme", store.EventFilter{}, paging.Page{Limit: 10})
+	events, err := db.Events(ctx, "acme", store.EventFilter{}, ledger.Page{Limit: 10})
 	want("the history", events.Total == 1, err)
 	if version >= 2 {
 		change, err := db.Change(ctx, "acme", "chg-1")

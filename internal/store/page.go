@@ -4,14 +4,14 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/problem"
 )
 
 const defaultPageSize = 100
 
 // bounds returns the key below which the page starts, and its size.
-func bounds(p paging.Page) (below int64, limit int, err error) {
+func bounds(p ledger.Page) (below int64, limit int, err error) {
 	below, limit = math.MaxInt64, p.Limit
 	if limit <= 0 {
 		limit = defaultPageSize
@@ -26,9 +26,9 @@ func bounds(p paging.Page) (below int64, limit int, err error) {
 }
 
 // cut turns a query's up to limit+1 items into a page.
-func cut[T any](items []T, limit, total int, key func(T) int64) paging.List[T] {
+func cut[T any](items []T, limit, total int, key func(T) int64) ledger.List[T] {
 	if len(items) <= limit {
-		return paging.List[T]{Items: items, Total: total}
+		return ledger.List[T]{Items: items, Total: total}
 	}
-	return paging.List[T]{Items: items[:limit], Total: total, Next: strconv.FormatInt(key(items[limit-1]), 10)}
+	return ledger.List[T]{Items: items[:limit], Total: total, Next: strconv.FormatInt(key(items[limit-1]), 10)}
 }

@@ -53,5 +53,5 @@ func (tx *orgTx) checkOpenProposals(ctx context.Context, author rights.Identity)
 	if err != nil {
 		return err
 	}
-	return ledger.CheckOpenProposals(open)
+	return ledger.RequireRoomForProposal(open)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/platform/jobs"
 )
 
@@ -154,7 +154,7 @@ var needsRequest = fmt.Sprintf(`NOT w.gone AND CASE r.fact
 var hasOwnFetch = fmt.Sprintf(`(r.fact = %d OR %s)`, FactSettings, needsRequest)
 
 // Freshness returns the age of the facts of each of these workspaces.
-func (s *Store) Freshness(ctx context.Context, org string, ids []string) (map[string]syncstate.Freshness, error) {
+func (s *Store) Freshness(ctx context.Context, org string, ids []string) (map[string]mirror.Freshness, error) {
 	// The workspace object vouches for grants under broad sharing, and for reads while the state version stands.
 	rows, err := s.pool.Query(ctx, `
 		SELECT r.workspace_id, r.fact, CASE WHEN `+needsRequest+` THEN r.read_at ELSE greatest(r.read_at, settings.read_at) END, r.error
@@ -165,14 +165,14 @@ func (s *Store) Freshness(ctx context.Context, org string, ids []string) (map[st
 	if err != nil {
 		return nil, err
 	}
-	all := make(map[string]syncstate.Freshness, len(ids))
+	all := make(map[string]mirror.Freshness, len(ids))
 	var id string
 	var fact Fact
-	var reading syncstate.Reading
+	var reading mirror.Reading
 	_, err = pgx.ForEachRow(rows, []any{&id, &fact, &reading.At, &reading.Error}, func() error {
 		f := all[id]
-		*[]*syncstate.Reading{FactSettings: &f.Settings, FactGrants: &f.Grants, FactState: &f.State, FactTriggers: &f.Triggers}[fact] = reading
-		all[id], reading = f, syncstate.Reading{}
+		*[]*mirror.Reading{FactSettings: &f.Settings, FactGrants: &f.Grants, FactState: &f.State, FactTriggers: &f.Triggers}[fact] = reading
+		all[id], reading = f, mirror.Reading{}
 		return nil
 	})
 	return all, err

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/problem"
-	"github.com/weir/weir/internal/domain/topology"
 )
 
 const (
@@ -121,7 +121,7 @@ func (l *Lease) DueRefreshes(ctx context.Context) ([]Refresh, error) {
 
 // FinishRefresh stores the workspace that a refresh found, if it found one, and puts its other facts first in line.
 // After a failure, which cause describes, the facts are left to background fetches.
-func (l *Lease) FinishRefresh(ctx context.Context, f Refresh, ticket Ticket, seen *topology.Sighting, cause string) error {
+func (l *Lease) FinishRefresh(ctx context.Context, f Refresh, ticket Ticket, seen *mirror.Sighting, cause string) error {
 	return l.commit(ctx, f.Org, repeatable, func(tx *orgTx) error {
 		var batch pgx.Batch
 		var id string

@@ -6,12 +6,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/domain/sighting"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
 // SavePage stores a page of the workspace list. A workspace that something newer has overtaken is fetched on its own later.
-func (l *Lease) SavePage(ctx context.Context, org string, ticket Ticket, number int, page []topology.Sighting, total int) error {
+func (l *Lease) SavePage(ctx context.Context, org string, ticket Ticket, number int, page []mirror.Sighting, total int) error {
 	var first bool
 	err := l.commit(ctx, org, repeatable, func(tx *orgTx) error {
 		first = !tx.baselined
@@ -31,7 +31,7 @@ func (l *Lease) SavePage(ctx context.Context, org string, ticket Ticket, number 
 }
 
 // SaveSettings stores a direct fetch of one workspace.
-func (l *Lease) SaveSettings(ctx context.Context, due Due, ticket Ticket, seen topology.Sighting) error {
+func (l *Lease) SaveSettings(ctx context.Context, due Due, ticket Ticket, seen mirror.Sighting) error {
 	return l.commit(ctx, due.Org, repeatable, func(tx *orgTx) error {
 		tx.served(due)
 		return tx.saveOne(ctx, ticket, nil, seen)
@@ -65,7 +65,7 @@ func (l *Lease) SaveGone(ctx context.Context, org, id string, ticket Ticket) err
 	})
 }
 
-func (tx *orgTx) saveOne(ctx context.Context, ticket Ticket, by *Write, seen topology.Sighting) error {
+func (tx *orgTx) saveOne(ctx context.Context, ticket Ticket, by *Write, seen mirror.Sighting) error {
 	overtaken, err := tx.saveSettings(ctx, ticket, by, seen)
 	if err == nil && len(overtaken) > 0 {
 		return ErrOvertaken
@@ -75,7 +75,7 @@ func (tx *orgTx) saveOne(ctx context.Context, ticket Ticket, by *Write, seen top
 
 // saveSettings is the one way in for workspace objects. by is the write that read them, if one did:
 // it holds the workspace, and may be the cause of a difference.
-func (tx *orgTx) saveSettings(ctx context.Context, ticket Ticket, by *Write, sightings ...topology.Sighting) (overtaken []string, err error) {
+func (tx *orgTx) saveSettings(ctx context.Context, ticket Ticket, by *Write, sightings ...mirror.Sighting) (overtaken []string, err error) {
 	ids := make([]string, len(sightings))
 	for i, seen := range sightings {
 		ids[i] = seen.ID
@@ -89,14 +89,14 @@ func (tx *orgTx) saveSettings(ctx context.Context, ticket Ticket, by *Write, sig
 	}
 	u := &settingsUpdate{tx: tx, ticket: ticket, by: by, wanted: map[Fact][]string{}}
 	for _, seen := range sightings {
-		c := sighting.Circumstances{ReadState: tx.readState, Baselined: tx.baselined}
+		c := mirror.Circumstances{ReadState: tx.readState, Baselined: tx.baselined}
 		switch old := rows[seen.ID]; {
 		case old == nil:
 			rows[seen.ID], u.added = &row{}, append(u.added, seen.ID)
-			u.take(rows[seen.ID], sighting.First(seen, c))
+			u.take(rows[seen.ID], mirror.First(seen, c))
 		case by != nil || old.accepts(FactSettings, ticket):
 			c.StateOvertaken = !old.accepts(FactState, ticket)
-			u.take(old, sighting.Again(old.Known, seen, c))
+			u.take(old, mirror.Again(old.Known, seen, c))
 		default:
 			overtaken = append(overtaken, seen.ID)
 		}
@@ -105,7 +105,7 @@ func (tx *orgTx) saveSettings(ctx context.Context, ticket Ticket, by *Write, sig
 }
 
 // nameProjects fills in the project names that the server did not include.
-func (tx *orgTx) nameProjects(ctx context.Context, sightings []topology.Sighting) error {
+func (tx *orgTx) nameProjects(ctx context.Context, sightings []mirror.Sighting) error {
 	var projects []topology.Project
 	for i := range sightings {
 		p := &sightings[i].Project
@@ -140,7 +140,7 @@ type settingsUpdate struct {
 }
 
 // take turns what a sighting changes into statements and events.
-func (u *settingsUpdate) take(r *row, o sighting.Outcome) {
+func (u *settingsUpdate) take(r *row, o mirror.Outcome) {
 	r.Known = o.Known
 	if o.Changed {
 		u.tx.put(&u.batch, r)

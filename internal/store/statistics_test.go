@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
 )
@@ -20,8 +21,8 @@ func TestAFirstListingGathersStatisticsAsItGrows(t *testing.T) {
 		ticket, err := lease.Ticket(t.Context())
 		must(t, err)
 		name := fmt.Sprint("ws-", page)
-		seen := topology.Sighting{Settings: topology.Settings{ID: name, Name: name, Sharing: topology.SharingExplicit}}
-		must(t, lease.SavePage(t.Context(), "acme", ticket, page, []topology.Sighting{seen}, 17))
+		seen := mirror.Sighting{Settings: topology.Settings{ID: name, Name: name, Sharing: topology.SharingExplicit}}
+		must(t, lease.SavePage(t.Context(), "acme", ticket, page, []mirror.Sighting{seen}, 17))
 
 		if want, checked := map[int]int{4: 4, 15: 4, 17: 16}[page]; checked {
 			var counted int

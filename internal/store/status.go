@@ -8,23 +8,23 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/domain/syncstate"
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/domain/mirror"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Organizations lists the synced organizations by name.
-func (s *Store) Organizations(ctx context.Context) ([]syncstate.Organization, error) {
+func (s *Store) Organizations(ctx context.Context) ([]mirror.Organization, error) {
 	return s.organizations(ctx, "")
 }
 
 // Organization returns one synced organization, whose name may be in any case.
-func (s *Store) Organization(ctx context.Context, name string) (syncstate.Organization, error) {
+func (s *Store) Organization(ctx context.Context, name string) (mirror.Organization, error) {
 	orgs, err := s.organizations(ctx, name)
 	if err != nil {
-		return syncstate.Organization{}, err
+		return mirror.Organization{}, err
 	}
 	if name == "" || len(orgs) == 0 {
-		return syncstate.Organization{}, orgNotFound(name)
+		return mirror.Organization{}, orgNotFound(name)
 	}
 	return orgs[0], nil
 }
@@ -61,7 +61,7 @@ type statusRow struct {
 	Failures                                 []failedFetches
 }
 
-func (s *Store) organizations(ctx context.Context, name string) ([]syncstate.Organization, error) {
+func (s *Store) organizations(ctx context.Context, name string) ([]mirror.Organization, error) {
 	return collect(ctx, s.pool, scanOrganization, `
 		SELECT name, sees_all, listed_at, completed_at, error, notes, syncing, list_total, needs_confirmation,
 			1 + read_state::int + read_triggers::int AS facts_each,
@@ -74,22 +74,22 @@ func (s *Store) organizations(ctx context.Context, name string) ([]syncstate.Org
 		FROM organizations o WHERE active AND $1 IN ('', lower(name)) ORDER BY lower(name)`, strings.ToLower(name))
 }
 
-func scanOrganization(row pgx.CollectableRow) (syncstate.Organization, error) {
+func scanOrganization(row pgx.CollectableRow) (mirror.Organization, error) {
 	r, err := pgx.RowToStructByName[statusRow](row)
 	if err != nil {
-		return syncstate.Organization{}, err
+		return mirror.Organization{}, err
 	}
-	o := syncstate.Organization{
+	o := mirror.Organization{
 		Name: r.Name, Workspaces: r.Workspaces, FullyVisible: r.SeesAll, ListedAt: r.ListedAt,
-		Sync: syncstate.SyncStatus{CompletedAt: r.CompletedAt, Error: r.Error, Notes: r.Notes, NeedsConfirmation: r.NeedsConfirmation},
+		Sync: mirror.SyncStatus{CompletedAt: r.CompletedAt, Error: r.Error, Notes: r.Notes, NeedsConfirmation: r.NeedsConfirmation},
 	}
-	o.Sync.State, o.Sync.Done, o.Sync.Total = syncstate.SyncIdle, o.Workspaces, o.Workspaces
+	o.Sync.State, o.Sync.Done, o.Sync.Total = mirror.SyncIdle, o.Workspaces, o.Workspaces
 	if r.Syncing {
-		o.Sync.State, o.Sync.Total = syncstate.SyncRunning, max(o.Workspaces, r.ListTotal)
+		o.Sync.State, o.Sync.Total = mirror.SyncRunning, max(o.Workspaces, r.ListTotal)
 		o.Sync.Done = max(0, o.Workspaces-(r.Unread+r.FactsEach-1)/r.FactsEach)
 	}
 	if o.Sync.Error != "" {
-		o.Sync.State = syncstate.SyncFailing
+		o.Sync.State = mirror.SyncFailing
 	}
 	for _, f := range r.Failures {
 		o.Sync.Notes = append(o.Sync.Notes, f.note())
@@ -99,7 +99,7 @@ func scanOrganization(row pgx.CollectableRow) (syncstate.Organization, error) {
 
 func (f failedFetches) note() string {
 	what := [...]string{FactSettings: "settings", FactGrants: "consumer list", FactState: "state", FactTriggers: "run triggers"}[f.Fact]
-	whose := topology.Count(f.Count, "workspace")
+	whose := prose.Count(f.Count, "workspace")
 	return fmt.Sprintf("The %s of %s could not be read. Weir keeps what it knew and will try again. The cause for %s: %s",
 		what, whose, f.Workspace, f.Error)
 }

@@ -61,8 +61,8 @@ func (tx *orgTx) submit(ctx context.Context, c ledger.Change) (ledger.Change, er
 	return loadChange(ctx, tx, tx.org, id)
 }
 
-// Verdict is an approval or a rejection.
-type Verdict struct {
+// Decision is an approval or a rejection.
+type Decision struct {
 	By     rights.Identity
 	Reason string
 	// Consent and Steps belong to an approval. Steps carry the modes that its warnings were worked out from.
@@ -71,16 +71,16 @@ type Verdict struct {
 }
 
 // Approve queues an open proposal.
-func (s *Store) Approve(ctx context.Context, org, id string, v Verdict) (ledger.Change, error) {
+func (s *Store) Approve(ctx context.Context, org, id string, v Decision) (ledger.Change, error) {
 	return s.decide(ctx, org, id, ledger.ChangeQueued, v)
 }
 
 // Reject closes an open proposal.
-func (s *Store) Reject(ctx context.Context, org, id string, v Verdict) (ledger.Change, error) {
+func (s *Store) Reject(ctx context.Context, org, id string, v Decision) (ledger.Change, error) {
 	return s.decide(ctx, org, id, ledger.ChangeRejected, v)
 }
 
-func (s *Store) decide(ctx context.Context, org, id string, status ledger.ChangeStatus, v Verdict) (ledger.Change, error) {
+func (s *Store) decide(ctx context.Context, org, id string, status ledger.ChangeStatus, v Decision) (ledger.Change, error) {
 	var c ledger.Change
 	err := s.inOrg(ctx, org, func(tx *orgTx) (err error) {
 		if c, err = loadChange(ctx, tx, org, id); err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weir/weir/internal/domain/sighting"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -28,7 +28,7 @@ func workspaceColumns(w *topology.Workspace) columns {
 
 // row is a stored workspace without its edges, and the bookkeeping of its facts.
 type row struct {
-	sighting.Known
+	mirror.Known
 	writing  bool
 	versions map[Fact]Ticket
 	baseline map[Fact]bool

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/ledger"
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/domain/mirror"
 )
 
 // DueWrite is a producer whose next steps can run now.
@@ -31,7 +31,7 @@ type Write struct {
 	// Contested says that a call of an earlier step on this producer may still take effect.
 	Contested bool
 	// Mode is what upstream last said of the producer without its consumer list, until that is committed.
-	Mode *topology.Sighting
+	Mode *mirror.Sighting
 }
 
 // DueWrites lists the producers that have steps to run, each with the earliest accepted change that touches it.

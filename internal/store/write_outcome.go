@@ -8,12 +8,13 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
 // Record commits the state of a write's steps together with what it has seen of the producer, if anything.
-func (l *Lease) Record(ctx context.Context, w *Write, seen *topology.AccessSighting, ticket Ticket) error {
+func (l *Lease) Record(ctx context.Context, w *Write, seen *mirror.AccessSighting, ticket Ticket) error {
 	err := l.commit(ctx, w.Change.Org, durable, func(tx *orgTx) error { return tx.recordWrite(ctx, w, seen, ticket) })
 	if err == nil {
 		w.Mode = nil
@@ -23,7 +24,7 @@ func (l *Lease) Record(ctx context.Context, w *Write, seen *topology.AccessSight
 
 // Release is Record at the end of an attempt. The producer stays held while a step that was sent is pending,
 // since a read by anyone else could take Weir's own write for one made outside.
-func (l *Lease) Release(ctx context.Context, w *Write, seen *topology.AccessSighting, ticket Ticket) error {
+func (l *Lease) Release(ctx context.Context, w *Write, seen *mirror.AccessSighting, ticket Ticket) error {
 	return l.commit(ctx, w.Change.Org, durable, func(tx *orgTx) error {
 		if err := tx.recordWrite(ctx, w, seen, ticket); err != nil {
 			return err
@@ -45,7 +46,7 @@ func (l *Lease) Release(ctx context.Context, w *Write, seen *topology.AccessSigh
 	})
 }
 
-func (tx *orgTx) recordWrite(ctx context.Context, w *Write, seen *topology.AccessSighting, ticket Ticket) error {
+func (tx *orgTx) recordWrite(ctx context.Context, w *Write, seen *mirror.AccessSighting, ticket Ticket) error {
 	if err := tx.requireNotCancelled(ctx, w); err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
@@ -162,7 +162,7 @@ func (s *server) editBindings(p *ui.Page) error {
 }
 
 func (s *server) showAccessEvents(p *ui.Page) error {
-	events, err := s.Catalog.AdminEvents(p.Ctx, p.Who, catalog.EventFilter{}, paging.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")})
+	events, err := s.Catalog.AdminEvents(p.Ctx, p.Who, catalog.EventFilter{}, ledger.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")})
 	if err != nil {
 		return err
 	}

@@ -6,13 +6,13 @@ import (
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/web/ui"
-	"github.com/weir/weir/web/ui/review"
+	"github.com/weir/weir/web/ui/consent"
 )
 
 // changeView is the page of one change.
 type changeView struct {
 	ledger.Change
-	review.Consent
+	consent.Consent
 	// preview holds the list for every change, and the drawing for a proposal.
 	preview
 	standing
@@ -45,7 +45,7 @@ func (s *server) renderChange(p *ui.Page, refusal error) error {
 	if err != nil {
 		return err
 	}
-	v := changeView{Change: c, standing: standingOf(p.View.Graph, c), Back: p.ReturnTo(p.Href("/changes")), Own: c.Author.Is(p.Who.Identity), Err: review.InBoxTerms(refusal)}
+	v := changeView{Change: c, standing: standingOf(p.View.Graph, c), Back: p.ReturnTo(p.Href("/changes")), Own: c.Author.Is(p.Who.Identity), Err: consent.InBoxTerms(refusal)}
 	if c.Status.Open() {
 		if err := s.completeProposal(p, &v); err != nil {
 			return err
@@ -64,7 +64,7 @@ func (s *server) completeProposal(p *ui.Page, v *changeView) (err error) {
 	if ui.Failed(obstacle) {
 		return obstacle
 	}
-	v.Obstacle, v.Notes, v.Consent = obstacle, checked.Notes, review.ConsentTo(p, checked.Warnings)
+	v.Obstacle, v.Notes, v.Consent = obstacle, checked.Notes, consent.ConsentTo(p, checked.Warnings)
 	v.MayApprove = obstacle == nil && s.Changes.MayApprove(p.Who, p.View, v.Change)
 	v.MayApproveAsCode, v.Edit = obstacle == nil && s.Changes.MayApproveAsCode(p.Who, p.View, v.Change), newCodeEdit(p, v.Change)
 	v.MayReject = s.Changes.MayReject(p.Who, p.View, v.Change)
@@ -88,7 +88,7 @@ func (s *server) completeOutcome(p *ui.Page, v *changeView) (err error) {
 	if only := ledger.StepStatus(p.Value("only")); v.Outcomes[only] > 0 {
 		v.Only, steps = only, slices.DeleteFunc(steps, func(step ledger.Step) bool { return step.Status != only })
 	}
-	v.List = review.ListSteps(p.URL, p.View, steps)
+	v.List = consent.ListSteps(p.URL, p.View, steps)
 	v.MayUndo = s.Changes.MayUndo(p.Who, p.View, v.Change)
 	v.MayRetry, v.MayCancel = s.Changes.MayAsk(p.Who, p.View, v.Unfinished(p.View.Graph)), s.Changes.MayCancel(p.Who, p.View, v.Change)
 	if v.Status.Running() {
@@ -110,7 +110,7 @@ func (s *server) decideChange(p *ui.Page) error {
 	c, err := s.decide(p)
 	switch {
 	case err == nil:
-		return review.OpenChange(p, s.Changes, c, p.ReturnTo(""))
+		return consent.OpenChange(p, s.Changes, c, p.ReturnTo(""))
 	case ui.Refused(err):
 		return s.renderChange(p, err)
 	}
@@ -131,7 +131,7 @@ func (s *server) decide(p *ui.Page) (ledger.Change, error) {
 		}
 		// Approve makes the same checks, and puts rights first among its refusals.
 		checked, _ := s.Changes.Preview(p.Ctx, p.Who, p.Org, c.PlanSteps())
-		given := review.ConsentTo(p, checked.Warnings)
+		given := consent.ConsentTo(p, checked.Warnings)
 		approve := s.Changes.Approve
 		if p.Value("do") == "approve-as-code" {
 			approve = s.Changes.ApproveAsCode

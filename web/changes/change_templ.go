@@ -15,7 +15,7 @@ import (
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/web/ui"
-	"github.com/weir/weir/web/ui/review"
+	"github.com/weir/weir/web/ui/consent"
 )
 
 func changePage(f *ui.Frame, v changeView) templ.Component {
@@ -178,7 +178,7 @@ func changePage(f *ui.Frame, v changeView) templ.Component {
 				}
 			}
 			if v.Status == ledger.ChangeProposed {
-				templ_7745c5c3_Err = review.PlanNotes(v.Notes).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = consent.PlanNotes(v.Notes).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -342,9 +342,9 @@ func outcomeCard(f *ui.Frame, v changeView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var15 string
-			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(review.TallySteps(v.PlanSteps()))
+			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(consent.TallySteps(v.PlanSteps()))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `changes/change.templ`, Line: 74, Col: 58}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `changes/change.templ`, Line: 74, Col: 59}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 			if templ_7745c5c3_Err != nil {
@@ -359,7 +359,7 @@ func outcomeCard(f *ui.Frame, v changeView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = review.StepItems(f, v.List).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = consent.StepItems(f, v.List).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -544,7 +544,7 @@ func changeFacts(f *ui.Frame, c ledger.Change) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, title := range review.AcknowledgedTitles(c.Acknowledged) {
+			for _, title := range consent.AcknowledgedTitles(c.Acknowledged) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 51, "<span class=\"block\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -711,7 +711,7 @@ func proposalDecision(f *ui.Frame, v changeView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = review.WarningBoxes(v.Boxes, v.MayApprove || v.MayApproveAsCode).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = consent.WarningBoxes(v.Boxes, v.MayApprove || v.MayApproveAsCode).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -4,12 +4,11 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/ledger"
-	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/web/ui"
-	"github.com/weir/weir/web/ui/review"
+	"github.com/weir/weir/web/ui/consent"
 )
 
 const (
@@ -21,7 +20,7 @@ const (
 
 // changesView is the list of changes, or the inbox.
 type changesView struct {
-	paging.List[ledger.Change]
+	ledger.List[ledger.Change]
 	Graph    *topology.Graph
 	Inbox    bool
 	Producer *topology.Ref
@@ -29,7 +28,7 @@ type changesView struct {
 }
 
 func (s *server) showChanges(p *ui.Page) error {
-	page := paging.Page{Limit: changesPerPage, Cursor: p.Value("cursor")}
+	page := ledger.Page{Limit: changesPerPage, Cursor: p.Value("cursor")}
 	if p.Value("view") == "inbox" {
 		inbox, err := s.Changes.Inbox(p.Ctx, p.Who, p.Org, page)
 		if err != nil {
@@ -68,10 +67,10 @@ func changeTitle(c ledger.Change) string {
 				names = append(names, s.ProducerName)
 			}
 			if len(names) > producersInTitle {
-				return review.TallySteps(c.PlanSteps())
+				return consent.TallySteps(c.PlanSteps())
 			}
 		}
-		return review.TallyActions(c.PlanSteps()) + " on " + plan.List(names)
+		return consent.TallyActions(c.PlanSteps()) + " on " + plan.List(names)
 	}
 	switch s := c.Steps[0]; {
 	case s.Action == plan.Grant:

@@ -11,13 +11,13 @@ import (
 	"github.com/weir/weir/web/graph/drawing"
 	"github.com/weir/weir/web/graph/figure"
 	"github.com/weir/weir/web/ui"
-	"github.com/weir/weir/web/ui/review"
+	"github.com/weir/weir/web/ui/consent"
 )
 
 // planView is the plan page.
 type planView struct {
 	*draft
-	review.Consent
+	consent.Consent
 	preview
 	Back string
 	// Refusal is why there is no plan, and Err why the plan was not submitted.
@@ -30,7 +30,7 @@ type planView struct {
 
 // preview is steps that have yet to run, as a list and as a drawing.
 type preview struct {
-	List    review.StepList
+	List    consent.StepList
 	Drawing *drawing.Drawing
 	Open    []drawing.Range
 }
@@ -41,7 +41,7 @@ func newPreview(p *ui.Page, steps []plan.Step) (preview, error) {
 		return preview{}, err
 	}
 	g := p.View.Graph
-	return preview{review.ListSteps(p.URL, p.View, review.Planned(g, steps)), drawing.DrawPlan(g, steps, open), open}, nil
+	return preview{consent.ListSteps(p.URL, p.View, consent.Planned(g, steps)), drawing.DrawPlan(g, steps, open), open}, nil
 }
 
 func (s *server) showPlan(p *ui.Page) error {
@@ -58,7 +58,7 @@ func (s *server) renderPlan(p *ui.Page, d *draft, refusal, err error) error {
 	if ui.Failed(refusal) || ui.Failed(err) {
 		return cmp.Or(refusal, err)
 	}
-	v := planView{draft: d, Back: p.ReturnTo(p.Href("/changes")), Refusal: refusal, Err: review.InBoxTerms(err)}
+	v := planView{draft: d, Back: p.ReturnTo(p.Href("/changes")), Refusal: refusal, Err: consent.InBoxTerms(err)}
 	if d.hasSteps() {
 		if err := s.completePlan(p, &v); err != nil {
 			return err
@@ -72,14 +72,14 @@ func (s *server) completePlan(p *ui.Page, v *planView) (err error) {
 	if p.View, err = s.Catalog.OpenLatest(p.Ctx, p.Who, p.Org); err != nil {
 		return err
 	}
-	producers := review.ProducersOf(v.Plan.Steps)
+	producers := consent.ProducersOf(v.Plan.Steps)
 	for _, id := range producers {
 		if w, ok := p.View.Find(id); ok && !p.Who.CanEdit(p.Org, w) {
 			v.Barred = append(v.Barred, w)
 		}
 	}
 	v.MayApply, v.MayPropose = s.Changes.MayApply(p.Who, p.View, v.Plan.Steps), len(producers) == 1 && !p.ReadOnly
-	v.Consent = review.ConsentTo(p, v.Plan.Warnings)
+	v.Consent = consent.ConsentTo(p, v.Plan.Warnings)
 	v.preview, err = newPreview(p, v.Plan.Steps)
 	return err
 }
@@ -89,12 +89,12 @@ func (s *server) submitPlan(p *ui.Page) error {
 	switch {
 	case refusal != nil:
 		return s.renderPlan(p, d, refusal, nil)
-	case !d.hasSteps() || review.Digest(d.Plan.Steps) != p.Value("shown"):
-		return s.renderPlan(p, d, nil, review.PlanChanged())
+	case !d.hasSteps() || consent.Digest(d.Plan.Steps) != p.Value("shown"):
+		return s.renderPlan(p, d, nil, consent.PlanChanged())
 	}
 	c, err := s.submitDraft(p, d)
 	if err == nil {
-		return review.OpenChange(p, s.Changes, c, p.ReturnTo(""))
+		return consent.OpenChange(p, s.Changes, c, p.ReturnTo(""))
 	}
 	if ui.Refused(err) {
 		// The cause may be a warning that arose a moment ago.
@@ -104,7 +104,7 @@ func (s *server) submitPlan(p *ui.Page) error {
 }
 
 func (s *server) submitDraft(p *ui.Page, d *draft) (ledger.Change, error) {
-	given := review.ConsentTo(p, d.Plan.Warnings)
+	given := consent.ConsentTo(p, d.Plan.Warnings)
 	r := change.Request{Steps: d.Plan.Steps, Reason: given.Reason}
 	switch p.Value("do") {
 	case "propose":

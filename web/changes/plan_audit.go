@@ -15,7 +15,7 @@ import (
 // draftReviewed plans the revokes that were marked in a review.
 func (s *server) draftReviewed(p *ui.Page, d *draft) error {
 	d.Title, d.Lead = "Revoke what the review marked", "Any decisions to keep have been recorded. "+d.Lead
-	var verdicts catalog.Verdicts
+	var verdicts catalog.Marks
 	for _, mark := range p.Values("reviewed") {
 		verdicts.Revoke = append(verdicts.Revoke, marks.ParseMark(mark))
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/weir/weir/internal/domain/export"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/web/ui"
-	"github.com/weir/weir/web/ui/review"
+	"github.com/weir/weir/web/ui/consent"
 )
 
 // codeLines is how much of a file its page shows.
@@ -15,7 +15,7 @@ const codeLines = 400
 
 // codeView is a page that shows Terraform code before it is downloaded.
 type codeView struct {
-	review.Consent
+	consent.Consent
 	File string
 	// Head is the first codeLines of Lines.
 	Head  string
@@ -28,7 +28,7 @@ func writeCode(p *ui.Page, file string, write func(acknowledge []string) ([]byte
 	v := codeView{File: file}
 	code, err := write(nil)
 	if open, ok := errors.AsType[*plan.UnacknowledgedError](err); ok {
-		v.Consent = review.ConsentTo(p, open.Warnings)
+		v.Consent = consent.ConsentTo(p, open.Warnings)
 		if len(v.Acknowledged()) < len(open.Warnings) {
 			return v, nil
 		}

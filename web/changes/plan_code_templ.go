@@ -14,7 +14,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/web/ui"
-	"github.com/weir/weir/web/ui/review"
+	"github.com/weir/weir/web/ui/consent"
 )
 
 func tfvarsPage(f *ui.Frame, v codeView) templ.Component {
@@ -247,7 +247,7 @@ func codeCard(f *ui.Frame, v codeView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = review.WarningBoxes(v.Boxes, true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = consent.WarningBoxes(v.Boxes, true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -13,7 +13,7 @@ import (
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/web/graph/figure"
 	"github.com/weir/weir/web/ui"
-	"github.com/weir/weir/web/ui/review"
+	"github.com/weir/weir/web/ui/consent"
 )
 
 func planPage(f *ui.Frame, v planView) templ.Component {
@@ -124,7 +124,7 @@ func planPage(f *ui.Frame, v planView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = review.PlanNotes(v.Plan.Notes).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = consent.PlanNotes(v.Plan.Notes).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -425,9 +425,9 @@ func previewCards(f *ui.Frame, v preview, steps []plan.Step) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var17 string
-		templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(review.TallySteps(steps))
+		templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(consent.TallySteps(steps))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `changes/plan.templ`, Line: 81, Col: 49}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `changes/plan.templ`, Line: 81, Col: 50}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 		if templ_7745c5c3_Err != nil {
@@ -437,7 +437,7 @@ func previewCards(f *ui.Frame, v preview, steps []plan.Step) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = review.StepItems(f, v.List).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = consent.StepItems(f, v.List).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -512,7 +512,7 @@ func planSubmission(f *ui.Frame, v planView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.HiddenField("shown", review.Digest(v.Plan.Steps)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.HiddenField("shown", consent.Digest(v.Plan.Steps)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -522,7 +522,7 @@ func planSubmission(f *ui.Frame, v planView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = review.WarningBoxes(v.Boxes, v.MayApply).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = consent.WarningBoxes(v.Boxes, v.MayApply).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

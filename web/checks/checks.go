@@ -4,7 +4,7 @@ package checks
 import (
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/domain/verdict"
 	"github.com/weir/weir/web/ui"
@@ -20,7 +20,7 @@ func Routes(r chi.Router, site *ui.Site) {
 }
 
 type listView struct {
-	paging.List[verdict.Check]
+	ledger.List[verdict.Check]
 	Workspace *topology.Ref
 	Filtered  bool
 }
@@ -35,7 +35,7 @@ func (s *server) showChecks(p *ui.Page) error {
 	if workspace != "" {
 		v.Workspace = new(p.View.Named(workspace, ""))
 	}
-	if v.List, err = s.Checks.List(p.Ctx, p.Who, p.Org, workspace, status, paging.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")}); err != nil {
+	if v.List, err = s.Checks.List(p.Ctx, p.Who, p.Org, workspace, status, ledger.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")}); err != nil {
 		return err
 	}
 	return p.Render(listPage(p.Frame, v))

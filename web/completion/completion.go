@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // most is the length of a list of suggestions.
@@ -78,14 +79,14 @@ func valuesOf(g *topology.Graph, key string) []Suggestion {
 	case "project":
 		for _, p := range g.Projects() {
 			if p.Name != "" {
-				all = append(all, Suggestion{Text: selector.Quote(p.Name), Label: p.Name, Hint: topology.Count(p.Workspaces, "workspace")})
+				all = append(all, Suggestion{Text: selector.Quote(p.Name), Label: p.Name, Hint: prose.Count(p.Workspaces, "workspace")})
 			}
 		}
 	case "tag":
 		for _, t := range g.Tags() {
 			tag := topology.Tag{Key: t.Key, Value: t.Value}
 			text := strings.TrimPrefix(selector.TagTerm(tag), "tag:")
-			all = append(all, Suggestion{Text: text, Label: tag.String(), Hint: topology.Count(t.Workspaces, "workspace")})
+			all = append(all, Suggestion{Text: text, Label: tag.String(), Hint: prose.Count(t.Workspaces, "workspace")})
 		}
 	case "sharing":
 		for _, mode := range []topology.Sharing{topology.SharingExplicit, topology.SharingProject, topology.SharingGlobal} {

@@ -3,7 +3,7 @@ package graph
 import (
 	"strings"
 
-	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/web/graph/drawing"
 	"github.com/weir/weir/web/ui"
@@ -24,7 +24,7 @@ type workspacePanel struct {
 	*topology.Workspace
 	Audience             topology.Readership
 	Producers, Consumers shortList
-	Ages                 syncstate.Freshness
+	Ages                 mirror.Freshness
 }
 
 // linesPanel shows the evidence of the lines from one node to another, or of all lines at one when To is nil.

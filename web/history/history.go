@@ -3,7 +3,7 @@ package history
 import (
 	"strings"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/ui"
@@ -11,7 +11,7 @@ import (
 
 // historyView is an organization's events.
 type historyView struct {
-	paging.List[topology.Event]
+	ledger.List[topology.Event]
 	Workspace *topology.Ref
 	// Filters is the address's filters as name and value pairs, which the REST API takes too.
 	Filters   []string
@@ -43,7 +43,7 @@ func (s *server) showHistory(p *ui.Page) error {
 	if filter.Since, filter.Until, err = catalog.ParsePeriod(p.Value("since"), p.Value("until")); err != nil {
 		return err
 	}
-	v.List, v.SelectErr = s.Catalog.Events(p.Ctx, p.Who, p.Org, filter, paging.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")})
+	v.List, v.SelectErr = s.Catalog.Events(p.Ctx, p.Who, p.Org, filter, ledger.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")})
 	if v.SelectErr != nil && !ui.BadSearch(v.SelectErr) {
 		return v.SelectErr
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/service/reconcile"
 	"github.com/weir/weir/web/ui"
-	"github.com/weir/weir/web/ui/review"
+	"github.com/weir/weir/web/ui/consent"
 )
 
 // versionsPerPage keeps the list of versions shorter than the editor beside it.
@@ -38,11 +38,11 @@ type rulesView struct {
 
 // rulesCheck is what a preview finds: mistakes, or what saving would do.
 type rulesCheck struct {
-	review.Consent
+	consent.Consent
 	Diagnostics []rules.Diagnostic
 	Differences []string
 	Plan        plan.Plan
-	List        review.StepList
+	List        consent.StepList
 	// Obstacle is why a valid file has no plan.
 	Obstacle error
 }
@@ -52,7 +52,7 @@ func (v rulesView) overtaken() bool { return v.Base != v.Current.Version }
 
 // shown stands for all that the person agrees to by saving: the text, its steps, and the version that it replaces.
 func (v rulesView) shown() string {
-	return review.Digest(v.Source, v.Check.Plan.Steps, v.Current.Version)
+	return consent.Digest(v.Source, v.Check.Plan.Steps, v.Current.Version)
 }
 
 // savable also holds while the sync keeps a plan from being made, so that a forbid can hold from the start.
@@ -137,8 +137,8 @@ func (s *server) checkRules(p *ui.Page) (rulesView, error) {
 	if check.Plan, check.Obstacle = s.Rules.Plan(p.Ctx, p.Who, p.Org, v.Source); ui.Failed(check.Obstacle) {
 		return v, check.Obstacle
 	}
-	check.Consent = review.ConsentTo(p, check.Plan.Warnings)
-	check.List = review.ListSteps(p.URL, p.View, review.Planned(p.View.Graph, check.Plan.Steps))
+	check.Consent = consent.ConsentTo(p, check.Plan.Warnings)
+	check.List = consent.ListSteps(p.URL, p.View, consent.Planned(p.View.Graph, check.Plan.Steps))
 	return v, nil
 }
 
@@ -152,10 +152,10 @@ func (s *server) saveRules(p *ui.Page, v rulesView, withSteps bool) error {
 	case ui.Failed(err):
 		return err
 	case err != nil:
-		v.Err = review.InBoxTerms(err)
+		v.Err = consent.InBoxTerms(err)
 		return renderRules(p, v)
 	case submitted != nil:
-		return review.OpenChange(p, s.Changes, *submitted, p.Href("/rules"))
+		return consent.OpenChange(p, s.Changes, *submitted, p.Href("/rules"))
 	case saved.Version == v.Current.Version:
 		return p.Redirect(p.Href("/rules", "unchanged", "1"))
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/web/ui"
-	"github.com/weir/weir/web/ui/review"
+	"github.com/weir/weir/web/ui/consent"
 )
 
 // rulesFindings is the result of a preview, and the buttons that save what it shows.
@@ -211,7 +211,7 @@ func rulesFindings(f *ui.Frame, v rulesView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = review.PlanNotes(check.Plan.Notes).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = consent.PlanNotes(check.Plan.Notes).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -261,9 +261,9 @@ func rulesPlan(f *ui.Frame, v rulesView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var14 string
-			templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(review.TallySteps(steps))
+			templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(consent.TallySteps(steps))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `rules/rules_check.templ`, Line: 56, Col: 50}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `rules/rules_check.templ`, Line: 56, Col: 51}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 			if templ_7745c5c3_Err != nil {
@@ -351,7 +351,7 @@ func rulesPlan(f *ui.Frame, v rulesView) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if len(steps) > 0 {
-			templ_7745c5c3_Err = review.StepItems(f, check.List).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = consent.StepItems(f, check.List).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -366,7 +366,7 @@ func rulesPlan(f *ui.Frame, v rulesView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = review.WarningBoxes(check.Boxes, mayApply).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = consent.WarningBoxes(check.Boxes, mayApply).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -411,7 +411,7 @@ func rulesPlan(f *ui.Frame, v rulesView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = review.WarningBoxes(check.Boxes, false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = consent.WarningBoxes(check.Boxes, false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

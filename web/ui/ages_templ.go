@@ -10,11 +10,11 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-func ReadingAges(f *Frame, w *topology.Workspace, ages syncstate.Freshness) templ.Component {
+func ReadingAges(f *Frame, w *topology.Workspace, ages mirror.Freshness) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -36,7 +36,7 @@ func ReadingAges(f *Frame, w *topology.Workspace, ages syncstate.Freshness) temp
 			return templ_7745c5c3_Err
 		}
 		if w.Sharing.Broad() {
-			templ_7745c5c3_Err = readingAge("Consumer list", syncstate.Reading{}, "not used in this sharing mode").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = readingAge("Consumer list", mirror.Reading{}, "not used in this sharing mode").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -47,7 +47,7 @@ func ReadingAges(f *Frame, w *topology.Workspace, ages syncstate.Freshness) temp
 			}
 		}
 		if f.Status.StateOff {
-			templ_7745c5c3_Err = readingAge("State", syncstate.Reading{}, "reading is off").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = readingAge("State", mirror.Reading{}, "reading is off").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -58,7 +58,7 @@ func ReadingAges(f *Frame, w *topology.Workspace, ages syncstate.Freshness) temp
 			}
 		}
 		if f.Status.TriggersOff {
-			templ_7745c5c3_Err = readingAge("Run triggers", syncstate.Reading{}, "reading is off").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = readingAge("Run triggers", mirror.Reading{}, "reading is off").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -72,7 +72,7 @@ func ReadingAges(f *Frame, w *topology.Workspace, ages syncstate.Freshness) temp
 	})
 }
 
-func readingAge(fact string, r syncstate.Reading, otherwise string) templ.Component {
+func readingAge(fact string, r mirror.Reading, otherwise string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

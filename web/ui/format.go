@@ -5,14 +5,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Number writes n with commas between thousands.
-func Number(n int) string { return topology.Number(n) }
+func Number(n int) string { return prose.Number(n) }
 
 // Count is a number with its noun, such as "3 workspaces".
-func Count(n int, noun string) string { return topology.Count(n, noun) }
+func Count(n int, noun string) string { return prose.Count(n, noun) }
 
 // age says how long ago t was, or how far ahead it is. js/time.js words it the same way.
 func age(t, now time.Time) string {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -46,7 +46,7 @@ func (s *Site) enterLastOrg(p *Page) error {
 		return err
 	}
 	name := orgs[0].Name
-	if last, err := p.R.Cookie("weir_org"); err == nil && slices.ContainsFunc(orgs, func(o syncstate.Organization) bool { return o.Name == last.Value }) {
+	if last, err := p.R.Cookie("weir_org"); err == nil && slices.ContainsFunc(orgs, func(o mirror.Organization) bool { return o.Name == last.Value }) {
 		name = last.Value
 	}
 	// An organization that does not open must not keep an admin from the tokens.
@@ -76,8 +76,8 @@ func (s *Site) fillFrame(p *Page) error {
 	return err
 }
 
-func (s *SyncStatus) update(org syncstate.Organization) {
-	s.Running, s.Done, s.Total = org.Sync.State == syncstate.SyncRunning, org.Sync.Done, org.Sync.Total
+func (s *SyncStatus) update(org mirror.Organization) {
+	s.Running, s.Done, s.Total = org.Sync.State == mirror.SyncRunning, org.Sync.Done, org.Sync.Total
 	s.Error, s.Unconfirmed, s.Notes = org.Sync.Error, org.Sync.NeedsConfirmation, org.Sync.Notes
 	s.ListedAt, s.CompletedAt = org.ListedAt, org.Sync.CompletedAt
 }

@@ -17,5 +17,5 @@ func Routes(r chi.Router, site *ui.Site) {
 	r.Post("/workspaces/{ws}/refresh", s.BareInOrg(s.refreshWorkspace))
 	r.Get("/evidence", s.InOrg(showEvidence))
 	r.Get("/order", s.InOrg(showOrder))
-	r.Get("/check", s.InOrg(s.showCheck))
+	r.Get("/check", s.InOrg(s.showCanRead))
 }

@@ -1,10 +1,10 @@
 package workspaces
 
 import (
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/selector"
-	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/ui"
@@ -28,7 +28,7 @@ type workspaceView struct {
 	Impact   topology.Impact
 	Output   string
 	Findings []catalog.Finding
-	Ages     syncstate.Freshness
+	Ages     mirror.Freshness
 	// AskedAs is the former name by which the address found it, if it did.
 	AskedAs         string
 	FormerNameReads []*topology.Edge

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/weir/weir/internal/domain/plaintext"
+	"github.com/weir/weir/internal/prose"
 )
 
 // DOT writes d as a Graphviz graph.
@@ -40,7 +40,7 @@ func dotColor(c Color) string {
 // dotText also escapes what Graphviz expands within a label: backslash sequences and entities.
 func dotText(text string) string {
 	var b strings.Builder
-	for _, r := range plaintext.Clean(text) {
+	for _, r := range prose.Clean(text) {
 		switch r {
 		case '\\', '"':
 			b.WriteString(`\` + string(r))

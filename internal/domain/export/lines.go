@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Lines is the edit, in the manner of a diff, that gives a producer's block the effect of checked steps on it.
@@ -41,7 +41,7 @@ func Lines(g *topology.Graph, producer *topology.Workspace, steps []plan.Step) s
 func itemLines(g *topology.Graph, listed map[string]bool) string {
 	name := func(id string) string {
 		if w, ok := g.Find(id); ok {
-			return plaintext.Compact(w.Name)
+			return prose.Compact(w.Name)
 		}
 		return "deleted or no longer visible"
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/weir/weir/internal/domain/plaintext"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Mermaid writes d as a flowchart.
@@ -51,7 +51,7 @@ func mermaidStyle(look Look) string {
 
 // mermaidText writes as an entity code all but what names are made of, as a label is read as both Markdown and HTML.
 func mermaidText(text string) string {
-	runes := []rune(plaintext.Clean(text))
+	runes := []rune(prose.Clean(text))
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // source is HCL under construction. Text enters it only through quote and comment.
@@ -18,7 +18,7 @@ type source struct{ bytes.Buffer }
 
 func (src *source) printf(format string, args ...any) { fmt.Fprintf(src, format, args...) }
 
-func (src *source) comment(text string) { src.printf("# %s\n", plaintext.Clean(text)) }
+func (src *source) comment(text string) { src.printf("# %s\n", prose.Clean(text)) }
 
 func (src *source) notes(notes []string) {
 	for _, note := range notes {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // maxBreaches is how many breaches a preview spells out.
@@ -18,13 +19,13 @@ func BreachNotes(g *topology.Graph, guard plan.Guard) []string {
 	if len(found) == 0 {
 		return nil
 	}
-	notes := []string{"The forbid rules are already broken in " + topology.Count(len(found), "place") +
+	notes := []string{"The forbid rules are already broken in " + prose.Count(len(found), "place") +
 		". A forbid stops new access and takes none away, so these will be listed as findings."}
 	for _, f := range found[:min(len(found), maxBreaches)] {
 		notes = append(notes, f.Message)
 	}
 	if more := len(found) - maxBreaches; more > 0 {
-		notes = append(notes, "There are "+topology.Number(more)+" more.")
+		notes = append(notes, "There are "+prose.Number(more)+" more.")
 	}
 	return notes
 }

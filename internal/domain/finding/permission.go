@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // grace is how long a new grant, made here or outside, has to come into use.
@@ -88,11 +89,11 @@ func (s *survey) exposure(producer *topology.Workspace, uninspected int) string 
 	}
 	readers := s.g.Readership(producer)
 	if !s.g.SeesReads() {
-		return text + topology.Number(readers.Allowed) + " can read it. Who does is unknown, as no code was scanned and state reading is off."
+		return text + prose.Number(readers.Allowed) + " can read it. Who does is unknown, as no code was scanned and state reading is off."
 	}
 	text += readers.String() + "."
 	if uninspected > 0 {
-		text += " The reads of " + topology.Count(uninspected, "workspace") + " are unknown."
+		text += " The reads of " + prose.Count(uninspected, "workspace") + " are unknown."
 	}
 	return text
 }

@@ -27,8 +27,8 @@ type Request struct {
 	At     time.Time       `json:"at"`
 }
 
-// CheckProposal reports what keeps steps from being proposed.
-func CheckProposal(steps []plan.Step, reason string) error {
+// ValidateProposal reports what keeps steps from being proposed.
+func ValidateProposal(steps []plan.Step, reason string) error {
 	switch {
 	case slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Producer != steps[0].Producer }):
 		return problem.New(problem.Invalid, "one_producer",
@@ -39,8 +39,8 @@ func CheckProposal(steps []plan.Step, reason string) error {
 	return nil
 }
 
-// CheckOpenProposals refuses one more proposal from an author who has this many open.
-func CheckOpenProposals(open int) error {
+// RequireRoomForProposal refuses one more proposal from an author who has this many open.
+func RequireRoomForProposal(open int) error {
 	if open < MaxOpenProposals {
 		return nil
 	}

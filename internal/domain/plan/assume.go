@@ -24,7 +24,7 @@ func Assume(g *topology.Graph, steps []Step) []Step {
 	for i, s := range steps {
 		r, err := resolve(g, s)
 		if err != nil {
-			continue // Check refuses it.
+			continue // Validate refuses it.
 		}
 		a := all.get(r.producer)
 		if s.Action != SetSharing {

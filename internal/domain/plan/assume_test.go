@@ -35,7 +35,7 @@ func TestAPlannedStepStopsAtALossThatItsPlanDidNotShow(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			list := steps(c.step)
 			list[0].Assumes = c.assumes
-			_, err := plan.Check(estate().Graph(), list, plan.Policy{})
+			_, err := plan.Validate(estate().Graph(), list, plan.Policy{})
 			if c.unseen != "" {
 				refused(t, err, 409, "plan_stale", ". "+c.unseen+" would now lose access")
 			} else if err != nil {
@@ -50,7 +50,7 @@ func TestAssumptionsFollowTheStepsBefore(t *testing.T) {
 	list := plan.Assume(g, check(t, g, "grant explicit far", "revoke explicit idle", "set explicit global", "set explicit explicit []").Steps)
 	same(t, list[2].Assumes.Consumers, tt.ID("far"), tt.ID("in"), tt.ID("out"))
 	same(t, []string{string(list[2].Assumes.Sharing), string(list[3].Assumes.Sharing)}, "explicit", "global")
-	if _, err := plan.Check(g, list, plan.Policy{}); err != nil {
+	if _, err := plan.Validate(g, list, plan.Policy{}); err != nil {
 		t.Error(err)
 	}
 }
@@ -59,7 +59,7 @@ func TestAnAssumptionThatMakesNoSenseIsRefused(t *testing.T) {
 	for line, detail := range map[string]string{"grant explicit far": "takes no assumes", "set explicit global": `mode "public"`} {
 		list := steps(line)
 		list[0].Assumes = &plan.Assumption{Sharing: "public"}
-		_, err := plan.Check(estate().Graph(), list, plan.Policy{})
+		_, err := plan.Validate(estate().Graph(), list, plan.Policy{})
 		refused(t, err, 422, "invalid_step", detail)
 	}
 }

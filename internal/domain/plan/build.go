@@ -6,8 +6,8 @@ import (
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/selector"
-	"github.com/weir/weir/internal/domain/suggest"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // The kinds of intent. Build handles all but IntentAlign and IntentRules, which need the rules.
@@ -65,7 +65,7 @@ func (in Intent) validate() error {
 	switch {
 	case !fromReaders && in.Intent != IntentGrant && in.Intent != IntentRevoke:
 		return invalidIntent("Unknown intent %q. Use grant, revoke, narrow, align or rules.%s",
-			in.Intent, suggest.Question(in.Intent, IntentGrant, IntentRevoke, IntentNarrow, IntentAlign))
+			in.Intent, prose.Question(in.Intent, IntentGrant, IntentRevoke, IntentNarrow, IntentAlign))
 	case in.Source != "":
 		return invalidIntent("Only a rules intent takes source.")
 	case fromReaders && (in.Consumers != "" || len(in.SameTags) > 0):

@@ -15,11 +15,11 @@ func forbidsNew(g *topology.Graph, guard Guard, producer, consumer *topology.Wor
 	return rule, forbidden && g.Via(producer, consumer) == ""
 }
 
-func (c *checker) guardPair(producer, consumer *topology.Workspace) error {
+func (c *validator) guardPair(producer, consumer *topology.Workspace) error {
 	return c.guardNew(producer, consumer, "Ask an admin to change the rule if that access is meant.")
 }
 
-func (c *checker) guardNew(producer, consumer *topology.Workspace, advice string) error {
+func (c *validator) guardNew(producer, consumer *topology.Workspace, advice string) error {
 	if c.policy.NoNewAccess != nil && c.g.Via(producer, consumer) == "" {
 		return c.policy.NoNewAccess
 	}
@@ -30,7 +30,7 @@ func (c *checker) guardNew(producer, consumer *topology.Workspace, advice string
 }
 
 // guardAudience refuses a set_sharing that lets, or may let, a forbidden consumer in.
-func (c *checker) guardAudience(after *audience, listed []*topology.Workspace) error {
+func (c *validator) guardAudience(after *audience, listed []*topology.Workspace) error {
 	producer := after.producer
 	guarded := c.policy.NoNewAccess != nil || c.policy.Guard != nil && c.policy.Guard.Guards(producer)
 	if !guarded || producer.Sharing == topology.SharingGlobal {

@@ -87,7 +87,7 @@ func refused(t *testing.T, err error, kind problem.Kind, code, detail string) {
 
 func check(t *testing.T, g *topology.Graph, list ...string) plan.Plan {
 	t.Helper()
-	p, err := plan.Check(g, steps(list...), plan.Policy{})
+	p, err := plan.Validate(g, steps(list...), plan.Policy{})
 	if err != nil {
 		t.Fatal(err)
 	}

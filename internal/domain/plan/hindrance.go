@@ -10,7 +10,7 @@ func Hindrances(g *topology.Graph, producers []*topology.Workspace, policy Polic
 	b := builder{g: g, guard: policy.Guard}
 	found := make(map[*topology.Workspace][]Warning, len(producers))
 	for i, step := range b.narrowToReaders(producers, nil) {
-		p, err := Check(g, []Step{step}, policy)
+		p, err := Validate(g, []Step{step}, policy)
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 const (
@@ -26,7 +27,7 @@ type keeping map[*topology.Workspace][]*topology.Workspace
 func (b *builder) keeping(in Intent, picked []*topology.Workspace) (keeping, error) {
 	entries := in.Keeps
 	if len(entries) > MaxKeeps {
-		return nil, invalidIntent("An intent keeps at most %s selectors. Join them with commas, as in name:a,b.", topology.Number(MaxKeeps))
+		return nil, invalidIntent("An intent keeps at most %s selectors. Join them with commas, as in name:a,b.", prose.Number(MaxKeeps))
 	}
 	if in.Keep != "" {
 		entries = append([]Keep{{Consumers: in.Keep}}, entries...)
@@ -64,7 +65,7 @@ func (b *builder) keeping(in Intent, picked []*topology.Workspace) (keeping, err
 func (k keeping) fits(producers []*topology.Workspace) error {
 	if len(producers)*len(k[nil]) > maxKept {
 		return invalidIntent("Keeping %s on each of %s makes more than %d grants. Pick fewer, and do it in parts.",
-			topology.Count(len(k[nil]), "consumer"), topology.Count(len(producers), "producer"), maxKept)
+			prose.Count(len(k[nil]), "consumer"), prose.Count(len(producers), "producer"), maxKept)
 	}
 	return nil
 }

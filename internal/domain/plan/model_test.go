@@ -93,7 +93,7 @@ func drawPlan(t *rapid.T, w *world, policy plan.Policy) plan.Plan {
 		line := rapid.SampledFrom([]string{
 			"grant P C", "revoke P C", "set P global", "set P project", "set P explicit", "set P explicit [C]", "set P - [C]", "set P - []",
 		}).Draw(t, "step")
-		next, err := plan.Check(g, append(accepted.Steps, steps(strings.NewReplacer("P", p, "C", c).Replace(line))...), policy)
+		next, err := plan.Validate(g, append(accepted.Steps, steps(strings.NewReplacer("P", p, "C", c).Replace(line))...), policy)
 		if err == nil {
 			accepted = next
 		}
@@ -137,7 +137,7 @@ func TestUndoRestoresEveryonesAccess(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		checked, err := plan.Check(w.graph(), inverse, plan.Policy{})
+		checked, err := plan.Validate(w.graph(), inverse, plan.Policy{})
 		if err != nil {
 			t.Fatal(err)
 		}

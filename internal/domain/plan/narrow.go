@@ -52,7 +52,7 @@ func (b *builder) noteNeverRun(steps []Step) {
 	for _, step := range steps {
 		r, err := resolve(b.g, step)
 		if err != nil {
-			continue // Check reports it.
+			continue // Validate reports it.
 		}
 		before := currentAudience(b.g, r.producer)
 		after := before.after(r.Sharing, r.consumers)

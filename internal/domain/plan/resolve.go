@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/problem"
-	"github.com/weir/weir/internal/domain/suggest"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // resolved is a well-formed step in ids, with the workspaces that it names.
@@ -26,7 +26,7 @@ func validate(s Step) error {
 	switch {
 	case !pair && s.Action != SetSharing:
 		return invalidStep("Unknown action %q. Use grant, revoke or set_sharing.%s",
-			s.Action, suggest.Question(string(s.Action), "grant", "revoke", "set_sharing"))
+			s.Action, prose.Question(string(s.Action), "grant", "revoke", "set_sharing"))
 	case s.Producer == "":
 		return invalidStep("A %s step needs a producer: the workspace whose state is read.", s.Action)
 	case pair && s.Consumer == "":
@@ -39,7 +39,7 @@ func validate(s Step) error {
 		return invalidStep("Only a grant can have an end date, and this is a %s step. Leave expires_at out.", s.Action)
 	case s.Sharing != "" && !s.Sharing.Valid():
 		return invalidStep("Unknown sharing mode %q. Use explicit, project or global.%s",
-			s.Sharing, suggest.Question(string(s.Sharing), "explicit", "project", "global"))
+			s.Sharing, prose.Question(string(s.Sharing), "explicit", "project", "global"))
 	case s.Sharing.Broad() && len(s.Consumers) > 0:
 		return invalidStep("A consumer list has no effect under %s sharing. Leave consumers out, or set sharing to explicit.", s.Sharing)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Access is a producer's mode, and the ids on its consumer list where that is in force.
@@ -82,7 +83,7 @@ func (u *undoer) notes() (notes []string) {
 		notes = append(notes, "This leaves out one part of the change, as "+cause+".")
 	}
 	if more := len(causes) - shown; more > 0 {
-		notes = append(notes, "It leaves out "+topology.Count(more, "more part")+" for such reasons.")
+		notes = append(notes, "It leaves out "+prose.Count(more, "more part")+" for such reasons.")
 	}
 	return notes
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/problem"
-	"github.com/weir/weir/internal/domain/suggest"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // The warning codes.
@@ -69,7 +69,7 @@ func (e *UnacknowledgedError) Error() string {
 		}
 	}
 	if more := len(e.Warnings) - shown; more > 0 {
-		messages = append(messages, fmt.Sprintf("And %s.", topology.Count(more, "more warning")))
+		messages = append(messages, fmt.Sprintf("And %s.", prose.Count(more, "more warning")))
 	}
 	return fmt.Sprintf("%s To go ahead, acknowledge each warning by its id, or by its code: %s.%s",
 		strings.Join(messages, " "), strings.Join(codes, ", "), e.hint)
@@ -94,7 +94,7 @@ func Acknowledged(warnings []Warning, acknowledge []string) error {
 	err := &UnacknowledgedError{Warnings: open}
 	for _, entry := range acknowledge {
 		entry = strings.TrimSpace(entry)
-		if question := suggest.Question(entry, Codes()...); question != "" && !slices.Contains(Codes(), entry) {
+		if question := prose.Question(entry, Codes()...); question != "" && !slices.Contains(Codes(), entry) {
 			err.hint = fmt.Sprintf(" %q is no warning code.%s", entry, question)
 			break
 		}

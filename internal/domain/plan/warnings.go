@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // warnings collects the risks of a list of steps. Those of narrowing are gathered into one warning
@@ -89,7 +90,7 @@ func (ws *warnings) widens(producer *topology.Workspace, to topology.Sharing) {
 		where = strings.TrimSpace("its project " + producer.Project.Name)
 	}
 	message := fmt.Sprintf("The state of %s, secrets included, would be open to every workspace in %s: %s today, and any added later.",
-		producer.Name, where, topology.Count(len(ws.g.Audience(producer, to))-1, "other"))
+		producer.Name, where, prose.Count(len(ws.g.Audience(producer, to))-1, "other"))
 	ws.add(warningOn(Widens, message, []*topology.Workspace{producer}, producer.ID, string(to)))
 }
 
@@ -126,7 +127,7 @@ func (ws *warnings) list() []Warning {
 			why = "they have no complete scan and state reading is off (WEIR_READ_STATE)"
 		}
 		ws.add(NewWarning(ReadsUnknown, fmt.Sprintf("%s would lose access, and what they read is unknown, as %s: %s.",
-			topology.Count(len(named), "workspace"), why, Names(named)), named))
+			prose.Count(len(named), "workspace"), why, Names(named)), named))
 	}
 	if named := ws.g.Sorted(ws.narrowed); len(named) > 0 && (!ws.g.Org.FullyVisible || !ws.g.Org.Listed) {
 		why := "Weir's token is not known to see every workspace"

@@ -76,7 +76,7 @@ func TestWithStateReadingOff(t *testing.T) {
 func TestOtherWritersAreNamedOnce(t *testing.T) {
 	g := estate().Owns("far", "explicit").Graph()
 	list := steps("grant explicit far", "revoke explicit idle", "grant idle far", "set in -", "grant out far")
-	p, err := plan.Check(g, list, plan.Policy{Managed: map[string]bool{"ws-idle": true, "ws-in": true}})
+	p, err := plan.Validate(g, list, plan.Policy{Managed: map[string]bool{"ws-idle": true, "ws-in": true}})
 	if err != nil {
 		t.Fatal(err)
 	}

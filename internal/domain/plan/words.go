@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // listed is how many items a sentence names before it counts the rest.
@@ -16,7 +17,7 @@ func List(items []string) string {
 	case n <= 1:
 		return strings.Join(items, "")
 	case n > listed:
-		return fmt.Sprintf("%s and %s more", strings.Join(items[:listed], ", "), topology.Number(n-listed))
+		return fmt.Sprintf("%s and %s more", strings.Join(items[:listed], ", "), prose.Number(n-listed))
 	default:
 		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
 	}

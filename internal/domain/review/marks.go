@@ -65,8 +65,8 @@ func resolve(g *topology.Graph, m Mark) (Item, error) {
 	return Item{Producer: producer, Consumer: consumer, Grant: grant.Grant}, nil
 }
 
-// RequireOneVerdict refuses an item that is marked both ways.
-func RequireOneVerdict(keep, revoke []Item) error {
+// RequireOneMark refuses an item that is marked both ways.
+func RequireOneMark(keep, revoke []Item) error {
 	kept := make(map[Mark]bool, len(keep))
 	for _, item := range keep {
 		kept[item.Mark()] = true

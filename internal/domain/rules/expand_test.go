@@ -177,7 +177,7 @@ func TestGuardFailsClosed(t *testing.T) {
 	if !guard.Guards(tt.Get(g, "old")) || guard.Guards(tt.Get(g, "net-qa")) {
 		t.Error("Guards disagrees with the producers block")
 	}
-	_, err := plan.Check(g, []plan.Step{{Action: plan.SetSharing, Producer: "net-prod", Sharing: "global"}}, plan.Policy{Guard: guard})
+	_, err := plan.Validate(g, []plan.Step{{Action: plan.SetSharing, Producer: "net-prod", Sharing: "global"}}, plan.Policy{Guard: guard})
 	if problem.Code(err) != "forbidden_by_rule" || !strings.Contains(err.Error(), "dev-reads-prod") {
 		t.Errorf("widening: %v", err)
 	}

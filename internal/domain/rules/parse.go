@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/weir/weir/internal/domain/plan"
-	"github.com/weir/weir/internal/domain/suggest"
+	"github.com/weir/weir/internal/prose"
 )
 
 // maxDiagnostics keeps the reply to a file of nonsense small.
@@ -85,9 +85,9 @@ func compareRules(a, b *rule) int {
 func (p *parser) strays(body *hclsyntax.Body, where string, attributes, blocks []string) (meant []string) {
 	known := slices.Concat(blocks, attributes)
 	unknown := func(at hcl.Range, what, name string) {
-		nearest, _ := suggest.Nearest(name, known...)
+		nearest, _ := prose.Nearest(name, known...)
 		meant = append(meant, nearest)
-		p.report(at, "Unknown %s %q.%s %s takes %s.", what, name, suggest.Question(name, known...), where, plan.List(known))
+		p.report(at, "Unknown %s %q.%s %s takes %s.", what, name, prose.Question(name, known...), where, plan.List(known))
 	}
 	for name, attribute := range body.Attributes {
 		if slices.Contains(blocks, name) {
@@ -156,7 +156,7 @@ func (p *parser) share(block *hclsyntax.Block) *rule {
 	if e := given(block.Body, "apply"); e != nil {
 		mode, _ := quoted(e)
 		if r.auto, r.onRequest = mode == "auto", mode == "request"; !r.auto && !r.onRequest && mode != "propose" {
-			p.mismatch(e, `apply takes "propose", "auto" or "request".`+suggest.Question(mode, "propose", "auto", "request"))
+			p.mismatch(e, `apply takes "propose", "auto" or "request".`+prose.Question(mode, "propose", "auto", "request"))
 		}
 	}
 	if e := given(block.Body, "exclusive"); e != nil {

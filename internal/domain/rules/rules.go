@@ -7,7 +7,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // The limits of a rules file.
@@ -54,7 +54,7 @@ func (f *File) Summary() string {
 	if f == nil || len(f.shares)+len(f.forbids) == 0 {
 		return "no rules"
 	}
-	return topology.Count(len(f.shares), "share rule") + " and " + topology.Count(len(f.forbids), "forbid rule")
+	return prose.Count(len(f.shares), "share rule") + " and " + prose.Count(len(f.forbids), "forbid rule")
 }
 
 // Diagnostic is one mistake. Line and Column count from 1, the latter in characters.
@@ -75,7 +75,7 @@ type Error struct {
 
 func (e *Error) Error() string {
 	const shown = 5
-	text := "The rules file has " + topology.Count(len(e.Diagnostics), "mistake") + "."
+	text := "The rules file has " + prose.Count(len(e.Diagnostics), "mistake") + "."
 	for _, d := range e.Diagnostics[:min(shown, len(e.Diagnostics))] {
 		text += " " + d.String()
 	}

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weir/weir/internal/domain/suggest"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 const (
@@ -101,7 +101,7 @@ func (p parser) term(f field) (term, error) {
 }
 
 func (p parser) unknownKey(f field, name string) error {
-	hint := suggest.Question(name, Keys()...)
+	hint := prose.Question(name, Keys()...)
 	if hint == "" && name != "" {
 		hint = " For a flat tag with a colon in it, write tag:" + f.String() + "."
 	}
@@ -183,7 +183,7 @@ func (p parser) addMode(t *term, f field) error {
 	mode := topology.Sharing(strings.ToLower(f.String()))
 	if !mode.Valid() {
 		return errorAt(p.source, f.offset, "expected %s, found %q.%s",
-			expected(keySharing), f.String(), suggest.Question(f.String(), "explicit", "project", "global"))
+			expected(keySharing), f.String(), prose.Question(f.String(), "explicit", "project", "global"))
 	}
 	t.modes = append(t.modes, mode)
 	return nil

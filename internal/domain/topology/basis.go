@@ -1,6 +1,10 @@
 package topology
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/weir/weir/internal/prose"
+)
 
 // Basis says what an answer about dependencies rests on.
 type Basis struct {
@@ -20,7 +24,7 @@ func (g *Graph) basis(followsGrants bool) Basis {
 		b.Notes = append(b.Notes, "Run triggers are not being read, so they are missing here.")
 	case len(g.triggersUnknown) > 0:
 		b.Complete, b.TriggersUnknown = false, len(g.triggersUnknown)
-		b.Notes = append(b.Notes, fmt.Sprintf("The run triggers of %s are unknown.", Count(b.TriggersUnknown, "workspace")))
+		b.Notes = append(b.Notes, fmt.Sprintf("The run triggers of %s are unknown.", prose.Count(b.TriggersUnknown, "workspace")))
 	}
 	if followsGrants {
 		b.Notes = append(b.Notes, "Where a workspace's reads are unknown, its grants are followed instead.")
@@ -40,7 +44,7 @@ func (g *Graph) CoverageNotes() []string {
 	switch {
 	case len(g.uninspected) == 0:
 	case g.SeesReads():
-		notes = append(notes, fmt.Sprintf("The reads of %s are unknown.", Count(len(g.uninspected), "workspace")))
+		notes = append(notes, fmt.Sprintf("The reads of %s are unknown.", prose.Count(len(g.uninspected), "workspace")))
 	default:
 		notes = append(notes, "State reading is off and no code was scanned, so reads are unknown. "+HowToSeeReads)
 	}

@@ -3,6 +3,8 @@ package topology
 import (
 	"fmt"
 	"slices"
+
+	"github.com/weir/weir/internal/prose"
 )
 
 // MaxPath is the most steps that a path shows. Whole paths would grow with the square of a chain's length.
@@ -95,7 +97,7 @@ func (g *Graph) ImpactOf(producer *Workspace, output string) Impact {
 	impact := Impact{Items: items, Basis: g.basis(followsGrants)}
 	impact.Notes = append(impact.Notes, producer.OutputNotes(output)...)
 	if broken := g.FormerNameReads(producer); len(broken) > 0 {
-		impact.Notes = append(impact.Notes, fmt.Sprintf("This leaves out %s still reading it by a former name.", Count(len(broken), "workspace")))
+		impact.Notes = append(impact.Notes, fmt.Sprintf("This leaves out %s still reading it by a former name.", prose.Count(len(broken), "workspace")))
 	}
 	if len(items) > 0 && items[len(items)-1].PathCut() {
 		impact.Notes = append(impact.Notes, fmt.Sprintf("A path of more than %d steps is cut to its last %[1]d.", MaxPath))

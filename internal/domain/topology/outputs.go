@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/scan"
-	"github.com/weir/weir/internal/domain/suggest"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Usage says why a reader counts among those that use an output, or may.
@@ -137,5 +137,5 @@ func (w *Workspace) OutputNotes(output string) []string {
 	if slices.Contains(names, output) {
 		return nil
 	}
-	return []string{fmt.Sprintf("The scanned code of %s has no output named %q.%s", w.Name, output, suggest.Question(output, names...))}
+	return []string{fmt.Sprintf("The scanned code of %s has no output named %q.%s", w.Name, output, prose.Question(output, names...))}
 }

@@ -1,5 +1,7 @@
 package topology
 
+import "github.com/weir/weir/internal/prose"
+
 // Readership compares how many workspaces can read a producer with how many are known to.
 type Readership struct {
 	// Allowed counts the workspaces that sharing lets read it.
@@ -21,7 +23,7 @@ func (g *Graph) Readership(producer *Workspace) Readership {
 
 // String is "116 can read it · 11 known readers", and says so where either number is unknown.
 func (r Readership) String() string {
-	can, does := Number(r.Allowed)+" can read it", Count(r.Seen, "known reader")
+	can, does := prose.Number(r.Allowed)+" can read it", prose.Count(r.Seen, "known reader")
 	if !r.AllowedKnown {
 		can = "Who can read it is unknown"
 	}
@@ -29,7 +31,7 @@ func (r Readership) String() string {
 		does = "its readers are unknown"
 	}
 	if r.Denied > 0 {
-		does += " · " + Number(r.Denied) + " denied"
+		does += " · " + prose.Number(r.Denied) + " denied"
 	}
 	return can + " · " + does
 }

@@ -48,3 +48,12 @@ func (g *Graph) BroadTouching(selected []*Workspace, kinds Kinds) []*Workspace {
 	}
 	return broad
 }
+
+// Without returns the ids of list that are not among others.
+func Without(list, others []string) []string {
+	drop := make(map[string]bool, len(others))
+	for _, id := range others {
+		drop[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(list), func(id string) bool { return drop[id] })
+}

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/scan"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Groups splits the problems into runs that differ only in place.
@@ -64,7 +64,7 @@ func Markdown(group ...Problem) string {
 	}
 	b.WriteString(inert(first.Fix))
 	if first.URL != "" {
-		fmt.Fprintf(&b, " ([open in Weir](<%s>))", strings.NewReplacer("<", "%3C", ">", "%3E", `\`, "%5C").Replace(plaintext.Clean(first.URL)))
+		fmt.Fprintf(&b, " ([open in Weir](<%s>))", strings.NewReplacer("<", "%3C", ">", "%3E", `\`, "%5C").Replace(prose.Clean(first.URL)))
 	}
 	return b.String() + "\n"
 }
@@ -76,7 +76,7 @@ var (
 
 // inert puts each word that could be markup, a link or a mention in a code span. Backslashes would not stop the last two.
 func inert(text string) string {
-	words := strings.Fields(plaintext.Clean(text))
+	words := strings.Fields(prose.Clean(text))
 	for i, word := range words {
 		// A number at the start of a line could begin a list.
 		if !plainWord.MatchString(word) || i == 0 && word[0] <= '9' {
@@ -88,7 +88,7 @@ func inert(text string) string {
 }
 
 func code(text string) string {
-	if text = plaintext.Compact(text); text == "" {
+	if text = prose.Compact(text); text == "" {
 		return ""
 	}
 	fence := "`"
@@ -114,14 +114,14 @@ func (v *Verdict) Annotations(repository string) (commands []string) {
 		if p.Severity == Error {
 			command = "::error"
 		}
-		command += " title=" + annotationProperty.Replace(plaintext.Clean("Weir: "+string(p.Code)))
+		command += " title=" + annotationProperty.Replace(prose.Clean("Weir: "+string(p.Code)))
 		if p.File != "" && strings.EqualFold(p.Repository, repository) {
-			command += fmt.Sprintf(",file=%s,line=%d", annotationProperty.Replace(plaintext.Clean(p.File)), max(p.Line, 1))
+			command += fmt.Sprintf(",file=%s,line=%d", annotationProperty.Replace(prose.Clean(p.File)), max(p.Line, 1))
 		}
 		var lines []string
 		for _, line := range []string{p.Message, p.Place(), p.Fix, p.URL} {
 			if line != "" {
-				lines = append(lines, plaintext.Clean(line))
+				lines = append(lines, prose.Clean(line))
 			}
 		}
 		if !p.New {
@@ -130,7 +130,7 @@ func (v *Verdict) Annotations(repository string) (commands []string) {
 		commands = append(commands, command+"::"+annotationText.Replace(strings.Join(lines, "\n")))
 	}
 	for _, note := range v.Notes {
-		commands = append(commands, "::notice title=Weir::"+annotationText.Replace(plaintext.Clean(note)))
+		commands = append(commands, "::notice title=Weir::"+annotationText.Replace(prose.Clean(note)))
 	}
 	return commands
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/scan"
-	"github.com/weir/weir/internal/domain/tfplan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/terraform/tfplan"
 )
 
 // MaxScans bounds the scans of one check.

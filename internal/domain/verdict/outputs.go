@@ -8,8 +8,8 @@ import (
 
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/scan"
-	"github.com/weir/weir/internal/domain/suggest"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // offer is a producer's outputs, before and after. A name that is absent proves something only where that side is known.
@@ -98,7 +98,7 @@ func (j *judge) nearest(output string, o *offer) string {
 	const most = 100
 	if _, asked := o.nearest[output]; !asked && j.suggestions < most {
 		j.suggestions++
-		o.nearest[output] = suggest.Question(output, slices.Sorted(maps.Keys(o.has))...)
+		o.nearest[output] = prose.Question(output, slices.Sorted(maps.Keys(o.has))...)
 	}
 	return o.nearest[output]
 }
@@ -135,7 +135,7 @@ func (j *judge) judgeOutputs(producer *topology.Workspace) {
 		}
 	}
 	for _, key := range keys {
-		who := topology.Count(users[key], "workspace") + " use"
+		who := prose.Count(users[key], "workspace") + " use"
 		if users[key] == 1 {
 			who += "s"
 		}

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weir/weir/internal/domain/tfplan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
+	"github.com/weir/weir/internal/terraform/tfplan"
 )
 
 // effect sums up a plan's changes to one workspace.
@@ -103,7 +104,7 @@ func (j *judge) judgePlan(edited []*topology.Workspace) {
 		readers[l.cause+l.doubt]++
 	}
 	for _, l := range cut {
-		n := topology.Count(readers[l.cause+l.doubt], "reader")
+		n := prose.Count(readers[l.cause+l.doubt], "reader")
 		if l.doubt == "" {
 			j.report(l.Problem, l.Fix, "%s, which cuts off %s", l.cause, n)
 		} else {

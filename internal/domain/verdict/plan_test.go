@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weir/weir/internal/domain/tfplan"
 	"github.com/weir/weir/internal/domain/verdict"
+	"github.com/weir/weir/internal/terraform/tfplan"
 	tt "github.com/weir/weir/internal/testkit/topologytest"
 )
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // MaxProblems is the most that a verdict lists. Errors come first, and the rest are counted.
@@ -69,7 +70,7 @@ type Verdict struct {
 
 // Summary is "2 errors and 1 warning", or "no problems".
 func (v *Verdict) Summary() string {
-	errors, warnings := topology.Count(v.Errors, "error"), topology.Count(v.Warnings, "warning")
+	errors, warnings := prose.Count(v.Errors, "error"), prose.Count(v.Warnings, "warning")
 	switch {
 	case v.Errors > 0 && v.Warnings > 0:
 		return errors + " and " + warnings

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
@@ -101,7 +101,7 @@ func (r replica) wantResolved(id rights.Identity, roles ...rights.Role) {
 // history lists the events of tokens and bindings, oldest first, as "actor action".
 func (r replica) history() string {
 	r.t.Helper()
-	events, err := r.store.Events(r.t.Context(), "", store.EventFilter{}, paging.Page{})
+	events, err := r.store.Events(r.t.Context(), "", store.EventFilter{}, ledger.Page{})
 	check(r.t, err)
 	var lines []string
 	for _, e := range events.Items {

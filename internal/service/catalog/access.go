@@ -15,8 +15,8 @@ type Answer struct {
 	CheckedAt *time.Time
 }
 
-// Check answers "may consumer read producer, and does it?". For a past view it answers only the first half.
-func (c *Catalog) Check(ctx context.Context, v *View, producer, consumer *topology.Workspace) (Answer, error) {
+// CanRead answers "may consumer read producer, and does it?". For a past view it answers only the first half.
+func (c *Catalog) CanRead(ctx context.Context, v *View, producer, consumer *topology.Workspace) (Answer, error) {
 	if v.Past != nil {
 		return Answer{Answer: past.Access(v.Graph, v.Past.At, producer, consumer)}, nil
 	}

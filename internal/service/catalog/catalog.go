@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/selector"
-	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
 )
@@ -36,7 +36,7 @@ type Catalog struct {
 	builds atomic.Int64
 
 	mu      sync.Mutex
-	mirrors map[string]*mirror
+	mirrors map[string]*orgCache
 
 	closing    context.Context
 	endWatches context.CancelFunc
@@ -44,7 +44,7 @@ type Catalog struct {
 
 // New returns a catalog that loads each organization when it is first asked for.
 func New(st *store.Store, cfg Config) *Catalog {
-	c := &Catalog{store: st, cfg: cfg, mirrors: map[string]*mirror{}}
+	c := &Catalog{store: st, cfg: cfg, mirrors: map[string]*orgCache{}}
 	c.closing, c.endWatches = context.WithCancel(context.Background())
 	return c
 }
@@ -53,18 +53,18 @@ func New(st *store.Store, cfg Config) *Catalog {
 func (c *Catalog) Builds() int64 { return c.builds.Load() }
 
 // Organizations lists those that who may see, with their sync status.
-func (c *Catalog) Organizations(ctx context.Context, who rights.Principal) ([]syncstate.Organization, error) {
+func (c *Catalog) Organizations(ctx context.Context, who rights.Principal) ([]mirror.Organization, error) {
 	orgs, err := c.store.Organizations(ctx)
 	for i := range orgs {
 		orgs[i].FullyVisible = orgs[i].FullyVisible || c.cfg.SeesAll
 	}
-	return slices.DeleteFunc(orgs, func(o syncstate.Organization) bool { return !who.CanView(o.Name) }), err
+	return slices.DeleteFunc(orgs, func(o mirror.Organization) bool { return !who.CanView(o.Name) }), err
 }
 
 // Organization returns one organization with its sync status.
-func (c *Catalog) Organization(ctx context.Context, who rights.Principal, org string) (syncstate.Organization, error) {
+func (c *Catalog) Organization(ctx context.Context, who rights.Principal, org string) (mirror.Organization, error) {
 	if err := who.RequireView(org); err != nil {
-		return syncstate.Organization{}, err
+		return mirror.Organization{}, err
 	}
 	o, err := c.store.Organization(ctx, org)
 	o.FullyVisible = o.FullyVisible || c.cfg.SeesAll
@@ -93,6 +93,6 @@ func (c *Catalog) Latest(ctx context.Context, org string) (*View, error) {
 }
 
 // Freshness returns the age of the facts of each of these workspaces.
-func (c *Catalog) Freshness(ctx context.Context, v *View, ids ...string) (map[string]syncstate.Freshness, error) {
+func (c *Catalog) Freshness(ctx context.Context, v *View, ids ...string) (map[string]mirror.Freshness, error) {
 	return c.store.Freshness(ctx, v.Org.Name, ids)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/jobs"
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -35,7 +36,7 @@ func (c *Catalog) dismissals(ctx context.Context, v *View) (map[string]*finding.
 			err = c.store.DescribeDismissal(ctx, v.Org.Name, f.ID, now)
 		case d.Kind != "" && now.Revision > d.Revision && d.OutgrownBy(now):
 			delete(held, f.ID)
-			why := fmt.Sprintf("It got worse: it let in %s when it was dismissed, and now lets in %d.", topology.Count(d.Extent, "workspace"), now.Extent)
+			why := fmt.Sprintf("It got worse: it let in %s when it was dismissed, and now lets in %d.", prose.Count(d.Extent, "workspace"), now.Extent)
 			err = c.store.EndDismissal(ctx, v.Org.Name, *d, Finding{Finding: f}.event(topology.FindingReopened, rights.ActorWeir, why))
 		}
 		if err != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
@@ -22,30 +22,30 @@ type EventFilter struct {
 }
 
 // Events lists an organization's history, newest first.
-func (c *Catalog) Events(ctx context.Context, who rights.Principal, org string, f EventFilter, page paging.Page) (paging.List[topology.Event], error) {
+func (c *Catalog) Events(ctx context.Context, who rights.Principal, org string, f EventFilter, page ledger.Page) (ledger.List[topology.Event], error) {
 	v, err := c.Open(ctx, who, org)
 	if err != nil {
-		return paging.List[topology.Event]{}, err
+		return ledger.List[topology.Event]{}, err
 	}
 	ids, err := v.selectIDs(f.Select)
 	if err != nil {
-		return paging.List[topology.Event]{}, err
+		return ledger.List[topology.Event]{}, err
 	}
 	return c.events(ctx, v.Org.Name, topology.OrgActions(), f.stored(ids), page)
 }
 
 // AdminEvents lists the history of tokens and bindings, newest first.
-func (c *Catalog) AdminEvents(ctx context.Context, who rights.Principal, f EventFilter, page paging.Page) (paging.List[topology.Event], error) {
+func (c *Catalog) AdminEvents(ctx context.Context, who rights.Principal, f EventFilter, page ledger.Page) (ledger.List[topology.Event], error) {
 	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
-		return paging.List[topology.Event]{}, err
+		return ledger.List[topology.Event]{}, err
 	}
 	return c.events(ctx, "", topology.AdminActions(), f.stored(nil), page)
 }
 
-func (c *Catalog) events(ctx context.Context, org string, actions []topology.EventAction, f store.EventFilter, page paging.Page) (paging.List[topology.Event], error) {
+func (c *Catalog) events(ctx context.Context, org string, actions []topology.EventAction, f store.EventFilter, page ledger.Page) (ledger.List[topology.Event], error) {
 	var err error
 	if f.Action, err = problem.OneOf("action", string(f.Action), actions); err != nil {
-		return paging.List[topology.Event]{}, err
+		return ledger.List[topology.Event]{}, err
 	}
 	return c.store.Events(ctx, org, f, page)
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/weir/weir/internal/domain/export"
 	"github.com/weir/weir/internal/domain/plan"
-	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // maxRefetched is the most producers that a plan or an export fetches again: two requests each, under two seconds of the budget.
@@ -40,7 +40,7 @@ func (c *Catalog) FreshPlan(ctx context.Context, v *View, producers string, buil
 	org, err := c.store.Organization(ctx, v.Org.Name)
 	if org.ListedAt != nil && time.Since(*org.ListedAt) > time.Minute {
 		p.Notes = append(p.Notes, fmt.Sprintf("Weir last listed the workspaces %s. Any that were created or tagged since may be missing from this plan.",
-			syncstate.Ago(*org.ListedAt, time.Now())))
+			prose.Ago(*org.ListedAt, time.Now())))
 	}
 	return p, err
 }
@@ -69,7 +69,7 @@ func (c *Catalog) refetch(ctx context.Context, v *View, producers []*topology.Wo
 	for i, w := range producers {
 		ids[i] = w.ID
 	}
-	why := fmt.Sprintf("Weir fetches at most %d producers again, and %s are selected.", maxRefetched, topology.Number(len(ids)))
+	why := fmt.Sprintf("Weir fetches at most %d producers again, and %s are selected.", maxRefetched, prose.Number(len(ids)))
 	var ended bool
 	if len(ids) <= maxRefetched {
 		var err error
@@ -87,7 +87,7 @@ func (c *Catalog) refetch(ctx context.Context, v *View, producers []*topology.Wo
 	}
 	if oldest != nil {
 		why += fmt.Sprintf(" The oldest sharing or consumer list used here was fetched %s. Changes made outside Weir since then are not shown.",
-			syncstate.Ago(*oldest, time.Now()))
+			prose.Ago(*oldest, time.Now()))
 	}
 	return v, []string{why}, nil
 }

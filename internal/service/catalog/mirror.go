@@ -16,18 +16,18 @@ const (
 	maxLag       = time.Second
 )
 
-// mirror is one organization's cached graph.
-type mirror struct {
+// orgCache is one organization's cached graph.
+type orgCache struct {
 	view atomic.Pointer[View]
 	// building is held by whoever builds the next view.
 	building chan struct{}
 }
 
-func (c *Catalog) mirror(org string) *mirror {
+func (c *Catalog) mirror(org string) *orgCache {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.mirrors[org] == nil {
-		c.mirrors[org] = &mirror{building: make(chan struct{}, 1)}
+		c.mirrors[org] = &orgCache{building: make(chan struct{}, 1)}
 	}
 	return c.mirrors[org]
 }
@@ -62,7 +62,7 @@ func (c *Catalog) view(ctx context.Context, org string, mayLag bool) (*View, err
 }
 
 // build loads only the workspaces that changed, and shares the rest with the view before.
-func (c *Catalog) build(ctx context.Context, m *mirror, stored store.Revisions) (*View, error) {
+func (c *Catalog) build(ctx context.Context, m *orgCache, stored store.Revisions) (*View, error) {
 	started, old := time.Now(), m.view.Load()
 	if !old.holds(stored.Term, 0) {
 		old = &View{Graph: topology.NewGraph(topology.Organization{}, nil)}

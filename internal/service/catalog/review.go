@@ -12,6 +12,7 @@ import (
 	"github.com/weir/weir/internal/domain/review"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -35,7 +36,7 @@ func (c *Catalog) Review(ctx context.Context, v *View, query, notReviewedSince s
 	}
 	r := Review{Items: review.Items(v.Graph, producers), Gaps: v.CoverageNotes()}
 	if n := v.Exposure(producers).GrantsUnknown; n > 0 {
-		r.Gaps = append(r.Gaps, "This leaves out "+topology.Count(n, "consumer list")+" that Weir has not been able to fetch.")
+		r.Gaps = append(r.Gaps, "This leaves out "+prose.Count(n, "consumer list")+" that Weir has not been able to fetch.")
 	}
 	pairs := make([]store.Pair, len(r.Items))
 	for i, item := range r.Items {
@@ -65,15 +66,15 @@ func (r Review) CSV(v *View) ([]byte, error) {
 	return file.Bytes(), err
 }
 
-// Verdicts is what a reviewer has marked. Reason goes with the keeps.
-type Verdicts struct {
+// Marks is what a reviewer has marked. Reason goes with the keeps.
+type Marks struct {
 	Keep, Revoke []review.Mark
 	Reason       string
 }
 
 // MarkReview records the keeps in who's name, and returns their number and one plan for the revokes. It revokes nothing.
 // If any mark is refused, none is recorded.
-func (c *Catalog) MarkReview(ctx context.Context, who rights.Principal, org string, verdicts Verdicts) (int, plan.Plan, error) {
+func (c *Catalog) MarkReview(ctx context.Context, who rights.Principal, org string, verdicts Marks) (int, plan.Plan, error) {
 	v, err := c.OpenLatest(ctx, who, org)
 	if err != nil {
 		return 0, plan.Plan{}, err
@@ -85,7 +86,7 @@ func (c *Catalog) MarkReview(ctx context.Context, who rights.Principal, org stri
 	return len(keeps), p, err
 }
 
-func (v *View) judge(who rights.Principal, verdicts Verdicts) ([]topology.Event, plan.Plan, error) {
+func (v *View) judge(who rights.Principal, verdicts Marks) ([]topology.Event, plan.Plan, error) {
 	reason, err := topology.ParseReason(verdicts.Reason)
 	if err != nil {
 		return nil, plan.Plan{}, err
@@ -103,7 +104,7 @@ func (v *View) judge(who rights.Principal, verdicts Verdicts) ([]topology.Event,
 	}
 	revoke, err := review.Resolve(v.Graph, verdicts.Revoke)
 	if err == nil {
-		err = review.RequireOneVerdict(keep, revoke)
+		err = review.RequireOneMark(keep, revoke)
 	}
 	if err != nil {
 		return nil, plan.Plan{}, err

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/selector"
-	"github.com/weir/weir/internal/domain/suggest"
-	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/prose"
 )
 
 // IdleRoles says, of each of these roles that gives no right today, why not. Such a role is mostly a typing mistake.
@@ -27,7 +27,7 @@ func (c *Catalog) IdleRoles(ctx context.Context, who rights.Principal, roles []r
 	return idle, nil
 }
 
-func (c *Catalog) whyIdle(ctx context.Context, who rights.Principal, orgs []syncstate.Organization, role rights.Role) (string, error) {
+func (c *Catalog) whyIdle(ctx context.Context, who rights.Principal, orgs []mirror.Organization, role rights.Role) (string, error) {
 	scope, _ := selector.ParseScope(role.Scope) // A stored scope has been parsed before.
 	var terms []string
 	covered := false
@@ -48,7 +48,7 @@ func (c *Catalog) whyIdle(ctx context.Context, who rights.Principal, orgs []sync
 	}
 	switch {
 	case covered:
-		return "No workspace matches this scope, so the role can change nothing." + suggest.Question(role.Scope, terms...), nil
+		return "No workspace matches this scope, so the role can change nothing." + prose.Question(role.Scope, terms...), nil
 	case role.Org == rights.AllOrgs:
 		return "", nil
 	}

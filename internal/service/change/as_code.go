@@ -16,12 +16,12 @@ import (
 func (s *Service) ApproveAsCode(ctx context.Context, who rights.Principal, org, id string, d Decision) (ledger.Change, error) {
 	v, c, err := s.openChange(ctx, who, org, id)
 	if err == nil {
-		err = checkApproveAsCode(who, v, c)
+		err = authorizeApproveAsCode(who, v, c)
 	}
 	if err != nil || c.Status == ledger.ChangeAwaitingCode {
 		return c, err
 	}
-	verdict := store.Verdict{By: who.Identity, Steps: c.Steps}
+	verdict := store.Decision{By: who.Identity, Steps: c.Steps}
 	if verdict.Reason, err = topology.ParseReason(d.Reason); err != nil {
 		return ledger.Change{}, err
 	}
@@ -33,7 +33,7 @@ func (s *Service) ApproveAsCode(ctx context.Context, who rights.Principal, org, 
 
 // MayApproveAsCode reports whether c is a proposal that who may leave to code.
 func (s *Service) MayApproveAsCode(who rights.Principal, v *catalog.View, c ledger.Change) bool {
-	return c.Status == ledger.ChangeProposed && checkApproveAsCode(who, v, c) == nil
+	return c.Status == ledger.ChangeProposed && authorizeApproveAsCode(who, v, c) == nil
 }
 
 // PrepareAsCode is Prepare for steps on one producer that who approves as code without a proposal.
@@ -51,7 +51,7 @@ func (s *Service) PrepareAsCode(ctx context.Context, who rights.Principal, v *ca
 	return c, err
 }
 
-func checkApproveAsCode(who rights.Principal, v *catalog.View, c ledger.Change) error {
+func authorizeApproveAsCode(who rights.Principal, v *catalog.View, c ledger.Change) error {
 	if err := requireApprover(who, v, c); err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func checkApproveAsCode(who rights.Principal, v *catalog.View, c ledger.Change) 
 
 // leaveToCode checks c's steps as things stand, and notes in them what they start from.
 func leaveToCode(v *catalog.View, c ledger.Change, acknowledge []string) (ledger.Consent, error) {
-	p, err := plan.Check(v.Graph, c.PlanSteps(), v.Policy)
+	p, err := plan.Validate(v.Graph, c.PlanSteps(), v.Policy)
 	if err != nil {
 		return ledger.Consent{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
@@ -19,11 +20,11 @@ type attempt struct {
 	*store.Write
 	lease *store.Lease
 	// seen is the latest fetch of the producer, or nil if that failed or something was sent since.
-	seen *topology.AccessSighting
+	seen *mirror.AccessSighting
 	// saved says that seen has been committed.
 	saved bool
 	// settings is the workspace as last fetched, and ticket was drawn before that.
-	settings topology.Sighting
+	settings mirror.Sighting
 	ticket   store.Ticket
 }
 

@@ -16,7 +16,7 @@ import (
 func (s *Service) Cancel(ctx context.Context, who rights.Principal, org, id string) (ledger.Change, error) {
 	v, c, err := s.openChange(ctx, who, org, id)
 	if err == nil {
-		err = checkCancel(who, v, c)
+		err = authorizeCancel(who, v, c)
 	}
 	if err != nil {
 		return ledger.Change{}, err
@@ -26,10 +26,10 @@ func (s *Service) Cancel(ctx context.Context, who rights.Principal, org, id stri
 
 // MayCancel reports whether c has steps that who may call off.
 func (s *Service) MayCancel(who rights.Principal, v *catalog.View, c ledger.Change) bool {
-	return checkCancel(who, v, c) == nil
+	return authorizeCancel(who, v, c) == nil
 }
 
-func checkCancel(who rights.Principal, v *catalog.View, c ledger.Change) error {
+func authorizeCancel(who rights.Principal, v *catalog.View, c ledger.Change) error {
 	if !who.Is(c.Author) && !who.Is(c.Authority()) && requireEditor(who, v, c.PlanSteps()) != nil {
 		return problem.New(problem.Forbidden, "forbidden", "Only its author, its approver or an editor of all its producers may cancel a change.")
 	}

@@ -4,15 +4,14 @@ import (
 	"context"
 
 	"github.com/weir/weir/internal/domain/ledger"
-	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/rights"
 )
 
 // Inbox lists the open proposals that wait for who, newest first.
-func (s *Service) Inbox(ctx context.Context, who rights.Principal, org string, page paging.Page) (paging.List[ledger.Change], error) {
+func (s *Service) Inbox(ctx context.Context, who rights.Principal, org string, page ledger.Page) (ledger.List[ledger.Change], error) {
 	filter, _, err := s.inbox(ctx, who, org)
 	if err != nil {
-		return paging.List[ledger.Change]{}, err
+		return ledger.List[ledger.Change]{}, err
 	}
 	return s.List(ctx, who, org, filter, page)
 }

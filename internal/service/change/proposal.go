@@ -22,16 +22,16 @@ type Decision struct {
 func (s *Service) Approve(ctx context.Context, who rights.Principal, org, id string, d Decision) (ledger.Change, error) {
 	v, c, err := s.openChange(ctx, who, org, id)
 	if err == nil {
-		err = s.checkApprove(who, v, c)
+		err = s.authorizeApprove(who, v, c)
 	}
 	if err != nil {
 		return ledger.Change{}, err
 	}
-	verdict := store.Verdict{By: who.Identity, Steps: c.Steps}
+	verdict := store.Decision{By: who.Identity, Steps: c.Steps}
 	if verdict.Reason, err = topology.ParseReason(d.Reason); err != nil {
 		return ledger.Change{}, err
 	}
-	p, err := checkNow(v, c.PlanSteps())
+	p, err := validateNow(v, c.PlanSteps())
 	if err == nil {
 		verdict.Consent, err = ledger.Accept(p.Warnings, d.Acknowledge)
 	}
@@ -46,7 +46,7 @@ func (s *Service) Approve(ctx context.Context, who rights.Principal, org, id str
 func (s *Service) Reject(ctx context.Context, who rights.Principal, org, id string, d Decision) (ledger.Change, error) {
 	v, c, err := s.openChange(ctx, who, org, id)
 	if err == nil {
-		err = checkReject(who, v, c)
+		err = authorizeReject(who, v, c)
 	}
 	if err == nil {
 		d.Reason, err = topology.ParseReason(d.Reason)
@@ -54,20 +54,20 @@ func (s *Service) Reject(ctx context.Context, who rights.Principal, org, id stri
 	if err != nil {
 		return ledger.Change{}, err
 	}
-	return s.store.Reject(ctx, org, id, store.Verdict{By: who.Identity, Reason: d.Reason})
+	return s.store.Reject(ctx, org, id, store.Decision{By: who.Identity, Reason: d.Reason})
 }
 
 // MayApprove reports whether c is an open proposal that who may approve.
 func (s *Service) MayApprove(who rights.Principal, v *catalog.View, c ledger.Change) bool {
-	return s.checkApprove(who, v, c) == nil
+	return s.authorizeApprove(who, v, c) == nil
 }
 
 // MayReject reports whether c is an open proposal that who may reject or withdraw.
 func (s *Service) MayReject(who rights.Principal, v *catalog.View, c ledger.Change) bool {
-	return checkReject(who, v, c) == nil
+	return authorizeReject(who, v, c) == nil
 }
 
-func (s *Service) checkApprove(who rights.Principal, v *catalog.View, c ledger.Change) error {
+func (s *Service) authorizeApprove(who rights.Principal, v *catalog.View, c ledger.Change) error {
 	if err := requireApprover(who, v, c); err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (s *Service) checkApprove(who rights.Principal, v *catalog.View, c ledger.C
 	return c.RequireProposed()
 }
 
-func checkReject(who rights.Principal, v *catalog.View, c ledger.Change) error {
+func authorizeReject(who rights.Principal, v *catalog.View, c ledger.Change) error {
 	if !who.Is(c.Author) {
 		if err := requireApprover(who, v, c); err != nil {
 			return err

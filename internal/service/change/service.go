@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/ledger"
-	"github.com/weir/weir/internal/domain/paging"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcp"
@@ -63,10 +62,10 @@ func (s *Service) Get(ctx context.Context, who rights.Principal, org, id string)
 }
 
 // List lists changes, newest first.
-func (s *Service) List(ctx context.Context, who rights.Principal, org string, f Filter, page paging.Page) (paging.List[ledger.Change], error) {
+func (s *Service) List(ctx context.Context, who rights.Principal, org string, f Filter, page ledger.Page) (ledger.List[ledger.Change], error) {
 	v, err := s.catalog.Open(ctx, who, org)
 	if err != nil {
-		return paging.List[ledger.Change]{}, err
+		return ledger.List[ledger.Change]{}, err
 	}
 	return s.store.Changes(ctx, v.Org.Name, f, page)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/jobs"
@@ -36,7 +37,7 @@ func (a *sharingAttempt) requireConsumerLists(ctx context.Context) error {
 }
 
 // admit sets the mode and adds the consumers, back to back.
-func (a *sharingAttempt) admit(ctx context.Context, from topology.AccessSighting) error {
+func (a *sharingAttempt) admit(ctx context.Context, from mirror.AccessSighting) error {
 	missing := from.List.Lacks(a.step.Consumers)
 	if a.narrows() {
 		// The grants are committed as intent, so losing the database must not part them from the switch.

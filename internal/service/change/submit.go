@@ -32,7 +32,7 @@ func (s *Service) Preview(ctx context.Context, who rights.Principal, org string,
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	p, err := checkNow(v, steps)
+	p, err := validateNow(v, steps)
 	p.Steps = plan.Assume(v.Graph, p.Steps)
 	return p, err
 }
@@ -80,13 +80,13 @@ func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.Vi
 	if c.Reason, err = topology.ParseReason(r.Reason); err != nil {
 		return ledger.Change{}, err
 	}
-	p, err := checkNow(v, r.Steps)
+	p, err := validateNow(v, r.Steps)
 	if err != nil {
 		return ledger.Change{}, err
 	}
 	c.Notes = p.Notes
 	if r.Propose {
-		c.Status, err = ledger.ChangeProposed, ledger.CheckProposal(p.Steps, c.Reason)
+		c.Status, err = ledger.ChangeProposed, ledger.ValidateProposal(p.Steps, c.Reason)
 	} else {
 		c.Consent, err = ledger.Accept(p.Warnings, r.Acknowledge)
 	}
@@ -98,12 +98,12 @@ func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.Vi
 	return c, err
 }
 
-// checkNow is plan.Check for steps that are about to be accepted, whose end dates must still be ahead.
-func checkNow(v *catalog.View, steps []plan.Step) (plan.Plan, error) {
+// validateNow is plan.Check for steps that are about to be accepted, whose end dates must still be ahead.
+func validateNow(v *catalog.View, steps []plan.Step) (plan.Plan, error) {
 	if err := plan.RequireFuture(steps, time.Now()); err != nil {
 		return plan.Plan{}, err
 	}
-	return plan.Check(v.Graph, steps, v.Policy)
+	return plan.Validate(v.Graph, steps, v.Policy)
 }
 
 // MayApply reports whether who could submit these steps without proposing them.

@@ -30,7 +30,7 @@ func (s *Service) PreviewUndo(ctx context.Context, who rights.Principal, org, id
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	p, err := plan.Check(v.Graph, inverse.Steps, v.Policy)
+	p, err := plan.Validate(v.Graph, inverse.Steps, v.Policy)
 	p.Notes = append(inverse.Notes, p.Notes...)
 	return p, err
 }
@@ -72,7 +72,7 @@ func (s *Service) MayUndo(who rights.Principal, v *catalog.View, c ledger.Change
 
 // MayAsk reports whether there are steps, and who may apply them or else propose them.
 func (s *Service) MayAsk(who rights.Principal, v *catalog.View, steps []plan.Step) bool {
-	return len(steps) > 0 && (s.MayApply(who, v, steps) || !s.readOnly && ledger.CheckProposal(steps, "Any") == nil)
+	return len(steps) > 0 && (s.MayApply(who, v, steps) || !s.readOnly && ledger.ValidateProposal(steps, "Any") == nil)
 }
 
 // Undoing is a change that undoes another, or is meant to.

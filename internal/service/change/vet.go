@@ -10,6 +10,7 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/service/catalog"
 )
 
@@ -66,7 +67,7 @@ func (a *attempt) check(v *catalog.View, steps []*ledger.Step) {
 	for i, step := range steps {
 		planned[i] = step.Step
 	}
-	p, err := plan.Check(v.Graph, planned, v.Policy)
+	p, err := plan.Validate(v.Graph, planned, v.Policy)
 	arisen := a.Change.Unaccepted(p.Warnings, steps[0].PlannedFrom == a.seen.Sharing)
 	switch step := steps[0]; {
 	case err == nil && len(arisen) == 0:
@@ -95,7 +96,7 @@ func describe(warnings []plan.Warning) string {
 		parts = append(parts, w.Code+": "+w.Message)
 	}
 	if more := len(warnings) - shown; more > 0 {
-		parts = append(parts, "And "+topology.Count(more, "more warning")+".")
+		parts = append(parts, "And "+prose.Count(more, "more warning")+".")
 	}
 	return strings.Join(parts, " ")
 }

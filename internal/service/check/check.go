@@ -10,14 +10,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weir/weir/internal/domain/paging"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/domain/tfplan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/domain/verdict"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/terraform/tfplan"
 )
 
 // maxRefetched is the most workspaces that one check looks for, and the most that it fetches again.
@@ -147,18 +147,18 @@ func (s *Service) refetch(ctx context.Context, org string, unknown, blamed []str
 }
 
 // List gives the checks of runs, newest first, each with its first problem only. Either filter may be empty.
-func (s *Service) List(ctx context.Context, who rights.Principal, org, workspace string, status verdict.Status, page paging.Page) (paging.List[verdict.Check], error) {
+func (s *Service) List(ctx context.Context, who rights.Principal, org, workspace string, status verdict.Status, page ledger.Page) (ledger.List[verdict.Check], error) {
 	view, err := s.catalog.Open(ctx, who, org)
 	if err != nil {
-		return paging.List[verdict.Check]{}, err
+		return ledger.List[verdict.Check]{}, err
 	}
 	if status != "" && !slices.Contains(verdict.Statuses(), status) {
-		return paging.List[verdict.Check]{}, problem.New(problem.Invalid, "invalid_status", "A check's status is passed, failed, unjudged or running.")
+		return ledger.List[verdict.Check]{}, problem.New(problem.Invalid, "invalid_status", "A check's status is passed, failed, unjudged or running.")
 	}
 	if workspace != "" {
 		w, err := view.Workspace(workspace)
 		if err != nil {
-			return paging.List[verdict.Check]{}, err
+			return ledger.List[verdict.Check]{}, err
 		}
 		workspace = w.ID
 	}

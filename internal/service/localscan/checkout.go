@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/scan"
-	"github.com/weir/weir/internal/domain/tfcode"
+	"github.com/weir/weir/internal/terraform/tfcode"
 )
 
 // MaxEntries bounds the files and folders that are looked through for code.

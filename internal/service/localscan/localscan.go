@@ -14,9 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weir/weir/internal/domain/scan"
-	"github.com/weir/weir/internal/domain/tfcode"
-	"github.com/weir/weir/internal/domain/tfedit"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/terraform/tfcode"
+	"github.com/weir/weir/internal/terraform/tfedit"
 )
 
 // Scanner scans one checkout.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weir/weir/internal/domain/tfcode"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/terraform/tfcode"
 )
 
 // matcher tells which workspaces a folder is the root module of.

@@ -4,8 +4,8 @@ import (
 	"io"
 
 	"github.com/weir/weir/internal/domain/scan"
-	"github.com/weir/weir/internal/domain/tfstate"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/terraform/tfstate"
 )
 
 // FromState takes a workspace's reads from its raw state. State shows neither positions nor uses.

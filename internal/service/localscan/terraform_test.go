@@ -18,9 +18,9 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/weir/weir/internal/domain/scan"
-	"github.com/weir/weir/internal/domain/tfcode"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/service/localscan"
+	"github.com/weir/weir/internal/terraform/tfcode"
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
 	"github.com/weir/weir/internal/testkit/terraformtest"
 )

@@ -15,9 +15,9 @@ import (
 
 	"github.com/weir/weir/internal/domain/finding"
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/domain/syncstate"
 	"github.com/weir/weir/internal/platform/httpguard"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
@@ -83,7 +83,7 @@ func measure(ctx context.Context, db *store.Store, views *catalog.Catalog) (gaug
 	return g, g.addFindings(ctx, views, orgs)
 }
 
-func (g gauges) addWork(tally store.Tally, orgs []syncstate.Organization) {
+func (g gauges) addWork(tally store.Tally, orgs []mirror.Organization) {
 	g.add("weir_upstream_lock_held", "1 if some replica holds the upstream lock, and so does the background work.").
 		WithLabelValues().Set(flag(tally.LockHeld))
 	depth := g.add("weir_queue_depth", "Work that waits or is under way.", "queue")
@@ -98,7 +98,7 @@ func (g gauges) addWork(tally store.Tally, orgs []syncstate.Organization) {
 	}
 }
 
-func (g gauges) addSync(tally store.Tally, orgs []syncstate.Organization) {
+func (g gauges) addSync(tally store.Tally, orgs []mirror.Organization) {
 	age := g.add("weir_sync_age_seconds", "Time since the workspace list was last read to its end; +Inf if it never was.", "org")
 	failing := g.add("weir_sync_failing", "1 if the workspace list cannot be read, or is not believed.", "org")
 	failed := g.add("weir_sync_failed_reads", "Facts of single workspaces whose latest read failed.", "org")
@@ -109,13 +109,13 @@ func (g gauges) addSync(tally store.Tally, orgs []syncstate.Organization) {
 			seconds = max(0, time.Since(*org.ListedAt).Seconds())
 		}
 		age.WithLabelValues(org.Name).Set(seconds)
-		failing.WithLabelValues(org.Name).Set(flag(org.Sync.State == syncstate.SyncFailing))
+		failing.WithLabelValues(org.Name).Set(flag(org.Sync.State == mirror.SyncFailing))
 		failed.WithLabelValues(org.Name).Set(float64(tally.FailedReads[org.Name]))
 		workspaces.WithLabelValues(org.Name).Set(float64(org.Workspaces))
 	}
 }
 
-func (g gauges) addFindings(ctx context.Context, views *catalog.Catalog, orgs []syncstate.Organization) error {
+func (g gauges) addFindings(ctx context.Context, views *catalog.Catalog, orgs []mirror.Organization) error {
 	open := g.add("weir_findings", "Findings that nobody has dismissed.", "org", "kind", "severity")
 	for _, org := range orgs {
 		view, err := views.Open(ctx, auth.From(ctx), org.Name)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/past"
-	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -89,7 +89,7 @@ func step(s ledger.Step) string {
 
 // quote makes someone's text one span of code, in which it can format nothing, disguise no link and call nobody.
 func quote(s string) string {
-	runes := []rune(plaintext.Compact(s))
+	runes := []rune(prose.Compact(s))
 	if len(runes) > maxQuote {
 		runes = append(runes[:maxQuote], '…')
 	}

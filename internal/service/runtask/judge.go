@@ -9,8 +9,6 @@ import (
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/scan"
-	"github.com/weir/weir/internal/domain/tarball"
-	"github.com/weir/weir/internal/domain/tfplan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/domain/verdict"
 	"github.com/weir/weir/internal/hcp"
@@ -18,6 +16,8 @@ import (
 	"github.com/weir/weir/internal/service/localscan"
 	"github.com/weir/weir/internal/service/reconcile"
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/terraform/tarball"
+	"github.com/weir/weir/internal/terraform/tfplan"
 )
 
 const (

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/weir/weir/internal/domain/plaintext"
 	"github.com/weir/weir/internal/domain/problem"
-	"github.com/weir/weir/internal/domain/tarball"
 	"github.com/weir/weir/internal/domain/verdict"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/jobs"
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/terraform/tarball"
 )
 
 const (
@@ -111,7 +111,7 @@ func (w *worker) conclude(ctx context.Context, c *verdict.Check, v verdict.Verdi
 	case err == nil:
 		c.Status = verdict.Failed
 	default:
-		c.Status, c.Verdict, c.Failure = verdict.Unjudged, &verdict.Verdict{Passed: !w.options.Strict}, plaintext.Clean(err.Error())
+		c.Status, c.Verdict, c.Failure = verdict.Unjudged, &verdict.Verdict{Passed: !w.options.Strict}, prose.Clean(err.Error())
 		if !shown(err) {
 			c.Failure = "Weir met an internal error. Its log has the cause."
 		}

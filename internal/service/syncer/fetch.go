@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
@@ -129,7 +129,7 @@ func (f *fetch) grants(ctx context.Context) error {
 
 // plain reports whether a list can be believed without reading the mode again: it is as known,
 // or is a first one and too short to be the answer of an older server under broad sharing.
-func (f *fetch) plain(ctx context.Context, known store.KnownGrants, list topology.ConsumerList) (bool, error) {
+func (f *fetch) plain(ctx context.Context, known store.KnownGrants, list mirror.ConsumerList) (bool, error) {
 	switch {
 	case len(list.Lacks(known.Consumers)) > 0:
 		return false, nil

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
@@ -144,7 +144,7 @@ func (wk *walk) fetchPage(ctx context.Context, number int) error {
 	if wk.note(number, page, err); err != nil {
 		return ctx.Err()
 	}
-	sightings := make([]topology.Sighting, len(page.Workspaces))
+	sightings := make([]mirror.Sighting, len(page.Workspaces))
 	for i, w := range page.Workspaces {
 		sightings[i] = w.Sighting()
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weir/weir/internal/domain/syncstate"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/platform/jobs"
 )
 
@@ -35,18 +35,18 @@ func (s *Syncer) LogProgress(ctx context.Context) {
 
 // progress is a status as it was last logged.
 type progress struct {
-	syncstate.SyncStatus
+	mirror.SyncStatus
 	at time.Time
 }
 
 // logNews reports whether there was any.
-func (s *Syncer) logNews(ctx context.Context, o syncstate.Organization, last progress) bool {
+func (s *Syncer) logNews(ctx context.Context, o mirror.Organization, last progress) bool {
 	switch sync := o.Sync; {
-	case sync.State == syncstate.SyncFailing && sync.Error != last.Error:
+	case sync.State == mirror.SyncFailing && sync.Error != last.Error:
 		s.log.ErrorContext(ctx, "the sync is failing", "org", o.Name, "cause", sync.Error)
-	case sync.State == syncstate.SyncRunning && time.Since(last.at) >= progressInterval:
+	case sync.State == mirror.SyncRunning && time.Since(last.at) >= progressInterval:
 		s.log.InfoContext(ctx, "syncing", "org", o.Name, "done", sync.Done, "total", sync.Total)
-	case sync.State == syncstate.SyncIdle && (last.State != syncstate.SyncIdle || !slices.Equal(sync.Notes, last.Notes)):
+	case sync.State == mirror.SyncIdle && (last.State != mirror.SyncIdle || !slices.Equal(sync.Notes, last.Notes)):
 		s.log.InfoContext(ctx, "synced", "org", o.Name, "workspaces", o.Workspaces)
 		for _, note := range sync.Notes {
 			s.log.WarnContext(ctx, "the sync is incomplete", "org", o.Name, "note", note)

@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/weir/weir/internal/domain/tfstate"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/terraform/tfstate"
 )
 
 // inFlight is how many fetches a queue runs at once: enough to fill the budget when replies take a quarter of a second.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 	tt "github.com/weir/weir/internal/testkit/topologytest"
 	"github.com/weir/weir/web/graph/drawing"
 )
@@ -200,7 +201,7 @@ func TestEveryWorkspaceCanBeReachedThroughReadableDrawings(t *testing.T) {
 func checkWhole(t *testing.T, g *topology.Graph, d *drawing.Drawing) {
 	t.Helper()
 	if n := len(g.EdgesTouching(d.Workspaces, nil)) - len(d.Edges); n > 0 {
-		want(t, d.Notes, "Not drawn: "+topology.Count(n, "edge")+" beyond this view.")
+		want(t, d.Notes, "Not drawn: "+prose.Count(n, "edge")+" beyond this view.")
 	}
 	weak := slices.ContainsFunc(d.Lines, func(l *drawing.Line) bool { return l.Weak })
 	if weak != strings.Contains(strings.Join(d.Hints, " "), "lines: point") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // The limits of what one screen shows with labels that can be read.
@@ -153,9 +154,9 @@ func groupNode(by Dimension, classes []class) *Node {
 	}
 	r := Range{By: by, From: classes[0].name, To: classes[len(classes)-1].name}
 	n := &Node{ID: "group:" + r.String(), Shape: Group, Label: r.Label(), Open: r.String(), Members: members}
-	n.Detail = topology.Count(len(members), "workspace")
+	n.Detail = prose.Count(len(members), "workspace")
 	if by == ByProject && len(classes) > 1 {
-		n.Detail += " in " + topology.Count(len(classes), "project")
+		n.Detail += " in " + prose.Count(len(classes), "project")
 	}
 	return n
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // maxWithNeighbours is the most boxes that leave room for those around them.
@@ -46,7 +47,7 @@ func (b *builder) connect(edges []*topology.Edge) {
 		line.sumUp()
 	}
 	if n := len(edges) - len(b.Edges); n > 0 {
-		b.note("Not drawn: %s beyond this view.", topology.Count(n, "edge"))
+		b.note("Not drawn: %s beyond this view.", prose.Count(n, "edge"))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // The most nodes on each side of a view, and of each unresolved shape. More than that are folded.
@@ -26,7 +27,7 @@ func (b *builder) neighbourNodes(edges []*topology.Edge, side string, end func(*
 	for _, c := range neighbourClasses(neighbours) {
 		n := workspaceNode(c.members[0])
 		if len(c.members) > 1 {
-			n = &Node{ID: side + ":" + c.name, Shape: Group, Label: c.name, Detail: topology.Count(len(c.members), side), Members: b.graph.Sorted(c.members)}
+			n = &Node{ID: side + ":" + c.name, Shape: Group, Label: c.name, Detail: prose.Count(len(c.members), side), Members: b.graph.Sorted(c.members)}
 		}
 		if known := b.Node(n.ID); known != nil {
 			n = known
@@ -52,7 +53,7 @@ func neighbourClasses(neighbours []*topology.Workspace) []class {
 	}
 	classes := ByProject.classify(neighbours)
 	if len(classes) > maxNeighbours {
-		return []class{{name: topology.Count(len(classes), "project"), members: neighbours}}
+		return []class{{name: prose.Count(len(classes), "project"), members: neighbours}}
 	}
 	return classes
 }
@@ -73,7 +74,7 @@ func (b *builder) unresolvedNodes(reads []*topology.Edge) map[*topology.Edge]*No
 			b.Nodes = append(b.Nodes, byShape[shape]...)
 			continue
 		}
-		folded := &Node{ID: string(shape), Shape: shape, Label: topology.Count(len(byShape[shape]), string(shape)+" producer")}
+		folded := &Node{ID: string(shape), Shape: shape, Label: prose.Count(len(byShape[shape]), string(shape)+" producer")}
 		b.Nodes = append(b.Nodes, folded)
 		for e, n := range nodes {
 			if n.Shape == shape {

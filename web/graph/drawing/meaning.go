@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Meaning is what the edges from one workspace to another add up to. It gives their line its look.
@@ -123,7 +124,7 @@ func (t *tally) words(m Meaning) string {
 	if t.of(m) == 1 {
 		return "1 " + wordings[m.rank()].one
 	}
-	return topology.Number(t.of(m)) + " " + wordings[m.rank()].many
+	return prose.Number(t.of(m)) + " " + wordings[m.rank()].many
 }
 
 func (t *tally) summary() string {

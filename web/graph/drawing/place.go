@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/weir/weir/internal/domain/layout"
+	"github.com/weir/weir/web/graph/layout"
 )
 
 // Sizes in pixels, which go with those in js/graph/style.js and elements.js.

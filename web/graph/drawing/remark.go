@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // Tone is how much a remark should worry its reader.
@@ -52,7 +53,7 @@ func (b *builder) remark() {
 			n.remark(Warn, n.consumes.words(Unread))
 		}
 		if total := n.beyond.total(); total > 0 {
-			n.Beyond = &Beyond{Text: "+" + topology.Number(total), Tone: Plain, Summary: "beyond this view: " + n.beyond.summary()}
+			n.Beyond = &Beyond{Text: "+" + prose.Number(total), Tone: Plain, Summary: "beyond this view: " + n.beyond.summary()}
 			if n.beyond.of(Denied) > 0 {
 				n.Beyond.Tone = Danger
 			}
@@ -75,7 +76,7 @@ func (b *builder) sharing(n *Node) string {
 	var parts []string
 	for _, mode := range []topology.Sharing{topology.SharingGlobal, topology.SharingProject} {
 		if count := n.count(func(w *topology.Workspace) bool { return w.Sharing == mode }); count > 0 {
-			parts = append(parts, topology.Number(count)+" "+string(mode))
+			parts = append(parts, prose.Number(count)+" "+string(mode))
 		}
 	}
 	if len(parts) == 0 {
@@ -91,7 +92,7 @@ func (n *Node) unknown(facts string, known func(*topology.Workspace) bool) strin
 	case len(n.Members):
 		return facts + " unknown"
 	default:
-		return facts + " unknown for " + topology.Number(lacking)
+		return facts + " unknown for " + prose.Number(lacking)
 	}
 }
 

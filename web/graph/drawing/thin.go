@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/weir/weir/internal/domain/layout"
+	"github.com/weir/weir/web/graph/layout"
 )
 
 // thin marks lines as weak where drawing all would hide the nodes. Each node keeps its first.

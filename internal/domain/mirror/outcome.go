@@ -1,0 +1,148 @@
+package mirror
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/domain/topology"
+)
+
+// maxFormerNames bounds the names kept to explain a read of a renamed workspace.
+const maxFormerNames = 20
+
+// Known is what is stored of a workspace, without its edges.
+type Known struct {
+	topology.Workspace
+	// AskState says that the workspace object does not tell whether there is a state.
+	AskState bool
+}
+
+// Circumstances is what else bears on a sighting.
+type Circumstances struct {
+	// ReadState says that state reading is on.
+	ReadState bool
+	// Baselined says that the first sync has ended, so that a new workspace is news.
+	Baselined bool
+	// StateOvertaken says that a state was stored after this look began, and so is the newer one.
+	StateOvertaken bool
+}
+
+// Outcome is what follows from a sighting.
+type Outcome struct {
+	// Known is the workspace as it now stands, and Changed says that it must be stored.
+	Known
+	Changed bool
+	// Events are marked as made outside. The caller credits those that its own write explains.
+	Events []topology.Event
+
+	// TookName says that any other workspace stored under this name must have been renamed or deleted.
+	TookName       bool
+	SharingChanged bool
+	// StateChanged says that an inspection under way is out of date.
+	// NoDownloadNeeded says that the new state is known to hold no reads.
+	StateChanged, NoDownloadNeeded bool
+
+	FetchGrants, FetchTriggers, FetchState bool
+}
+
+// First is the outcome for a workspace that has never been stored.
+func First(seen Sighting, c Circumstances) Outcome {
+	o := Outcome{Known: Known{topology.Workspace{Settings: seen.Settings}, seen.AskState}, Changed: true}
+	o.GrantsKnown = o.Sharing.Broad()
+	o.appear()
+	o.followState(seen, c)
+	if c.Baselined {
+		o.record(topology.WorkspaceAdded, "", string(o.Sharing))
+	}
+	return o
+}
+
+// Again is the outcome for a stored workspace. What the sighting could not tell stays as it was.
+func Again(old Known, seen Sighting, c Circumstances) Outcome {
+	o := Outcome{Known: old}
+	o.Settings, o.Gone, o.AskState = keepKnown(old.Settings, seen.Settings), false, seen.AskState
+
+	if old.Gone {
+		o.appear()
+		o.record(topology.WorkspaceReturned, "", "")
+	}
+	if o.Name != old.Name {
+		names := slices.Concat(old.FormerNames, []string{old.Name})
+		o.TookName, o.FormerNames = true, names[max(0, len(names)-maxFormerNames):]
+		o.record(topology.WorkspaceRenamed, old.Name, o.Name)
+	}
+	if o.Project.ID != old.Project.ID {
+		o.record(topology.ProjectMoved, old.Project.Name, o.Project.Name)
+	}
+	if old.BindingsKnown == o.BindingsKnown && tagList(old.Tags) != tagList(o.Tags) {
+		o.record(topology.TagsChanged, tagList(old.Tags), tagList(o.Tags))
+	}
+	if o.Sharing != old.Sharing {
+		o.SharingChanged, o.GrantsKnown, o.FetchGrants = true, o.Sharing.Broad(), !o.Sharing.Broad()
+		o.record(topology.SharingChanged, string(old.Sharing), string(o.Sharing))
+	}
+	newState := !seen.AskState && seen.State.ID != old.State.ID && !c.StateOvertaken
+	if newState || old.Gone || o.AskState != old.AskState {
+		o.followState(seen, c)
+	}
+	o.Changed = !same(&old, &o.Known)
+	return o
+}
+
+// appear is for a workspace that is new or has come back.
+func (o *Outcome) appear() {
+	o.TookName, o.FetchGrants, o.FetchTriggers = true, !o.Sharing.Broad(), true
+}
+
+// followState takes a new state version. Earlier reads stay, as unknown, until it has been inspected.
+func (o *Outcome) followState(seen Sighting, c Circumstances) {
+	if !seen.AskState {
+		o.State = seen.State
+	}
+	if !c.ReadState {
+		return
+	}
+	o.StateChanged = true
+	if !seen.AskState && (seen.NoReads || seen.State.ID == "") {
+		o.Inspected, o.ReadsKnown, o.NoDownloadNeeded = o.State, true, true
+	} else {
+		o.ReadsKnown, o.FetchState = o.ReadsKnown && o.Inspected.ID == o.State.ID, true
+	}
+}
+
+func (o *Outcome) record(action topology.EventAction, before, after string) {
+	o.Events = append(o.Events, topology.Event{
+		Action: action, Source: topology.SourceOutside, Producer: new(o.Ref()), Before: before, After: after,
+	})
+}
+
+// keepKnown returns seen, with what it could not tell taken from old. The state version is left to followState.
+func keepKnown(old, seen topology.Settings) topology.Settings {
+	seen.State = old.State
+	if old.BindingsKnown && !seen.BindingsKnown {
+		seen.Tags, seen.BindingsKnown = old.Tags, true
+	}
+	if seen.Project.ID == old.Project.ID && seen.Project.Name == "" {
+		seen.Project = old.Project
+	}
+	if seen.Run.ID == old.Run.ID && seen.Run.Status == "" {
+		seen.Run = old.Run
+	}
+	return seen
+}
+
+func same(a, b *Known) bool {
+	return a.Name == b.Name && a.Project == b.Project && a.Sharing == b.Sharing && a.NoProjectSharing == b.NoProjectSharing &&
+		slices.Equal(a.Tags, b.Tags) && a.BindingsKnown == b.BindingsKnown &&
+		a.ExecutionMode == b.ExecutionMode && a.OwnExecutionMode == b.OwnExecutionMode && a.Run == b.Run &&
+		a.Repository == b.Repository && a.RepositoryURL == b.RepositoryURL && a.WorkingDirectory == b.WorkingDirectory &&
+		a.State.ID == b.State.ID && a.ReadsKnown == b.ReadsKnown && a.Gone == b.Gone && a.AskState == b.AskState
+}
+
+func tagList(tags []topology.Tag) string {
+	names := make([]string, len(tags))
+	for i, t := range tags {
+		names[i] = t.String()
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,191 @@
+package tfcode
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/weir/weir/internal/domain/scan"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/terraform/tfstate"
+)
+
+func readKind(b *Block) scan.Kind {
+	switch {
+	case b.Type == "data" && b.Labels[0] == string(topology.RemoteState):
+		return scan.RemoteState
+	case (b.Type == "data" || b.Type == "ephemeral") && b.Labels[0] == string(topology.TFEOutputs):
+		return scan.TFEOutputs
+	}
+	return ""
+}
+
+// target works out which workspace a data source reads.
+type target struct {
+	*Instance
+	read scan.Read
+	// token is the token that the code supplies, or nil.
+	token *thunk
+	// reason is the first thing that could not be worked out.
+	reason string
+}
+
+// resolve returns nil for a data source that reads something other than a workspace.
+func (in *Instance) resolve() *target {
+	t := &target{Instance: in, read: scan.Read{
+		Kind: readKind(in.Block), Address: clip(in.Address), File: clip(in.Block.TypeRange.Filename), Line: in.Block.TypeRange.Start.Line,
+	}}
+	if t.read.Kind == scan.TFEOutputs {
+		t.tfeOutputs()
+	} else if backend := t.text("backend", in.argument("backend")); backend == "remote" || backend == "cloud" {
+		t.remoteState(backend)
+	} else if backend == "atlas" {
+		t.reason = "The atlas backend is not evaluated. Use the remote backend, or scan the state with --state."
+	} else if t.reason == "" {
+		return nil
+	}
+	switch read := t.read; {
+	case t.reason != "":
+	case read.Workspace == "":
+		t.reason = "The data source does not name a workspace."
+	case read.Organization == "":
+		t.reason = "The organization is not named by the data source, its provider or the workspace's environment variables."
+	case !scan.IsName(read.Workspace) || !scan.IsName(read.Organization):
+		t.reason = "The workspace or the organization is not a valid name."
+	case read.Host != nil && !scan.IsHost(*read.Host):
+		t.reason = "The hostname is not a valid host name."
+	}
+	return t
+}
+
+// text returns a setting, which is empty if it is null.
+func (t *target) text(what string, v *value) string {
+	s, ok := v.text()
+	if !ok && !v.isNull() && t.reason == "" {
+		t.reason = "The " + what + " cannot be worked out: " + unusable(v, t.Block.TypeRange).why + "."
+	}
+	return s
+}
+
+func (t *target) setHost(host string) {
+	// Terraform Enterprise gives runs this name for itself.
+	if host = topology.CanonicalHost(host); host != "" && host != "localterraform.com" {
+		t.read.Host = &host
+	}
+}
+
+// field returns an object's attribute, or null.
+func (r *run) field(v *value, name string) *value {
+	if v.isNull() {
+		return v
+	}
+	return r.lookup(v, textValue(name), []*thunk{ready(plainValue(cty.NullVal(cty.DynamicPseudoType), ""))}, r.at.Block.TypeRange)
+}
+
+func (t *target) remoteState(backend string) {
+	r, config := t.Module.run, t.argument("config")
+	workspaces := r.field(config, "workspaces")
+	if workspaces.isSequence() {
+		workspaces = r.index(workspaces, plainValue(cty.Zero, ""), t.Block.TypeRange)
+	}
+	if t.read.Workspace = t.text("workspace", r.field(workspaces, "name")); t.read.Workspace == "" {
+		prefix := t.text("workspace", r.field(workspaces, "prefix"))
+		t.read.Workspace = tfstate.SelectedWorkspace(backend, prefix, t.text("workspace", t.argument("workspace")))
+	}
+	t.read.Organization = t.text("organization", r.field(config, "organization"))
+	host := t.text("hostname", r.field(config, "hostname"))
+	if backend == "cloud" && t.read.Organization == "" {
+		t.read.Organization = t.text("organization", r.environment("TF_CLOUD_ORGANIZATION"))
+	}
+	if backend == "remote" { // Without a hostname, cloud takes the run's own.
+		host = cmp.Or(host, topology.DefaultHost)
+	}
+	t.setHost(host)
+	for i, key := range config.keys {
+		if key == "token" {
+			t.token = config.items[i]
+			return
+		}
+	}
+	t.token = ready(r.field(config, "token"))
+}
+
+func (t *target) tfeOutputs() {
+	t.read.Workspace = t.text("workspace", t.argument("workspace"))
+	t.read.Organization = t.text("organization", t.argument("organization"))
+	name := "tfe"
+	if a := t.Block.Body.Attributes["provider"]; a != nil {
+		name = providerName(a.Expr)
+	}
+	if provider := t.Module.provider(name); provider != nil {
+		if t.read.Organization == "" {
+			t.read.Organization = t.text("organization", provider.argument("organization"))
+		}
+		t.setHost(t.text("hostname", provider.argument("hostname")))
+		if a := provider.Block.Body.Attributes["token"]; a != nil {
+			t.token = &thunk{expr: a.Expr, env: provider.env}
+		}
+	}
+	if t.read.Organization == "" && t.reason == "" {
+		t.read.Organization = t.text("organization", t.Module.run.environment("TFE_ORGANIZATION"))
+	}
+}
+
+func providerName(expr hclsyntax.Expression) string {
+	steps, _ := hcl.AbsTraversalForExpr(expr)
+	if len(steps) == 0 {
+		if key, ok := expr.(*hclsyntax.ObjectConsKeyExpr); ok {
+			expr = key.Wrapped
+		}
+		return textOf(literal(expr))
+	}
+	address, _ := split(steps)
+	return cmp.Or(address, steps.RootName())
+}
+
+// provider finds the configuration that a module knows by this name, as tfe or tfe.alias. It is nil if there is none.
+func (m *Module) provider(name string) *Instance {
+	// In a called module, a block with no settings only stands in for the caller's.
+	if b := m.Block("provider." + name); b != nil && (m.Call == nil || len(b.Body.Attributes) > strings.Count(name, ".")) {
+		return &Instance{Module: m, Block: b, env: m.env}
+	}
+	if m.Call == nil {
+		return nil
+	}
+	if a := m.Call.Block.Body.Attributes["providers"]; a != nil {
+		if passed, ok := a.Expr.(*hclsyntax.ObjectConsExpr); ok {
+			for _, item := range passed.Items {
+				if providerName(item.KeyExpr) == name {
+					return m.Call.Module.provider(providerName(item.ValueExpr))
+				}
+			}
+		}
+	}
+	return m.Call.Module.provider(name)
+}
+
+// ownToken reports whether the read is made with a token other than the run's. It never fetches variables to tell.
+func (t *target) ownToken() bool {
+	r := t.Module.run
+	if _, set := r.inputs.environment["TFE_TOKEN"]; set && t.read.Kind == scan.TFEOutputs {
+		return true
+	}
+	if t.token == nil {
+		return false
+	}
+	if t.token.expr != nil && !r.inputs.fetched && len(t.token.expr.Variables()) > 0 {
+		return true
+	}
+	token := r.force(t.token)
+	s, known := token.text()
+	return s != "" || !known && !token.isNull()
+}
+
+// hasDefault reports whether the read's defaults stand in for a missing output.
+func (t *target) hasDefault(output string) bool {
+	defaults := t.argument("defaults")
+	return defaults.isMapping() && t.Module.run.index(defaults, textValue(output), t.Block.TypeRange).kind != failed
+}

@@ -1,0 +1,164 @@
+package tfedit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/weir/weir/internal/domain/scan"
+	"github.com/weir/weir/internal/terraform/tfcode"
+)
+
+// MaxEntries bounds the files and folders in a directory, without hidden folders and node_modules.
+const MaxEntries = 200_000
+
+// Code is the workspaces that a directory of Terraform code declares. It is for one goroutine.
+type Code struct {
+	declarations []*declaration
+	// unnamed holds those whose workspace cannot be worked out.
+	unnamed []*declaration
+	lookups map[*tfcode.Module][]*declaration
+	// idOutputs holds, by a module's source, the output that consumer lists take from it.
+	idOutputs map[string]string
+	// varied holds the root modules in which a variable was needed.
+	varied map[*tfcode.Module]bool
+}
+
+// Load reads every root module in files, with its variables' defaults and the variable files that Terraform loads by itself.
+// It fails if any file does not parse, as that one may declare the same workspaces.
+func Load(ctx context.Context, files fs.FS) (*Code, error) {
+	loader := tfcode.NewLoader(files)
+	folders, err := rootFolders(files, loader)
+	if err != nil {
+		return nil, err
+	}
+	c := &Code{lookups: map[*tfcode.Module][]*declaration{}, idOutputs: map[string]string{}, varied: map[*tfcode.Module]bool{}}
+	f, roots := newFinder(), make([]*tfcode.Module, len(folders))
+	for i, folder := range folders {
+		options := tfcode.Options{Dir: folder.Dir, Variables: func() ([]scan.Variable, error) {
+			c.varied[roots[i]] = true
+			return tfcode.NoVariables()
+		}}
+		if backend := folder.Backend(); backend != nil {
+			options.Workspace = backend.Name
+		}
+		roots[i] = loader.Open(ctx, options)
+		f.survey(roots[i])
+	}
+	for _, root := range roots {
+		found, err := f.findAll(root)
+		if err != nil {
+			return nil, err
+		}
+		c.declarations = append(c.declarations, found...)
+	}
+	return c, c.index(files)
+}
+
+// Owns lists the workspaces of an organization whose sharing a root module declares, for its scan. Call it after Module.Scan.
+// Each is a name, or an id where the code gives only that. An empty organization stands for any.
+func Owns(root *tfcode.Module, organization string) []scan.Owned {
+	f := newFinder()
+	f.survey(root)
+	found, _ := f.findAll(root) // What was found before a limit was met still holds.
+	var owned []scan.Owned
+	for _, d := range found {
+		o := scan.Owned{Workspace: d.workspace, Address: d.Address, File: d.Block.TypeRange.Filename, Line: d.line()}
+		owns := d.kind > kindWorkspace || d.kind == kindWorkspace && d.statesSharing()
+		if owns && (organization == "" || d.in(organization)) && workspaceName.MatchString(o.Workspace) && scan.IsText(o.Address) && scan.IsText(o.File) {
+			owned = append(owned, o)
+		}
+	}
+	return owned[:min(len(owned), scan.MaxItems)]
+}
+
+var workspaceName = regexp.MustCompile(`^[\w-]{1,90}$`)
+
+// findAll is find for a root module. It fails where the evaluator has met a limit, after which every value is unknown.
+func (f *finder) findAll(root *tfcode.Module) (found []*declaration, err error) {
+	defer func() {
+		// A panic is how cty refuses a value that it cannot handle.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the code in %s could not be evaluated, which is a fault in Weir: %v", root.Dir, cause)
+		}
+	}()
+	found = f.find(root)
+	if _, why := (&tfcode.Instance{Module: root}).Eval(&hclsyntax.LiteralValueExpr{Val: cty.True}); why != "" {
+		err = fmt.Errorf("the code in %s could not be evaluated: %s", root.Dir, why)
+	}
+	return found, err
+}
+
+// rootFolders lists the folders with code that have a backend or that no other calls.
+func rootFolders(files fs.FS, loader *tfcode.Loader) ([]*tfcode.Folder, error) {
+	var folders []*tfcode.Folder
+	seen, called, entries := map[string]bool{}, map[string]bool{}, 0
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch entries++; {
+		case err != nil:
+			return err
+		case entries > MaxEntries:
+			return errors.New("it holds more than 200,000 files and folders: name the one with the Terraform code")
+		case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case entry.IsDir() || !tfcode.IsCode(entry.Name()) || seen[path.Dir(name)]:
+			return nil
+		}
+		folder := loader.Folder(path.Dir(name))
+		if len(folder.Faults) > 0 {
+			fault := folder.Faults[0]
+			return fmt.Errorf("%s:%d: %s", fault.File, fault.Line, strings.TrimSuffix(fault.Reason, "."))
+		}
+		folders, seen[folder.Dir] = append(folders, folder), true
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	} else if len(folders) == 0 {
+		return nil, errors.New("it holds no .tf file")
+	}
+	for _, folder := range folders {
+		for _, b := range folder.Blocks {
+			if dir, local := localSource(folder, b); local {
+				called[loader.Folder(dir).Dir] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(folders, func(f *tfcode.Folder) bool { return called[f.Dir] && f.Backend() == nil }), nil
+}
+
+// index gives each declaration its file and its fellow instances.
+func (c *Code) index(files fs.FS) error {
+	sources, instances := map[string]*source{}, map[hcl.Range]*[]*declaration{}
+	for _, d := range c.declarations {
+		at := d.Block.TypeRange
+		if sources[at.Filename] == nil {
+			text, err := fs.ReadFile(files, at.Filename)
+			if err != nil {
+				return err
+			}
+			sources[at.Filename] = &source{at.Filename, string(text)}
+		}
+		if instances[at] == nil {
+			instances[at] = new([]*declaration)
+		}
+		d.file, d.instances = sources[at.Filename], instances[at]
+		*d.instances = append(*d.instances, d)
+		if d.kind == kindLookup {
+			c.lookups[d.Module] = append(c.lookups[d.Module], d)
+		} else if d.workspace == "" && d.kind != kindHandle {
+			c.unnamed = append(c.unnamed, d)
+		}
+		c.learnOutputs(d)
+	}
+	return nil
+}
