@@ -7,9 +7,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/history"
 )
 
 type peerJSON struct {
@@ -101,7 +102,7 @@ func (s *server) accessRoutes() {
 }
 
 func (s *server) listConsumers(ctx context.Context, in *peersInput) (*reply[peerListJSON], error) {
-	view, producer, err := s.openWorkspaceAt(ctx, in.WorkspaceParams, in.AtParams, catalog.About{Audience: true})
+	view, producer, err := s.openWorkspaceAt(ctx, in.WorkspaceParams, in.AtParams, history.About{Audience: true})
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +113,7 @@ func (s *server) listConsumers(ctx context.Context, in *peersInput) (*reply[peer
 }
 
 func (s *server) listProducers(ctx context.Context, in *peersInput) (*reply[peerListJSON], error) {
-	view, consumer, err := s.openWorkspaceAt(ctx, in.WorkspaceParams, in.AtParams, catalog.About{})
+	view, consumer, err := s.openWorkspaceAt(ctx, in.WorkspaceParams, in.AtParams, history.About{})
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +125,7 @@ func (s *server) listProducers(ctx context.Context, in *peersInput) (*reply[peer
 
 func peerKey(p topology.Peer) string { return p.Workspace.ID }
 
-func peerList(v *catalog.View, list List[peerJSON], unknown int, producer string) *reply[peerListJSON] {
+func peerList(v *organization.View, list List[peerJSON], unknown int, producer string) *reply[peerListJSON] {
 	return &reply[peerListJSON]{peerListJSON{
 		List: list, GrantsKnown: unknown == 0, GrantsUnknown: unknown, FullyVisible: v.Org.FullyVisible, AccessLimits: newAccessLimits(v, producer),
 	}}
@@ -162,7 +163,7 @@ func (s *server) listReaders(ctx context.Context, in *outputInput) (*reply[reade
 }
 
 func (s *server) canRead(ctx context.Context, in *canReadInput) (*reply[answerJSON], error) {
-	view, producer, err := s.openWorkspaceAt(ctx, WorkspaceParams{in.OrgParams, in.Producer}, in.AtParams, catalog.About{Names: []string{in.Consumer}})
+	view, producer, err := s.openWorkspaceAt(ctx, WorkspaceParams{in.OrgParams, in.Producer}, in.AtParams, history.About{Names: []string{in.Consumer}})
 	if err != nil {
 		return nil, err
 	}

@@ -20,9 +20,14 @@ import (
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/service/check"
+	"github.com/weir/weir/internal/service/history"
 	"github.com/weir/weir/internal/service/reconcile"
+	"github.com/weir/weir/internal/service/refetch"
+	"github.com/weir/weir/internal/service/reviews"
 	"github.com/weir/weir/internal/service/runtask"
+	"github.com/weir/weir/internal/service/scans"
 	"github.com/weir/weir/internal/service/syncer"
+	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/internal/service/webhook"
 )
 
@@ -33,6 +38,11 @@ const Prefix = "/api/v1"
 type Services struct {
 	Auth     *auth.Service
 	Catalog  *catalog.Catalog
+	Triage   *triage.Service
+	History  *history.Service
+	Reviews  *reviews.Service
+	Scans    *scans.Service
+	Refetch  *refetch.Service
 	Sync     *syncer.Requests
 	Changes  *change.Service
 	Rules    *reconcile.Service

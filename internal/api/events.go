@@ -12,7 +12,7 @@ import (
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/history"
 )
 
 type eventJSON struct {
@@ -83,7 +83,7 @@ func (s *server) listEvents(ctx context.Context, in *eventsInput) (*huma.StreamR
 		}
 	}
 	return s.history(ctx, in.HistoryParams, in.Org+"-history.csv", func(page ledger.Page) (ledger.List[topology.Event], error) {
-		return s.Catalog.Events(ctx, auth.From(ctx), in.Org, filter, page)
+		return s.History.Events(ctx, auth.From(ctx), in.Org, filter, page)
 	})
 }
 
@@ -93,13 +93,13 @@ func (s *server) listAdminEvents(ctx context.Context, in *HistoryParams) (*huma.
 		return nil, err
 	}
 	return s.history(ctx, *in, "weir-history.csv", func(page ledger.Page) (ledger.List[topology.Event], error) {
-		return s.Catalog.AdminEvents(ctx, auth.From(ctx), filter, page)
+		return s.History.AdminEvents(ctx, auth.From(ctx), filter, page)
 	})
 }
 
-func (p HistoryParams) filter() (catalog.EventFilter, error) {
-	since, until, err := catalog.ParsePeriod(p.Since, p.Until)
-	return catalog.EventFilter{Action: p.Action, Since: since, Until: until}, err
+func (p HistoryParams) filter() (history.EventFilter, error) {
+	since, until, err := history.ParsePeriod(p.Since, p.Until)
+	return history.EventFilter{Action: p.Action, Since: since, Until: until}, err
 }
 
 func newEvent(e topology.Event) eventJSON {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/finding"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/triage"
 )
 
 type findingJSON struct {
@@ -66,9 +66,9 @@ type findingsInput struct {
 	OrgParams
 	SelectParams
 	PageParams
-	Kind     []string              `query:"kind,explode" nullable:"false" doc:"Kinds of finding, repeated or as a comma list. All by default."`
-	Severity finding.Severity      `query:"severity" enum:"high,medium,low"`
-	Status   catalog.FindingStatus `query:"status" enum:"open,dismissed,all" default:"open"`
+	Kind     []string             `query:"kind,explode" nullable:"false" doc:"Kinds of finding, repeated or as a comma list. All by default."`
+	Severity finding.Severity     `query:"severity" enum:"high,medium,low"`
+	Status   triage.FindingStatus `query:"status" enum:"open,dismissed,all" default:"open"`
 }
 
 type dismissRequestJSON struct {
@@ -110,13 +110,13 @@ func (s *server) listFindings(ctx context.Context, in *findingsInput) (*reply[fi
 	if err != nil {
 		return nil, err
 	}
-	findings, err := s.Catalog.Findings(ctx, view, catalog.FindingFilter{
+	findings, err := s.Triage.Findings(ctx, view, triage.FindingFilter{
 		Kinds: kinds, Severity: in.Severity, Select: in.Select, Status: in.Status,
 	})
 	if err != nil {
 		return nil, err
 	}
-	list, err := listOf(findings, in.PageParams, func(f catalog.Finding) string { return f.ID }, newFinding)
+	list, err := listOf(findings, in.PageParams, func(f triage.Finding) string { return f.ID }, newFinding)
 	return &reply[findingListJSON]{findingListJSON{list, readCoverage(view.Graph)}}, err
 }
 
@@ -125,22 +125,22 @@ func (s *server) getFinding(ctx context.Context, in *FindingParams) (*reply[find
 	if err != nil {
 		return nil, err
 	}
-	f, err := s.Catalog.Finding(ctx, view, in.ID)
+	f, err := s.Triage.Finding(ctx, view, in.ID)
 	return &reply[findingJSON]{newFinding(f)}, err
 }
 
 func (s *server) dismissFinding(ctx context.Context, in *dismissInput) (*reply[findingJSON], error) {
 	reason := cmp.Or(orZero(in.Body).Reason, in.Reason)
-	f, err := s.Catalog.Dismiss(ctx, auth.From(ctx), in.Org, in.ID, reason)
+	f, err := s.Triage.Dismiss(ctx, auth.From(ctx), in.Org, in.ID, reason)
 	return &reply[findingJSON]{newFinding(f)}, err
 }
 
 func (s *server) reopenFinding(ctx context.Context, in *FindingParams) (*reply[findingJSON], error) {
-	f, err := s.Catalog.Reopen(ctx, auth.From(ctx), in.Org, in.ID)
+	f, err := s.Triage.Reopen(ctx, auth.From(ctx), in.Org, in.ID)
 	return &reply[findingJSON]{newFinding(f)}, err
 }
 
-func newFinding(f catalog.Finding) findingJSON {
+func newFinding(f triage.Finding) findingJSON {
 	j := findingJSON{
 		ID: f.ID, Kind: f.Kind, Severity: f.Severity, Producer: optionalRef(f.Producer), Consumer: optionalRef(f.Consumer),
 		Members: convert(f.Members, newRef), Message: f.Message, Advice: f.Advice, Rule: orNull(f.Rule), ChangeID: orNull(f.ChangeID),

@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/service/catalog"
 )
 
 const (
@@ -61,11 +61,11 @@ func splitLists(lists ...[]string) []string {
 	return items
 }
 
-func (s *server) open(ctx context.Context, org string) (*catalog.View, error) {
+func (s *server) open(ctx context.Context, org string) (*organization.View, error) {
 	return s.Catalog.Open(ctx, auth.From(ctx), org)
 }
 
-func (s *server) openWorkspace(ctx context.Context, in WorkspaceParams) (*catalog.View, *topology.Workspace, error) {
+func (s *server) openWorkspace(ctx context.Context, in WorkspaceParams) (*organization.View, *topology.Workspace, error) {
 	view, err := s.open(ctx, in.Org)
 	if err != nil {
 		return nil, nil, err
@@ -76,7 +76,7 @@ func (s *server) openWorkspace(ctx context.Context, in WorkspaceParams) (*catalo
 
 // selection is what a selector picks in a view.
 type selection struct {
-	*catalog.View
+	*organization.View
 	picked []*topology.Workspace
 	kinds  topology.Kinds
 }

@@ -4,9 +4,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/prose"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/history"
 )
 
 // AtParams asks about the past.
@@ -20,7 +21,7 @@ type Moment struct {
 	RecordedSince *time.Time `json:"recorded_since,omitempty" doc:"Only with the parameter at: the earliest moment that Weir can answer for."`
 }
 
-func newMoment(v *catalog.View) Moment {
+func newMoment(v *organization.View) Moment {
 	if v.Past == nil {
 		return Moment{}
 	}
@@ -35,16 +36,16 @@ type AccessLimits struct {
 }
 
 // newAccessLimits takes an empty name for an answer about many producers.
-func newAccessLimits(v *catalog.View, producer string) AccessLimits {
+func newAccessLimits(v *organization.View, producer string) AccessLimits {
 	return AccessLimits{newMoment(v), v.AccessNotes(), v.Pages.TeamAccess(v.Org.Name, producer)}
 }
 
 // openWorkspaceAt is openWorkspace at a moment, or now for none. It adds the workspace to what the question is about.
-func (s *server) openWorkspaceAt(ctx context.Context, in WorkspaceParams, at AtParams, about catalog.About) (*catalog.View, *topology.Workspace, error) {
+func (s *server) openWorkspaceAt(ctx context.Context, in WorkspaceParams, at AtParams, about history.About) (*organization.View, *topology.Workspace, error) {
 	view, err := s.open(ctx, in.Org)
 	if err == nil {
 		about.Names = append(about.Names, in.Workspace)
-		view, err = s.Catalog.At(ctx, view, at.At, about)
+		view, err = s.History.At(ctx, view, at.At, about)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -65,14 +66,14 @@ func (s *server) openSelectionAt(ctx context.Context, org, query string, kindLis
 	if sel.kinds.Has(topology.KindRead) || sel.kinds.Has(topology.KindTrigger) {
 		return sel, invalidRequest("Weir keeps the past of grants, and not of reads or run triggers. Add kind=grant, or leave out at.")
 	}
-	if sel.View, err = s.Catalog.At(ctx, sel.View, at.At, catalog.About{}); err == nil {
+	if sel.View, err = s.History.At(ctx, sel.View, at.At, history.About{}); err == nil {
 		sel.picked, err = sel.Select(query, sel.kinds)
 	}
 	return sel, err
 }
 
 // pastCoverage is that of a list of past grants, which rests on consumer lists and not on reads.
-func pastCoverage(v *catalog.View) Coverage {
+func pastCoverage(v *organization.View) Coverage {
 	unknown, notes := v.Exposure(v.Workspaces()).GrantsUnknown, v.AccessNotes()
 	if unknown > 0 {
 		notes = append(notes, "This leaves out "+prose.Count(unknown, "consumer list")+" that Weir had not fetched.")

@@ -111,7 +111,7 @@ func (s *server) exportTerraform(ctx context.Context, in *terraformInput) (*form
 	if err != nil {
 		return nil, err
 	}
-	code, err := s.Catalog.ExportTerraform(ctx, sel.View, sel.picked, splitLists(in.Acknowledge))
+	code, err := s.Refetch.ExportTerraform(ctx, sel.View, sel.picked, splitLists(in.Acknowledge))
 	return download(mediaText, sel.Org.Name+"-sharing.tf", code), err
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/weir/weir/internal/domain/review"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/reviews"
 )
 
 type reviewItemJSON struct {
@@ -74,7 +74,7 @@ func (s *server) listReview(ctx context.Context, in *reviewInput) (*formatted, e
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.Catalog.Review(ctx, view, in.Select, in.NotReviewedSince)
+	r, err := s.Reviews.Review(ctx, view, in.Select, in.NotReviewedSince)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (s *server) listReview(ctx context.Context, in *reviewInput) (*formatted, e
 }
 
 func (s *server) markReview(ctx context.Context, in *markReviewInput) (*reply[reviewResultJSON], error) {
-	kept, p, err := s.Catalog.MarkReview(ctx, auth.From(ctx), in.Org, catalog.Marks(in.Body))
+	kept, p, err := s.Reviews.MarkReview(ctx, auth.From(ctx), in.Org, reviews.Marks(in.Body))
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (s *server) scanRoutes() {
 		Summary: "Record what a workspace's code reads and offers", Errors: []int{http.StatusBadGateway, http.StatusServiceUnavailable},
 		Description: "For reporters and editors of the workspace. It replaces the scan before it.",
 	}, func(ctx context.Context, in *scanInput) (*reply[recordedScanJSON], error) {
-		w, err := s.Catalog.RecordScan(ctx, auth.From(ctx), in.Org, in.Workspace, in.Body.Scan)
+		w, err := s.Scans.RecordScan(ctx, auth.From(ctx), in.Org, in.Workspace, in.Body.Scan)
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +87,7 @@ func (s *server) scanRoutes() {
 		OperationID: "delete-scan", Method: http.MethodDelete, Path: workspacePath + "/scan", Tags: tags,
 		Summary: "Forget a workspace's scan", Description: "For reporters and editors of the workspace. Safe to repeat.",
 	}, func(ctx context.Context, in *WorkspaceParams) (*struct{}, error) {
-		return &struct{}{}, s.Catalog.DeleteScan(ctx, auth.From(ctx), in.Org, in.Workspace)
+		return &struct{}{}, s.Scans.DeleteScan(ctx, auth.From(ctx), in.Org, in.Workspace)
 	})
 	register(s, huma.Operation{
 		OperationID: "list-outputs", Method: http.MethodGet, Path: workspacePath + "/outputs", Tags: []string{tagAccess},

@@ -7,9 +7,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/service/catalog"
 )
 
 type tagCountJSON struct {
@@ -84,7 +84,7 @@ func (s *server) getWorkspace(ctx context.Context, in *WorkspaceParams) (*reply[
 	return s.workspaceReply(ctx, view, w)
 }
 
-func (s *server) workspaceReply(ctx context.Context, view *catalog.View, w *topology.Workspace) (*reply[workspaceJSON], error) {
+func (s *server) workspaceReply(ctx context.Context, view *organization.View, w *topology.Workspace) (*reply[workspaceJSON], error) {
 	fresh, err := s.Catalog.Freshness(ctx, view, w.ID)
 	return &reply[workspaceJSON]{newWorkspace(view, w, fresh[w.ID])}, err
 }

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/mirror"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
 )
 
 // Node is a workspace as the graph holds it.
@@ -82,7 +82,7 @@ func newNode(w *topology.Workspace) Node {
 	}
 }
 
-func newWorkspace(view *catalog.View, w *topology.Workspace, fresh mirror.Freshness) workspaceJSON {
+func newWorkspace(view *organization.View, w *topology.Workspace, fresh mirror.Freshness) workspaceJSON {
 	owners := view.Owners(w)
 	j := workspaceJSON{
 		Node: newNode(w), ExecutionMode: orNull(w.ExecutionMode), Managed: len(owners) > 0 || view.Policy.Managed[w.ID],

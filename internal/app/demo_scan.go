@@ -43,7 +43,7 @@ func (p *parts) scanDemoEstate(ctx context.Context, org string) error {
 		return err
 	}
 	for _, s := range result.Scans {
-		if _, err := p.catalog.RecordScan(ctx, demoAdmin(), org, s.Workspace, s); err != nil {
+		if _, err := p.scans.RecordScan(ctx, demoAdmin(), org, s.Workspace, s); err != nil {
 			return err
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/go-chi/chi/v5"
-
 	"github.com/go-chi/chi/v5/middleware"
 
 	"github.com/weir/weir/internal/api"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
@@ -23,11 +23,16 @@ import (
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/service/check"
 	"github.com/weir/weir/internal/service/expiry"
+	"github.com/weir/weir/internal/service/history"
 	"github.com/weir/weir/internal/service/monitor"
 	"github.com/weir/weir/internal/service/notify"
 	"github.com/weir/weir/internal/service/reconcile"
+	"github.com/weir/weir/internal/service/refetch"
+	"github.com/weir/weir/internal/service/reviews"
 	"github.com/weir/weir/internal/service/runtask"
+	"github.com/weir/weir/internal/service/scans"
 	"github.com/weir/weir/internal/service/syncer"
+	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/internal/service/webhook"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/web"
@@ -46,6 +51,11 @@ type parts struct {
 	store    *store.Store
 	auth     *auth.Service
 	catalog  *catalog.Catalog
+	triage   *triage.Service
+	history  *history.Service
+	reviews  *reviews.Service
+	scans    *scans.Service
+	refetch  *refetch.Service
 	syncer   *syncer.Syncer
 	changes  *change.Service
 	rules    *reconcile.Service
@@ -95,10 +105,12 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	if !cfg.Demo {
 		pages = topology.Pages(p.upstream.Address())
 	}
-	p.catalog = catalog.New(st, catalog.Config{
+	p.catalog = catalog.New(st, organization.Settings{
 		Pages: pages,
 		Host:  p.upstream.Host(), HostAliases: cfg.HostAliases, OutputsUseSharing: cfg.OutputsUseSharing, SeesAll: cfg.SeesAll, Managed: p.managed,
 	})
+	p.triage, p.history, p.reviews = triage.New(st, p.catalog), history.New(st, p.catalog), reviews.New(st, p.catalog)
+	p.scans, p.refetch = scans.New(st, p.catalog), refetch.New(st, p.catalog)
 	p.syncer = syncer.New(st, p.upstream, syncer.Config{Orgs: cfg.orgs(), Reach: store.Reach{State: cfg.ReadState, Triggers: cfg.ReadTriggers}}, p.log)
 	p.changes = change.New(st, p.catalog, p.upstream, p.auth, cfg.ReadOnly, p.log)
 	p.rules = reconcile.New(st, p.catalog, p.changes, p.auth, p.log)
@@ -130,9 +142,9 @@ func (p *parts) jobs(lease *store.Lease) []jobs.Job {
 		p.rules.Job(lease),
 		p.webhooks.Job(lease, p.upstream),
 		p.notifier.Job(lease),
-		p.catalog.ExposureJob(lease),
+		p.history.ExposureJob(lease),
 		expiry.Job(lease, p.catalog, p.changes, p.auth),
-		p.catalog.DismissalsJob(lease),
+		p.triage.DismissalsJob(lease),
 	)
 }
 
@@ -144,15 +156,17 @@ func (p *parts) routes() chi.Router {
 	r.Head("/healthz", serveHealth)
 	r.Get("/readyz", p.serveReadiness)
 	r.Head("/readyz", p.serveReadiness)
-	r.Method(http.MethodGet, "/metrics", monitor.Handler(p.metrics.Registry(), p.store, p.catalog, p.log))
+	r.Method(http.MethodGet, "/metrics", monitor.Handler(p.metrics.Registry(), p.store, p.catalog, p.triage, p.log))
 	requests := syncer.NewRequests(p.store)
 	api.Routes(r, api.Services{
 		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks,
 		Checks: p.checks, RunTask: p.runTask, Log: p.log,
+		Triage: p.triage, History: p.history, Reviews: p.reviews, Refetch: p.refetch, Scans: p.scans,
 	})
 	web.Routes(r, web.Services{
 		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks,
 		Checks: p.checks, RunTask: p.runTask, Log: p.log,
+		Triage: p.triage, History: p.history, Reviews: p.reviews, Refetch: p.refetch,
 	}, web.Options{Demo: p.cfg.Demo, UpstreamURL: p.upstream.Address()})
 	return r
 }

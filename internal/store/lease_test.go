@@ -80,7 +80,7 @@ func TestLosingTheLockFencesCommits(t *testing.T) {
 	if err := savePage(t, old, "stale"); !errors.Is(err, store.ErrFenced) {
 		t.Errorf("a commit of the earlier term gave %v", err)
 	}
-	snapshot, err := current.Snapshot(t.Context(), "acme", 0)
+	snapshot, err := current.Update(t.Context(), "acme", 0)
 	must(t, err)
 	if name := snapshot.Workspaces[0].Name; name != "net" {
 		t.Errorf("the workspace is called %s", name)

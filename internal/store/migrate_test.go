@@ -123,7 +123,7 @@ func checkReadable(t *testing.T, db *store.Store, version int64) {
 			t.Errorf("%s did not read back (error: %v)", what, err)
 		}
 	}
-	snapshot, err := db.Snapshot(ctx, "acme", 0)
+	snapshot, err := db.Update(ctx, "acme", 0)
 	edges := 0
 	for _, w := range snapshot.Workspaces {
 		edges += len(w.Grants) + len(w.Reads) + len(w.Triggers)

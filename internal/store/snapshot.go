@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -16,13 +17,6 @@ type Revisions struct {
 	// Term moves when Postgres restarts, among other times. A crash may lose the last revisions and give
 	// their numbers out again, so those of different terms do not compare.
 	Term int64
-}
-
-// Snapshot is an organization at one revision, with the workspaces that changed since an earlier one.
-type Snapshot struct {
-	Org        topology.Organization
-	Rules      string
-	Workspaces []*topology.Workspace
 }
 
 // Revisions looks an organization up by its name in any case.
@@ -37,9 +31,9 @@ func (s *Store) Revisions(ctx context.Context, org string) (Revisions, error) {
 	return r, err
 }
 
-// Snapshot loads the workspaces, gone ones too, that changed after revision since, each with all its facts.
-func (s *Store) Snapshot(ctx context.Context, org string, since int64) (Snapshot, error) {
-	snap := Snapshot{Org: topology.Organization{Name: org}}
+// Update loads the workspaces, gone ones too, that changed after revision since, each with all its facts.
+func (s *Store) Update(ctx context.Context, org string, since int64) (organization.Update, error) {
+	snap := organization.Update{Org: topology.Organization{Name: org}}
 	err := s.snapshot(ctx, func(tx pgx.Tx) error {
 		o := &snap.Org
 		head := columns{

@@ -9,7 +9,7 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/history"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -162,7 +162,7 @@ func (s *server) editBindings(p *ui.Page) error {
 }
 
 func (s *server) showAccessEvents(p *ui.Page) error {
-	events, err := s.Catalog.AdminEvents(p.Ctx, p.Who, catalog.EventFilter{}, ledger.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")})
+	events, err := s.History.AdminEvents(p.Ctx, p.Who, history.EventFilter{}, ledger.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")})
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
+	"github.com/weir/weir/internal/service/idleroles"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -24,7 +25,7 @@ type cautions struct {
 
 func (s *server) cautionsOn(p *ui.Page, roles []rights.Role) (c cautions, err error) {
 	if c.Admins, err = s.Auth.Admins(p.Ctx, p.Who); err == nil {
-		c.Idle, err = s.Catalog.IdleRoles(p.Ctx, p.Who, roles)
+		c.Idle, err = idleroles.Explain(p.Ctx, s.Catalog, p.Who, roles)
 	}
 	return c, err
 }
@@ -62,7 +63,7 @@ func caution(text string) templ.Component {
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(text)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `admin/access_warnings.templ`, Line: 26, Col: 9}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `admin/access_warnings.templ`, Line: 27, Col: 9}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {

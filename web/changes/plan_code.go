@@ -58,7 +58,7 @@ func (s *server) showTerraform(p *ui.Page) error {
 		return p.RenderStatus(ui.StatusOf(err), terraformPage(p.Frame, nil, err))
 	}
 	v, code := writeCode(p, p.Org+"-sharing.tf", func(acknowledge []string) ([]byte, error) {
-		return s.Catalog.ExportTerraform(p.Ctx, p.View, producers, acknowledge)
+		return s.Refetch.ExportTerraform(p.Ctx, p.View, producers, acknowledge)
 	})
 	switch {
 	case ui.Failed(v.Err):

@@ -75,7 +75,7 @@ func (d *draft) set(checked plan.Plan, err error) error {
 }
 
 func (s *server) draftFix(p *ui.Page, d *draft) error {
-	f, err := s.Catalog.Finding(p.Ctx, p.View, p.Value("finding"))
+	f, err := s.Triage.Finding(p.Ctx, p.View, p.Value("finding"))
 	switch {
 	case err != nil:
 		return err

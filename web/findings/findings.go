@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/finding"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -15,11 +15,11 @@ const broadApart = 3
 
 // findingRow is a finding and what the person may do about it.
 type findingRow struct {
-	catalog.Finding
+	triage.Finding
 	MayFix, MayDismiss bool
 }
 
-func newFindingRow(p *ui.Page, f catalog.Finding) findingRow {
+func newFindingRow(p *ui.Page, f triage.Finding) findingRow {
 	row := findingRow{Finding: f, MayDismiss: p.View.MayDismiss(p.Who, f.Finding)}
 	if f.Fix != nil {
 		producer, ok := p.View.Find(f.Producer.ID)
@@ -32,7 +32,7 @@ func newFindingRow(p *ui.Page, f catalog.Finding) findingRow {
 type findingsView struct {
 	Rows   []findingRow
 	Paging ui.PageOfList
-	Status catalog.FindingStatus
+	Status triage.FindingStatus
 	// ByKind counts what the other filters leave, and Total is its sum.
 	ByKind map[finding.Kind]int
 	Total  int
@@ -54,30 +54,30 @@ func (s *server) showFindings(p *ui.Page) error {
 	if err != nil {
 		return err
 	}
-	status, err := ui.Choice(p, "status", catalog.FindingStatuses())
+	status, err := ui.Choice(p, "status", triage.FindingStatuses())
 	if err != nil {
 		return err
 	}
 	v := findingsView{
-		Status: cmp.Or(status, catalog.FindingsOpen), ByKind: map[finding.Kind]int{},
+		Status: cmp.Or(status, triage.FindingsOpen), ByKind: map[finding.Kind]int{},
 		Uninspected: p.View.Coverage().Uninspected, Dismissed: p.Take("dismissed"),
 	}
-	all, err := s.Catalog.Findings(p.Ctx, p.View, catalog.FindingFilter{
+	all, err := s.Triage.Findings(p.Ctx, p.View, triage.FindingFilter{
 		Severity: severity, Select: p.Value("select"), Status: v.Status,
 	})
 	if err != nil && !ui.BadSearch(err) {
 		return err
 	}
 	v.SelectErr, v.Total = err, len(all)
-	var matching []*catalog.Finding
+	var matching []*triage.Finding
 	for i, f := range all {
 		v.ByKind[f.Kind]++
 		if slices.Contains(kinds, f.Kind) {
 			matching = append(matching, &all[i])
 		}
 	}
-	if n := v.ByKind[finding.BroadSharing]; n > broadApart && p.Value("kind") == "" && v.Status == catalog.FindingsOpen {
-		v.Folded, matching = n, slices.DeleteFunc(matching, func(f *catalog.Finding) bool { return f.Kind == finding.BroadSharing })
+	if n := v.ByKind[finding.BroadSharing]; n > broadApart && p.Value("kind") == "" && v.Status == triage.FindingsOpen {
+		v.Folded, matching = n, slices.DeleteFunc(matching, func(f *triage.Finding) bool { return f.Kind == finding.BroadSharing })
 	}
 	matching, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, matching)
 	for _, f := range matching {
@@ -89,7 +89,7 @@ func (s *server) showFindings(p *ui.Page) error {
 func (s *server) showFinding(p *ui.Page) error { return s.renderFinding(p, nil) }
 
 func (s *server) renderFinding(p *ui.Page, refusal error) error {
-	f, err := s.Catalog.Finding(p.Ctx, p.View, p.Param("id"))
+	f, err := s.Triage.Finding(p.Ctx, p.View, p.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -101,9 +101,9 @@ func (s *server) judgeFinding(p *ui.Page) error {
 	var err error
 	switch do {
 	case "dismiss":
-		_, err = s.Catalog.Dismiss(p.Ctx, p.Who, p.Org, id, p.Value("reason"))
+		_, err = s.Triage.Dismiss(p.Ctx, p.Who, p.Org, id, p.Value("reason"))
 	case "reopen":
-		_, err = s.Catalog.Reopen(p.Ctx, p.Who, p.Org, id)
+		_, err = s.Triage.Reopen(p.Ctx, p.Who, p.Org, id)
 	default:
 		err = ui.UnknownButton()
 	}

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/finding"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -133,7 +133,7 @@ func findingsPage(f *ui.Frame, v findingsView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, status := range catalog.FindingStatuses() {
+			for _, status := range triage.FindingStatuses() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -513,7 +513,7 @@ func noFindings(f *ui.Frame, v findingsView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case v.Status == catalog.FindingsDismissed:
+		case v.Status == triage.FindingsDismissed:
 			templ_7745c5c3_Var25 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

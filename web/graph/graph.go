@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/graph/drawing"
 	"github.com/weir/weir/web/graph/figure"
 	"github.com/weir/weir/web/ui"
@@ -48,7 +48,7 @@ type graphView struct {
 	Panel panel
 	// Rest, if set, is all that the table lists.
 	Rest  *rest
-	Shown *catalog.View
+	Shown *organization.View
 }
 
 func (s *server) showGraph(p *ui.Page) error {
@@ -77,7 +77,7 @@ func drawAddress(p *ui.Page) (*drawing.Drawing, graphQuery, error) {
 	return d, q, err
 }
 
-func parseGraphQuery(v *catalog.View, u *url.URL) (graphQuery, error) {
+func parseGraphQuery(v *organization.View, u *url.URL) (graphQuery, error) {
 	get := u.Query().Get
 	q := graphQuery{
 		Options: drawing.Options{Fold: drawing.Dimension(get("fold")), Color: drawing.Dimension(get("color")), Neighbours: true},
@@ -122,7 +122,7 @@ func (q graphQuery) check() error {
 	return nil
 }
 
-func (q graphQuery) draw(v *catalog.View) (*drawing.Drawing, error) {
+func (q graphQuery) draw(v *organization.View) (*drawing.Drawing, error) {
 	selected, err := v.Search(q.Select, q.Kinds)
 	if err != nil {
 		return nil, err

@@ -10,12 +10,12 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/prose"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/ui"
 )
 
-func graphPast(f *ui.Frame, v *catalog.View) templ.Component {
+func graphPast(f *ui.Frame, v *organization.View) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

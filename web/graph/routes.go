@@ -4,7 +4,7 @@ package graph
 import (
 	"github.com/go-chi/chi/v5"
 
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/history"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -21,7 +21,7 @@ func Routes(r chi.Router, site *ui.Site) {
 // onDate gives h the graph of the date in the address, if it has one.
 func (s *server) onDate(h ui.Handler) ui.Handler {
 	return func(p *ui.Page) error {
-		view, err := s.Catalog.At(p.Ctx, p.View, p.Value("at"), catalog.About{})
+		view, err := s.History.At(p.Ctx, p.View, p.Value("at"), history.About{})
 		if err != nil {
 			return err
 		}

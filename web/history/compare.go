@@ -3,8 +3,9 @@ package history
 import (
 	"cmp"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/history"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -22,12 +23,12 @@ func (s *server) showComparison(p *ui.Page) (err error) {
 	if !p.AsksAboutPast() {
 		return p.Render(comparePage(p.Frame, v))
 	}
-	if v.Dates, err = s.OpenDates(p, catalog.About{}); err != nil {
+	if v.Dates, err = s.OpenDates(p, history.About{}); err != nil {
 		return err
 	}
 	if v.Refusal == nil {
 		before, after := v.InOrder()
-		if v.Difference, v.SelectErr = catalog.Compare(before, after, p.Value("select")); ui.Failed(v.SelectErr) {
+		if v.Difference, v.SelectErr = organization.Compare(before, after, p.Value("select")); ui.Failed(v.SelectErr) {
 			return v.SelectErr
 		}
 		v.Allowed = [2]int{before.Exposure(before.Workspaces()).Allowed, after.Exposure(after.Workspaces()).Allowed}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/history"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -21,7 +21,7 @@ type historyView struct {
 func (s *server) showHistory(p *ui.Page) error {
 	var v historyView
 	var err error
-	filter := catalog.EventFilter{Select: p.Value("select")}
+	filter := history.EventFilter{Select: p.Value("select")}
 	if filter.Action, err = ui.Choice(p, "action", topology.OrgActions()); err != nil {
 		return err
 	}
@@ -40,10 +40,10 @@ func (s *server) showHistory(p *ui.Page) error {
 		}
 		v.Workspace, filter.Workspace = new(w.Ref()), w.ID
 	}
-	if filter.Since, filter.Until, err = catalog.ParsePeriod(p.Value("since"), p.Value("until")); err != nil {
+	if filter.Since, filter.Until, err = history.ParsePeriod(p.Value("since"), p.Value("until")); err != nil {
 		return err
 	}
-	v.List, v.SelectErr = s.Catalog.Events(p.Ctx, p.Who, p.Org, filter, ledger.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")})
+	v.List, v.SelectErr = s.History.Events(p.Ctx, p.Who, p.Org, filter, ledger.Page{Limit: ui.PageSize, Cursor: p.Value("cursor")})
 	if v.SelectErr != nil && !ui.BadSearch(v.SelectErr) {
 		return v.SelectErr
 	}

@@ -11,7 +11,7 @@ import (
 // Routes adds the page to the router of /orgs/{org}.
 func Routes(r chi.Router, site *ui.Site) {
 	r.Get("/migration", site.InOrg(func(p *ui.Page) error {
-		survey, err := site.Catalog.Migration(p.Ctx, p.View)
+		survey, err := site.History.Survey(p.Ctx, p.View)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/finding"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -19,7 +19,7 @@ type overviewView struct {
 	SeenKnown bool
 	// Edges counts each kind, and Known the workspaces for which all of that kind were read.
 	Edges, Known map[topology.Kind]int
-	Findings     []catalog.Finding
+	Findings     []triage.Finding
 	BySeverity   map[finding.Severity]int
 	// Exposed is the producers with the most workspaces that may read them and were not seen to.
 	Exposed []overviewRow
@@ -34,11 +34,11 @@ type overviewRow struct {
 
 func (s *server) showOverview(p *ui.Page) error {
 	g := p.View.Graph
-	findings, err := s.Catalog.Findings(p.Ctx, p.View, catalog.FindingFilter{})
+	findings, err := s.Triage.Findings(p.Ctx, p.View, triage.FindingFilter{})
 	if err != nil {
 		return err
 	}
-	days, err := s.Catalog.Exposure(p.Ctx, p.View)
+	days, err := s.History.Exposure(p.Ctx, p.View)
 	if err != nil {
 		return err
 	}

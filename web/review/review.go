@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/review"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/reviews"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -44,7 +44,7 @@ func (s *server) showReview(p *ui.Page) error { return s.render(p, nil) }
 func (s *server) render(p *ui.Page, refusal error) error {
 	v := reviewView{Reason: p.Text("reason")}
 	v.Kept, _ = strconv.Atoi(p.Take("kept"))
-	r, err := s.Catalog.Review(p.Ctx, p.View, p.Value("select"), p.Value("not_reviewed_since"))
+	r, err := s.Reviews.Review(p.Ctx, p.View, p.Value("select"), p.Value("not_reviewed_since"))
 	switch {
 	case ui.Failed(err) || ui.Failed(refusal):
 		return cmp.Or(refusal, err)
@@ -65,7 +65,7 @@ func (s *server) render(p *ui.Page, refusal error) error {
 
 // markReview records the keeps, and goes on to the plan of the revokes if there are any.
 func (s *server) markReview(p *ui.Page) error {
-	verdicts := catalog.Marks{Reason: p.Text("reason")}
+	verdicts := reviews.Marks{Reason: p.Text("reason")}
 	var revokes []string
 	for _, name := range slices.Sorted(maps.Keys(p.R.Form)) {
 		switch mark, isMark := strings.CutPrefix(name, markField); {
@@ -75,7 +75,7 @@ func (s *server) markReview(p *ui.Page) error {
 			verdicts.Revoke, revokes = append(verdicts.Revoke, review.ParseMark(mark)), append(revokes, "reviewed", mark)
 		}
 	}
-	kept, _, err := s.Catalog.MarkReview(p.Ctx, p.Who, p.Org, verdicts)
+	kept, _, err := s.Reviews.MarkReview(p.Ctx, p.Who, p.Org, verdicts)
 	switch {
 	case err != nil:
 		return s.render(p, err)

@@ -9,10 +9,10 @@ package ui
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "github.com/weir/weir/internal/service/catalog"
+import "github.com/weir/weir/internal/service/triage"
 
 // BriefFindings lists the first few findings, a line each.
-func BriefFindings(f *Frame, findings []catalog.Finding, most int) templ.Component {
+func BriefFindings(f *Frame, findings []triage.Finding, most int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -13,10 +13,10 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/service/auth"
-	"github.com/weir/weir/internal/service/catalog"
 )
 
 // Page is one request for a page.
@@ -27,7 +27,7 @@ type Page struct {
 	Ctx context.Context
 	Who rights.Principal
 	// View is the organization's graph. It is nil outside /orgs/{org}.
-	View *catalog.View
+	View *organization.View
 }
 
 // InBackground reports whether a script asks, as opposed to a person who opens the address.

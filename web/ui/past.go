@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/history"
 )
 
 // Dates is the moment that an address asks about with "at", and the one that "versus" compares it with. Each is today by default.
 type Dates struct {
-	At, Versus *catalog.View
+	At, Versus *organization.View
 	// Refusal says what is wrong with a date. Both views are then nil.
 	Refusal error
 }
@@ -22,9 +23,9 @@ func (f *Frame) AsksAboutPast() bool {
 }
 
 // OpenDates opens both moments.
-func (s *Site) OpenDates(p *Page, about catalog.About) (Dates, error) {
-	at, err := s.Catalog.At(p.Ctx, p.View, p.Value("at"), about)
-	versus, otherErr := s.Catalog.At(p.Ctx, p.View, p.Value("versus"), about)
+func (s *Site) OpenDates(p *Page, about history.About) (Dates, error) {
+	at, err := s.History.At(p.Ctx, p.View, p.Value("at"), about)
+	versus, otherErr := s.History.At(p.Ctx, p.View, p.Value("versus"), about)
 	switch err = cmp.Or(err, otherErr); {
 	case Refused(err):
 		return Dates{Refusal: err}, nil
@@ -35,7 +36,7 @@ func (s *Site) OpenDates(p *Page, about catalog.About) (Dates, error) {
 }
 
 // InOrder returns the earlier view first.
-func (d Dates) InOrder() (before, after *catalog.View) {
+func (d Dates) InOrder() (before, after *organization.View) {
 	if d.At.Past == nil || d.Versus.Past != nil && d.Versus.Past.At.Before(d.At.Past.At) {
 		return d.Versus, d.At
 	}
@@ -49,7 +50,7 @@ func (d Dates) Span() string {
 }
 
 // DayOf is the date that a view shows, or "today".
-func DayOf(v *catalog.View) string {
+func DayOf(v *organization.View) string {
 	if v.Past == nil {
 		return "today"
 	}

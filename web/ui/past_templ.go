@@ -12,9 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"time"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
 )
 
 // DayField is a date parameter of a GET form.
@@ -185,7 +185,7 @@ func PastMenu(f *Frame, keep ...string) templ.Component {
 }
 
 // PastBanner marks a page that does not show today. Its children are further links.
-func PastBanner(f *Frame, v *catalog.View) templ.Component {
+func PastBanner(f *Frame, v *organization.View) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

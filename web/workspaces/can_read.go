@@ -5,6 +5,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/history"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -25,7 +26,7 @@ type canReadView struct {
 }
 
 func (s *server) showCanRead(p *ui.Page) error {
-	dates, err := s.OpenDates(p, catalog.About{Names: []string{p.Value("consumer"), p.Value("producer")}})
+	dates, err := s.OpenDates(p, history.About{Names: []string{p.Value("consumer"), p.Value("producer")}})
 	if err != nil {
 		return err
 	}
@@ -60,7 +61,7 @@ func (s *server) showCanRead(p *ui.Page) error {
 
 // canReadVersus goes by id, as a name may have meant another workspace on the other date.
 func (s *server) canReadVersus(p *ui.Page, producer, consumer *topology.Workspace) (catalog.Answer, error) {
-	view, err := s.Catalog.At(p.Ctx, p.View, p.Value("versus"), catalog.About{Names: []string{producer.ID, consumer.ID}})
+	view, err := s.History.At(p.Ctx, p.View, p.Value("versus"), history.About{Names: []string{producer.ID, consumer.ID}})
 	if err != nil {
 		return catalog.Answer{}, err
 	}

@@ -3,9 +3,10 @@ package workspaces
 import (
 	"cmp"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/history"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -27,7 +28,7 @@ type pastSide struct {
 
 func (s *server) showPast(p *ui.Page) error {
 	name := p.Param("ws")
-	dates, err := s.OpenDates(p, catalog.About{Names: []string{name}, Audience: true})
+	dates, err := s.OpenDates(p, history.About{Names: []string{name}, Audience: true})
 	if err != nil {
 		return err
 	}
@@ -57,8 +58,8 @@ func newPastSide(
 	peers func(*topology.Graph, *topology.Workspace) []topology.Peer, unknown func(*topology.Graph, *topology.Workspace) int,
 ) pastSide {
 	var side pastSide
-	found := map[*catalog.View][]topology.Peer{}
-	for _, v := range []*catalog.View{dates.At, dates.Versus} {
+	found := map[*organization.View][]topology.Peer{}
+	for _, v := range []*organization.View{dates.At, dates.Versus} {
 		if w, existed := v.Find(id); existed {
 			found[v] = peers(v.Graph, w)
 			if unknown(v.Graph, w) > 0 {

@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -254,7 +254,7 @@ func pastPage(f *ui.Frame, v pastView) templ.Component {
 	})
 }
 
-func onDay(v *catalog.View) string {
+func onDay(v *organization.View) string {
 	if v.Past == nil {
 		return "today"
 	}

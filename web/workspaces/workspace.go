@@ -6,7 +6,7 @@ import (
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -27,7 +27,7 @@ type workspaceView struct {
 	// Impact is that of Output, if the address names one.
 	Impact   topology.Impact
 	Output   string
-	Findings []catalog.Finding
+	Findings []triage.Finding
 	Ages     mirror.Freshness
 	// AskedAs is the former name by which the address found it, if it did.
 	AskedAs         string
@@ -63,7 +63,7 @@ func (s *server) showWorkspace(p *ui.Page) error {
 	if err != nil {
 		return err
 	}
-	findings, err := s.Catalog.Findings(p.Ctx, p.View, catalog.FindingFilter{Select: selector.NameTerm(w)})
+	findings, err := s.Triage.Findings(p.Ctx, p.View, triage.FindingFilter{Select: selector.NameTerm(w)})
 	if err != nil {
 		return err
 	}

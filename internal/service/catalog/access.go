@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -16,7 +17,7 @@ type Answer struct {
 }
 
 // CanRead answers "may consumer read producer, and does it?". For a past view it answers only the first half.
-func (c *Catalog) CanRead(ctx context.Context, v *View, producer, consumer *topology.Workspace) (Answer, error) {
+func (c *Catalog) CanRead(ctx context.Context, v *organization.View, producer, consumer *topology.Workspace) (Answer, error) {
 	if v.Past != nil {
 		return Answer{Answer: past.Access(v.Graph, v.Past.At, producer, consumer)}, nil
 	}

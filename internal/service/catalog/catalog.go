@@ -1,4 +1,4 @@
-// Package catalog keeps the current graph of each organization in memory, and answers from it and from the store.
+// Package catalog keeps the current graph of each organization in memory.
 package catalog
 
 import (
@@ -8,31 +8,15 @@ import (
 	"sync/atomic"
 
 	"github.com/weir/weir/internal/domain/mirror"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/domain/selector"
-	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/store"
 )
-
-// Config is what the settings add to the stored facts.
-type Config struct {
-	// Host is the canonical host of the upstream API.
-	Host string
-	// HostAliases and OutputsUseSharing are those of topology.Organization.
-	HostAliases       []string
-	OutputsUseSharing bool
-	// Pages is where the upstream server shows its workspaces.
-	Pages topology.Pages
-	// SeesAll declares that the token can read every workspace.
-	SeesAll bool
-	// Managed picks the producers whose sharing other code owns. Empty picks none.
-	Managed selector.Selector
-}
 
 // Catalog is safe for concurrent use. Each method that takes a principal checks its rights.
 type Catalog struct {
 	store  *store.Store
-	cfg    Config
+	cfg    organization.Settings
 	builds atomic.Int64
 
 	mu      sync.Mutex
@@ -43,7 +27,7 @@ type Catalog struct {
 }
 
 // New returns a catalog that loads each organization when it is first asked for.
-func New(st *store.Store, cfg Config) *Catalog {
+func New(st *store.Store, cfg organization.Settings) *Catalog {
 	c := &Catalog{store: st, cfg: cfg, mirrors: map[string]*orgCache{}}
 	c.closing, c.endWatches = context.WithCancel(context.Background())
 	return c
@@ -72,7 +56,7 @@ func (c *Catalog) Organization(ctx context.Context, who rights.Principal, org st
 }
 
 // Open returns an organization's graph. It holds every finished change, and may lack the last second of background reads.
-func (c *Catalog) Open(ctx context.Context, who rights.Principal, org string) (*View, error) {
+func (c *Catalog) Open(ctx context.Context, who rights.Principal, org string) (*organization.View, error) {
 	if err := who.RequireView(org); err != nil {
 		return nil, err
 	}
@@ -80,7 +64,7 @@ func (c *Catalog) Open(ctx context.Context, who rights.Principal, org string) (*
 }
 
 // OpenLatest is Open for a caller who needs everything stored so far.
-func (c *Catalog) OpenLatest(ctx context.Context, who rights.Principal, org string) (*View, error) {
+func (c *Catalog) OpenLatest(ctx context.Context, who rights.Principal, org string) (*organization.View, error) {
 	if err := who.RequireView(org); err != nil {
 		return nil, err
 	}
@@ -88,11 +72,11 @@ func (c *Catalog) OpenLatest(ctx context.Context, who rights.Principal, org stri
 }
 
 // Latest returns a graph that holds everything stored so far. It checks no rights, so handlers call OpenLatest.
-func (c *Catalog) Latest(ctx context.Context, org string) (*View, error) {
+func (c *Catalog) Latest(ctx context.Context, org string) (*organization.View, error) {
 	return c.view(ctx, org, false)
 }
 
 // Freshness returns the age of the facts of each of these workspaces.
-func (c *Catalog) Freshness(ctx context.Context, v *View, ids ...string) (map[string]mirror.Freshness, error) {
+func (c *Catalog) Freshness(ctx context.Context, v *organization.View, ids ...string) (map[string]mirror.Freshness, error) {
 	return c.store.Freshness(ctx, v.Org.Name, ids)
 }

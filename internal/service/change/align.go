@@ -3,9 +3,9 @@ package change
 import (
 	"context"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/service/catalog"
 )
 
 // PlanAlign turns an align intent into steps and warnings, under the saved rules.
@@ -14,5 +14,5 @@ func (s *Service) PlanAlign(ctx context.Context, who rights.Principal, org strin
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	return s.catalog.FreshPlan(ctx, v, in.Producers, func(v *catalog.View) (plan.Plan, error) { return v.Rules.Align(v.Graph, in, v.Policy) })
+	return s.refetch.FreshPlan(ctx, v, in.Producers, func(v *organization.View) (plan.Plan, error) { return v.Rules.Align(v.Graph, in, v.Policy) })
 }

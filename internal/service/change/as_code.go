@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -32,12 +32,12 @@ func (s *Service) ApproveAsCode(ctx context.Context, who rights.Principal, org, 
 }
 
 // MayApproveAsCode reports whether c is a proposal that who may leave to code.
-func (s *Service) MayApproveAsCode(who rights.Principal, v *catalog.View, c ledger.Change) bool {
+func (s *Service) MayApproveAsCode(who rights.Principal, v *organization.View, c ledger.Change) bool {
 	return c.Status == ledger.ChangeProposed && authorizeApproveAsCode(who, v, c) == nil
 }
 
 // PrepareAsCode is Prepare for steps on one producer that who approves as code without a proposal.
-func (s *Service) PrepareAsCode(ctx context.Context, who rights.Principal, v *catalog.View, r Request) (ledger.Change, error) {
+func (s *Service) PrepareAsCode(ctx context.Context, who rights.Principal, v *organization.View, r Request) (ledger.Change, error) {
 	if err := requireEditor(who, v, r.Steps); err != nil {
 		return ledger.Change{}, err
 	}
@@ -51,7 +51,7 @@ func (s *Service) PrepareAsCode(ctx context.Context, who rights.Principal, v *ca
 	return c, err
 }
 
-func authorizeApproveAsCode(who rights.Principal, v *catalog.View, c ledger.Change) error {
+func authorizeApproveAsCode(who rights.Principal, v *organization.View, c ledger.Change) error {
 	if err := requireApprover(who, v, c); err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func authorizeApproveAsCode(who rights.Principal, v *catalog.View, c ledger.Chan
 }
 
 // leaveToCode checks c's steps as things stand, and notes in them what they start from.
-func leaveToCode(v *catalog.View, c ledger.Change, acknowledge []string) (ledger.Consent, error) {
+func leaveToCode(v *organization.View, c ledger.Change, acknowledge []string) (ledger.Consent, error) {
 	p, err := plan.Validate(v.Graph, c.PlanSteps(), v.Policy)
 	if err != nil {
 		return ledger.Consent{}, err

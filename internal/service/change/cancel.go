@@ -5,10 +5,10 @@ import (
 	"context"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -25,11 +25,11 @@ func (s *Service) Cancel(ctx context.Context, who rights.Principal, org, id stri
 }
 
 // MayCancel reports whether c has steps that who may call off.
-func (s *Service) MayCancel(who rights.Principal, v *catalog.View, c ledger.Change) bool {
+func (s *Service) MayCancel(who rights.Principal, v *organization.View, c ledger.Change) bool {
 	return authorizeCancel(who, v, c) == nil
 }
 
-func authorizeCancel(who rights.Principal, v *catalog.View, c ledger.Change) error {
+func authorizeCancel(who rights.Principal, v *organization.View, c ledger.Change) error {
 	if !who.Is(c.Author) && !who.Is(c.Authority()) && requireEditor(who, v, c.PlanSteps()) != nil {
 		return problem.New(problem.Forbidden, "forbidden", "Only its author, its approver or an editor of all its producers may cancel a change.")
 	}

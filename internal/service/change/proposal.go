@@ -5,10 +5,10 @@ import (
 	"context"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -58,16 +58,16 @@ func (s *Service) Reject(ctx context.Context, who rights.Principal, org, id stri
 }
 
 // MayApprove reports whether c is an open proposal that who may approve.
-func (s *Service) MayApprove(who rights.Principal, v *catalog.View, c ledger.Change) bool {
+func (s *Service) MayApprove(who rights.Principal, v *organization.View, c ledger.Change) bool {
 	return s.authorizeApprove(who, v, c) == nil
 }
 
 // MayReject reports whether c is an open proposal that who may reject or withdraw.
-func (s *Service) MayReject(who rights.Principal, v *catalog.View, c ledger.Change) bool {
+func (s *Service) MayReject(who rights.Principal, v *organization.View, c ledger.Change) bool {
 	return authorizeReject(who, v, c) == nil
 }
 
-func (s *Service) authorizeApprove(who rights.Principal, v *catalog.View, c ledger.Change) error {
+func (s *Service) authorizeApprove(who rights.Principal, v *organization.View, c ledger.Change) error {
 	if err := requireApprover(who, v, c); err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (s *Service) authorizeApprove(who rights.Principal, v *catalog.View, c ledg
 	return c.RequireProposed()
 }
 
-func authorizeReject(who rights.Principal, v *catalog.View, c ledger.Change) error {
+func authorizeReject(who rights.Principal, v *organization.View, c ledger.Change) error {
 	if !who.Is(c.Author) {
 		if err := requireApprover(who, v, c); err != nil {
 			return err
@@ -86,7 +86,7 @@ func authorizeReject(who rights.Principal, v *catalog.View, c ledger.Change) err
 	return cmp.Or(who.RequireApplyPhase(), c.RequireProposed())
 }
 
-func requireApprover(who rights.Principal, v *catalog.View, c ledger.Change) error {
+func requireApprover(who rights.Principal, v *organization.View, c ledger.Change) error {
 	step := c.Steps[0]
 	producer, _ := v.Find(step.Producer)
 	switch {
@@ -101,7 +101,7 @@ func requireApprover(who rights.Principal, v *catalog.View, c ledger.Change) err
 
 func mayApproveOwn(who rights.Principal, org string) bool { return who.CanAdmin(org) }
 
-func (s *Service) openChange(ctx context.Context, who rights.Principal, org, id string) (*catalog.View, ledger.Change, error) {
+func (s *Service) openChange(ctx context.Context, who rights.Principal, org, id string) (*organization.View, ledger.Change, error) {
 	// In this order, the graph holds all that the change has done.
 	c, err := s.Get(ctx, who, org, id)
 	if err != nil {

@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/refetch"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -24,6 +26,7 @@ type Resolver interface {
 type Service struct {
 	store    *store.Store
 	catalog  *catalog.Catalog
+	refetch  *refetch.Service
 	upstream hcp.Upstream
 	people   Resolver
 	arbiter  Arbiter
@@ -35,7 +38,7 @@ type Service struct {
 
 // New returns the service.
 func New(st *store.Store, graphs *catalog.Catalog, upstream hcp.Upstream, people Resolver, readOnly bool, log *slog.Logger) *Service {
-	return &Service{store: st, catalog: graphs, upstream: upstream, people: people, readOnly: readOnly, log: log}
+	return &Service{store: st, catalog: graphs, refetch: refetch.New(st, graphs), upstream: upstream, people: people, readOnly: readOnly, log: log}
 }
 
 // ReadOnly reports whether this server refuses every upstream write.
@@ -50,7 +53,7 @@ func (s *Service) Plan(ctx context.Context, who rights.Principal, org string, in
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	return s.catalog.FreshPlan(ctx, v, in.Producers, func(v *catalog.View) (plan.Plan, error) { return plan.Build(v.Graph, in, v.Policy) })
+	return s.refetch.FreshPlan(ctx, v, in.Producers, func(v *organization.View) (plan.Plan, error) { return plan.Build(v.Graph, in, v.Policy) })
 }
 
 // Get returns one change.
@@ -79,7 +82,7 @@ func (s *Service) Wait(ctx context.Context, c ledger.Change, patience time.Durat
 }
 
 // open returns a graph with no lag: a read that was stored a moment ago may call for a warning.
-func (s *Service) open(ctx context.Context, who rights.Principal, org string) (*catalog.View, error) {
+func (s *Service) open(ctx context.Context, who rights.Principal, org string) (*organization.View, error) {
 	if err := who.RequireView(org); err != nil {
 		return nil, err
 	}

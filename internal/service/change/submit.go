@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
-	"github.com/weir/weir/internal/service/catalog"
 )
 
 // Request is steps to be applied, or proposed.
@@ -68,7 +68,7 @@ func (s *Service) Submit(ctx context.Context, who rights.Principal, org string, 
 }
 
 // Prepare makes all of Submit's checks and returns the change to store, for a caller that has more to store with it.
-func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.View, r Request) (ledger.Change, error) {
+func (s *Service) Prepare(_ context.Context, who rights.Principal, v *organization.View, r Request) (ledger.Change, error) {
 	err := cmp.Or(who.RequireView(v.Org.Name), requireOwn(who, v, r.Steps))
 	if err == nil && !r.Propose {
 		err = s.authorize(who, v, r.Steps)
@@ -99,7 +99,7 @@ func (s *Service) Prepare(_ context.Context, who rights.Principal, v *catalog.Vi
 }
 
 // validateNow is plan.Check for steps that are about to be accepted, whose end dates must still be ahead.
-func validateNow(v *catalog.View, steps []plan.Step) (plan.Plan, error) {
+func validateNow(v *organization.View, steps []plan.Step) (plan.Plan, error) {
 	if err := plan.RequireFuture(steps, time.Now()); err != nil {
 		return plan.Plan{}, err
 	}
@@ -107,11 +107,11 @@ func validateNow(v *catalog.View, steps []plan.Step) (plan.Plan, error) {
 }
 
 // MayApply reports whether who could submit these steps without proposing them.
-func (s *Service) MayApply(who rights.Principal, v *catalog.View, steps []plan.Step) bool {
+func (s *Service) MayApply(who rights.Principal, v *organization.View, steps []plan.Step) bool {
 	return s.authorize(who, v, steps) == nil
 }
 
-func (s *Service) authorize(who rights.Principal, v *catalog.View, steps []plan.Step) error {
+func (s *Service) authorize(who rights.Principal, v *organization.View, steps []plan.Step) error {
 	if err := requireEditor(who, v, steps); err != nil || !s.readOnly {
 		return err
 	}
@@ -119,7 +119,7 @@ func (s *Service) authorize(who rights.Principal, v *catalog.View, steps []plan.
 }
 
 // requireEditor passes over a producer that is not known: plan.Check refuses that.
-func requireEditor(who rights.Principal, v *catalog.View, steps []plan.Step) error {
+func requireEditor(who rights.Principal, v *organization.View, steps []plan.Step) error {
 	if givesUp(who.Identity, v, steps) {
 		return nil
 	}
@@ -136,7 +136,7 @@ func requireEditor(who rights.Principal, v *catalog.View, steps []plan.Step) err
 }
 
 // discover asks upstream for the workspaces that steps name and v lacks, up to the first that does not exist.
-func (s *Service) discover(ctx context.Context, v *catalog.View, steps []plan.Step) (*catalog.View, error) {
+func (s *Service) discover(ctx context.Context, v *organization.View, steps []plan.Step) (*organization.View, error) {
 	if len(steps) > plan.MaxSteps {
 		return nil, plan.TooManySteps(len(steps))
 	}
@@ -157,7 +157,7 @@ func (s *Service) discover(ctx context.Context, v *catalog.View, steps []plan.St
 	return v, nil
 }
 
-func nameOf(v *catalog.View, id string) string {
+func nameOf(v *organization.View, id string) string {
 	if w, known := v.Find(id); known {
 		return w.Name
 	}

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -55,7 +55,7 @@ func (s *Service) Undo(ctx context.Context, who rights.Principal, org, id string
 }
 
 // SubmitAsUndo is Submit for steps that Weir has planned to take back the change with this id.
-func (s *Service) SubmitAsUndo(ctx context.Context, who rights.Principal, v *catalog.View, id string, r Request) (ledger.Change, error) {
+func (s *Service) SubmitAsUndo(ctx context.Context, who rights.Principal, v *organization.View, id string, r Request) (ledger.Change, error) {
 	undo, err := s.Prepare(ctx, who, v, r)
 	if err != nil {
 		return ledger.Change{}, err
@@ -65,13 +65,13 @@ func (s *Service) SubmitAsUndo(ctx context.Context, who rights.Principal, v *cat
 }
 
 // MayUndo reports whether any of c can be undone as things stand, and who may apply that or else propose it.
-func (s *Service) MayUndo(who rights.Principal, v *catalog.View, c ledger.Change) bool {
+func (s *Service) MayUndo(who rights.Principal, v *organization.View, c ledger.Change) bool {
 	inverse, err := c.Inverse(v.Graph, true)
 	return err == nil && s.MayAsk(who, v, inverse.Steps)
 }
 
 // MayAsk reports whether there are steps, and who may apply them or else propose them.
-func (s *Service) MayAsk(who rights.Principal, v *catalog.View, steps []plan.Step) bool {
+func (s *Service) MayAsk(who rights.Principal, v *organization.View, steps []plan.Step) bool {
 	return len(steps) > 0 && (s.MayApply(who, v, steps) || !s.readOnly && ledger.ValidateProposal(steps, "Any") == nil)
 }
 

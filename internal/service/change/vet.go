@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/prose"
-	"github.com/weir/weir/internal/service/catalog"
 )
 
 // vet stores the latest fetch, and fails the pending steps that would no longer be accepted.
@@ -40,7 +40,7 @@ func (a *attempt) vet(ctx context.Context) error {
 }
 
 // refusal says why who may not change the producer as it is now, if they may not.
-func (a *attempt) refusal(who rights.Principal, v *catalog.View) string {
+func (a *attempt) refusal(who rights.Principal, v *organization.View) string {
 	fresh := &topology.Workspace{Settings: a.seen.Settings}
 	stored, known := v.Find(a.ProducerID)
 	if known && fresh.Project.Name == "" && fresh.Project.ID == stored.Project.ID {
@@ -59,7 +59,7 @@ func (a *attempt) refusal(who rights.Principal, v *catalog.View) string {
 }
 
 // check halves the steps until it has found those at fault.
-func (a *attempt) check(v *catalog.View, steps []*ledger.Step) {
+func (a *attempt) check(v *organization.View, steps []*ledger.Step) {
 	if len(steps) == 0 {
 		return
 	}

@@ -7,20 +7,20 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/service/catalog"
 )
 
 // Arbiter is given a workspace's proposal of a grant to itself, before that is stored. It returns it, approved if a rule allows that.
-type Arbiter func(context.Context, *catalog.View, ledger.Change) (ledger.Change, error)
+type Arbiter func(context.Context, *organization.View, ledger.Change) (ledger.Change, error)
 
 // Consult sets the arbiter. Call it before serving.
 func (s *Service) Consult(arbiter Arbiter) { s.arbiter = arbiter }
 
 // submitOwn is Submit for a run, which may ask for one grant to its workspace, or give one up.
-func (s *Service) submitOwn(ctx context.Context, who rights.Principal, v *catalog.View, r Request) (ledger.Change, error) {
+func (s *Service) submitOwn(ctx context.Context, who rights.Principal, v *organization.View, r Request) (ledger.Change, error) {
 	if err := requireOwn(who, v, r.Steps); err != nil {
 		return ledger.Change{}, err
 	}
@@ -52,7 +52,7 @@ func (s *Service) submitOwn(ctx context.Context, who rights.Principal, v *catalo
 }
 
 // requireOwn keeps a run from submitting or proposing anything but its own access. It lets every other caller pass.
-func requireOwn(who rights.Principal, v *catalog.View, steps []plan.Step) error {
+func requireOwn(who rights.Principal, v *organization.View, steps []plan.Step) error {
 	if who.Kind != rights.KindWorkload {
 		return nil
 	}
@@ -63,12 +63,12 @@ func requireOwn(who rights.Principal, v *catalog.View, steps []plan.Step) error 
 	return who.RequireApplyPhase()
 }
 
-func aboutItself(who rights.Identity, v *catalog.View, step plan.Step) bool {
+func aboutItself(who rights.Identity, v *organization.View, step plan.Step) bool {
 	consumer, known := v.Find(step.Consumer)
 	return step.Action != plan.SetSharing && known && who.IsWorkspace(consumer.ID)
 }
 
 // givesUp reports whether the steps only revoke the caller's own access, which takes no editor.
-func givesUp(who rights.Identity, v *catalog.View, steps []plan.Step) bool {
+func givesUp(who rights.Identity, v *organization.View, steps []plan.Step) bool {
 	return len(steps) > 0 && !slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Action != plan.Revoke || !aboutItself(who, v, s) })
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
@@ -79,7 +80,7 @@ func (s *Service) Judge(ctx context.Context, org string, c verdict.Case, freshSi
 }
 
 // On is the verdict by one view, with nothing fetched.
-func (s *Service) On(view *catalog.View, c verdict.Case) verdict.Verdict {
+func (s *Service) On(view *organization.View, c verdict.Case) verdict.Verdict {
 	v := verdict.Judge(view.Graph, view.Policy.Guard, s.Site(view.Org.Name), c)
 	if view.RulesError != nil {
 		v.Notes = append(v.Notes, "Weir cannot read the saved rules, so it did not check what they forbid.")
@@ -88,7 +89,7 @@ func (s *Service) On(view *catalog.View, c verdict.Case) verdict.Verdict {
 }
 
 // doubts lists the names that match no workspace, and the ids of those whose access is to blame for an error.
-func doubts(view *catalog.View, c verdict.Case, v verdict.Verdict) (unknown, blamed []string) {
+func doubts(view *organization.View, c verdict.Case, v verdict.Verdict) (unknown, blamed []string) {
 	var producers, consumers []string
 	for _, p := range v.Problems {
 		for _, ref := range []*topology.Ref{p.Producer, p.Consumer} {

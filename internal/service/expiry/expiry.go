@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
@@ -62,7 +63,7 @@ func (w *worker) end(ctx context.Context, e store.Ending) error {
 
 // prepare makes the revoke a change where it is safe, and a proposal where it is not.
 // The change runs on the rights of whoever set the date: nobody borrows the service token's.
-func (w *worker) prepare(ctx context.Context, v *catalog.View, e store.Ending) (ledger.Change, error) {
+func (w *worker) prepare(ctx context.Context, v *organization.View, e store.Ending) (ledger.Change, error) {
 	request := change.Request{
 		Steps:  []plan.Step{{Action: plan.Revoke, Producer: e.Producer, Consumer: e.Consumer}},
 		Reason: fmt.Sprintf("The grant ended on %s, as set in %s.", past.Format(e.ExpiresAt), e.DatedBy),
@@ -102,7 +103,7 @@ func (w *worker) prepare(ctx context.Context, v *catalog.View, e store.Ending) (
 	}, v, request)
 }
 
-func heldBack(v *catalog.View, e store.Ending) (string, error) {
+func heldBack(v *organization.View, e store.Ending) (string, error) {
 	if e.EndedBy != "" {
 		return "Weir's own revoke, " + e.EndedBy + ", did not go through", nil
 	}

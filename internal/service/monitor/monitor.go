@@ -21,6 +21,7 @@ import (
 	"github.com/weir/weir/internal/platform/httpguard"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -33,7 +34,7 @@ var statuses = []ledger.ChangeStatus{
 }
 
 // Handler serves the metrics to viewers of all organizations. It needs auth's middleware before it.
-func Handler(counters *prometheus.Registry, db *store.Store, views *catalog.Catalog, log *slog.Logger) http.Handler {
+func Handler(counters *prometheus.Registry, db *store.Store, views *catalog.Catalog, triaged *triage.Service, log *slog.Logger) http.Handler {
 	counters.MustRegister(prometheus.NewCounterFunc(
 		prometheus.CounterOpts{Name: "weir_graph_builds_total", Help: "Times that this server built an organization's graph."},
 		func() float64 { return float64(views.Builds()) }))
@@ -48,7 +49,7 @@ func Handler(counters *prometheus.Registry, db *store.Store, views *catalog.Cata
 		}
 		ctx, cancel := context.WithTimeout(r.Context(), scrapeTimeout)
 		defer cancel()
-		state, err := measure(ctx, db, views)
+		state, err := measure(ctx, db, views, triaged)
 		if err != nil {
 			log.ErrorContext(ctx, "read the database for metrics", "error", err, "request_id", httpguard.RequestID(ctx))
 			state = newGauges()
@@ -68,7 +69,7 @@ func (g gauges) add(name, help string, labels ...string) *prometheus.GaugeVec {
 	return promauto.With(g).NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels)
 }
 
-func measure(ctx context.Context, db *store.Store, views *catalog.Catalog) (gauges, error) {
+func measure(ctx context.Context, db *store.Store, views *catalog.Catalog, triaged *triage.Service) (gauges, error) {
 	g := newGauges()
 	tally, err := db.Tally(ctx)
 	if err != nil {
@@ -80,7 +81,7 @@ func measure(ctx context.Context, db *store.Store, views *catalog.Catalog) (gaug
 	}
 	g.addWork(tally, orgs)
 	g.addSync(tally, orgs)
-	return g, g.addFindings(ctx, views, orgs)
+	return g, g.addFindings(ctx, views, triaged, orgs)
 }
 
 func (g gauges) addWork(tally store.Tally, orgs []mirror.Organization) {
@@ -115,14 +116,14 @@ func (g gauges) addSync(tally store.Tally, orgs []mirror.Organization) {
 	}
 }
 
-func (g gauges) addFindings(ctx context.Context, views *catalog.Catalog, orgs []mirror.Organization) error {
+func (g gauges) addFindings(ctx context.Context, views *catalog.Catalog, triaged *triage.Service, orgs []mirror.Organization) error {
 	open := g.add("weir_findings", "Findings that nobody has dismissed.", "org", "kind", "severity")
 	for _, org := range orgs {
 		view, err := views.Open(ctx, auth.From(ctx), org.Name)
 		if err != nil {
 			return err
 		}
-		findings, err := views.Findings(ctx, view, catalog.FindingFilter{})
+		findings, err := triaged.Findings(ctx, view, triage.FindingFilter{})
 		if err != nil {
 			return err
 		}

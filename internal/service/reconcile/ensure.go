@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/jobs"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -156,7 +156,7 @@ func (s *Service) provide(ctx context.Context, org, id string) (Ensured, error) 
 }
 
 // owed plans the rules, and keeps the grants to one consumer.
-func (s *Service) owed(ctx context.Context, view *catalog.View, id string) (steps []plan.Step, notes []string, err error) {
+func (s *Service) owed(ctx context.Context, view *organization.View, id string) (steps []plan.Step, notes []string, err error) {
 	if view.RulesError != nil {
 		return nil, nil, view.Policy.NoNewAccess
 	} else if view.Rules == nil {
@@ -171,7 +171,7 @@ func (s *Service) owed(ctx context.Context, view *catalog.View, id string) (step
 	return slices.DeleteFunc(wanted.Steps, func(step plan.Step) bool { return step.Action != plan.Grant || step.Consumer != id }), wanted.Notes, err
 }
 
-func (s *Service) ask(ctx context.Context, view *catalog.View, consumerID string, batches []*batch) error {
+func (s *Service) ask(ctx context.Context, view *organization.View, consumerID string, batches []*batch) error {
 	if len(batches) == 0 {
 		return nil
 	}

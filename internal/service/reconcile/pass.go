@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/store"
 )
@@ -39,7 +39,7 @@ func (w *worker) pass(ctx context.Context, org string) (quiet bool, err error) {
 	return !slices.ContainsFunc(work.Submit, func(c ledger.Change) bool { return c.Status.Running() }), nil
 }
 
-func (w *worker) workOut(ctx context.Context, view *catalog.View) (store.RulesPass, error) {
+func (w *worker) workOut(ctx context.Context, view *organization.View) (store.RulesPass, error) {
 	if view.RulesError != nil {
 		// Planning with no rules would ask to revoke every grant that they made.
 		return store.RulesPass{}, view.RulesError
@@ -73,7 +73,7 @@ func (w *worker) workOut(ctx context.Context, view *catalog.View) (store.RulesPa
 }
 
 // prepare makes a change of an automatic batch where it can, and a proposal of any other.
-func (s *Service) prepare(ctx context.Context, view *catalog.View, admin rights.Principal, b batch) (ledger.Change, error) {
+func (s *Service) prepare(ctx context.Context, view *organization.View, admin rights.Principal, b batch) (ledger.Change, error) {
 	if b.automatic {
 		if c, err := s.approve(ctx, view, admin, &b); err != nil || b.history == "" {
 			return c, err
@@ -87,7 +87,7 @@ func (s *Service) prepare(ctx context.Context, view *catalog.View, admin rights.
 }
 
 // approve makes a change of a batch on the rights of the admin who saved the rules. If it cannot, the batch's history says why.
-func (s *Service) approve(ctx context.Context, view *catalog.View, admin rights.Principal, b *batch) (ledger.Change, error) {
+func (s *Service) approve(ctx context.Context, view *organization.View, admin rights.Principal, b *batch) (ledger.Change, error) {
 	who := admin
 	who.Name = b.title() + ", saved by " + admin.Name
 	prepare := s.changes.Prepare

@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/rules"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -48,7 +48,7 @@ func (s *Service) Plan(ctx context.Context, who rights.Principal, org, source st
 	return p, nil
 }
 
-func rejections(view *catalog.View, steps []plan.Step, past store.RulesLedger) []string {
+func rejections(view *organization.View, steps []plan.Step, past store.RulesLedger) []string {
 	var rejected []string
 	for _, step := range steps {
 		if last := past.Precedents[pairOf(step)]; last.Rejected && last.Action == step.Action {
@@ -65,7 +65,7 @@ func pairOf(step plan.Step) store.Pair {
 }
 
 // settledView returns the graph once no sync is part of the way through it.
-func (s *Service) settledView(ctx context.Context, org string) (*catalog.View, error) {
+func (s *Service) settledView(ctx context.Context, org string) (*organization.View, error) {
 	giveUp := time.After(settlePatience)
 	for {
 		view, settled, err := s.latest(ctx, org)
@@ -84,7 +84,7 @@ func (s *Service) settledView(ctx context.Context, org string) (*catalog.View, e
 }
 
 // latest returns the newest graph, and whether the mirror was settled at that very revision.
-func (s *Service) latest(ctx context.Context, org string) (view *catalog.View, settled bool, err error) {
+func (s *Service) latest(ctx context.Context, org string) (view *organization.View, settled bool, err error) {
 	if view, err = s.catalog.Latest(ctx, org); err != nil {
 		return nil, false, err
 	}

@@ -5,14 +5,14 @@ import (
 	"fmt"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
 )
 
 // decideRequest approves a workspace's proposal in the name of a rule that allows it, wherever that rule could have made the grant unasked.
-func (s *Service) decideRequest(ctx context.Context, view *catalog.View, proposal ledger.Change) (ledger.Change, error) {
+func (s *Service) decideRequest(ctx context.Context, view *organization.View, proposal ledger.Change) (ledger.Change, error) {
 	step := proposal.Steps[0].Step
 	producer, _ := view.Find(step.Producer)
 	consumer, _ := view.Find(step.Consumer)

@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/rules"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/store"
 )
@@ -65,14 +65,14 @@ func (s *Service) Apply(ctx context.Context, who rights.Principal, org, source s
 }
 
 // under returns the view as it will be once file is saved.
-func under(file *rules.File, view *catalog.View) *catalog.View {
+func under(file *rules.File, view *organization.View) *organization.View {
 	policy := view.Policy
 	policy.Guard, policy.NoNewAccess = file.Guard(view.Graph), nil
-	return &catalog.View{Graph: view.Graph, Policy: policy, Rules: file}
+	return &organization.View{Graph: view.Graph, Policy: policy, Rules: file}
 }
 
 // stillWanted returns the file's own step for each that was shown, so that no caller can say which rule owns a grant.
-func stillWanted(view *catalog.View, shown, wanted []plan.Step) ([]plan.Step, error) {
+func stillWanted(view *organization.View, shown, wanted []plan.Step) ([]plan.Step, error) {
 	byPair := make(map[store.Pair]plan.Step, len(wanted))
 	for _, step := range wanted {
 		byPair[pairOf(step)] = step

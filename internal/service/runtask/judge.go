@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/domain/verdict"
 	"github.com/weir/weir/internal/hcp"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/service/localscan"
 	"github.com/weir/weir/internal/service/reconcile"
 	"github.com/weir/weir/internal/store"
@@ -113,7 +113,7 @@ func (w *worker) provide(ctx context.Context, c store.OpenCheck) (notes []string
 }
 
 // scanArchive scans the run's workspace, which comes first in the result, and then its partners.
-func (w *worker) scanArchive(ctx context.Context, c store.OpenCheck, run *hcp.Run, view *catalog.View, ws *topology.Workspace) (*localscan.Result, error) {
+func (w *worker) scanArchive(ctx context.Context, c store.OpenCheck, run *hcp.Run, view *organization.View, ws *topology.Workspace) (*localscan.Result, error) {
 	if c.Access.ConfigurationURL == "" {
 		return nil, cannot("The run has no configuration to download.")
 	}
@@ -149,7 +149,7 @@ func (w *worker) scanArchive(ctx context.Context, c store.OpenCheck, run *hcp.Ru
 
 // partners lists the workspaces at the other end of a problem with outputs whose code is in the archive too.
 // The same commit may have changed both sides.
-func partners(view *catalog.View, checkout *localscan.Checkout, ws *topology.Workspace, v verdict.Verdict) (found []topology.Settings) {
+func partners(view *organization.View, checkout *localscan.Checkout, ws *topology.Workspace, v verdict.Verdict) (found []topology.Settings) {
 	seen := map[string]bool{ws.ID: true}
 	for _, p := range v.Problems {
 		if !p.New || p.Code != verdict.OutputInUse && p.Code != verdict.OutputMissing || p.Consumer == nil {

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -54,7 +54,7 @@ func Planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
 }
 
 // ListSteps gathers steps into rows, in their order, and cuts out the page that the address asks for.
-func ListSteps(u *url.URL, v *catalog.View, steps []ledger.Step) StepList {
+func ListSteps(u *url.URL, v *organization.View, steps []ledger.Step) StepList {
 	type outcome struct {
 		status      ledger.StepStatus
 		error, rule string
@@ -88,7 +88,7 @@ func endDay(s plan.Step) string {
 	return past.Day(*s.ExpiresAt)
 }
 
-func (r *StepRow) complete(v *catalog.View) {
+func (r *StepRow) complete(v *organization.View) {
 	r.ProducerName = v.Named(r.Producer, r.ProducerName).Name
 	for _, id := range r.Consumers {
 		r.Named = append(r.Named, v.Named(id, ""))

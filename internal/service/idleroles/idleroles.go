@@ -1,4 +1,5 @@
-package catalog
+// Package idleroles explains roles that give no right.
+package idleroles
 
 import (
 	"context"
@@ -10,24 +11,25 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/prose"
+	"github.com/weir/weir/internal/service/catalog"
 )
 
-// IdleRoles says, of each of these roles that gives no right today, why not. Such a role is mostly a typing mistake.
-func (c *Catalog) IdleRoles(ctx context.Context, who rights.Principal, roles []rights.Role) (map[rights.Role]string, error) {
+// Explain says, of each of these roles that gives no right today, why not. Such a role is mostly a typing mistake.
+func Explain(ctx context.Context, c *catalog.Catalog, who rights.Principal, roles []rights.Role) (map[rights.Role]string, error) {
 	orgs, err := c.Organizations(ctx, who)
 	if err != nil {
 		return nil, err
 	}
 	idle := map[rights.Role]string{}
 	for _, role := range roles {
-		if idle[role], err = c.whyIdle(ctx, who, orgs, role); err != nil {
+		if idle[role], err = whyIdle(ctx, c, who, orgs, role); err != nil {
 			return nil, err
 		}
 	}
 	return idle, nil
 }
 
-func (c *Catalog) whyIdle(ctx context.Context, who rights.Principal, orgs []mirror.Organization, role rights.Role) (string, error) {
+func whyIdle(ctx context.Context, c *catalog.Catalog, who rights.Principal, orgs []mirror.Organization, role rights.Role) (string, error) {
 	scope, _ := selector.ParseScope(role.Scope) // A stored scope has been parsed before.
 	var terms []string
 	covered := false

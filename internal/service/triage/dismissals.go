@@ -1,4 +1,4 @@
-package catalog
+package triage
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/jobs"
@@ -19,13 +20,13 @@ import (
 const reviewRest = 2 * time.Second
 
 // dismissals returns those that still hold, and ends the others, so that a finding which was shown as fixed comes back open.
-func (c *Catalog) dismissals(ctx context.Context, v *View) (map[string]*finding.Dismissal, error) {
-	held, err := c.store.Dismissals(ctx, v.Org.Name)
+func (s *Service) dismissals(ctx context.Context, v *organization.View) (map[string]*finding.Dismissal, error) {
+	held, err := s.store.Dismissals(ctx, v.Org.Name)
 	if err != nil || len(held) == 0 {
 		return held, err
 	}
 	absent := maps.Clone(held)
-	for _, f := range v.allFindings() {
+	for _, f := range v.Findings() {
 		d := held[f.ID]
 		if d == nil {
 			continue
@@ -33,11 +34,11 @@ func (c *Catalog) dismissals(ctx context.Context, v *View) (map[string]*finding.
 		delete(absent, f.ID)
 		switch now := finding.SubjectOf(v.Graph, v.Policy.Guard, f); {
 		case d.Kind == "" && v.Org.Listed:
-			err = c.store.DescribeDismissal(ctx, v.Org.Name, f.ID, now)
+			err = s.store.DescribeDismissal(ctx, v.Org.Name, f.ID, now)
 		case d.Kind != "" && now.Revision > d.Revision && d.OutgrownBy(now):
 			delete(held, f.ID)
 			why := fmt.Sprintf("It got worse: it let in %s when it was dismissed, and now lets in %d.", prose.Count(d.Extent, "workspace"), now.Extent)
-			err = c.store.EndDismissal(ctx, v.Org.Name, *d, Finding{Finding: f}.event(topology.FindingReopened, rights.ActorWeir, why))
+			err = s.store.EndDismissal(ctx, v.Org.Name, *d, Finding{Finding: f}.event(topology.FindingReopened, rights.ActorWeir, why))
 		}
 		if err != nil {
 			return nil, err
@@ -46,7 +47,7 @@ func (c *Catalog) dismissals(ctx context.Context, v *View) (map[string]*finding.
 	for _, d := range absent {
 		// Rules that cannot be read forbid nothing, and that is no fix.
 		if v.RulesError == nil && d.FixedIn(v.Graph) {
-			if err := c.store.EndDismissal(ctx, v.Org.Name, *d); err != nil {
+			if err := s.store.EndDismissal(ctx, v.Org.Name, *d); err != nil {
 				return nil, err
 			}
 		}
@@ -55,7 +56,7 @@ func (c *Catalog) dismissals(ctx context.Context, v *View) (map[string]*finding.
 }
 
 // DismissalsJob ends dismissals while nobody looks at the findings.
-func (c *Catalog) DismissalsJob(lease *store.Lease) jobs.Job {
+func (s *Service) DismissalsJob(lease *store.Lease) jobs.Job {
 	type review struct {
 		revision int64
 		at       time.Time
@@ -63,9 +64,9 @@ func (c *Catalog) DismissalsJob(lease *store.Lease) jobs.Job {
 	var mu sync.Mutex
 	last := map[string]review{}
 	run := func(ctx context.Context, org string) error {
-		v, err := c.Latest(ctx, org)
+		v, err := s.catalog.Latest(ctx, org)
 		if err == nil {
-			_, err = c.dismissals(ctx, v)
+			_, err = s.dismissals(ctx, v)
 		}
 		if err == nil {
 			mu.Lock()

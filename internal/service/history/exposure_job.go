@@ -1,4 +1,4 @@
-package catalog
+package history
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 const countEvery = time.Minute
 
 // ExposureJob counts an organization's exposure after its graph has moved. Reads have no spans, so it could not be worked out later.
-func (c *Catalog) ExposureJob(lease *store.Lease) jobs.Job {
+func (s *Service) ExposureJob(lease *store.Lease) jobs.Job {
 	type count struct {
 		revision int64
 		at       time.Time
@@ -34,7 +34,7 @@ func (c *Catalog) ExposureJob(lease *store.Lease) jobs.Job {
 				continue
 			}
 			tasks = append(tasks, jobs.Task{Key: org.Org, Run: func(ctx context.Context) error {
-				v, err := c.Latest(ctx, org.Org)
+				v, err := s.catalog.Latest(ctx, org.Org)
 				if err == nil {
 					err = lease.SaveExposure(ctx, org.Org, past.ExposureOf(v.Graph, time.Now()))
 				}

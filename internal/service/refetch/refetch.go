@@ -1,4 +1,5 @@
-package catalog
+// Package refetch fetches workspaces again before an answer that must not rest on old facts.
+package refetch
 
 import (
 	"context"
@@ -6,17 +7,31 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/prose"
+	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/store"
 )
+
+// Service is safe for concurrent use. Each method that takes a principal checks its rights.
+type Service struct {
+	store   *store.Store
+	catalog *catalog.Catalog
+}
+
+// New returns a service that reads its graphs from the catalog.
+func New(st *store.Store, graphs *catalog.Catalog) *Service {
+	return &Service{store: st, catalog: graphs}
+}
 
 // maxRefetched is the most producers that a plan or an export fetches again: two requests each, under two seconds of the budget.
 const maxRefetched = 20
 
 // FreshPlan builds a plan from v, and again once the producers that a selector picks have been fetched.
 // Where they are too many or the fetch fails, a note gives the age of what the plan rests on.
-func (c *Catalog) FreshPlan(ctx context.Context, v *View, producers string, build func(*View) (plan.Plan, error)) (plan.Plan, error) {
+func (s *Service) FreshPlan(ctx context.Context, v *organization.View, producers string, build func(*organization.View) (plan.Plan, error)) (plan.Plan, error) {
 	// A plan that is refused costs no request.
 	p, err := build(v)
 	if err != nil {
@@ -26,7 +41,7 @@ func (c *Catalog) FreshPlan(ctx context.Context, v *View, producers string, buil
 	if err != nil {
 		return p, err
 	}
-	fresh, notes, err := c.refetch(ctx, v, picked)
+	fresh, notes, err := s.refetch(ctx, v, picked)
 	if err == nil && fresh != v {
 		p, err = build(fresh)
 	}
@@ -37,7 +52,7 @@ func (c *Catalog) FreshPlan(ctx context.Context, v *View, producers string, buil
 	if len(p.Steps) > 0 {
 		return p, nil
 	}
-	org, err := c.store.Organization(ctx, v.Org.Name)
+	org, err := s.store.Organization(ctx, v.Org.Name)
 	if org.ListedAt != nil && time.Since(*org.ListedAt) > time.Minute {
 		p.Notes = append(p.Notes, fmt.Sprintf("Weir last listed the workspaces %s. Any that were created or tagged since may be missing from this plan.",
 			prose.Ago(*org.ListedAt, time.Now())))
@@ -46,8 +61,8 @@ func (c *Catalog) FreshPlan(ctx context.Context, v *View, producers string, buil
 }
 
 // ExportTerraform writes the sharing of some of v's producers as code, fetching them again as FreshPlan does.
-func (c *Catalog) ExportTerraform(ctx context.Context, v *View, producers []*topology.Workspace, acknowledge []string) ([]byte, error) {
-	fresh, notes, err := c.refetch(ctx, v, producers)
+func (s *Service) ExportTerraform(ctx context.Context, v *organization.View, producers []*topology.Workspace, acknowledge []string) ([]byte, error) {
+	fresh, notes, err := s.refetch(ctx, v, producers)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +76,7 @@ func (c *Catalog) ExportTerraform(ctx context.Context, v *View, producers []*top
 }
 
 // refetch returns a view with the producers' present sharing and grants, or else v's with a note on their age.
-func (c *Catalog) refetch(ctx context.Context, v *View, producers []*topology.Workspace) (*View, []string, error) {
+func (s *Service) refetch(ctx context.Context, v *organization.View, producers []*topology.Workspace) (*organization.View, []string, error) {
 	if len(producers) == 0 {
 		return v, nil, nil
 	}
@@ -73,15 +88,15 @@ func (c *Catalog) refetch(ctx context.Context, v *View, producers []*topology.Wo
 	var ended bool
 	if len(ids) <= maxRefetched {
 		var err error
-		if ended, err = c.store.RefreshAccess(ctx, v.Org.Name, ids); err != nil {
+		if ended, err = s.store.RefreshAccess(ctx, v.Org.Name, ids); err != nil {
 			return nil, nil, err
 		}
-		if v, err = c.Latest(ctx, v.Org.Name); err != nil {
+		if v, err = s.catalog.Latest(ctx, v.Org.Name); err != nil {
 			return nil, nil, err
 		}
 		why = "Weir could not fetch every producer again just now."
 	}
-	oldest, failed, err := c.store.AccessAge(ctx, v.Org.Name, ids)
+	oldest, failed, err := s.store.AccessAge(ctx, v.Org.Name, ids)
 	if err != nil || ended && !failed {
 		return v, nil, err
 	}

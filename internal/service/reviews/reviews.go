@@ -1,4 +1,5 @@
-package catalog
+// Package reviews lists access for an audit, and records what a reviewer keeps.
+package reviews
 
 import (
 	"bytes"
@@ -7,14 +8,27 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/review"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/prose"
+	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
 )
+
+// Service is safe for concurrent use. Each method that takes a principal checks its rights.
+type Service struct {
+	store   *store.Store
+	catalog *catalog.Catalog
+}
+
+// New returns a service that reads its graphs from the catalog.
+func New(st *store.Store, graphs *catalog.Catalog) *Service {
+	return &Service{store: st, catalog: graphs}
+}
 
 // Review is the access to some producers, for an audit.
 type Review struct {
@@ -25,7 +39,7 @@ type Review struct {
 
 // Review lists the grants and broad sharing of the producers that a selector picks.
 // Given a date or a time, it leaves out those that have been kept since.
-func (c *Catalog) Review(ctx context.Context, v *View, query, notReviewedSince string) (Review, error) {
+func (s *Service) Review(ctx context.Context, v *organization.View, query, notReviewedSince string) (Review, error) {
 	since, err := past.ParseTime("The date of the last review", notReviewedSince, past.StartOfDay)
 	if err != nil {
 		return Review{}, err
@@ -42,11 +56,11 @@ func (c *Catalog) Review(ctx context.Context, v *View, query, notReviewedSince s
 	for i, item := range r.Items {
 		pairs[i] = store.Pair(item.Mark())
 	}
-	origins, keeps, err := c.store.AccessHistory(ctx, v.Org.Name, pairs)
+	origins, keeps, err := s.store.AccessHistory(ctx, v.Org.Name, pairs)
 	if err != nil {
 		return Review{}, err
 	}
-	recorded, now, err := c.store.RecordedSince(ctx, v.Org.Name)
+	recorded, now, err := s.store.RecordedSince(ctx, v.Org.Name)
 	if recorded == nil {
 		recorded = &now
 	}
@@ -60,7 +74,7 @@ func (c *Catalog) Review(ctx context.Context, v *View, query, notReviewedSince s
 }
 
 // CSV writes all of a review of v.
-func (r Review) CSV(v *View) ([]byte, error) {
+func (r Review) CSV(v *organization.View) ([]byte, error) {
 	var file bytes.Buffer
 	err := export.ReviewCSV(&file, v.Graph, r.Items, v.Pages, time.Now())
 	return file.Bytes(), err
@@ -74,24 +88,25 @@ type Marks struct {
 
 // MarkReview records the keeps in who's name, and returns their number and one plan for the revokes. It revokes nothing.
 // If any mark is refused, none is recorded.
-func (c *Catalog) MarkReview(ctx context.Context, who rights.Principal, org string, verdicts Marks) (int, plan.Plan, error) {
-	v, err := c.OpenLatest(ctx, who, org)
+func (s *Service) MarkReview(ctx context.Context, who rights.Principal, org string, marks Marks) (int, plan.Plan, error) {
+	v, err := s.catalog.OpenLatest(ctx, who, org)
 	if err != nil {
 		return 0, plan.Plan{}, err
 	}
-	keeps, p, err := v.judge(who, verdicts)
+	keeps, p, err := resolve(v, who, marks)
 	if err == nil && len(keeps) > 0 {
-		err = c.store.KeepAccess(ctx, org, keeps)
+		err = s.store.KeepAccess(ctx, org, keeps)
 	}
 	return len(keeps), p, err
 }
 
-func (v *View) judge(who rights.Principal, verdicts Marks) ([]topology.Event, plan.Plan, error) {
-	reason, err := topology.ParseReason(verdicts.Reason)
+// resolve turns marks into the events of the keeps and the plan of the revokes.
+func resolve(v *organization.View, who rights.Principal, marks Marks) ([]topology.Event, plan.Plan, error) {
+	reason, err := topology.ParseReason(marks.Reason)
 	if err != nil {
 		return nil, plan.Plan{}, err
 	}
-	keep, err := review.Resolve(v.Graph, verdicts.Keep)
+	keep, err := review.Resolve(v.Graph, marks.Keep)
 	if err != nil {
 		return nil, plan.Plan{}, err
 	}
@@ -102,7 +117,7 @@ func (v *View) judge(who rights.Principal, verdicts Marks) ([]topology.Event, pl
 		}
 		events[i] = item.Keep(who.Name, reason)
 	}
-	revoke, err := review.Resolve(v.Graph, verdicts.Revoke)
+	revoke, err := review.Resolve(v.Graph, marks.Revoke)
 	if err == nil {
 		err = review.RequireOneMark(keep, revoke)
 	}

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -18,9 +18,22 @@ const (
 
 // orgCache is one organization's cached graph.
 type orgCache struct {
-	view atomic.Pointer[View]
+	view atomic.Pointer[cached]
 	// building is held by whoever builds the next view.
 	building chan struct{}
+}
+
+// cached is a view, and what tells whether it is still the latest.
+type cached struct {
+	*organization.View
+	term int64
+	// currentAt is the last moment at which nothing newer was stored.
+	currentAt atomic.Pointer[time.Time]
+}
+
+// holds reports whether v, which may be nil, has everything up to a revision.
+func (v *cached) holds(term, revision int64) bool {
+	return v != nil && v.term == term && v.Org.Revision >= revision
 }
 
 func (c *Catalog) mirror(org string) *orgCache {
@@ -32,7 +45,7 @@ func (c *Catalog) mirror(org string) *orgCache {
 	return c.mirrors[org]
 }
 
-func (c *Catalog) view(ctx context.Context, org string, mayLag bool) (*View, error) {
+func (c *Catalog) view(ctx context.Context, org string, mayLag bool) (*organization.View, error) {
 	asked := time.Now()
 	stored, err := c.store.Revisions(ctx, org)
 	if err != nil {
@@ -42,11 +55,11 @@ func (c *Catalog) view(ctx context.Context, org string, mayLag bool) (*View, err
 	v := m.view.Load()
 	if v.holds(stored.Term, stored.Latest) {
 		v.currentAt.Store(&asked)
-		return v, nil
+		return v.View, nil
 	}
 	if mayLag && v.holds(stored.Term, stored.Published) {
 		if lag := asked.Sub(*v.currentAt.Load()); lag < rebuildAfter || lag < maxLag && len(m.building) > 0 {
-			return v, nil
+			return v.View, nil
 		}
 	}
 	select {
@@ -56,25 +69,24 @@ func (c *Catalog) view(ctx context.Context, org string, mayLag bool) (*View, err
 		return nil, ctx.Err()
 	}
 	if v = m.view.Load(); v.holds(stored.Term, stored.Latest) {
-		return v, nil
+		return v.View, nil
 	}
 	return c.build(ctx, m, stored)
 }
 
 // build loads only the workspaces that changed, and shares the rest with the view before.
-func (c *Catalog) build(ctx context.Context, m *orgCache, stored store.Revisions) (*View, error) {
+func (c *Catalog) build(ctx context.Context, m *orgCache, stored store.Revisions) (*organization.View, error) {
 	started, old := time.Now(), m.view.Load()
 	if !old.holds(stored.Term, 0) {
-		old = &View{Graph: topology.NewGraph(topology.Organization{}, nil)}
+		old = &cached{View: organization.Empty()}
 	}
-	snapshot, err := c.store.Snapshot(ctx, stored.Org, old.Org.Revision)
+	update, err := c.store.Update(ctx, stored.Org, old.Org.Revision)
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", stored.Org, err)
 	}
-	v := old.with(c.cfg, snapshot)
-	v.term = stored.Term
+	v := &cached{View: old.Next(c.cfg, update), term: stored.Term}
 	v.currentAt.Store(&started)
 	m.view.Store(v)
 	c.builds.Add(1)
-	return v, nil
+	return v.View, nil
 }

@@ -1,4 +1,5 @@
-package catalog
+// Package history answers from what the store recorded over time: events, earlier moments and exposure by day.
+package history
 
 import (
 	"context"
@@ -9,8 +10,20 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/store"
 )
+
+// Service is safe for concurrent use. Each method that takes a principal checks its rights.
+type Service struct {
+	store   *store.Store
+	catalog *catalog.Catalog
+}
+
+// New returns a service that reads its graphs from the catalog.
+func New(st *store.Store, graphs *catalog.Catalog) *Service {
+	return &Service{store: st, catalog: graphs}
+}
 
 // EventFilter narrows the history. Zero fields add no condition.
 type EventFilter struct {
@@ -22,32 +35,32 @@ type EventFilter struct {
 }
 
 // Events lists an organization's history, newest first.
-func (c *Catalog) Events(ctx context.Context, who rights.Principal, org string, f EventFilter, page ledger.Page) (ledger.List[topology.Event], error) {
-	v, err := c.Open(ctx, who, org)
+func (s *Service) Events(ctx context.Context, who rights.Principal, org string, f EventFilter, page ledger.Page) (ledger.List[topology.Event], error) {
+	v, err := s.catalog.Open(ctx, who, org)
 	if err != nil {
 		return ledger.List[topology.Event]{}, err
 	}
-	ids, err := v.selectIDs(f.Select)
+	ids, err := v.SelectIDs(f.Select)
 	if err != nil {
 		return ledger.List[topology.Event]{}, err
 	}
-	return c.events(ctx, v.Org.Name, topology.OrgActions(), f.stored(ids), page)
+	return s.events(ctx, v.Org.Name, topology.OrgActions(), f.stored(ids), page)
 }
 
 // AdminEvents lists the history of tokens and bindings, newest first.
-func (c *Catalog) AdminEvents(ctx context.Context, who rights.Principal, f EventFilter, page ledger.Page) (ledger.List[topology.Event], error) {
+func (s *Service) AdminEvents(ctx context.Context, who rights.Principal, f EventFilter, page ledger.Page) (ledger.List[topology.Event], error) {
 	if err := who.RequireAdmin(rights.AllOrgs); err != nil {
 		return ledger.List[topology.Event]{}, err
 	}
-	return c.events(ctx, "", topology.AdminActions(), f.stored(nil), page)
+	return s.events(ctx, "", topology.AdminActions(), f.stored(nil), page)
 }
 
-func (c *Catalog) events(ctx context.Context, org string, actions []topology.EventAction, f store.EventFilter, page ledger.Page) (ledger.List[topology.Event], error) {
+func (s *Service) events(ctx context.Context, org string, actions []topology.EventAction, f store.EventFilter, page ledger.Page) (ledger.List[topology.Event], error) {
 	var err error
 	if f.Action, err = problem.OneOf("action", string(f.Action), actions); err != nil {
 		return ledger.List[topology.Event]{}, err
 	}
-	return c.store.Events(ctx, org, f, page)
+	return s.store.Events(ctx, org, f, page)
 }
 
 func (f EventFilter) stored(ids []string) store.EventFilter {

@@ -1,19 +1,29 @@
-package catalog
+// Package triage lists findings with their dismissals, and dismisses and reopens them.
+package triage
 
 import (
 	"context"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/store"
 )
 
-// findingsLast bounds the age of cached findings, since some arise with time alone.
-const findingsLast = 10 * time.Minute
+// Service is safe for concurrent use. Each method that takes a principal checks its rights.
+type Service struct {
+	store   *store.Store
+	catalog *catalog.Catalog
+}
+
+// New returns a service that reads its graphs from the catalog.
+func New(st *store.Store, graphs *catalog.Catalog) *Service {
+	return &Service{store: st, catalog: graphs}
+}
 
 // Finding is a finding and its dismissal, which is nil while it is open.
 type Finding struct {
@@ -44,25 +54,9 @@ type FindingFilter struct {
 	Status   FindingStatus
 }
 
-type findingCache struct {
-	mu   sync.Mutex
-	at   time.Time
-	list []finding.Finding
-}
-
-func (v *View) allFindings() []finding.Finding {
-	cache := &v.findings
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	if now := time.Now(); now.Sub(cache.at) > findingsLast {
-		cache.at, cache.list = now, finding.All(v.Graph, v.Policy.Guard, now)
-	}
-	return cache.list
-}
-
 // Findings lists a view's findings, the most severe first.
-func (c *Catalog) Findings(ctx context.Context, v *View, filter FindingFilter) ([]Finding, error) {
-	ids, err := v.selectIDs(filter.Select)
+func (s *Service) Findings(ctx context.Context, v *organization.View, filter FindingFilter) ([]Finding, error) {
+	ids, err := v.SelectIDs(filter.Select)
 	if err != nil {
 		return nil, err
 	}
@@ -70,12 +64,12 @@ func (c *Catalog) Findings(ctx context.Context, v *View, filter FindingFilter) (
 	for _, id := range ids {
 		selected[id] = true
 	}
-	dismissals, err := c.dismissals(ctx, v)
+	dismissals, err := s.dismissals(ctx, v)
 	if err != nil {
 		return nil, err
 	}
 	var list []Finding
-	for _, f := range v.allFindings() {
+	for _, f := range v.Findings() {
 		_, dismissed := dismissals[f.ID]
 		switch {
 		case filter.Status != FindingsAll && dismissed != (filter.Status == FindingsDismissed):
@@ -90,32 +84,20 @@ func (c *Catalog) Findings(ctx context.Context, v *View, filter FindingFilter) (
 }
 
 // Finding returns one of a view's findings, open or not.
-func (c *Catalog) Finding(ctx context.Context, v *View, id string) (Finding, error) {
-	all := v.allFindings()
+func (s *Service) Finding(ctx context.Context, v *organization.View, id string) (Finding, error) {
+	all := v.Findings()
 	i := slices.IndexFunc(all, func(f finding.Finding) bool { return f.ID == id })
 	if i < 0 {
 		return Finding{}, problem.New(problem.NotFound, "finding_not_found",
 			"There is no finding %q in %s. It may have been fixed already.", id, v.Org.Name)
 	}
-	dismissals, err := c.dismissals(ctx, v)
+	dismissals, err := s.dismissals(ctx, v)
 	return Finding{all[i], dismissals[id]}, err
 }
 
-// MayDismiss reports whether who edits the finding's producer or, where it has none, another workspace that it is about.
-func (v *View) MayDismiss(who rights.Principal, f finding.Finding) bool {
-	edits := func(id string) bool {
-		w, _ := v.Find(id)
-		return who.CanEdit(v.Org.Name, w)
-	}
-	if f.Producer != nil && f.Producer.ID != "" {
-		return edits(f.Producer.ID)
-	}
-	return f.Involves(edits)
-}
-
 // Dismiss takes a finding off the open list, until it is fixed or gets worse.
-func (c *Catalog) Dismiss(ctx context.Context, who rights.Principal, org, id, reason string) (Finding, error) {
-	v, f, err := c.editFinding(ctx, who, org, id)
+func (s *Service) Dismiss(ctx context.Context, who rights.Principal, org, id, reason string) (Finding, error) {
+	v, f, err := s.editFinding(ctx, who, org, id)
 	if err != nil {
 		return Finding{}, err
 	}
@@ -126,30 +108,30 @@ func (c *Catalog) Dismiss(ctx context.Context, who rights.Principal, org, id, re
 		return Finding{}, problem.New(problem.Invalid, "reason_required", "Give a reason, so that others know why this needs no attention.")
 	}
 	dismissal := finding.Dismissal{FindingID: id, By: who.Name, Reason: reason, Subject: finding.SubjectOf(v.Graph, v.Policy.Guard, f.Finding)}
-	if err := c.store.Dismiss(ctx, org, dismissal, f.event(topology.FindingDismissed, who.Name, reason)); err != nil {
+	if err := s.store.Dismiss(ctx, org, dismissal, f.event(topology.FindingDismissed, who.Name, reason)); err != nil {
 		return Finding{}, err
 	}
-	return c.Finding(ctx, v, id)
+	return s.Finding(ctx, v, id)
 }
 
 // Reopen takes a dismissal back.
-func (c *Catalog) Reopen(ctx context.Context, who rights.Principal, org, id string) (Finding, error) {
-	_, f, err := c.editFinding(ctx, who, org, id)
+func (s *Service) Reopen(ctx context.Context, who rights.Principal, org, id string) (Finding, error) {
+	_, f, err := s.editFinding(ctx, who, org, id)
 	if err != nil {
 		return Finding{}, err
 	}
-	return Finding{Finding: f.Finding}, c.store.Reopen(ctx, org, id, f.event(topology.FindingReopened, who.Name, ""))
+	return Finding{Finding: f.Finding}, s.store.Reopen(ctx, org, id, f.event(topology.FindingReopened, who.Name, ""))
 }
 
-func (c *Catalog) editFinding(ctx context.Context, who rights.Principal, org, id string) (*View, Finding, error) {
+func (s *Service) editFinding(ctx context.Context, who rights.Principal, org, id string) (*organization.View, Finding, error) {
 	if err := who.RequireEditAny(org); err != nil {
 		return nil, Finding{}, err
 	}
-	v, err := c.Latest(ctx, org)
+	v, err := s.catalog.Latest(ctx, org)
 	if err != nil {
 		return nil, Finding{}, err
 	}
-	f, err := c.Finding(ctx, v, id)
+	f, err := s.Finding(ctx, v, id)
 	if err == nil && !v.MayDismiss(who, f.Finding) {
 		err = problem.New(problem.Forbidden, "forbidden", "This finding is about a workspace outside your scope. Ask one of its editors.")
 	}

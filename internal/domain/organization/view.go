@@ -1,18 +1,17 @@
-package catalog
+// Package organization holds an organization as Weir sees it at one moment: its graph, rules, policy and findings.
+// It is a value that needs no database, so the mirror and a snapshot give the same one.
+package organization
 
 import (
 	"cmp"
 	"maps"
 	"slices"
-	"sync/atomic"
-	"time"
 
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rules"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
-	"github.com/weir/weir/internal/store"
 )
 
 // View is an organization's graph at one revision, with the rules and policy that held then.
@@ -29,20 +28,42 @@ type View struct {
 
 	rulesSource string
 	gone        map[string]*topology.Workspace
-	term        int64
-	// currentAt is the last moment at which nothing newer was stored.
-	currentAt atomic.Pointer[time.Time]
-	findings  findingCache
+	findings    findingCache
 }
 
-// with returns the view that follows v, given what has changed since.
-func (v *View) with(cfg Config, snapshot store.Snapshot) *View {
-	org := snapshot.Org
+// Settings is what Weir's own settings add to the facts from upstream.
+type Settings struct {
+	// Host is the canonical host of the upstream API.
+	Host string
+	// HostAliases and OutputsUseSharing are those of topology.Organization.
+	HostAliases       []string
+	OutputsUseSharing bool
+	// Pages is where the upstream server shows its workspaces.
+	Pages topology.Pages
+	// SeesAll declares that the token can read every workspace.
+	SeesAll bool
+	// Managed picks the producers whose sharing other code owns. Empty picks none.
+	Managed selector.Selector
+}
+
+// Update is an organization at one revision, with the workspaces that changed since an earlier one.
+type Update struct {
+	Org        topology.Organization
+	Rules      string
+	Workspaces []*topology.Workspace
+}
+
+// Empty returns the view from which a first update starts.
+func Empty() *View { return &View{Graph: topology.NewGraph(topology.Organization{}, nil)} }
+
+// Next returns the view that follows v, given what has changed since.
+func (v *View) Next(cfg Settings, update Update) *View {
+	org := update.Org
 	org.Host, org.FullyVisible = cfg.Host, org.FullyVisible || cfg.SeesAll
 	org.HostAliases, org.OutputsUseSharing = cfg.HostAliases, cfg.OutputsUseSharing
-	next := &View{Graph: v.With(org, snapshot.Workspaces), Pages: cfg.Pages, rulesSource: snapshot.Rules, gone: map[string]*topology.Workspace{}}
+	next := &View{Graph: v.With(org, update.Workspaces), Pages: cfg.Pages, rulesSource: update.Rules, gone: map[string]*topology.Workspace{}}
 	maps.Copy(next.gone, v.gone)
-	for _, w := range snapshot.Workspaces {
+	for _, w := range update.Workspaces {
 		if delete(next.gone, w.ID); w.Gone {
 			next.gone[w.ID] = w
 		}
@@ -79,11 +100,6 @@ func managed(s selector.Selector, g *topology.Graph) map[string]bool {
 	return ids
 }
 
-// holds reports whether v, which may be nil, has everything up to a revision.
-func (v *View) holds(term, revision int64) bool {
-	return v != nil && v.term == term && v.Org.Revision >= revision
-}
-
 // Select lists by name the workspaces that a selector picks. Its graph terms follow edges of these kinds.
 func (v *View) Select(query string, kinds topology.Kinds) ([]*topology.Workspace, error) {
 	s, err := selector.Parse(query)
@@ -105,8 +121,8 @@ func (v *View) Named(id, recorded string) topology.Ref {
 	return topology.Ref{ID: id, Name: cmp.Or(recorded, id)}
 }
 
-// selectIDs is Search over the gone workspaces too. It is nil for an empty selector, and never otherwise.
-func (v *View) selectIDs(query string) ([]string, error) {
+// SelectIDs is Search over the gone workspaces too. It is nil for an empty selector, and never otherwise.
+func (v *View) SelectIDs(query string) ([]string, error) {
 	s, err := selector.Parse(query)
 	if err != nil || s.Empty() {
 		return nil, err
