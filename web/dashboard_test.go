@@ -13,9 +13,8 @@ import (
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/pagetest"
 )
-
-func by(t *testing.T, c apptest.Client) person { return person{t, c.URL, c.Token} }
 
 // fetch sends one request and follows no redirect.
 func fetch(t *testing.T, c apptest.Client, method, path string, headers ...string) *http.Response {
@@ -64,32 +63,32 @@ func TestDashboardOfTheDemo(t *testing.T) {
 
 	t.Run("failures say what to do next", func(t *testing.T) {
 		stranger := w.NewToken(rights.Role{Name: rights.Viewer, Org: "other"})
-		by(t, stranger).open("~").shows(403, "Ask a Weir admin", "!network-prod")
-		by(t, stranger).open("/").shows(200, "No organization yet")
-		by(t, w.Client).open("/orgs/nowhere").shows(404, "nowhere", "Go to the start")
-		by(t, viewer).open("~/workspaces/nope").shows(404, `no workspace "nope"`, "Search workspaces")
-		by(t, viewer).open("~/nope").shows(404, "no page at this address")
+		pagetest.By(t, stranger).Open("~").Shows(403, "Ask a Weir admin", "!network-prod")
+		pagetest.By(t, stranger).Open("/").Shows(200, "No organization yet")
+		pagetest.By(t, w.Client).Open("/orgs/nowhere").Shows(404, "nowhere", "Go to the start")
+		pagetest.By(t, viewer).Open("~/workspaces/nope").Shows(404, `no workspace "nope"`, "Search workspaces")
+		pagetest.By(t, viewer).Open("~/nope").Shows(404, "no page at this address")
 		for _, query := range []string{"kind=edge", "fold=size", "color=tag:", "depth=0", "direction=up", "open=x"} {
-			by(t, viewer).open("~?"+query).shows(422, "not valid", "Open the graph")
+			pagetest.By(t, viewer).Open("~?"+query).Shows(422, "not valid", "Open the graph")
 		}
 		for _, path := range []string{"", "/workspaces", "/order"} {
-			by(t, viewer).open("~"+path+"?select=projct:x").shows(422, `Did you mean "project"?`)
-			by(t, viewer).open("~"+path+"?select=zzz").shows(200, "No workspace matches", "Show all")
+			pagetest.By(t, viewer).Open("~"+path+"?select=projct:x").Shows(422, `Did you mean "project"?`)
+			pagetest.By(t, viewer).Open("~"+path+"?select=zzz").Shows(200, "No workspace matches", "Show all")
 		}
 	})
 
 	t.Run("focus follows depth, direction and layers", func(t *testing.T) {
 		const around = "/orgs/acme?view=table&focus=eks-addons-prod"
-		by(t, viewer).open(around+"&depth=1").shows(200, "3 workspaces,", "eks-prod", "ingress-prod")
-		by(t, viewer).open(around+"&depth=1&direction=upstream").shows(200, "2 workspaces,", "eks-prod", "!ingress-prod")
-		by(t, viewer).open(around+"&depth=all&direction=downstream").shows(200, "4 workspaces,", "cdn-prod")
-		by(t, viewer).open(around+"&depth=all&direction=downstream&kind=trigger").shows(200, "2 workspaces, 1 edge")
+		pagetest.By(t, viewer).Open(around+"&depth=1").Shows(200, "3 workspaces,", "eks-prod", "ingress-prod")
+		pagetest.By(t, viewer).Open(around+"&depth=1&direction=upstream").Shows(200, "2 workspaces,", "eks-prod", "!ingress-prod")
+		pagetest.By(t, viewer).Open(around+"&depth=all&direction=downstream").Shows(200, "4 workspaces,", "cdn-prod")
+		pagetest.By(t, viewer).Open(around+"&depth=all&direction=downstream&kind=trigger").Shows(200, "2 workspaces, 1 edge")
 	})
 
 	t.Run("an edge shows its evidence", func(t *testing.T) {
-		by(t, viewer).open("~/panel?select=prod&fold=none&show="+id("eks-prod")+"&to="+id("eks-addons-prod")).shows(200, "data.terraform_remote_state.eks", "state serial", "Can read grant", "Re-runs trigger")
-		by(t, viewer).open("~/panel?show=group:project/platform&to=group:project/payments").shows(200, "eks-prod to ledger-prod")
-		by(t, viewer).open("~/panel?show=ws-gone").shows(200, "Not in this view")
+		pagetest.By(t, viewer).Open("~/panel?select=prod&fold=none&show="+id("eks-prod")+"&to="+id("eks-addons-prod")).Shows(200, "data.terraform_remote_state.eks", "state serial", "Can read grant", "Re-runs trigger")
+		pagetest.By(t, viewer).Open("~/panel?show=group:project/platform&to=group:project/payments").Shows(200, "eks-prod to ledger-prod")
+		pagetest.By(t, viewer).Open("~/panel?show=ws-gone").Shows(200, "Not in this view")
 	})
 
 	t.Run("an export holds the view", func(t *testing.T) {
@@ -100,32 +99,32 @@ func TestDashboardOfTheDemo(t *testing.T) {
 				t.Errorf("%s: %v\n%s", format, reply.Header, body)
 			}
 		}
-		by(t, viewer).open("~/export?format=svg").shows(422, "Use dot, mermaid or csv")
+		pagetest.By(t, viewer).Open("~/export?format=svg").Shows(422, "Use dot, mermaid or csv")
 	})
 
 	t.Run("the table sorts and pages", func(t *testing.T) {
-		by(t, viewer).open("~/workspaces").shows(200, "1–50 of", "accounts-api-dev", "!web-prod")
-		by(t, viewer).open("~/workspaces?sort=-name").shows(200, "Tags web-qa")
-		by(t, viewer).open("~/workspaces?page=99").shows(200, "101–", "web-prod")
-		by(t, viewer).open("~/workspaces?sort=-readers").shows(200, "Tags network-prod")
+		pagetest.By(t, viewer).Open("~/workspaces").Shows(200, "1–50 of", "accounts-api-dev", "!web-prod")
+		pagetest.By(t, viewer).Open("~/workspaces?sort=-name").Shows(200, "Tags web-qa")
+		pagetest.By(t, viewer).Open("~/workspaces?page=99").Shows(200, "101–", "web-prod")
+		pagetest.By(t, viewer).Open("~/workspaces?sort=-readers").Shows(200, "Tags network-prod")
 	})
 
 	t.Run("a workspace shows who may read beside who does", func(t *testing.T) {
-		by(t, viewer).open("~/workspaces/VAULT-PROD").shows(200,
+		pagetest.By(t, viewer).Open("~/workspaces/VAULT-PROD").Shows(200,
 			"3 can read it · 2 known readers", "checkout-prod grant first seen just now no read seen", "data.terraform_remote_state.vault",
 			"Owned by tfe_workspace_settings.", "env=prod direct", "team=security inherited", "applied", "Consumer list just now")
-		by(t, viewer).open("~/workspaces/ledger-prod").shows(200, "billing-prod not allowed", "Propose to grant billing-prod", "0 known readers · 1 denied")
-		by(t, viewer).open("~/workspaces?select=name:ledger-prod").shows(200, "explicit 0 1 denied 0")
-		by(t, viewer).open("~/workspaces/warehouse-prod").shows(200, "dashboards-prod stale")
-		by(t, viewer).open("~/workspaces/legacy-reports-prod").shows(200, "no such workspace", "through global sharing", "!Add a consumer")
-		by(t, viewer).open("~/workspaces/legacy-reports-prod?all=consumers").shows(200, "accounts-api-dev global no read seen")
+		pagetest.By(t, viewer).Open("~/workspaces/ledger-prod").Shows(200, "billing-prod not allowed", "Propose to grant billing-prod", "0 known readers · 1 denied")
+		pagetest.By(t, viewer).Open("~/workspaces?select=name:ledger-prod").Shows(200, "explicit 0 1 denied 0")
+		pagetest.By(t, viewer).Open("~/workspaces/warehouse-prod").Shows(200, "dashboards-prod stale")
+		pagetest.By(t, viewer).Open("~/workspaces/legacy-reports-prod").Shows(200, "no such workspace", "through global sharing", "!Add a consumer")
+		pagetest.By(t, viewer).Open("~/workspaces/legacy-reports-prod?all=consumers").Shows(200, "accounts-api-dev global no read seen")
 	})
 
 	t.Run("pages offer what the person may do", func(t *testing.T) {
-		by(t, viewer).open("~/workspaces/payments-db-prod").shows(200, "Propose to revoke", "!Revoke")
-		by(t, payments).open("~/workspaces/payments-db-prod").shows(200, "Revoke airflow-dev on payments-db-prod", "Propose to revoke payments-db-prod on kms-prod")
-		by(t, viewer).open("~/overview").shows(200, "!Sync now")
-		by(t, payments).open("~/overview").shows(200, "Sync now")
+		pagetest.By(t, viewer).Open("~/workspaces/payments-db-prod").Shows(200, "Propose to revoke", "!Revoke")
+		pagetest.By(t, payments).Open("~/workspaces/payments-db-prod").Shows(200, "Revoke airflow-dev on payments-db-prod", "Propose to revoke payments-db-prod on kms-prod")
+		pagetest.By(t, viewer).Open("~/overview").Shows(200, "!Sync now")
+		pagetest.By(t, payments).Open("~/overview").Shows(200, "Sync now")
 		wantAnswer(t, viewer, "POST", "/orgs/acme/sync", 403, "")
 		wantAnswer(t, payments, "POST", "/orgs/acme/sync?confirm_missing=true", 403, "")
 		wantAnswer(t, payments, "POST", "/orgs/acme/sync?return=/orgs/acme/order", 303, "/orgs/acme/order")
@@ -134,25 +133,25 @@ func TestDashboardOfTheDemo(t *testing.T) {
 
 	t.Run("the check explains and offers the grant", func(t *testing.T) {
 		const check = "/orgs/acme/check?consumer=web-prod&producer="
-		by(t, w.Client).open(check+"network-prod").shows(200, "Yes", "shared with the whole organization", "!Grant access")
+		pagetest.By(t, w.Client).Open(check+"network-prod").Shows(200, "Yes", "shared with the whole organization", "!Grant access")
 		for producer, action := range map[string]string{"kms-prod": "action=grant", "metrics-prod": "action=admit"} {
-			if s := by(t, w.Client).open(check+producer).shows(200, "No web-prod may not read", "Grant access"); !strings.Contains(s.html, action) {
+			if s := pagetest.By(t, w.Client).Open(check+producer).Shows(200, "No web-prod may not read", "Grant access"); !strings.Contains(s.HTML, action) {
 				t.Errorf("the check of %s does not offer %s", producer, action)
 			}
 		}
-		by(t, w.Client).open(check+"web-prod").shows(200, "may always read its own")
-		by(t, w.Client).open(check+"nope").shows(404, `no workspace "nope"`, "Check")
+		pagetest.By(t, w.Client).Open(check+"web-prod").Shows(200, "may always read its own")
+		pagetest.By(t, w.Client).Open(check+"nope").Shows(404, `no workspace "nope"`, "Check")
 	})
 
 	t.Run("order names waves and cycles", func(t *testing.T) {
 		const order = "/orgs/acme/order?select=name:network-prod,cdn-prod"
-		by(t, viewer).open(order).shows(200, "Wave 1 1 workspace network-prod Wave 2 1 workspace cdn-prod")
-		by(t, viewer).open(order+"&direction=destroy").shows(200, "Wave 1 1 workspace cdn-prod")
-		by(t, viewer).open("~/order").shows(200, "1 cycle.", "fraud-check-prod and payments-api-prod")
+		pagetest.By(t, viewer).Open(order).Shows(200, "Wave 1 1 workspace network-prod Wave 2 1 workspace cdn-prod")
+		pagetest.By(t, viewer).Open(order+"&direction=destroy").Shows(200, "Wave 1 1 workspace cdn-prod")
+		pagetest.By(t, viewer).Open("~/order").Shows(200, "1 cycle.", "fraud-check-prod and payments-api-prod")
 	})
 
 	t.Run("the overview sums up", func(t *testing.T) {
-		by(t, viewer).open("~/overview").shows(200, "6 global", "7 project", "possible reads", "billing-prod", "all known", "Most exposed")
+		pagetest.By(t, viewer).Open("~/overview").Shows(200, "6 global", "7 project", "possible reads", "billing-prod", "all known", "Most exposed")
 	})
 
 	t.Run("completion", func(t *testing.T) {
@@ -164,7 +163,7 @@ func TestDashboardOfTheDemo(t *testing.T) {
 	t.Run("refresh reads upstream", func(t *testing.T) {
 		w.Sim.Grant("cdn-dev", "search-dev")
 		wantAnswer(t, viewer, "POST", "/orgs/acme/workspaces/cdn-dev/refresh", 303, "/orgs/acme/workspaces/cdn-dev")
-		by(t, viewer).open("~/workspaces/cdn-dev").shows(200, "search-dev grant")
+		pagetest.By(t, viewer).Open("~/workspaces/cdn-dev").Shows(200, "search-dev grant")
 	})
 }
 
@@ -185,8 +184,8 @@ func TestOpeningAStaleWorkspaceReadsItAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	s := by(t, w.Client).open("~/workspaces/net").shows(200, "Open in Terraform")
-	if upstream := w.Sim.URL + "/app/acme/workspaces/net"; !strings.Contains(s.html, upstream) {
+	s := pagetest.By(t, w.Client).Open("~/workspaces/net").Shows(200, "Open in Terraform")
+	if upstream := w.Sim.URL + "/app/acme/workspaces/net"; !strings.Contains(s.HTML, upstream) {
 		t.Errorf("the page has no link to %s", upstream)
 	}
 	apptest.Eventually(t, "the grant made outside shows", func() bool {
@@ -209,8 +208,8 @@ func TestPromiseUnknownIsUnknownOnPages(t *testing.T) {
 		"/order":                           {"This answer is incomplete."},
 		"/check?consumer=app&producer=net": {"Whether it does is unknown"},
 	} {
-		s := by(t, w.Client).open("~"+path).shows(200, phrases...).shows(200, "!no read seen", "!unused")
-		if !strings.Contains(s.html, "State reading is off") || !strings.Contains(s.html, "Read-only.") {
+		s := pagetest.By(t, w.Client).Open("~"+path).Shows(200, phrases...).Shows(200, "!no read seen", "!unused")
+		if !strings.Contains(s.HTML, "State reading is off") || !strings.Contains(s.HTML, "Read-only.") {
 			t.Errorf("%s lacks the banner", path)
 		}
 	}

@@ -9,14 +9,15 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/pagetest"
 )
 
 // bar lists the links of one of the shell's two bars, with the current one in brackets.
-func (s sheet) bar(class string) string {
+func bar(s pagetest.Page, class string) string {
 	var labels []string
-	nav := regexp.MustCompile(`(?s)<nav class="` + class + `".*?</nav>`).FindString(s.html)
+	nav := regexp.MustCompile(`(?s)<nav class="` + class + `".*?</nav>`).FindString(s.HTML)
 	for _, link := range regexp.MustCompile(`(?s)<a .*?</a>`).FindAllString(nav, -1) {
-		label := sheet{html: link}.text()
+		label := pagetest.Text(link)
 		if strings.Contains(link, "aria-current") {
 			label = "[" + label + "]"
 		}
@@ -26,30 +27,30 @@ func (s sheet) bar(class string) string {
 }
 
 func TestNavigationGroupsThePages(t *testing.T) {
-	weir, admin := startSmall(t, nil)
-	viewer := admin.as(weir, rights.Viewer, "")
+	weir, admin := pagetest.StartSmall(t, nil)
+	viewer := admin.As(weir, rights.Viewer, "")
 	for _, c := range []struct {
-		who                 person
+		who                 pagetest.Person
 		path, groups, pages string
 	}{
 		{viewer, "~", "[Graph], Workspaces, Health, Changes", ""},
 		{viewer, "~/workspaces/net", "Graph, [Workspaces], Health, Changes", "[All workspaces], Apply order, Can A read B?"},
 		{viewer, "~/findings", "Graph, Workspaces, [Health], Changes", "Overview, [Findings], Checks, Evidence, Review, Migration"},
 		{viewer, "~/terraform", "Graph, Workspaces, Health, [Changes]", "[Changes], Rules, History, Compare dates"},
-		{admin.as(weir, rights.Admin, ""), "~/webhooks", "Graph, Workspaces, Health, Changes, [Admin]", ""},
+		{admin.As(weir, rights.Admin, ""), "~/webhooks", "Graph, Workspaces, Health, Changes, [Admin]", ""},
 		{admin, "/access/bindings", "Graph, Workspaces, Health, Changes, [Admin]", "[Access], Webhooks"},
 	} {
-		s := c.who.open(c.path).shows(200)
-		if groups, pages := s.bar("sections"), s.bar("tabs pages"); groups != c.groups || pages != c.pages {
+		s := c.who.Open(c.path).Shows(200)
+		if groups, pages := bar(s, "sections"), bar(s, "tabs pages"); groups != c.groups || pages != c.pages {
 			t.Errorf("%s has the groups %q and the pages %q, want %q and %q", c.path, groups, pages, c.groups, c.pages)
 		}
 	}
-	viewer.open("~/workspaces?select=name:net").follow("Apply order").shows(200, "Wave 1 1 workspace net", "!Wave 2")
+	viewer.Open("~/workspaces?select=name:net").Follow("Apply order").Shows(200, "Wave 1 1 workspace net", "!Wave 2")
 }
 
 func TestAccessPagesKeepTheOrganizationLastSeen(t *testing.T) {
 	t.Parallel()
-	sim := smallEstate(t)
+	sim := pagetest.SmallEstate(t)
 	sim.Load(hcpsim.Org{Name: "zeta", Workspaces: []hcpsim.Workspace{{Name: "one"}}})
 	weir := apptest.Start(t, apptest.Options{Sim: sim})
 	for last, want := range map[string]string{"zeta": "zeta", "gone": "acme"} {

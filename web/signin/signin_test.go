@@ -1,4 +1,4 @@
-package web_test
+package signin_test
 
 import (
 	"net/http"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/pagetest"
 )
 
 // firstReply makes one request, and gives where it leads and whether it opens a session.
@@ -27,10 +28,10 @@ func firstReply(t *testing.T, method, address string, form url.Values) (location
 }
 
 func TestSignInLeadsBackOnlyWithinTheSite(t *testing.T) {
-	weir, nobody := startSmall(t, nil)
-	nobody.token = ""
-	page := nobody.open("~/findings?kind=cycle").shows(200, "Sign in to Weir", "!single sign-on")
-	if got := page.all(`name="return" value="([^"]*)"`)[0]; got != "/orgs/acme/findings?kind=cycle" {
+	weir, _ := pagetest.StartSmall(t, nil)
+	nobody := pagetest.By(t, weir.As(""))
+	page := nobody.Open("~/findings?kind=cycle").Shows(200, "Sign in to Weir", "!single sign-on")
+	if got := page.All(`name="return" value="([^"]*)"`)[0]; got != "/orgs/acme/findings?kind=cycle" {
 		t.Errorf("the form leads back to %q", got)
 	}
 	for target, want := range map[string]string{"/orgs/acme/history": "/orgs/acme/history", "": "/", "//example.com": "/", "https://example.com": "/"} {
@@ -42,18 +43,18 @@ func TestSignInLeadsBackOnlyWithinTheSite(t *testing.T) {
 	if _, session := firstReply(t, http.MethodPost, weir.URL+"/signin?token="+weir.Token, nil); session {
 		t.Error("a token in the address opened a session")
 	}
-	wrong := nobody.request(http.MethodPost, "/signin", url.Values{"token": {"mistyped-secret"}}).shows(401, "This token is not known")
-	if strings.Contains(wrong.html, "mistyped-secret") {
+	wrong := nobody.Send(http.MethodPost, "/signin", url.Values{"token": {"mistyped-secret"}}).Shows(401, "This token is not known")
+	if strings.Contains(wrong.HTML, "mistyped-secret") {
 		t.Error("the page repeats the token")
 	}
-	nobody.open("/signin/oidc").shows(404, "Single sign-on is not set up", "Weir token")
+	nobody.Open("/signin/oidc").Shows(404, "Single sign-on is not set up", "Weir token")
 }
 
 func TestTheSignInLinkWorksOnce(t *testing.T) {
 	t.Parallel()
-	weir := apptest.Start(t, apptest.Options{Sim: smallEstate(t), NoWait: true, Configure: func(cfg *app.Config) { cfg.Auth.AdminToken = "" }})
+	weir := apptest.Start(t, apptest.Options{Sim: pagetest.SmallEstate(t), NoWait: true, Configure: func(cfg *app.Config) { cfg.Auth.AdminToken = "" }})
 	if got, session := firstReply(t, http.MethodGet, weir.SignInLink, nil); got != "/" || !session {
 		t.Fatalf("the link leads to %q (session: %t)", got, session)
 	}
-	person{t: t}.open(weir.SignInLink).shows(401, "This link has been used")
+	pagetest.By(t, apptest.Client{}).Open(weir.SignInLink).Shows(401, "This link has been used")
 }

@@ -1,4 +1,4 @@
-package web_test
+package workspaces_test
 
 import (
 	"net/http"
@@ -9,6 +9,7 @@ import (
 	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/pagetest"
 	"github.com/weir/weir/internal/testkit/topologytest"
 )
 
@@ -19,32 +20,32 @@ func recordScan(weir *apptest.Weir, workspace string, facts ...string) {
 func TestPagesShowWhatScansKnowAndWhatTheyLack(t *testing.T) {
 	sim := apptest.SimWith(t, hcpsim.Options{}, "app", "jobs")
 	sim.Add(hcpsim.Workspace{Name: "net", Sharing: hcpsim.Global}, hcpsim.Workspace{Name: "web", Repository: "acme/shop", WorkingDirectory: "live/web"})
-	weir, admin := startOn(t, sim, func(cfg *app.Config) { cfg.ReadState = false })
-	admin.open("~/workspaces/net").shows(200, "no code was scanned", "Its outputs are unknown", "weir scan --workspace net", "!Narrow to its readers").
-		follow("See how to supply that").shows(200, "Reads unknown 4", "Its code is in acme/shop/live/web", "WEIR_READ_STATE=true")
+	weir, admin := pagetest.StartOn(t, sim, func(cfg *app.Config) { cfg.ReadState = false })
+	admin.Open("~/workspaces/net").Shows(200, "no code was scanned", "Its outputs are unknown", "weir scan --workspace net", "!Narrow to its readers").
+		Follow("See how to supply that").Shows(200, "Reads unknown 4", "Its code is in acme/shop/live/web", "WEIR_READ_STATE=true")
 
 	recordScan(weir, "net", "output vpc_id", "output spare", "output <b>")
 	recordScan(weir, "app", "net.vpc_id?", "net.gone")
 	recordScan(weir, "jobs", "net", "incomplete")
-	page := admin.open("~/workspaces/net").shows(200, "!no code was scanned", "Narrow to its readers", "code at 0123456", "<b>",
+	page := admin.Open("~/workspaces/net").Shows(200, "!no code was scanned", "Narrow to its readers", "code at 0123456", "<b>",
 		"spare main.tf:2 no known user", "gone not declared app at main.tf:2", "app at main.tf:1 optional", "not all known: jobs")
-	if links := page.all(`class="source" href="([^"]*)"`); !slices.Contains(links, "https://git.example.com/acme/infra/blob/0123456789abcdef/main.tf#L2") {
+	if links := page.All(`class="source" href="([^"]*)"`); !slices.Contains(links, "https://git.example.com/acme/infra/blob/0123456789abcdef/main.tf#L2") {
 		t.Errorf("no link leads to the line: %v", links)
 	}
-	admin.open("~/workspaces/net?output=spare").shows(200, "Impact of spare 1", "may use it, because its scan is incomplete")
-	admin.open("~/findings").shows(200, "Open the line")
+	admin.Open("~/workspaces/net?output=spare").Shows(200, "Impact of spare 1", "may use it, because its scan is incomplete")
+	admin.Open("~/findings").Shows(200, "Open the line")
 
 	sim.SetState("app", hcpsim.State{Age: -time.Second})
 	weir.Post("~/workspaces/app/refresh", nil).Want(http.StatusOK)
-	admin.open("~/evidence").shows(200, "Reads unknown 2", "module.outside main.tf:2 The module is not installed.", "Worth scanning again 1", "possibly behind")
+	admin.Open("~/evidence").Shows(200, "Reads unknown 2", "module.outside main.tf:2 The module is not installed.", "Worth scanning again 1", "possibly behind")
 }
 
 func TestPagesSayWhichOfCodeAndStateHasARead(t *testing.T) {
 	sim := apptest.SimWith(t, hcpsim.Options{}, "app", "old", "new")
 	sim.SetReads("app", "old")
-	weir, admin := startOn(t, sim, nil)
+	weir, admin := pagetest.StartOn(t, sim, nil)
 	recordScan(weir, "app", "new")
 	for _, path := range []string{"~/evidence", "~/workspaces/app"} {
-		admin.open(path).shows(200, "The code has this read and the state does not", "The state has this read and the scanned code does not")
+		admin.Open(path).Shows(200, "The code has this read and the state does not", "The state has this read and the scanned code does not")
 	}
 }

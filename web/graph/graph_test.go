@@ -1,4 +1,4 @@
-package web_test
+package graph_test
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
+	"github.com/weir/weir/internal/testkit/pagetest"
 )
 
 func TestTheTableOpensThePairsThatThePanelLeftOut(t *testing.T) {
@@ -18,9 +19,9 @@ func TestTheTableOpensThePairsThatThePanelLeftOut(t *testing.T) {
 	org.Workspaces = append(org.Workspaces, hub)
 	sim := hcpsimtest.Start(t, hcpsim.Options{})
 	sim.Load(org)
-	_, admin := startOn(t, sim, nil)
+	_, admin := pagetest.StartOn(t, sim, nil)
 
-	table := admin.open("~?fold=project&show=" + sim.ID("hub") + "&to=group:project/apps").follow("6 more are in the table")
-	table.shows(200, "6 more pairs from hub to apps", "hub grant no read seen app-30", "hub grant no read seen app-35", "!no read seen app-29")
-	table.follow("List the whole view").shows(200, "hub grant no read seen app-00")
+	table := admin.Open("~?fold=project&show=" + sim.ID("hub") + "&to=group:project/apps").Follow("6 more are in the table")
+	table.Shows(200, "6 more pairs from hub to apps", "hub grant no read seen app-30", "hub grant no read seen app-35", "!no read seen app-29")
+	table.Follow("List the whole view").Shows(200, "hub grant no read seen app-00")
 }

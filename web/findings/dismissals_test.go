@@ -1,4 +1,4 @@
-package web_test
+package findings_test
 
 import (
 	"net/http"
@@ -9,6 +9,7 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/pagetest"
 )
 
 // dismiss dismisses the first finding that a query lists.
@@ -28,15 +29,15 @@ func database(t *testing.T, weir *apptest.Weir) *pgx.Conn {
 }
 
 func TestADismissalEndsWithItsFindingWhileNobodyLooks(t *testing.T) {
-	sim := smallEstate(t)
+	sim := pagetest.SmallEstate(t)
 	sim.Revoke("db", "app")
-	weir, admin := startOn(t, sim, nil)
+	weir, admin := pagetest.StartOn(t, sim, nil)
 	dismiss(weir.Client, "severity=high", "Being fixed")
 	editor := weir.NewToken(rights.Role{Name: rights.Editor, Org: "acme"})
 	dismiss(editor, "severity=high", "Me too")
-	admin.open("~/findings?severity=HIGH&status=Dismissed").shows(200, "Dismissed by admin", "Being fixed", "!Me too")
-	admin.open("~/history").shows(200, `Me too token "editor of acme"`)
-	admin.open("~/findings?status=bogus").shows(422, `Unknown status "bogus". Use one of: open, dismissed, all.`)
+	admin.Open("~/findings?severity=HIGH&status=Dismissed").Shows(200, "Dismissed by admin", "Being fixed", "!Me too")
+	admin.Open("~/history").Shows(200, `Me too token "editor of acme"`)
+	admin.Open("~/findings?status=bogus").Shows(422, `Unknown status "bogus". Use one of: open, dismissed, all.`)
 
 	weir.Put("~/workspaces/db/consumers/app", nil).Want(200)
 	db := database(t, weir)
@@ -45,38 +46,38 @@ func TestADismissalEndsWithItsFindingWhileNobodyLooks(t *testing.T) {
 		return db.QueryRow(t.Context(), `SELECT count(*) FROM dismissals`).Scan(&n) == nil && n == 0
 	})
 	weir.Delete("~/workspaces/db/consumers/app?acknowledge=read_seen").Want(200)
-	admin.open("~/overview").shows(200, "1 high")
+	admin.Open("~/overview").Shows(200, "1 high")
 }
 
 func TestADismissedFindingComesBackWhenItLetsInManyMore(t *testing.T) {
-	weir, admin := startSmall(t, nil)
+	weir, admin := pagetest.StartSmall(t, nil)
 	const open = "~/findings?kind=broad_sharing&select=name:net"
 	dismiss(weir.Client, "kind=broad_sharing&select=name:net", "Few of us")
 	// Release 1 kept no more than this.
 	if _, err := database(t, weir).Exec(t.Context(), `UPDATE dismissals SET kind = '', producer_id = '', extent = 0, revision = 0`); err != nil {
 		t.Fatal(err)
 	}
-	admin.open(open).shows(200, "No finding matches")
+	admin.Open(open).Shows(200, "No finding matches")
 
 	weir.Sim.AddWorkspaces("sixth")
 	weir.Sync()
-	admin.open(open).shows(200, "No finding matches")
+	admin.Open(open).Shows(200, "No finding matches")
 	weir.Sim.AddNumbered("more", 4)
 	weir.Sync()
-	admin.open(open).once("10 can read it")
-	admin.open("~/history?action=finding_reopened").shows(200, "It got worse: it let in 5 workspaces when it was dismissed, and now lets in 10.")
+	admin.Open(open).Once("10 can read it")
+	admin.Open("~/history?action=finding_reopened").Shows(200, "It got worse: it let in 5 workspaces when it was dismissed, and now lets in 10.")
 }
 
 func TestADismissalOutlastsAStateThatCannotBeInspected(t *testing.T) {
-	weir, admin := startSmall(t, nil)
+	weir, admin := pagetest.StartSmall(t, nil)
 	const dismissed = "~/findings?kind=grant_without_read&status=dismissed"
 	dismiss(weir.Client, "kind=grant_without_read", "Read by hand")
 
 	heal := weir.Sim.Fail(hcpsim.DownloadState, hcpsim.Always, hcpsim.Status(http.StatusForbidden))
 	weir.Sim.SetReads("old", "net")
 	weir.Sync()
-	admin.open(dismissed).once("No finding matches")
+	admin.Open(dismissed).Once("No finding matches")
 	heal()
 	weir.Sync()
-	admin.open(dismissed).once("Read by hand")
+	admin.Open(dismissed).Once("Read by hand")
 }

@@ -1,0 +1,29 @@
+package narrowing_test
+
+import (
+	"testing"
+
+	"github.com/weir/weir/internal/app"
+	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/testkit/pagetest"
+)
+
+func TestTheMigrationPageLeadsOutOfBroadSharing(t *testing.T) {
+	weir, admin := pagetest.StartOn(t, pagetest.BroadEstate(t), nil)
+	page := admin.Open("~/findings").Shows(200, "4 workspaces are shared broadly", "!idle is shared with").Follow("Leave broad sharing")
+	page.Shows(200, "0 of 4 narrowed", "need 3 grants", "No read seen 1 idle", "Need a list 2 of which 1 blocked dns iam", "Owned by code 1 owned",
+		"weir narrow 'sharing:global,project managed:true' --patch .", "A reader is running · blocks 1 producer iam", "Wait for it to end. busy")
+	page.Follow("Plan to turn their sharing off").Press("apply").Once("Applied.")
+	admin.Open("~/migration").Shows(200, "1 of 4 narrowed", "No read seen 0 There is nothing to do")
+
+	for _, name := range []string{"dns", "iam", "owned"} {
+		weir.Sim.SetSharing(name, hcpsim.Explicit)
+	}
+	weir.Sync()
+	admin.Open("~/migration").Shows(200, "No workspace is shared broadly", "4 producers left broad sharing", "weir align")
+}
+
+func TestTheMigrationPageDoesNotTakeUnknownReadsForNone(t *testing.T) {
+	_, admin := pagetest.StartOn(t, pagetest.BroadEstate(t), func(c *app.Config) { c.ReadState = false })
+	admin.Open("~/migration").Shows(200, "Nothing can be narrowed yet", "The readers of 4 are unknown", "No read seen 0 None is known", "!Plan t")
+}
