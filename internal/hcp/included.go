@@ -7,18 +7,21 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// includedObject is a project, tag binding, run or state version: each fills in its own attributes.
+// includedObject is a project, tag binding, run, state version, configuration version or commit: each fills in its own attributes.
 type includedObject struct {
 	identifier
 	Attributes struct {
 		Name, Key, Value, Status string
 		stateAttributes
+		codeAttributes
 	}
 	// Servers mark an inherited binding in either of these.
 	Links struct {
 		InheritedFrom any `json:"inherited-from"`
 	}
 	Relationships struct {
+		Code          toOne `json:"configuration-version"`
+		Ingress       toOne `json:"ingress-attributes"`
 		InheritedFrom struct {
 			Data  *identifier
 			Links struct{ Related string }

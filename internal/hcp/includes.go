@@ -24,7 +24,7 @@ type includes struct {
 func (in *includes) wanted() []string {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return slices.DeleteFunc([]string{"project", "effective_tag_bindings", "current_run", includeState}, func(name string) bool {
+	return slices.DeleteFunc([]string{"project", "effective_tag_bindings", "current_run", includeState, includeCode}, func(name string) bool {
 		return time.Since(in.rejectedAt[name]) < rejectionLasts
 	})
 }

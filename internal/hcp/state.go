@@ -15,6 +15,7 @@ type StateVersion struct {
 	topology.StateVersion
 	// NoReads says that its summary shows nothing that InspectState would find.
 	NoReads bool
+	Summary StateSummary
 
 	size int64
 	// downloadURL opens the state to anyone who has it. Behind a pointer, no formatter prints it.
@@ -39,7 +40,39 @@ type stateAttributes struct {
 	Resources []resourceSummary
 }
 
-type resourceSummary struct{ Type string }
+type resourceSummary struct {
+	Type, Name, Module string
+	Count              int
+}
+
+// StateSummary is what upstream says of a state's resources, which takes no download.
+type StateSummary struct {
+	// Known is false until upstream has processed the state, and where it sent no summary.
+	Known bool
+	Reads []SummarizedRead
+}
+
+// SummarizedRead is a data block that reads a workspace. A summary does not say which one.
+type SummarizedRead struct {
+	DataSource topology.DataSource
+	// Module is "root" for the root module, and otherwise as the server writes it.
+	Module, Name string
+	Instances    int
+}
+
+// summary does not trust an empty list, which a server may simply not have filled in.
+func (a stateAttributes) summary() StateSummary {
+	summary := StateSummary{Known: a.Processed && len(a.Resources) > 0}
+	for _, r := range a.Resources {
+		switch source := topology.DataSource(strings.TrimPrefix(r.Type, "data.")); source {
+		case "":
+			summary.Known = false
+		case topology.RemoteState, topology.TFEOutputs:
+			summary.Reads = append(summary.Reads, SummarizedRead{DataSource: source, Module: r.Module, Name: r.Name, Instances: max(r.Count, 1)})
+		}
+	}
+	return summary
+}
 
 func (a stateAttributes) version(id string) topology.StateVersion {
 	created, _ := time.Parse(time.RFC3339, a.CreatedAt) // The time is only shown: zero will do.
@@ -62,5 +95,5 @@ func (c *Client) CurrentState(ctx context.Context, workspaceID string) (StateVer
 	}
 	a := doc.Data.Attributes
 	downloadURL := a.DownloadURL
-	return StateVersion{StateVersion: a.version(doc.Data.ID), NoReads: a.noReads(), size: a.Size, downloadURL: &downloadURL}, nil
+	return StateVersion{StateVersion: a.version(doc.Data.ID), NoReads: a.noReads(), Summary: a.summary(), size: a.Size, downloadURL: &downloadURL}, nil
 }

@@ -18,6 +18,8 @@ type Workspace struct {
 	StateUnlisted bool
 	// NoReads says that the summary of State shows nothing that InspectState would find.
 	NoReads bool
+	// Summary is that of State.
+	Summary StateSummary
 	// StateDenied says that the token may not read this workspace's state.
 	StateDenied bool
 }
@@ -93,6 +95,7 @@ type workspaceObject struct {
 		VCS              struct {
 			Identifier string
 			URL        string `json:"repository-http-url"`
+			Submodules bool   `json:"ingress-submodules"`
 		} `json:"vcs-repo"`
 		Overwrites struct {
 			ExecutionMode *bool `json:"execution-mode"`
@@ -105,6 +108,7 @@ type workspaceObject struct {
 		Organization, Project toOne
 		Run                   toOne                       `json:"current-run"`
 		State                 toOne                       `json:"current-state-version"`
+		Code                  toOne                       `json:"current-configuration-version"`
 		Bindings              struct{ Data []identifier } `json:"effective-tag-bindings"`
 	}
 }
@@ -133,10 +137,12 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 				ID: storable(r.Run.Data.ID), Status: storable(included.get(r.Run.Data.identifier).Attributes.Status),
 			},
 			State: state.version(r.State.Data.ID),
+			Code:  o.code(included),
 		},
 		Organization:  storable(cmp.Or(r.Organization.Data.ID, org)),
 		StateUnlisted: !r.State.Data.reported,
 		NoReads:       state.noReads(),
+		Summary:       state.summary(),
 		StateDenied:   a.Permissions.ReadState != nil && !*a.Permissions.ReadState,
 	}
 	w.Tags, w.BindingsKnown = included.tags(a.TagNames, r.Bindings.Data)

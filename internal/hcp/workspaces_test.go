@@ -39,7 +39,8 @@ func TestAWorkspaceReadsTheSameEveryWay(t *testing.T) {
 		})
 		written := time.Now().UTC()
 		byID := must(c.Workspace(t.Context(), sim.ID("web")))
-		equal(t, "by id", byID, hcp.Workspace{Organization: "acme", Settings: topology.Settings{
+		summary := hcp.StateSummary{Known: true, Reads: []hcp.SummarizedRead{{DataSource: topology.RemoteState, Module: "root", Name: "net", Instances: 1}}}
+		equal(t, "by id", byID, hcp.Workspace{Organization: "acme", Summary: summary, Settings: topology.Settings{
 			ID: sim.ID("web"), Name: "Web", Sharing: topology.SharingProject,
 			Project: topology.Project{ID: sim.ProjectID("shop"), Name: "shop"},
 			Tags: []topology.Tag{

@@ -89,6 +89,7 @@ func Demo() Org {
 		}
 	}
 	d.addOddities()
+	d.addCode()
 	org := Org{Name: defaultOrg, Workspaces: each(d.all, func(w *Workspace) Workspace { return *w })}
 	for _, p := range [][2]string{
 		{"foundation", "infra"}, {"security", "security"}, {"platform", "infra"}, {"observability", "sre"},

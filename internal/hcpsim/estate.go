@@ -54,6 +54,9 @@ type workspace struct {
 	description          string
 	repository           string
 	workingDirectory     string
+	branch               string
+	code                 *configuration
+	codeRefused          bool
 	variables            []variable
 	autoApply            bool
 	assessments          bool

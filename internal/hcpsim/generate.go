@@ -18,6 +18,8 @@ type Spec struct {
 	Grants, Reads, Triggers int
 	// Broad is the share of workspaces, 0 to 1, with global or project sharing. Zero makes all explicit.
 	Broad float64
+	// Repositories is over how many the code of the workspaces is spread. Zero gives them no code.
+	Repositories int
 }
 
 type pair struct{ producer, consumer int }
@@ -60,6 +62,9 @@ func Generate(spec Spec) Org {
 		consumer.TriggeredBy = append(consumer.TriggeredBy, g.workspaces[p.producer].Name)
 	}
 	org.Workspaces = g.workspaces
+	if spec.Repositories > 0 {
+		spreadOverRepositories(&org, spec.Repositories)
+	}
 	return org
 }
 

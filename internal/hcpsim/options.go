@@ -89,6 +89,9 @@ type Options struct {
 	// OrgTokenCannotReadState denies state versions to organization tokens.
 	OrgTokenCannotReadState bool
 
+	// OnlyAdminsDownloadCode answers 404 to a download of a configuration version by a token that may only read its workspace.
+	OnlyAdminsDownloadCode bool
+
 	// NoProjectNotifications answers 404 for the notification configurations of a project.
 	NoProjectNotifications bool
 	// ProjectNotificationCap is the most configurations that a project may have; 20 by default.

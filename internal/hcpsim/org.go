@@ -42,6 +42,10 @@ type Workspace struct {
 	RunStatus string
 	// Repository is OWNER/NAME. WorkingDirectory is served as it is written here.
 	Repository, WorkingDirectory string `json:",omitempty"`
+	// Branch is the one that it follows; by default the repository's own.
+	Branch string `json:",omitempty"`
+	// Code is its current configuration version, and that of its state and its run. By default it has none.
+	Code *Code `json:",omitempty"`
 	// Variables are its own.
 	Variables []Variable `json:",omitempty"`
 }
@@ -68,7 +72,10 @@ func (s *Server) add(inOrg string, specs []Workspace) {
 		w := s.newWorkspace(s.ensureProject(s.ensureOrg(cmp.Or(org, inOrg)), spec.Project), name)
 		w.sharing, w.executionMode = cmp.Or(spec.Sharing, Explicit).checked(), spec.ExecutionMode
 		w.tags, w.flatTags = maps.Clone(spec.Tags), slices.Clone(spec.FlatTags)
-		w.repository, w.workingDirectory = spec.Repository, spec.WorkingDirectory
+		w.repository, w.workingDirectory, w.branch = spec.Repository, spec.WorkingDirectory, spec.Branch
+		if spec.Code != nil {
+			s.storeCode(w, *spec.Code)
+		}
 		w.variables = s.newVariables(spec.Variables, identifier{ID: w.id, Type: "workspaces"})
 		return w
 	})
@@ -81,12 +88,19 @@ func (s *Server) add(inOrg string, specs []Workspace) {
 			s.addTrigger(s.mustPeer(w, producer), w)
 		}
 		if spec.State != nil {
-			s.storeState(w, s.describedState(w, *spec.State))
+			state := s.describedState(w, *spec.State)
+			if w.code != nil {
+				state.commit = cmp.Or(state.commit, w.code.Commit)
+			}
+			s.storeState(w, state)
 			w.createdAt = w.createdAt.Add(-spec.State.Age - time.Hour)
 		}
 		if spec.RunStatus != "" {
 			s.setRunStatus(w, spec.RunStatus)
 			w.run.createdAt = w.latestChange()
+			if w.state != nil && spec.RunStatus == "applied" {
+				w.state.runID = w.run.id
+			}
 		}
 	}
 }

@@ -25,6 +25,8 @@ const (
 	ListTriggers    Pattern = "GET /workspaces/*/run-triggers"
 	CurrentState    Pattern = "GET /workspaces/*/current-state-version"
 	DownloadState   Pattern = "GET /api/state-versions/*/hosted_state"
+	DownloadCode    Pattern = "GET /configuration-versions/*/download"
+	ListVariables   Pattern = "GET /workspaces/*/all-vars"
 	ReadBlob        Pattern = "GET /v1/object/*"
 	Writes          Pattern = "POST|PATCH|PUT|DELETE"
 	Everything      Pattern = ""

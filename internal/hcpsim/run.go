@@ -10,6 +10,8 @@ import (
 type run struct {
 	id, status string
 	createdAt  time.Time
+	// code is nil if the workspace had none when the run was made.
+	code *configuration
 }
 
 func (r run) active() bool {
@@ -112,7 +114,7 @@ func (s *Server) readsAllowed(w *workspace) bool {
 
 func (s *Server) setRunStatus(w *workspace, status string) {
 	if !w.run.active() {
-		w.run = run{id: s.newID("run"), createdAt: time.Now()}
+		w.run = run{id: s.newID("run"), createdAt: time.Now(), code: w.code}
 		w.org.forgetOrder(byRunCreation)
 	}
 	w.run.status = status
@@ -131,13 +133,24 @@ func (s *Server) finish(w *workspace) []message {
 	if next.createdAt = time.Now(); next.raw == nil {
 		next.serial = 0
 	}
-	s.storeState(w, &next)
-	return s.advance(w, "applied")
+	return s.apply(w, &next)
+}
+
+// apply ends the active run, or a new one, as the run that wrote this state.
+func (s *Server) apply(w *workspace, state *stateVersion) []message {
+	s.storeState(w, state)
+	s.setRunStatus(w, "applied")
+	state.runID, state.commit = w.run.id, ""
+	if w.run.code != nil {
+		state.commit = w.run.code.Commit
+	}
+	return s.runMessages(w)
 }
 
 func runResource(w *workspace) resource {
 	return resource{
-		ID: w.run.id, Type: "runs", Relationships: object{"workspace": one("workspaces", w.id)},
-		Attributes: object{"status": w.run.status, "created-at": timestamp(w.run.createdAt), "message": runMessage},
+		ID: w.run.id, Type: "runs",
+		Relationships: object{"workspace": one("workspaces", w.id), "configuration-version": one("configuration-versions", w.run.code.identifier())},
+		Attributes:    object{"status": w.run.status, "created-at": timestamp(w.run.createdAt), "message": runMessage},
 	}
 }

@@ -36,15 +36,16 @@ type Server struct {
 	close   context.CancelFunc
 
 	// mu guards everything below and all that it points to.
-	mu            sync.RWMutex
-	lastID        uint64
-	orgs          []*organization
-	projects      map[string]*project
-	workspaces    map[string]*workspace
-	states        map[string]*stateVersion
-	triggers      map[string]*trigger
-	notifications map[string]*notification
-	tokens        map[string]*token
+	mu             sync.RWMutex
+	lastID         uint64
+	orgs           []*organization
+	projects       map[string]*project
+	workspaces     map[string]*workspace
+	states         map[string]*stateVersion
+	configurations map[string]*configuration
+	triggers       map[string]*trigger
+	notifications  map[string]*notification
+	tokens         map[string]*token
 	// downloads holds the runs in progress, by the id of their configuration version and by that of their plan.
 	downloads map[string]*taskRun
 }
@@ -52,14 +53,15 @@ type Server struct {
 // New returns a server with no organization, which accepts OwnerToken.
 func New(options Options) *Server {
 	s := &Server{
-		client:        newDeliveryClient(),
-		projects:      map[string]*project{},
-		workspaces:    map[string]*workspace{},
-		states:        map[string]*stateVersion{},
-		triggers:      map[string]*trigger{},
-		notifications: map[string]*notification{},
-		downloads:     map[string]*taskRun{},
-		tokens:        map[string]*token{OwnerToken: newOwner()},
+		client:         newDeliveryClient(),
+		projects:       map[string]*project{},
+		workspaces:     map[string]*workspace{},
+		states:         map[string]*stateVersion{},
+		configurations: map[string]*configuration{},
+		triggers:       map[string]*trigger{},
+		notifications:  map[string]*notification{},
+		downloads:      map[string]*taskRun{},
+		tokens:         map[string]*token{OwnerToken: newOwner()},
 	}
 	s.closed, s.close = context.WithCancel(context.Background())
 	s.options.Store(&options)

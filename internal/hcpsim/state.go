@@ -20,6 +20,8 @@ type State struct {
 	Creates []string `json:",omitempty"`
 	// Age is how long ago it was written.
 	Age time.Duration
+	// Commit is that of the run that wrote it, for a workspace that has a repository.
+	Commit string `json:",omitempty"`
 }
 
 // Read is a data source that reads a workspace, which need not exist.
@@ -47,6 +49,7 @@ type stateVersion struct {
 	workspace     *workspace
 	serial        int64
 	createdAt     time.Time
+	runID, commit string // empty where no run wrote it, or its code was an upload
 	reads         []Read
 	owns, creates []owned
 	// raw is the state itself, if it was not described. rawSummary is nil if it could not be parsed.
@@ -105,7 +108,7 @@ func (s *Server) describedState(w *workspace, state State) *stateVersion {
 		return owned{id: o.id, name: o.name, sharing: o.sharing, consumerIDs: ids}
 	}
 	return &stateVersion{
-		createdAt: time.Now().Add(-state.Age), reads: withNames(state.Reads),
+		createdAt: time.Now().Add(-state.Age), commit: state.Commit, reads: withNames(state.Reads),
 		owns: each(state.Owns, recorded), creates: each(state.Creates, recorded),
 	}
 }

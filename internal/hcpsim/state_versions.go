@@ -54,6 +54,8 @@ func (c *call) downloadBlob() reply {
 		return c.stateFile(v)
 	} else if r := c.downloads[id]; ok && r != nil {
 		return reply{status: http.StatusOK, contentType: "application/octet-stream", body: r.file(id)}
+	} else if code := c.configurations[id]; ok && code != nil {
+		return code.file()
 	}
 	return notFound()
 }
@@ -81,7 +83,7 @@ func (c *call) stateInPath() (*stateVersion, *reply) {
 func (c *call) stateResource(v *stateVersion, withSummary bool) resource {
 	attributes := object{
 		"created-at": timestamp(v.createdAt), "serial": v.serial, "size": len(v.content(c.base().Host)), "status": "finalized",
-		"state-version": 4, "terraform-version": terraformVersion,
+		"state-version": 4, "terraform-version": terraformVersion, "vcs-commit-sha": orNull(v.commit),
 		"hosted-state-download-url": c.downloadURL(v), "hosted-json-state-download-url": nil,
 	}
 	if withSummary {
@@ -94,7 +96,7 @@ func (c *call) stateResource(v *stateVersion, withSummary bool) resource {
 	}
 	return resource{
 		ID: v.id, Type: "state-versions", Attributes: attributes, Links: self("/state-versions/" + v.id),
-		Relationships: object{"workspace": one("workspaces", v.workspace.id)},
+		Relationships: object{"workspace": one("workspaces", v.workspace.id), "run": one("runs", v.runID)},
 	}
 }
 

@@ -24,7 +24,8 @@ const emptyPlan = `{"format_version":"1.2","terraform_version":"` + terraformVer
 // RunSpec describes a run. The simulator executes no Terraform, so it is told what the code would do.
 type RunSpec struct {
 	Workspace string `json:"workspace"`
-	// Archive is the configuration version, a tar.gz. Without one the run has none to download.
+	// Archive is the configuration version, a tar.gz, which becomes the current one unless the run is speculative.
+	// Without one the run has none to download.
 	Archive []byte `json:"archive"`
 	// Plan is what terraform show -json would print. By default it changes nothing.
 	Plan []byte `json:"plan"`
@@ -87,8 +88,7 @@ func (s *Server) Run(ctx context.Context, spec RunSpec) RunResult {
 			if spec.Reads == nil {
 				return s.finish(r.workspace)
 			}
-			s.storeState(r.workspace, s.describedState(r.workspace, *Reading(spec.Reads...)))
-			return s.advance(r.workspace, "applied")
+			return s.apply(r.workspace, s.describedState(r.workspace, *Reading(spec.Reads...)))
 		})
 		result.Status, result.Tasks = "applied", append(result.Tasks, s.runStage(ctx, r, PostApply)...)
 	}
@@ -103,14 +103,18 @@ func (s *Server) beginRun(spec RunSpec) *taskRun {
 		r.Plan = []byte(emptyPlan)
 	}
 	if !spec.Speculative {
+		if spec.Archive != nil {
+			s.storeCode(w, Code{Archive: spec.Archive, Commit: spec.Commit})
+			r.configurationID = w.code.id
+		}
 		s.setRunStatus(w, "pending")
-		r.id = w.run.id
+		r.id, w.run.code = w.run.id, w.code
 	}
 	s.downloads[r.configurationID], s.downloads[r.planID] = r, r
 	return r
 }
 
-// endRun archives the configuration version, as upstream does with those from a repository.
+// endRun ends the downloads that only a run in progress has.
 func (s *Server) endRun(r *taskRun) {
 	defer s.write()()
 	delete(s.downloads, r.configurationID)
@@ -156,10 +160,6 @@ func (c *call) runOnRequest() reply {
 	out := jsonReply(http.StatusOK, c.Run(c.r.Context(), spec))
 	out.contentType = "application/json"
 	return out
-}
-
-func (c *call) downloadConfiguration() reply {
-	return c.redirectToRunFile(c.r.PathValue("configuration"), http.StatusFound)
 }
 
 func (c *call) downloadPlan() reply {

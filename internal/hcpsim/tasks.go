@@ -79,6 +79,7 @@ func (s *Server) taskRoutes(api func(string, handler), open func(string, bool, h
 	api("POST /organizations/{org}/tasks", withTasks((*call).createTask))
 	api("PATCH /tasks/{task}", withTasks((*call).updateTask))
 
+	api("GET /configuration-versions/{configuration}", locked((*call).showConfiguration))
 	api("GET /configuration-versions/{configuration}/download", locked((*call).downloadConfiguration))
 	api("GET /plans/{plan}/json-output", locked((*call).downloadPlan))
 	api("PATCH /task-results/{result}/callback", locked((*call).callback))

@@ -7,7 +7,7 @@ import (
 )
 
 // includes says what is to come along with workspaces.
-type includes struct{ project, organization, bindings, run, state bool }
+type includes struct{ project, organization, bindings, run, state, code, ingress bool }
 
 func (c *call) includes() (includes, *reply) {
 	var in includes
@@ -35,8 +35,11 @@ func (in *includes) add(value string, opts *Options) bool {
 		in.run = true
 	case "current_state_version":
 		in.state = opts.Product != ProductOTF
-	case "outputs", "vars", "readme", "locked_by", "agent_pool", "current_assessment_result",
-		"current_configuration_version", "current_configuration_version.ingress_attributes", "no_code_module_version":
+	case "current_configuration_version":
+		in.code = true
+	case "current_configuration_version.ingress_attributes":
+		in.code, in.ingress = true, true
+	case "outputs", "vars", "readme", "locked_by", "agent_pool", "current_assessment_result", "no_code_module_version":
 		// These are accepted, and nothing comes along.
 	default:
 		return false
@@ -66,6 +69,12 @@ func (c *call) workspaceDocument(workspaces []*workspace, in includes) document 
 		}
 		if in.state && w.state != nil && c.readsState(w) {
 			included = append(included, c.stateResource(w.state, !c.opts.NoListedSummary))
+		}
+		if in.code && w.code != nil {
+			included = append(included, w.code.resource())
+		}
+		if in.ingress && w.code != nil && w.code.repository != "" {
+			included = append(included, w.code.ingressResource())
 		}
 		if in.bindings {
 			relationships.Bindings = &toMany{Data: each(c.effectiveBindings(w), func(b binding) identifier {

@@ -40,6 +40,7 @@ type workspaceAttributes struct {
 type vcsRepo struct {
 	Identifier string `json:"identifier"`
 	URL        string `json:"repository-http-url"`
+	Branch     string `json:"branch"`
 }
 
 type overwrites struct {
@@ -67,6 +68,7 @@ type workspaceRelationships struct {
 	CurrentRun   *toOne  `json:"current-run"`
 	LatestRun    *toOne  `json:"latest-run"`
 	State        *toOne  `json:"current-state-version,omitempty"`
+	Code         *toOne  `json:"current-configuration-version"`
 	Consumers    *toLink `json:"remote-state-consumers,omitempty"`
 	Bindings     *toMany `json:"effective-tag-bindings,omitempty"`
 }
@@ -86,7 +88,7 @@ func (c *call) workspaceAttributes(w *workspace) *workspaceAttributes {
 	}
 	a.WorkingDirectory = orNull(w.workingDirectory)
 	if w.repository != "" {
-		a.VCSRepo = &vcsRepo{Identifier: w.repository, URL: "https://git.example.com/" + w.repository}
+		a.VCSRepo = &vcsRepo{Identifier: w.repository, URL: "https://git.example.com/" + w.repository, Branch: w.branch}
 	}
 	if w.state != nil {
 		a.ResourceCount = w.state.resourceCount()
@@ -103,6 +105,7 @@ func (c *call) workspaceAttributes(w *workspace) *workspaceAttributes {
 func (c *call) workspaceRelationships(w *workspace) *workspaceRelationships {
 	run := one("runs", w.run.id)
 	r := &workspaceRelationships{Organization: one("organizations", w.org.name), AgentPool: &toOne{}, CurrentRun: run, LatestRun: run}
+	r.Code = one("configuration-versions", w.code.identifier())
 	// The tfe provider refuses agent execution with no pool. Each organization has one.
 	if w.executionMode == "agent" {
 		r.AgentPool = one("agent-pools", "apool-"+digest(w.org.name))

@@ -45,7 +45,9 @@ func (c *simulateCommand) Run(ctx context.Context) error {
 	}
 	org := hcpsim.Demo()
 	if n := c.Workspaces; n > 0 {
-		org = hcpsim.Generate(hcpsim.Spec{Seed: c.Seed, Workspaces: n, Grants: n * c.Grants, Reads: n * c.Reads, Triggers: n / 2, Broad: c.Broad})
+		org = hcpsim.Generate(hcpsim.Spec{
+			Seed: c.Seed, Workspaces: n, Grants: n * c.Grants, Reads: n * c.Reads, Triggers: n / 2, Broad: c.Broad, Repositories: 1 + n/50,
+		})
 	}
 	sim := hcpsim.New(hcpsim.Options{RateLimit: c.RateLimit, Latency: c.Latency})
 	sim.Load(org)

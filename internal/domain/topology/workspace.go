@@ -96,6 +96,7 @@ type Settings struct {
 	OwnExecutionMode bool
 	Run              Run
 	State            StateVersion
+	Code             ConfigurationVersion
 }
 
 // Ref names the workspace.
@@ -136,6 +137,9 @@ type Workspace struct {
 
 	// Scan is nil if none is recorded.
 	Scan *Scan
+
+	// CodeFault says why its code upstream could not be read, in a sentence. It is empty if it was, or if nobody tried.
+	CodeFault string
 
 	Incidents []Incident
 }
