@@ -1046,7 +1046,9 @@ type OrganizationList struct {
 type Output struct {
 	File      string `json:"file,omitzero"`
 	Line      int    `json:"line,omitzero"`
+	MayBeNull bool   `json:"may_be_null,omitzero"`
 	Name      string `json:"name"`
+	Null      bool   `json:"null,omitzero"`
 	Sensitive bool   `json:"sensitive,omitzero"`
 }
 
@@ -1234,6 +1236,7 @@ type Read struct {
 	Address       string  `json:"address"`
 	AllOutputs    bool    `json:"all_outputs,omitzero"`
 	AsksForAccess bool    `json:"asks_for_access,omitzero"`
+	Conditional   bool    `json:"conditional,omitzero"`
 	File          string  `json:"file,omitzero"`
 	Host          *string `json:"host,omitzero"`
 	Kind          string  `json:"kind"`
@@ -1811,10 +1814,12 @@ type Unresolved struct {
 
 // Use defines model for Use.
 type Use struct {
-	File     string `json:"file,omitzero"`
-	Line     int    `json:"line,omitzero"`
-	Optional bool   `json:"optional,omitzero"`
-	Output   string `json:"output"`
+	Conditional  bool   `json:"conditional,omitzero"`
+	File         string `json:"file,omitzero"`
+	Line         int    `json:"line,omitzero"`
+	Nonsensitive bool   `json:"nonsensitive,omitzero"`
+	Optional     bool   `json:"optional,omitzero"`
+	Output       string `json:"output"`
 }
 
 // Verdict defines model for Verdict.

@@ -47,6 +47,8 @@ type Read struct {
 	OwnToken bool `json:"own_token" required:"false"`
 	// AsksForAccess says that a weir_grant in the code may be for this read.
 	AsksForAccess bool `json:"asks_for_access,omitempty"`
+	// Conditional says that a plan may go through without it, as under a count that only a run can work out.
+	Conditional bool `json:"conditional,omitempty"`
 	// AllOutputs says that any output may be used, beyond those in Uses.
 	AllOutputs bool  `json:"all_outputs" required:"false"`
 	Uses       []Use `json:"uses" required:"false"`
@@ -59,7 +61,14 @@ type Use struct {
 	Line   int    `json:"line" required:"false"`
 	// Optional says that the code still plans without the output.
 	Optional bool `json:"optional" required:"false"`
+	// Conditional says that the code takes it only under a condition that the scan could not work out.
+	Conditional bool `json:"conditional,omitempty"`
+	// NonSensitive says that it is taken from nonsensitive_values, which lacks the sensitive outputs.
+	NonSensitive bool `json:"nonsensitive,omitempty"`
 }
+
+// Required reports whether a plan is certain to fail without the output.
+func (u Use) Required() bool { return !u.Optional && !u.Conditional }
 
 // Output is an output of the root module.
 type Output struct {
@@ -67,6 +76,9 @@ type Output struct {
 	Sensitive bool   `json:"sensitive" required:"false"`
 	File      string `json:"file" required:"false"`
 	Line      int    `json:"line" required:"false"`
+	// Null says that its value is null, which leaves it out of the state. MayBeNull says that only a run can tell.
+	Null      bool `json:"null,omitempty"`
+	MayBeNull bool `json:"may_be_null,omitempty"`
 }
 
 // Unresolved is a place that may hide a read. Its reason quotes no value and no source text.
@@ -91,7 +103,7 @@ func (s *Scan) OutputsKnown() bool {
 	return !s.FromState && !slices.ContainsFunc(s.Unresolved, func(u Unresolved) bool { return u.Address == "" })
 }
 
-// Places sorts uses and keeps one for each output, file and line. It is optional only if all of those are.
+// Places sorts uses and keeps one for each output, file and line. That is the one which needs the output most.
 func Places(uses []Use) []Use {
 	return slices.CompactFunc(tidy(uses, compareUses), func(a, b Use) bool { return a.Output == b.Output && a.File == b.File && a.Line == b.Line })
 }
@@ -121,11 +133,15 @@ func (s *Scan) Normalize() {
 }
 
 func compareUses(a, b Use) int {
-	c := cmp.Or(cmp.Compare(a.Output, b.Output), cmp.Compare(a.File, b.File), a.Line-b.Line)
+	return cmp.Or(cmp.Compare(a.Output, b.Output), cmp.Compare(a.File, b.File), a.Line-b.Line,
+		falseFirst(a.Optional, b.Optional), falseFirst(a.Conditional, b.Conditional), falseFirst(b.NonSensitive, a.NonSensitive))
+}
+
+func falseFirst(a, b bool) int {
 	switch {
-	case c != 0 || a.Optional == b.Optional:
-		return c
-	case a.Optional:
+	case a == b:
+		return 0
+	case a:
 		return 1
 	}
 	return -1

@@ -57,7 +57,7 @@ func (r *run) index(v, key *value, at hcl.Range) *value {
 		}
 	case source, outputs:
 		if v.kind == source && (name == "outputs" || name == "values" || name == "nonsensitive_values") {
-			return &value{kind: outputs, of: v.of, why: v.why}
+			return &value{kind: outputs, of: v.of, attr: name, why: v.why}
 		}
 		return unknownValue(v.why)
 	case unknown:

@@ -45,6 +45,8 @@ func (m *Module) Scan() scan.Scan {
 		s.Unresolved = append(s.Unresolved, u)
 	}
 	s.Complete = len(s.Unresolved) == 0
+	// This comes last, as a limit that it meets hides no read.
+	r.survive(func() { m.markNullOutputs(s.Outputs) })
 	return s
 }
 
@@ -117,6 +119,8 @@ func (t *target) finish() {
 		use.Optional = use.Optional || t.hasDefault(use.Output)
 		t.read.Uses = append(t.read.Uses, use)
 	}
+	// A use that nothing guards shows that the instance exists, as the plan would fail without it.
+	t.read.Conditional = (t.mayNotExist() || t.inCheck()) && !slices.ContainsFunc(t.read.Uses, scan.Use.Required)
 	if len(t.read.Uses) > scan.MaxItems {
 		t.read.Uses, t.usage.all = nil, true
 	}

@@ -24,7 +24,7 @@ type taken struct {
 // tracer finds the uses in expressions. It follows only the branches and elements that Terraform would.
 type tracer struct {
 	*run
-	optional bool
+	optional, conditional bool
 	// guarded holds the outputs that a can() in an enclosing condition has tested. tested collects them.
 	guarded, tested map[taken]bool
 	// lastLine is the end of the enclosing brackets, or 0.
@@ -48,9 +48,9 @@ func (t tracer) trace(expr hclsyntax.Expression, e *env) {
 		t.selection(x.Collection, x.Key, e)
 	case *hclsyntax.SplatExpr:
 		t.trace(x.Source, e)
-		elements, _ := t.splatElements(t.eval(x.Source, e))
+		elements, known := t.splatElements(t.eval(x.Source, e))
 		for _, element := range elements {
-			t.trace(x.Each, e.with(splatItem, element))
+			t.when(!known).trace(x.Each, e.with(splatItem, element))
 		}
 	case *hclsyntax.ForExpr:
 		t.forEach(x, e)
@@ -76,7 +76,7 @@ func (t tracer) trace(expr hclsyntax.Expression, e *env) {
 	case *hclsyntax.TemplateJoinExpr:
 		t.trace(x.Tuple, e)
 	case *hclsyntax.BinaryOpExpr:
-		t.all(e, x.LHS, x.RHS)
+		t.operands(x, e)
 	case *hclsyntax.UnaryOpExpr:
 		t.trace(x.Val, e)
 	}
@@ -128,8 +128,12 @@ func (t tracer) take(v *value, key *thunk, at hcl.Range) {
 		if read.of.usage.uses == nil {
 			read.of.usage.uses = map[scan.Use]bool{}
 		}
-		optional := t.optional || t.guarded[taken{read.of, name}]
-		read.of.usage.uses[scan.Use{Output: name, File: clip(at.Filename), Line: t.line(at.Start.Line), Optional: optional}] = true
+		read.of.usage.uses[scan.Use{
+			Output: name, File: clip(at.Filename), Line: t.line(at.Start.Line),
+			Optional:     t.optional || t.guarded[taken{read.of, name}],
+			Conditional:  t.conditional || t.isChoice(v),
+			NonSensitive: read.attr == "nonsensitive_values",
+		}] = true
 	})
 }
 
@@ -167,14 +171,17 @@ func (t tracer) forEach(x *hclsyntax.ForExpr, e *env) {
 	if !t.mayCarry(x.CollExpr, e) && !inside(x.CondExpr) && !inside(x.KeyExpr) && !inside(x.ValExpr) {
 		return
 	}
-	entries, _ := t.entries(t.eval(x.CollExpr, e), x.SrcRange)
+	entries, unsure := t.entries(t.eval(x.CollExpr, e), x.SrcRange)
+	t = t.when(unsure != nil)
 	for _, en := range entries {
 		inner, body := en.bind(x, e), t
 		if x.CondExpr != nil {
 			body = t.guard(x.CondExpr, inner)
-			if keep, known := t.eval(x.CondExpr, inner).truth(); known && !keep {
+			keep, known := t.eval(x.CondExpr, inner).truth()
+			if known && !keep {
 				continue
 			}
+			body = body.when(!known)
 		}
 		body.all(inner, x.KeyExpr, x.ValExpr)
 	}
@@ -187,10 +194,10 @@ func (t tracer) branches(x *hclsyntax.ConditionalExpr, e *env) {
 	}
 	truth, known := t.eval(x.Condition, e).truth()
 	if truth || !known {
-		whenTrue.trace(x.TrueResult, e)
+		whenTrue.when(!known).trace(x.TrueResult, e)
 	}
 	if !truth {
-		t.trace(x.FalseResult, e)
+		t.when(!known).trace(x.FalseResult, e)
 	}
 }
 

@@ -17,7 +17,7 @@ var (
 
 // findUses traces every expression of the module, and of those that it calls, that can take an output from a read.
 func (m *Module) findUses() {
-	r, t := m.run, tracer{run: m.run}
+	r, t := m.run, tracer{run: m.run, conditional: m.Call.mayNotExist()}
 	r.spend(len(m.Blocks) / 4)
 	for _, b := range m.Blocks {
 		r.at = &Instance{Module: m, Block: b, Address: m.addressOf(b)}
@@ -48,6 +48,7 @@ func (t tracer) instance(in *Instance) {
 	if !t.spend(1) {
 		return
 	}
+	t = t.when(in.mayNotExist())
 	b := in.Block
 	child, _ := in.Child()
 	for _, a := range inOrder(b.Body.Attributes) {
@@ -120,7 +121,8 @@ func (t tracer) nested(b *hclsyntax.Block, e *env) {
 	if a := b.Body.Attributes["iterator"]; a != nil {
 		iterator = hcl.ExprAsKeyword(a.Expr)
 	}
-	entries, _ := t.entries(t.eval(forEach.Expr, e), b.TypeRange)
+	entries, unsure := t.entries(t.eval(forEach.Expr, e), b.TypeRange)
+	t = t.when(unsure != nil)
 	for _, en := range entries {
 		inner := e.with(iterator, en.object())
 		if labels := b.Body.Attributes["labels"]; labels != nil {

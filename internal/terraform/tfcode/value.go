@@ -37,7 +37,7 @@ type value struct {
 	// keys is sorted, and names an object's items.
 	keys  []string
 	oneOf []*thunk
-	// of is the read, or for an unknown the resource that it is, or whose attribute attr it is.
+	// of is the read, or for an unknown the resource, that it is or whose attribute attr it is.
 	of   *Instance
 	attr string
 }
