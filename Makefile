@@ -4,7 +4,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The linter's cache remembers paths. Shared with a checkout that is gone, it reports generated code as ours.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
-.PHONY: help build generate check-generated lint test bench dist
+.PHONY: help build generate check-generated lint test test-quick bench dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -33,6 +33,10 @@ lint: node_modules ## Check the Go, the JavaScript, the shell scripts and docker
 
 test: ## Run every test
 	go test ./...
+
+test-quick: ## Run the tests that start no Postgres, Terraform or browser
+	go test -short $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | \
+		grep -vE 'testkit/(app|page|pg|store)test' | cut -d ' ' -f 1)
 
 bench: ## Measure sync, answers and webhooks against the simulator
 	CHECKPOINT_DISABLE=1 go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 60m

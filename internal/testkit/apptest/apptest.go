@@ -16,7 +16,7 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
-	"github.com/weir/weir/internal/testkit/pgtest"
+	"github.com/weir/weir/internal/testkit/storetest"
 )
 
 // AdminToken is the WEIR_ADMIN_TOKEN of every server started here.
@@ -62,7 +62,7 @@ func newWeir(t testing.TB, o Options) *Weir {
 		w.Sim.Load(hcpsim.Demo())
 	}
 	if w.DatabaseURL == "" {
-		w.DatabaseURL = pgtest.URL(t)
+		w.DatabaseURL = storetest.URL(t)
 	}
 	t.Cleanup(func() {
 		if log := w.Logs(); t.Failed() {

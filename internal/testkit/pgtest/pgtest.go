@@ -4,6 +4,9 @@ package pgtest
 import (
 	"context"
 	"crypto/rand"
+	"flag"
+	"fmt"
+	"net/url"
 	"strings"
 	"sync"
 	"testing"
@@ -12,7 +15,19 @@ import (
 	"github.com/weir/weir/internal/platform/localpg"
 )
 
-const timeout = 2 * time.Minute
+const (
+	timeout = 2 * time.Minute
+	// parallel is how many tests run at once unless -parallel says otherwise. The default of one for each core
+	// leaves a small machine idle, because tests on Postgres mostly wait. Many more would use up its 400 connections.
+	parallel = "12"
+)
+
+func init() {
+	testing.Init()
+	if err := flag.Set("test.parallel", parallel); err != nil {
+		panic(err)
+	}
+}
 
 // sharedServer serves every test of one test binary, and is removed when that ends.
 var sharedServer = sync.OnceValues(func() (*localpg.Server, error) {
@@ -32,15 +47,37 @@ func start(dir string) (*localpg.Server, error) {
 // URL returns the connection string of a new, empty database that is dropped after the test.
 func URL(t testing.TB) string {
 	t.Helper()
+	return Template{name: "template1"}.Copy(t)
+}
+
+// Template is a database that is prepared once, for many tests to copy.
+type Template struct{ name string }
+
+// NewTemplate makes a database and has prepare fill it. Prepare must leave no connection open.
+func NewTemplate(prepare func(ctx context.Context, url string) error) (Template, error) {
+	server, err := sharedServer()
+	if err != nil {
+		return Template{}, fmt.Errorf("start Postgres: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	name := newName()
+	url, err := server.Recreate(ctx, name)
+	if err != nil {
+		return Template{}, err
+	}
+	return Template{name}, prepare(ctx, url)
+}
+
+// Copy returns the connection string of a copy that is dropped after the test.
+func (from Template) Copy(t testing.TB) string {
+	t.Helper()
 	server, err := sharedServer()
 	if err != nil {
 		t.Fatalf("start Postgres: %v", err)
 	}
-	name := "test_" + strings.ToLower(rand.Text())
-	url, err := server.Recreate(t.Context(), name)
-	if err != nil {
-		t.Fatal(err)
-	}
+	name := newName()
+	Exec(t, server.URL(), "CREATE DATABASE "+name+" TEMPLATE "+from.name)
 	t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), timeout)
 		defer cancel()
@@ -48,8 +85,15 @@ func URL(t testing.TB) string {
 			t.Error(err)
 		}
 	})
-	return url
+	address, err := url.Parse(server.URL())
+	if err != nil {
+		t.Fatal(err)
+	}
+	address.Path = "/" + name
+	return address.String()
 }
+
+func newName() string { return "test_" + strings.ToLower(rand.Text()) }
 
 // Server is a Postgres that one test has to itself.
 type Server struct {

@@ -12,9 +12,12 @@ import (
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
-// NeedProgram returns a program's path. It skips the test where the program is missing, unless CI=true.
+// NeedProgram returns a program's path. It skips the test under -short, and where the program is missing unless CI=true.
 func NeedProgram(t testing.TB, name string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skipf("-short leaves out the tests that run %s", name)
+	}
 	path, err := exec.LookPath(name)
 	if err != nil && os.Getenv("CI") == "true" {
 		t.Fatalf("%s is not on PATH", name)
