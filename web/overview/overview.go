@@ -2,9 +2,7 @@ package overview
 
 import (
 	"slices"
-	"strconv"
 
-	"github.com/weir/weir/internal/domain/finding"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/web/ui"
@@ -15,12 +13,10 @@ const overviewRows = 6
 
 type overviewView struct {
 	topology.Exposure
-	// SeenKnown is false while no state has been inspected.
-	SeenKnown bool
+	Graph *topology.Graph
 	// Edges counts each kind, and Known the workspaces for which all of that kind were read.
 	Edges, Known map[topology.Kind]int
 	Findings     []triage.Finding
-	BySeverity   map[finding.Severity]int
 	// Exposed is the producers with the most workspaces that may read them and were not seen to.
 	Exposed []overviewRow
 	Chart   chart
@@ -44,14 +40,11 @@ func (s *server) showOverview(p *ui.Page) error {
 	}
 	v := overviewView{
 		Chart:    newChart(days),
-		Exposure: g.Exposure(g.Workspaces()), SeenKnown: len(g.Uninspected()) < len(g.Workspaces()), Edges: map[topology.Kind]int{},
-		Known: ui.CountKnown(g), Findings: findings, BySeverity: map[finding.Severity]int{}, Exposed: mostExposed(p),
+		Exposure: g.Exposure(g.Workspaces()), Graph: g, Edges: map[topology.Kind]int{},
+		Known: ui.CountKnown(g), Findings: findings, Exposed: mostExposed(p),
 	}
 	for _, e := range g.Edges() {
 		v.Edges[e.Kind]++
-	}
-	for _, f := range findings {
-		v.BySeverity[f.Severity]++
 	}
 	return p.Render(overviewPage(p.Frame, v))
 }
@@ -71,9 +64,4 @@ func mostExposed(p *ui.Page) []overviewRow {
 		rows[i].MayEdit = p.Who.CanEdit(p.Org, rows[i].Workspace)
 	}
 	return rows
-}
-
-// percent spells part of whole for a length in SVG.
-func percent(part, whole int) string {
-	return strconv.FormatFloat(100*float64(part)/float64(max(whole, 1)), 'f', 2, 64) + "%"
 }

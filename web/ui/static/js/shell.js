@@ -1,18 +1,17 @@
 // What every page does: theme, menus, shortcuts, completion, ages and live updates.
 import { startCompletion } from "./complete.js";
-import { isTyping, make, on } from "./dom.js";
+import { make, on } from "./dom.js";
 import { startDownloads } from "./download.js";
 import { startLive } from "./live.js";
+import { focusSearchOnSlash } from "./shortcut.js";
+import { toggleTheme } from "./theme.js";
 import { startClock } from "./time.js";
 
-/** Switches the theme. Choosing the system's own theme goes back to following the system. */
-function toggleTheme() {
-  const root = document.documentElement;
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  const next = (root.dataset.theme || system) === "dark" ? "light" : "dark";
-  root.dataset.theme = next === system ? "" : next;
-  document.cookie = `weir_theme=${next}; path=/; samesite=lax; max-age=${next === system ? 0 : 365 * 86400}`;
-  document.dispatchEvent(new Event("weir:theme"));
+/** Switches the theme, and tells the server, so that the next page starts in it. */
+function chooseTheme() {
+  toggleTheme();
+  const { theme } = document.documentElement.dataset;
+  document.cookie = `weir_theme=${theme}; path=/; samesite=lax; max-age=${theme ? 365 * 86400 : 0}`;
 }
 
 /** @param {EventTarget | null} target Menus that hold it stay open. */
@@ -22,7 +21,7 @@ function closeMenus(target) {
   }
 }
 
-on("click", "[data-theme-toggle]", toggleTheme);
+on("click", "[data-theme-toggle]", chooseTheme);
 document.addEventListener("pointerdown", (event) => closeMenus(event.target), true);
 document.addEventListener("focusin", (event) => {
   if (event.target instanceof HTMLElement && event.target.tabIndex >= 0) closeMenus(event.target);
@@ -33,14 +32,6 @@ on("keydown", "details.menu[open]", (menu, event) => {
   event.preventDefault();
   closeMenus(null);
   menu.querySelector("summary")?.focus();
-});
-
-document.addEventListener("keydown", (event) => {
-  const search = document.querySelector("[data-search]");
-  if (event.key !== "/" || isTyping(event) || !(search instanceof HTMLInputElement)) return;
-  event.preventDefault();
-  search.focus();
-  search.select();
 });
 
 // A filter applies as soon as it is chosen.
@@ -68,6 +59,7 @@ if (sections && current instanceof HTMLElement) {
   sections.scrollLeft = current.offsetLeft - (sections.clientWidth - current.offsetWidth) / 2;
 }
 
+focusSearchOnSlash();
 startClock();
 startCompletion();
 startDownloads();

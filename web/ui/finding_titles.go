@@ -1,14 +1,13 @@
-package findings
+package ui
 
 import (
 	"cmp"
 
 	"github.com/weir/weir/internal/domain/finding"
-	"github.com/weir/weir/web/ui"
 )
 
-// kindTitles words the kinds whose identifiers would tell a newcomer little.
-var kindTitles = map[finding.Kind]string{
+// findingTitles words the kinds whose identifiers would tell a newcomer little.
+var findingTitles = map[finding.Kind]string{
 	finding.ReadWithoutGrant: "Read is not allowed",
 	finding.Forbidden:        "Forbidden by a rule",
 	finding.DanglingRead:     "Reads a missing workspace",
@@ -19,4 +18,5 @@ var kindTitles = map[finding.Kind]string{
 	finding.GrantWithoutRead: "Grant with no known read",
 }
 
-func kindTitle(kind finding.Kind) string { return cmp.Or(kindTitles[kind], ui.Sentence(kind)) }
+// FindingTitle heads a finding of this kind.
+func FindingTitle(kind finding.Kind) string { return cmp.Or(findingTitles[kind], Sentence(kind)) }

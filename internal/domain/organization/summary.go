@@ -1,0 +1,147 @@
+package organization
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
+)
+
+// Summary is what a report opens with, on a terminal and on a page.
+type Summary struct {
+	// Headlines has a line for the organization's size, and then one for each thing that is worth knowing first.
+	Headlines []string
+	// Gaps gathers the workspaces whose reads are unknown by the reason, the most common first.
+	Gaps []Gap
+	// Next is the command to run next, or empty if nothing needs doing.
+	Next string
+}
+
+// Gap is one reason why Weir does not know what some workspaces read.
+type Gap struct {
+	Reason     string
+	Workspaces []*topology.Workspace
+}
+
+// Summary sums up the organization, given its open findings.
+func (v *View) Summary(open []finding.Finding) Summary {
+	exposure := v.Exposure(v.Workspaces())
+	headlines := []string{
+		fmt.Sprintf("%s: %s, %s", v.Org.Name, prose.Count(exposure.Workspaces, "workspace"), v.readsHeadline(exposure)),
+		v.sharingHeadline(topology.SharingGlobal, "everyone"),
+		v.sharingHeadline(topology.SharingProject, "a whole project"),
+		pairsHeadline(open, finding.ReadWithoutGrant, "read is denied", "reads are denied"),
+		pairsHeadline(open, finding.DanglingRead, "read finds no workspace", "reads find no workspace"),
+	}
+	return Summary{
+		Headlines: slices.DeleteFunc(headlines, func(line string) bool { return line == "" }),
+		Gaps:      v.gaps(),
+		Next:      nextCommand(exposure, open),
+	}
+}
+
+func (v *View) readsHeadline(exposure topology.Exposure) string {
+	reads := prose.Count(exposure.Reads, "read")
+	switch {
+	case exposure.Workspaces > 0 && exposure.Uninspected == exposure.Workspaces && exposure.Reads == 0:
+		return "whose reads are unknown"
+	case exposure.Uninspected > 0:
+		return fmt.Sprintf("%s; the reads of %s are unknown", reads, prose.Count(exposure.Uninspected, "workspace"))
+	case exposure.Reads > 0 && !slices.ContainsFunc(v.Workspaces(), knownOnlyFromState):
+		return reads + ", all from the code that they run"
+	}
+	return reads
+}
+
+func knownOnlyFromState(w *topology.Workspace) bool {
+	return w.State.ID != "" && (!w.ScanComplete() || w.Scan.FromState)
+}
+
+func (v *View) sharingHeadline(mode topology.Sharing, audience string) string {
+	var sharing, unread int
+	for _, w := range v.Workspaces() {
+		if w.Sharing != mode {
+			continue
+		}
+		sharing++
+		if len(v.Readers(w)) == 0 {
+			unread++
+		}
+	}
+	if sharing == 0 {
+		return ""
+	}
+	line := counted(sharing, "shares its", "share their") + " state with " + audience
+	reader := "reader"
+	if !v.Coverage().Complete {
+		reader = "known reader"
+	}
+	switch {
+	case unread == 0 || len(v.Uninspected()) == len(v.Workspaces()):
+		return line
+	case sharing == 1:
+		return line + ", and has no " + reader
+	}
+	return line + "; " + counted(unread, "of those has", "of those have") + " no " + reader
+}
+
+// pairsHeadline counts the findings of one kind that may fail a run, and names the worst.
+func pairsHeadline(open []finding.Finding, kind finding.Kind, one, many string) string {
+	found := slices.DeleteFunc(slices.Clone(open), func(f finding.Finding) bool { return f.Kind != kind || f.Severity == finding.Low })
+	if len(found) == 0 {
+		return ""
+	}
+	line := fmt.Sprintf("%s: %s reads %s", counted(len(found), one, many), found[0].Consumer.Name, found[0].Producer.Name)
+	if len(found) > 1 {
+		line += ", and " + prose.Number(len(found)-1) + " more"
+	}
+	return line
+}
+
+func counted(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return prose.Number(n) + " " + many
+}
+
+func (v *View) gaps() []Gap {
+	byReason := map[string][]*topology.Workspace{}
+	for _, w := range v.Uninspected() {
+		reason := whyUninspected(w)
+		byReason[reason] = append(byReason[reason], w)
+	}
+	var gaps []Gap
+	for reason, workspaces := range byReason {
+		gaps = append(gaps, Gap{Reason: reason, Workspaces: workspaces})
+	}
+	slices.SortFunc(gaps, func(a, b Gap) int {
+		return cmp.Or(len(b.Workspaces)-len(a.Workspaces), cmp.Compare(a.Reason, b.Reason))
+	})
+	return gaps
+}
+
+func whyUninspected(w *topology.Workspace) string {
+	if w.Scan == nil {
+		return "Neither its code nor its state was read."
+	}
+	return "Its scan is incomplete."
+}
+
+// nextCommand puts narrowing first, as it is the one step that settles many findings at once.
+func nextCommand(exposure topology.Exposure, open []finding.Finding) string {
+	switch {
+	case exposure.Global > 0:
+		return "weir narrow sharing:global --patch ."
+	case slices.ContainsFunc(open, func(f finding.Finding) bool { return f.Severity == finding.High }):
+		return "weir findings --severity high"
+	case exposure.Project > 0:
+		return "weir narrow sharing:project --patch ."
+	case len(open) > 0:
+		return "weir findings"
+	}
+	return ""
+}
