@@ -2405,6 +2405,15 @@ func (c *Client) ListEventsText(ctx context.Context, org string, params *ListEve
 	return c.text(ctx, call{"GET", "/orgs/{org}/events", []string{org}, params, nil})
 }
 
+// ExportReportParams holds what is optional in GET /orgs/{org}/export/report. It may be nil.
+type ExportReportParams struct {
+}
+
+// ExportReportText calls GET /orgs/{org}/export/report for text: export the organization as one HTML file.
+func (c *Client) ExportReportText(ctx context.Context, org string, params *ExportReportParams) (*Text, error) {
+	return c.text(ctx, call{"GET", "/orgs/{org}/export/report", []string{org}, params, nil})
+}
+
 // ExportTerraformParams holds what is optional in GET /orgs/{org}/export/terraform. It may be nil.
 type ExportTerraformParams struct {
 	// A selector, such as 'project:payments tag:env=prod'. Empty selects every workspace.

@@ -80,6 +80,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.scanRoutes()
 	s.checkRoutes()
 	s.findingRoutes()
+	s.htmlReportRoutes()
 	s.planRoutes()
 	s.previewRoutes()
 	s.writeRoutes()

@@ -59,7 +59,9 @@ func TestTheReportWorksOffline(t *testing.T) {
 	b.See("#findings", "app reads db")
 	b.See("#gaps", "mystery")
 
-	b.Press("/net\r")
+	b.Press("/")
+	b.Wait("[data-search]:focus")
+	b.Fill("[data-search]", "net\r")
 	b.See("#panel h2", "net")
 	b.See("#trail strong", "net")
 	b.See("#panel .tag", hostile)
