@@ -229,6 +229,14 @@ const (
 	RunTaskWorkspaceStatusUncovered  = "uncovered"
 )
 
+// The values of ScanSummaryOrigin.
+const (
+	ScanSummaryOriginCheckout = "checkout"
+	ScanSummaryOriginRun      = "run"
+	ScanSummaryOriginState    = "state"
+	ScanSummaryOriginUpstream = "upstream"
+)
+
 // The values of ScanSummarySource.
 const (
 	ScanSummarySourceCode  = "code"
@@ -568,6 +576,29 @@ type CheckRequest struct {
 
 	// Scans All the workspaces that change together, as weir scan --dry-run --json prints them.
 	Scans []Scan `json:"scans,omitzero"`
+}
+
+// Checkout defines model for Checkout.
+type Checkout struct {
+	// Ancestors The commits just before the scanned one, newest first.
+	Ancestors     []string  `json:"ancestors,omitzero"`
+	CommittedAt   time.Time `json:"committed_at,omitzero"`
+	DefaultBranch string    `json:"default_branch,omitzero"`
+
+	// Dir The root module, from the checkout's root.
+	Dir string `json:"dir"`
+
+	// FetchedAt When the checkout last heard from the remote.
+	FetchedAt time.Time `json:"fetched_at,omitzero"`
+
+	// NamesWorkspace Whether its cloud block or remote backend picks the workspace.
+	NamesWorkspace bool `json:"names_workspace,omitzero"`
+
+	// TipOf The remote's branches whose latest commit is the scanned one.
+	TipOf []string `json:"tip_of,omitzero"`
+
+	// Uncommitted A file that Terraform reads and that differs from the commit, if there is one.
+	Uncommitted string `json:"uncommitted,omitzero"`
 }
 
 // Decision defines model for Decision.
@@ -979,7 +1010,7 @@ type Node struct {
 	// Project Null on a server that has no projects.
 	Project *ProjectRef `json:"project"`
 
-	// ReadsKnown False if its current state was not inspected and it has no complete scan.
+	// ReadsKnown False if its current state was not inspected and it has no scan that is proof.
 	ReadsKnown bool   `json:"reads_known"`
 	Sharing    string `json:"sharing"`
 	Tags       []Tag  `json:"tags"`
@@ -1233,18 +1264,28 @@ type ProjectRef struct {
 
 // Read defines model for Read.
 type Read struct {
-	Address       string  `json:"address"`
-	AllOutputs    bool    `json:"all_outputs,omitzero"`
-	AsksForAccess bool    `json:"asks_for_access,omitzero"`
-	Conditional   bool    `json:"conditional,omitzero"`
-	File          string  `json:"file,omitzero"`
-	Host          *string `json:"host,omitzero"`
-	Kind          string  `json:"kind"`
-	Line          int     `json:"line,omitzero"`
-	Organization  string  `json:"organization"`
-	OwnToken      bool    `json:"own_token,omitzero"`
-	Uses          []Use   `json:"uses,omitzero"`
-	Workspace     string  `json:"workspace"`
+	Address       string `json:"address"`
+	AllOutputs    bool   `json:"all_outputs,omitzero"`
+	AsksForAccess bool   `json:"asks_for_access,omitzero"`
+	Conditional   bool   `json:"conditional,omitzero"`
+	File          string `json:"file,omitzero"`
+
+	// FromState Only a scanned state showed it.
+	FromState bool    `json:"from_state,omitzero"`
+	Host      *string `json:"host,omitzero"`
+	Kind      string  `json:"kind"`
+	Line      int     `json:"line,omitzero"`
+
+	// NeverCurrent It was seen only in code that the workspace is not known to have run. It keeps access, and never creates it.
+	NeverCurrent bool   `json:"never_current,omitzero"`
+	Organization string `json:"organization"`
+
+	// OriginUnknown It was recorded before Weir kept track of which code a scan is of. It keeps access, and never creates it.
+	OriginUnknown bool   `json:"origin_unknown,omitzero"`
+	OwnToken      bool   `json:"own_token,omitzero"`
+	TokenUnknown  bool   `json:"token_unknown,omitzero"`
+	Uses          []Use  `json:"uses,omitzero"`
+	Workspace     string `json:"workspace"`
 }
 
 // Reader defines model for Reader.
@@ -1321,21 +1362,38 @@ type Reading struct {
 
 // RecordedScan defines model for RecordedScan.
 type RecordedScan struct {
-	Commit    *string  `json:"commit,omitzero"`
-	Complete  bool     `json:"complete"`
-	FromState bool     `json:"from_state,omitzero"`
-	Outputs   []Output `json:"outputs,omitzero"`
-	Owns      []Owned  `json:"owns,omitzero"`
+	// Checkout What git says of the scanned folder.
+	Checkout *Checkout `json:"checkout,omitzero"`
+	Commit   *string   `json:"commit,omitzero"`
+	Complete bool      `json:"complete"`
 
-	// PossiblyBehind Whether the workspace was applied after the scan was recorded.
-	PossiblyBehind bool         `json:"possibly_behind,omitzero"`
-	Reads          []Read       `json:"reads"`
-	RecordedAt     time.Time    `json:"recorded_at,omitzero"`
-	RecordedBy     string       `json:"recorded_by,omitzero"`
-	Repository     string       `json:"repository,omitzero"`
-	RepositoryHost string       `json:"repository_host,omitzero"`
-	Unresolved     []Unresolved `json:"unresolved,omitzero"`
-	Workspace      string       `json:"workspace,omitzero"`
+	// Current The sender vouches that this is what the workspace runs now. It counts only where git cannot tell.
+	Current bool `json:"current,omitzero"`
+
+	// Dropped On recording: the producers that the workspace is no longer known to read.
+	Dropped   []string `json:"dropped,omitzero"`
+	FromState bool     `json:"from_state,omitzero"`
+
+	// Kept On recording: the producers that it still counts as reading, although the scan lacks them.
+	Kept []string `json:"kept,omitzero"`
+
+	// OutOfScope On recording: the workspaces in owns that were left out, as the sender may not report on them.
+	OutOfScope     []string  `json:"out_of_scope,omitzero"`
+	Outputs        []Output  `json:"outputs,omitzero"`
+	Owns           []Owned   `json:"owns,omitzero"`
+	Reads          []Read    `json:"reads"`
+	RecordedAt     time.Time `json:"recorded_at,omitzero"`
+	RecordedBy     string    `json:"recorded_by,omitzero"`
+	Repository     string    `json:"repository,omitzero"`
+	RepositoryHost string    `json:"repository_host,omitzero"`
+
+	// RestsOnVariables Whether the reads depend on the workspace's variables.
+	RestsOnVariables bool `json:"rests_on_variables,omitzero"`
+
+	// StateSerial The serial of the scanned state.
+	StateSerial *int         `json:"state_serial,omitzero"`
+	Unresolved  []Unresolved `json:"unresolved,omitzero"`
+	Workspace   string       `json:"workspace,omitzero"`
 }
 
 // Ref defines model for Ref.
@@ -1603,16 +1661,27 @@ type RunTaskWorkspaceStatus = string
 
 // Scan defines model for Scan.
 type Scan struct {
-	Commit         *string      `json:"commit,omitzero"`
-	Complete       bool         `json:"complete"`
-	FromState      bool         `json:"from_state,omitzero"`
-	Outputs        []Output     `json:"outputs,omitzero"`
-	Owns           []Owned      `json:"owns,omitzero"`
-	Reads          []Read       `json:"reads"`
-	Repository     string       `json:"repository,omitzero"`
-	RepositoryHost string       `json:"repository_host,omitzero"`
-	Unresolved     []Unresolved `json:"unresolved,omitzero"`
-	Workspace      string       `json:"workspace,omitzero"`
+	// Checkout What git says of the scanned folder.
+	Checkout *Checkout `json:"checkout,omitzero"`
+	Commit   *string   `json:"commit,omitzero"`
+	Complete bool      `json:"complete"`
+
+	// Current The sender vouches that this is what the workspace runs now. It counts only where git cannot tell.
+	Current        bool     `json:"current,omitzero"`
+	FromState      bool     `json:"from_state,omitzero"`
+	Outputs        []Output `json:"outputs,omitzero"`
+	Owns           []Owned  `json:"owns,omitzero"`
+	Reads          []Read   `json:"reads"`
+	Repository     string   `json:"repository,omitzero"`
+	RepositoryHost string   `json:"repository_host,omitzero"`
+
+	// RestsOnVariables Whether the reads depend on the workspace's variables.
+	RestsOnVariables bool `json:"rests_on_variables,omitzero"`
+
+	// StateSerial The serial of the scanned state.
+	StateSerial *int         `json:"state_serial,omitzero"`
+	Unresolved  []Unresolved `json:"unresolved,omitzero"`
+	Workspace   string       `json:"workspace,omitzero"`
 }
 
 // ScanSummary defines model for ScanSummary.
@@ -1620,13 +1689,25 @@ type ScanSummary struct {
 	Commit   *string `json:"commit"`
 	Complete bool    `json:"complete"`
 
-	// PossiblyBehind Whether the workspace was applied after the scan was recorded.
-	PossiblyBehind bool      `json:"possibly_behind"`
-	RecordedAt     time.Time `json:"recorded_at"`
+	// Origin Where the scanned files came from.
+	Origin ScanSummaryOrigin `json:"origin"`
+
+	// PossiblyBehind Whether the workspace has moved on since the scan, which is then no proof.
+	PossiblyBehind bool `json:"possibly_behind"`
+
+	// Proof Whether the scan is complete, and of what the workspace runs now.
+	Proof      bool      `json:"proof"`
+	RecordedAt time.Time `json:"recorded_at"`
 
 	// Source What was scanned.
 	Source ScanSummarySource `json:"source"`
+
+	// WhyNot Why it is no proof.
+	WhyNot string `json:"why_not,omitzero"`
 }
+
+// ScanSummaryOrigin Where the scanned files came from.
+type ScanSummaryOrigin = string
 
 // ScanSummarySource What was scanned.
 type ScanSummarySource = string
@@ -1814,9 +1895,12 @@ type Unresolved struct {
 
 // Use defines model for Use.
 type Use struct {
-	Conditional  bool   `json:"conditional,omitzero"`
-	File         string `json:"file,omitzero"`
-	Line         int    `json:"line,omitzero"`
+	Conditional bool   `json:"conditional,omitzero"`
+	File        string `json:"file,omitzero"`
+	Line        int    `json:"line,omitzero"`
+
+	// NeverCurrent It was seen only in code that the workspace is not known to have run.
+	NeverCurrent bool   `json:"never_current,omitzero"`
 	Nonsensitive bool   `json:"nonsensitive,omitzero"`
 	Optional     bool   `json:"optional,omitzero"`
 	Output       string `json:"output"`
@@ -1938,7 +2022,7 @@ type Workspace struct {
 	// Read When each kind of fact was last read upstream.
 	Read Facts `json:"read"`
 
-	// ReadsKnown False if its current state was not inspected and it has no complete scan.
+	// ReadsKnown False if its current state was not inspected and it has no scan that is proof.
 	ReadsKnown bool `json:"reads_known"`
 
 	// Repository Null if it is connected to none.
@@ -3080,6 +3164,7 @@ type GetScanParams struct {
 }
 
 // GetScan calls GET /orgs/{org}/workspaces/{ws}/scan: get a workspace's scan.
+// The scan that says most about the workspace, with the reads of others that no proof has ruled out.
 func (c *Client) GetScan(ctx context.Context, org string, ws string, params *GetScanParams) (*RecordedScan, error) {
 	return fetch[RecordedScan](ctx, c, call{"GET", "/orgs/{org}/workspaces/{ws}/scan", []string{org, ws}, params, nil})
 }
@@ -3089,7 +3174,7 @@ type RecordScanParams struct {
 }
 
 // RecordScan calls PUT /orgs/{org}/workspaces/{ws}/scan: record what a workspace's code reads and offers.
-// For reporters and editors of the workspace. It replaces the scan before it.
+// For reporters and editors of the workspace. A scan that is proof replaces what was known. Any other adds its reads and removes none. The reply is the scan that was sent, with what became of it.
 func (c *Client) RecordScan(ctx context.Context, org string, ws string, body RecordedScan, params *RecordScanParams) (*RecordedScan, error) {
 	return fetch[RecordedScan](ctx, c, call{"PUT", "/orgs/{org}/workspaces/{ws}/scan", []string{org, ws}, params, body})
 }

@@ -16,9 +16,23 @@ import (
 // recordedScanJSON is a request too, so that a reply can be sent back as it is.
 type recordedScanJSON struct {
 	scan.Scan
-	RecordedAt     time.Time `json:"recorded_at" readOnly:"true" required:"false"`
-	RecordedBy     string    `json:"recorded_by" readOnly:"true" required:"false"`
-	PossiblyBehind bool      `json:"possibly_behind" readOnly:"true" required:"false" doc:"Whether the workspace was applied after the scan was recorded."`
+	RecordedAt time.Time `json:"recorded_at" readOnly:"true" required:"false"`
+	RecordedBy string    `json:"recorded_by" readOnly:"true" required:"false"`
+	standingJSON
+	Dropped    []string `json:"dropped,omitempty" readOnly:"true" doc:"On recording: the producers that the workspace is no longer known to read."`
+	Kept       []string `json:"kept,omitempty" readOnly:"true" doc:"On recording: the producers that it still counts as reading, although the scan lacks them."`
+	OutOfScope []string `json:"out_of_scope,omitempty" readOnly:"true" doc:"On recording: the workspaces in owns that were left out, as the sender may not report on them."`
+}
+
+type standingJSON struct {
+	Origin         scan.Origin `json:"origin" enum:"upstream,run,checkout,state" readOnly:"true" required:"false" doc:"Where the scanned files came from."`
+	Proof          bool        `json:"proof" readOnly:"true" required:"false" doc:"Whether the scan is complete, and of what the workspace runs now. Only proof removes a read."`
+	WhyNot         string      `json:"why_not,omitempty" readOnly:"true" doc:"Why it is no proof."`
+	PossiblyBehind bool        `json:"possibly_behind" readOnly:"true" required:"false" doc:"Whether the workspace has moved on since the scan, which is then no proof."`
+}
+
+func newStanding(s topology.Standing) standingJSON {
+	return standingJSON{Origin: s.Origin, Proof: s.Proof, WhyNot: s.WhyNot, PossiblyBehind: s.PossiblyBehind}
 }
 
 type scanSummaryJSON struct {
@@ -26,7 +40,10 @@ type scanSummaryJSON struct {
 	Commit         *string             `json:"commit"`
 	Complete       bool                `json:"complete"`
 	RecordedAt     time.Time           `json:"recorded_at"`
-	PossiblyBehind bool                `json:"possibly_behind" doc:"Whether the workspace was applied after the scan was recorded."`
+	Origin         scan.Origin         `json:"origin" enum:"upstream,run,checkout,state" doc:"Where the scanned files came from."`
+	Proof          bool                `json:"proof" doc:"Whether the scan is complete, and of what the workspace runs now."`
+	WhyNot         string              `json:"why_not,omitempty" doc:"Why it is no proof."`
+	PossiblyBehind bool                `json:"possibly_behind" doc:"Whether the workspace has moved on since the scan, which is then no proof."`
 }
 
 type scanInput struct {
@@ -66,16 +83,24 @@ func (s *server) scanRoutes() {
 	register(s, huma.Operation{
 		OperationID: "record-scan", Method: http.MethodPut, Path: workspacePath + "/scan", Tags: tags,
 		Summary: "Record what a workspace's code reads and offers", Errors: []int{http.StatusBadGateway, http.StatusServiceUnavailable},
-		Description: "For reporters and editors of the workspace. It replaces the scan before it.",
+		Description: "For reporters and editors of the workspace. A scan that is proof replaces what was known. Any other adds its reads and removes none. " +
+			"The reply is the scan that was sent, with what became of it.",
 	}, func(ctx context.Context, in *scanInput) (*reply[recordedScanJSON], error) {
-		w, err := s.Scans.RecordScan(ctx, auth.From(ctx), in.Org, in.Workspace, in.Body.Scan)
+		who, sent := auth.From(ctx), in.Body.Scan
+		w, receipt, err := s.Scans.RecordScan(ctx, who, in.Org, in.Workspace, sent)
 		if err != nil {
 			return nil, err
 		}
-		return scanReply(w)
+		sent.Workspace, sent.Provenance = w.Name, scan.Provenance{}
+		sent.Normalize()
+		return &reply[recordedScanJSON]{recordedScanJSON{
+			Scan: sent, RecordedAt: receipt.At.UTC(), RecordedBy: who.Name, standingJSON: newStanding(receipt.Standing),
+			Dropped: receipt.Dropped, Kept: receipt.Kept, OutOfScope: receipt.OutOfScope,
+		}}, nil
 	})
 	register(s, huma.Operation{
 		OperationID: "get-scan", Method: http.MethodGet, Path: workspacePath + "/scan", Tags: tags, Summary: "Get a workspace's scan",
+		Description: "The scan that says most about the workspace, with the reads of others that no proof has ruled out.",
 	}, func(ctx context.Context, in *WorkspaceParams) (*reply[recordedScanJSON], error) {
 		_, w, err := s.openWorkspace(ctx, *in)
 		if err != nil {
@@ -99,8 +124,13 @@ func scanReply(w *topology.Workspace) (*reply[recordedScanJSON], error) {
 	if w.Scan == nil {
 		return nil, problem.New(problem.NotFound, "scan_not_found", "%s has no scan. Run weir scan on its Terraform code to record one.", w.Name)
 	}
-	j := recordedScanJSON{w.Scan.Scan, w.Scan.RecordedAt.UTC(), w.Scan.RecordedBy, w.ScanBehind()}
+	standing := w.Standing()
+	j := recordedScanJSON{Scan: w.Scan.Scan, RecordedAt: standing.At.UTC(), RecordedBy: standing.By, standingJSON: newStanding(standing)}
 	j.Workspace = w.Name // It may have been renamed since.
+	if standing.Proof {
+		// A state may prove what its code's scan left unresolved.
+		j.Complete, j.Unresolved = true, []scan.Unresolved{}
+	}
 	return &reply[recordedScanJSON]{j}, nil
 }
 
@@ -108,7 +138,11 @@ func newScanSummary(w *topology.Workspace) *scanSummaryJSON {
 	if w.Scan == nil {
 		return nil
 	}
-	return &scanSummaryJSON{w.Scan.Source(), w.Scan.Commit, w.Scan.Complete, w.Scan.RecordedAt.UTC(), w.ScanBehind()}
+	s := w.Standing()
+	return &scanSummaryJSON{
+		Source: s.Source(), Commit: w.Scan.Commit, Complete: w.Scan.Complete || s.Proof, RecordedAt: s.At.UTC(),
+		Origin: s.Origin, Proof: s.Proof, WhyNot: s.WhyNot, PossiblyBehind: s.PossiblyBehind,
+	}
 }
 
 func (s *server) listOutputs(ctx context.Context, in *workspaceListInput) (*reply[outputListJSON], error) {

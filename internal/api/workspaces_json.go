@@ -17,7 +17,7 @@ type Node struct {
 	Tags          []tagJSON        `json:"tags"`
 	TagsKnown     bool             `json:"tags_known" doc:"False if only flat tags could be read."`
 	GrantsKnown   bool             `json:"grants_known" doc:"False if its consumer list could not be read."`
-	ReadsKnown    bool             `json:"reads_known" doc:"False if its current state was not inspected and it has no complete scan."`
+	ReadsKnown    bool             `json:"reads_known" doc:"False if its current state was not inspected and it has no scan that is proof."`
 	TriggersKnown bool             `json:"triggers_known"`
 }
 
@@ -78,7 +78,7 @@ func newNode(w *topology.Workspace) Node {
 		Tags: convert(w.Tags, func(t topology.Tag) tagJSON {
 			return tagJSON{Key: t.Key, Value: orNull(t.Value), Source: t.Source}
 		}),
-		TagsKnown: w.BindingsKnown, GrantsKnown: w.GrantsKnown, ReadsKnown: w.ReadsKnown || w.ScanComplete(), TriggersKnown: w.TriggersKnown,
+		TagsKnown: w.BindingsKnown, GrantsKnown: w.GrantsKnown, ReadsKnown: w.ReadsKnown && !w.NeverRan() || w.ReadsComplete(), TriggersKnown: w.TriggersKnown,
 	}
 }
 

@@ -43,7 +43,8 @@ func (p *parts) scanDemoEstate(ctx context.Context, org string) error {
 		return err
 	}
 	for _, s := range result.Scans {
-		if _, err := p.scans.RecordScan(ctx, demoAdmin(), org, s.Workspace, s); err != nil {
+		s.Current = true // The estate's workspaces were uploaded from this code, which has no git checkout to say so.
+		if _, _, err := p.scans.RecordScan(ctx, demoAdmin(), org, s.Workspace, s); err != nil {
 			return err
 		}
 	}

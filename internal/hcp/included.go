@@ -21,6 +21,7 @@ type includedObject struct {
 	}
 	Relationships struct {
 		Code          toOne `json:"configuration-version"`
+		Run           toOne
 		Ingress       toOne `json:"ingress-attributes"`
 		InheritedFrom struct {
 			Data  *identifier

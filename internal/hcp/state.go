@@ -29,6 +29,7 @@ type stateObject struct {
 		Size        int64
 		DownloadURL string `json:"hosted-state-download-url"`
 	}
+	Relationships struct{ Run toOne }
 }
 
 func (o stateObject) valid() bool { return o.is("state-versions") }
@@ -36,6 +37,7 @@ func (o stateObject) valid() bool { return o.is("state-versions") }
 type stateAttributes struct {
 	Serial    int64
 	CreatedAt string `json:"created-at"`
+	Commit    string `json:"vcs-commit-sha"`
 	Processed bool   `json:"resources-processed"`
 	Resources []resourceSummary
 }
@@ -74,9 +76,9 @@ func (a stateAttributes) summary() StateSummary {
 	return summary
 }
 
-func (a stateAttributes) version(id string) topology.StateVersion {
-	created, _ := time.Parse(time.RFC3339, a.CreatedAt) // The time is only shown: zero will do.
-	return topology.StateVersion{ID: storable(id), Serial: a.Serial, CreatedAt: created.UTC()}
+func (a stateAttributes) version(id string, run toOne) topology.StateVersion {
+	created, _ := time.Parse(time.RFC3339, a.CreatedAt) // Zero stands for an unknown time.
+	return topology.StateVersion{ID: storable(id), Serial: a.Serial, CreatedAt: created.UTC(), Commit: storable(a.Commit), RunID: storable(run.Data.ID)}
 }
 
 // noReads does not trust an empty summary, which a server may simply not have filled in. An empty state is cheap to download.
@@ -95,5 +97,5 @@ func (c *Client) CurrentState(ctx context.Context, workspaceID string) (StateVer
 	}
 	a := doc.Data.Attributes
 	downloadURL := a.DownloadURL
-	return StateVersion{StateVersion: a.version(doc.Data.ID), NoReads: a.noReads(), Summary: a.summary(), size: a.Size, downloadURL: &downloadURL}, nil
+	return StateVersion{StateVersion: a.version(doc.Data.ID, doc.Data.Relationships.Run), NoReads: a.noReads(), Summary: a.summary(), size: a.Size, downloadURL: &downloadURL}, nil
 }

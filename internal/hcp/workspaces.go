@@ -95,6 +95,8 @@ type workspaceObject struct {
 		VCS              struct {
 			Identifier string
 			URL        string `json:"repository-http-url"`
+			Branch     string
+			TagsRegex  string `json:"tags-regex"`
 			Submodules bool   `json:"ingress-submodules"`
 		} `json:"vcs-repo"`
 		Overwrites struct {
@@ -128,6 +130,7 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 				ID: storable(r.Project.Data.ID), Name: storable(included.get(r.Project.Data.identifier).Attributes.Name),
 			},
 			Repository: storable(a.VCS.Identifier), RepositoryURL: storable(a.VCS.URL),
+			Branch: storable(strings.TrimSpace(a.VCS.Branch)), FollowsTags: a.VCS.TagsRegex != "",
 			// People type it: /a/b/, ./a/b and a/b are the same.
 			WorkingDirectory: storable(path.Clean("/" + strings.TrimSpace(a.WorkingDirectory))[1:]),
 			ExecutionMode:    storable(a.ExecutionMode),
@@ -136,7 +139,7 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 			Run: topology.Run{
 				ID: storable(r.Run.Data.ID), Status: storable(included.get(r.Run.Data.identifier).Attributes.Status),
 			},
-			State: state.version(r.State.Data.ID),
+			State: state.version(r.State.Data.ID, included.get(r.State.Data.identifier).Relationships.Run),
 			Code:  o.code(included),
 		},
 		Organization:  storable(cmp.Or(r.Organization.Data.ID, org)),

@@ -31,6 +31,8 @@ type orgTx struct {
 	events    []topology.Event
 	// relisted holds the producers whose consumer lists have become known, which takes no event.
 	relisted []string
+	// written holds the workspaces that were stored, by id.
+	written map[string]topology.Workspace
 }
 
 func orgNotFound(org string) error {
@@ -91,6 +93,9 @@ func (tx *orgTx) signal(topic Topic) {
 func (tx *orgTx) record(e topology.Event) { tx.events = append(tx.events, e) }
 
 func (tx *orgTx) flush(ctx context.Context) error {
+	if err := tx.catchUpScans(ctx); err != nil {
+		return err
+	}
 	if err := tx.creditLateCalls(ctx); err != nil {
 		return err
 	}

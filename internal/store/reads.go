@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -37,7 +38,13 @@ func (l *Lease) SaveState(ctx context.Context, due Due, ticket Ticket, found Ins
 			}
 		}
 		if isNew || !r.ReadsKnown {
+			// Only State keeps the commit and the run, and the workspace list may have lacked them.
+			listed := r.State
 			r.State, r.ReadsKnown = r.Inspected, true
+			r.State.Commit, r.State.RunID = found.Version.Commit, found.Version.RunID
+			if listed.ID == r.State.ID {
+				r.State.Commit, r.State.RunID = cmp.Or(r.State.Commit, listed.Commit), cmp.Or(r.State.RunID, listed.RunID)
+			}
 			tx.put(&batch, r)
 		}
 		interval := never

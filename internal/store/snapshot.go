@@ -98,7 +98,7 @@ func loadFacts(ctx context.Context, tx pgx.Tx, org string, workspaces []*topolog
 		each("ownerships", "owner_id", ownershipColumns(&o),
 			func(w *topology.Workspace) { w.Owns = append(w.Owns, o) }),
 		// Decoding would otherwise reuse the lists of the row before.
-		each("scans", "workspace_id", scanColumns(&s), func(w *topology.Workspace) { w.Scan, s = new(s), topology.Scan{} }),
+		each("scans", "workspace_id", scanColumns(&s), func(w *topology.Workspace) { w.Scan, s = loadedScan(s), topology.Scan{} }),
 		each("incidents", "producer_id", columns{
 			{"kind", &i.Kind}, {"change_id", &i.ChangeID}, {"at", &i.At}, {"consumer_id", &i.ConsumerID}, {"granted", &i.Granted}, {"sharing", &i.Sharing},
 		}, func(w *topology.Workspace) { w.Incidents = append(w.Incidents, i) }),

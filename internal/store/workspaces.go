@@ -19,8 +19,10 @@ func workspaceColumns(w *topology.Workspace) columns {
 		{"tags", &w.Tags}, {"bindings_known", &w.BindingsKnown},
 		{"execution_mode", &w.ExecutionMode}, {"own_execution_mode", &w.OwnExecutionMode},
 		{"repository", &w.Repository}, {"repository_url", &w.RepositoryURL}, {"working_directory", &w.WorkingDirectory},
+		{"branch", &w.Branch}, {"follows_tags", &w.FollowsTags}, {"code", &w.Code},
 		{"run_id", &w.Run.ID}, {"run_status", &w.Run.Status},
 		{"state_id", &w.State.ID}, {"state_serial", &w.State.Serial}, {"state_at", &w.State.CreatedAt},
+		{"state_commit", &w.State.Commit}, {"state_run_id", &w.State.RunID}, {"ask_state", &w.AskState},
 		{"inspected_id", &w.Inspected.ID}, {"inspected_serial", &w.Inspected.Serial}, {"inspected_at", &w.Inspected.CreatedAt},
 		{"grants_known", &w.GrantsKnown}, {"triggers_known", &w.TriggersKnown}, {"reads_known", &w.ReadsKnown},
 	}
@@ -49,7 +51,7 @@ func (tx *orgTx) rows(ctx context.Context, ids ...string) (map[string]*row, erro
 	)
 	columnsOf := func(r *row) columns {
 		return append(workspaceColumns(&r.Workspace), columns{
-			{"ask_state", &r.AskState}, {"writing", &r.writing}, {"facts", &facts}, {"versions", &versions}, {"baselines", &baselines},
+			{"writing", &r.writing}, {"facts", &facts}, {"versions", &versions}, {"baselines", &baselines},
 		}...)
 	}
 	list, err := collect(ctx, tx, func(scanner pgx.CollectableRow) (*row, error) {
@@ -86,8 +88,12 @@ func (tx *orgTx) row(ctx context.Context, id string) (*row, error) {
 func (tx *orgTx) put(batch *pgx.Batch, r *row) {
 	r.Revision = tx.bumpRevision()
 	w := r.Workspace
+	if tx.written == nil {
+		tx.written = map[string]topology.Workspace{}
+	}
+	tx.written[w.ID] = w
 	w.FormerNames, w.Tags = orEmpty(w.FormerNames), orEmpty(w.Tags)
-	stored := append(workspaceColumns(&w), columns{{"ask_state", r.AskState}, {"org", tx.org}}...)
+	stored := append(workspaceColumns(&w), columns{{"org", tx.org}}...)
 	batch.Queue(stored.insert("workspaces")+` ON CONFLICT (id, org) DO UPDATE SET (`+stored.names()+`) = (`+stored.placeholders()+`)`,
 		stored.fields()...)
 }

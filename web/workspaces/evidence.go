@@ -7,8 +7,8 @@ import (
 
 // evidenceView is where Weir's knowledge of reads comes from, and where it has gaps.
 type evidenceView struct {
-	Workspaces, StatesRead, ScansComplete int
-	// Lacking holds the workspaces that are not inspected, and Rescan the others whose scan is incomplete or possibly behind.
+	Workspaces, StatesRead, Proven int
+	// Lacking holds the workspaces that are not inspected, and Rescan the others whose scan is no proof.
 	Lacking, Rescan []*topology.Workspace
 	// Unscanned holds those that are known from their state alone.
 	Unscanned []topology.Ref
@@ -22,14 +22,14 @@ func showEvidence(p *ui.Page) error {
 		if w.StateComplete() {
 			v.StatesRead++
 		}
-		if w.ScanComplete() {
-			v.ScansComplete++
+		if w.Proven() {
+			v.Proven++
 		}
 		switch {
 		case !w.ReadsComplete():
 		case w.Scan == nil:
 			v.Unscanned = append(v.Unscanned, w.Ref())
-		case !w.Scan.Complete || w.ScanBehind():
+		case !w.Proven():
 			v.Rescan = append(v.Rescan, w)
 		}
 	}

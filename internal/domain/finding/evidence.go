@@ -38,10 +38,14 @@ func evidenceOfRead(consumer *topology.Workspace, producer string, read topology
 	switch {
 	case read.Scanned == nil:
 		e = fromState(consumer, shows)
+	case read.Scanned.NeverCurrent:
+		e = Evidence{Text: "A scan of code that " + consumer.Name + " is not known to run " + shows + ".", At: read.FirstSeen}
+	case read.Scanned.FromState:
+		e = fromScan(consumer, topology.FromState, shows)
 	case read.Scanned.File == "":
-		e = fromScan(consumer, shows)
+		e = fromScan(consumer, topology.FromCode, shows)
 	default:
-		e = fromScan(consumer, shows+", in "+scan.Position(read.Scanned.File, read.Scanned.Line))
+		e = fromScan(consumer, topology.FromCode, shows+", in "+scan.Position(read.Scanned.File, read.Scanned.Line))
 		e.SourceURL = consumer.SourceURL(read.Scanned.File, read.Scanned.Line)
 	}
 	e.Address = read.Address
@@ -53,8 +57,8 @@ func noReadIn(consumer *topology.Workspace, producer string) (evidence []Evidenc
 	if stateShowsAll(consumer) {
 		evidence = append(evidence, fromState(consumer, "shows no read of "+producer))
 	}
-	if consumer.ScanComplete() {
-		evidence = append(evidence, fromScan(consumer, "shows no read of "+producer))
+	if consumer.Proven() {
+		evidence = append(evidence, fromScan(consumer, consumer.Standing().Source(), "shows no read of "+producer))
 	}
 	return evidence
 }
@@ -63,13 +67,15 @@ func noReadIn(consumer *topology.Workspace, producer string) (evidence []Evidenc
 func stateShowsAll(w *topology.Workspace) bool { return w.Inspected.ID != "" && w.StateComplete() }
 
 // fromScan says what the scan of w shows.
-func fromScan(w *topology.Workspace, shows string) Evidence {
-	text := "The scanned " + string(w.Scan.Source()) + " of " + w.Name
-	if commit := w.Scan.ShortCommit(); commit != "" {
+func fromScan(w *topology.Workspace, source topology.ReadSource, shows string) Evidence {
+	standing := w.Standing()
+	text := "The scanned " + string(source) + " of " + w.Name
+	if commit := w.Scan.ShortCommit(); commit != "" && source == topology.FromCode {
 		text += " (commit " + commit + ")"
 	}
-	if text += " " + shows + "."; w.ScanBehind() {
-		text += " The scan is possibly behind, as the workspace was applied after it."
+	text += " " + shows + "."
+	if !standing.Current {
+		text += " The scan is no proof. " + standing.WhyNot
 	}
 	return Evidence{Text: text, At: w.Scan.RecordedAt}
 }

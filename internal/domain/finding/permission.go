@@ -26,7 +26,7 @@ func (s *survey) grantsWithoutRead() {
 
 func (s *survey) noReadSeen(grant *topology.Edge) bool {
 	consumer := grant.Consumer
-	if grant.Matched || !stateShowsAll(consumer) && !consumer.ScanComplete() ||
+	if grant.Matched || !stateShowsAll(consumer) && !consumer.Proven() ||
 		(grant.Grant.ChangeID != "" || grant.Grant.Witnessed) && s.now.Sub(grant.FirstSeen) < grace {
 		return false
 	}
@@ -38,7 +38,7 @@ func (s *survey) grantWithoutRead(grant *topology.Edge) {
 	f := about(grant, GrantWithoutRead, Low)
 	f.Message = consumer.Name + " may read " + producer.Name + ": no read seen."
 	f.Advice = "Ask its owners before you revoke it. Code that is not applied yet, speculative plans and ephemeral reads do not show in state."
-	if consumer.ScanComplete() && !consumer.Scan.FromState {
+	if standing := consumer.Standing(); standing.Proof && standing.Source() == topology.FromCode {
 		f.Advice = "Ask its owners before you revoke it. Code on another branch, or merged since the scan, may need it."
 	}
 	if rule := grant.Grant.Rule; rule != "" {

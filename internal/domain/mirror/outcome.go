@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,8 +14,6 @@ const maxFormerNames = 20
 // Known is what is stored of a workspace, without its edges.
 type Known struct {
 	topology.Workspace
-	// AskState says that the workspace object does not tell whether there is a state.
-	AskState bool
 }
 
 // Circumstances is what else bears on a sighting.
@@ -47,7 +46,7 @@ type Outcome struct {
 
 // First is the outcome for a workspace that has never been stored.
 func First(seen Sighting, c Circumstances) Outcome {
-	o := Outcome{Known: Known{topology.Workspace{Settings: seen.Settings}, seen.AskState}, Changed: true}
+	o := Outcome{Known: Known{topology.Workspace{Settings: seen.Settings, AskState: seen.AskState}}, Changed: true}
 	o.GrantsKnown = o.Sharing.Broad()
 	o.appear()
 	o.followState(seen, c)
@@ -116,9 +115,13 @@ func (o *Outcome) record(action topology.EventAction, before, after string) {
 	})
 }
 
-// keepKnown returns seen, with what it could not tell taken from old. The state version is left to followState.
+// keepKnown returns seen, with what it could not tell taken from old. A new state version is left to followState.
 func keepKnown(old, seen topology.Settings) topology.Settings {
-	seen.State = old.State
+	state := old.State
+	if seen.State.ID == state.ID {
+		state.Commit, state.RunID = cmp.Or(seen.State.Commit, state.Commit), cmp.Or(seen.State.RunID, state.RunID)
+	}
+	seen.State, seen.Code = state, seen.Code.After(old.Code)
 	if old.BindingsKnown && !seen.BindingsKnown {
 		seen.Tags, seen.BindingsKnown = old.Tags, true
 	}
@@ -136,6 +139,7 @@ func same(a, b *Known) bool {
 		slices.Equal(a.Tags, b.Tags) && a.BindingsKnown == b.BindingsKnown &&
 		a.ExecutionMode == b.ExecutionMode && a.OwnExecutionMode == b.OwnExecutionMode && a.Run == b.Run &&
 		a.Repository == b.Repository && a.RepositoryURL == b.RepositoryURL && a.WorkingDirectory == b.WorkingDirectory &&
+		a.Branch == b.Branch && a.FollowsTags == b.FollowsTags && a.Code == b.Code && a.State.Commit == b.State.Commit && a.State.RunID == b.State.RunID &&
 		a.State.ID == b.State.ID && a.ReadsKnown == b.ReadsKnown && a.Gone == b.Gone && a.AskState == b.AskState
 }
 

@@ -57,7 +57,7 @@ func (v *View) readsHeadline(exposure topology.Exposure) string {
 }
 
 func knownOnlyFromState(w *topology.Workspace) bool {
-	return w.State.ID != "" && (!w.ScanComplete() || w.Scan.FromState)
+	return w.State.ID != "" && (!w.Proven() || w.Standing().Source() == topology.FromState)
 }
 
 func (v *View) sharingHeadline(mode topology.Sharing, audience string) string {
@@ -111,7 +111,7 @@ func counted(n int, one, many string) string {
 func (v *View) gaps() []Gap {
 	byReason := map[string][]*topology.Workspace{}
 	for _, w := range v.Uninspected() {
-		reason := whyUninspected(w)
+		reason := w.WhyUninspected()
 		byReason[reason] = append(byReason[reason], w)
 	}
 	var gaps []Gap
@@ -122,13 +122,6 @@ func (v *View) gaps() []Gap {
 		return cmp.Or(len(b.Workspaces)-len(a.Workspaces), cmp.Compare(a.Reason, b.Reason))
 	})
 	return gaps
-}
-
-func whyUninspected(w *topology.Workspace) string {
-	if w.Scan == nil {
-		return "Neither its code nor its state was read."
-	}
-	return "Its scan is incomplete."
 }
 
 // nextCommand puts narrowing first, as it is the one step that settles many findings at once.

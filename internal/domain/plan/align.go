@@ -18,7 +18,7 @@ type Wishes struct {
 }
 
 // Align plans an align intent: each explicit producer's grants become its seen readers, what the rules ask for and
-// what the intent keeps. A consumer whose reads are unknown, or that may be a reader, stays on the list.
+// what the intent keeps. A consumer whose reads are unknown, that has never run, or that may be a reader, stays on the list.
 func Align(g *topology.Graph, in Intent, policy Policy, wishes Wishes) (Plan, error) {
 	if err := in.validate(); err != nil {
 		return Plan{}, err
@@ -51,6 +51,9 @@ func Align(g *topology.Graph, in Intent, policy Policy, wishes Wishes) (Plan, er
 	return Complete(g, slices.Concat(a.grants, a.revokes), a.notes, policy)
 }
 
+// KeptForFirstRun is the note on the grants of workspaces that have never run. It takes a list of pairs.
+const KeptForFirstRun = "Kept, as the consumer has never run and may need the grant for its first run: %s."
+
 type aligner struct {
 	builder
 	wishes          Wishes
@@ -58,7 +61,7 @@ type aligner struct {
 	barred          barred
 	grants, revokes []Step
 	// Each of these holds pairs for a note.
-	newReaders, excluded, unsure, neverRun []string
+	newReaders, unconfirmed, excluded, unsure, neverRun []string
 }
 
 func (a *aligner) alignable(picked []*topology.Workspace) (producers []*topology.Workspace) {
@@ -106,7 +109,9 @@ func (a *aligner) grant(p *topology.Workspace, kept []*topology.Workspace) {
 		add(c)
 	}
 	for _, read := range a.g.Readers(p) {
-		if add(read.Consumer) {
+		if !read.Confirmed() && !read.Allowed() && !settled[read.Consumer.ID] {
+			a.unconfirmed = append(a.unconfirmed, Reading(p, read.Consumer))
+		} else if add(read.Consumer) {
 			a.newReaders = append(a.newReaders, Reading(p, read.Consumer))
 		}
 	}
@@ -118,14 +123,14 @@ func (a *aligner) revoke(p *topology.Workspace, kept map[*topology.Workspace]boo
 		if e.Kind != topology.KindGrant || e.Matched || c == p || kept[c] || a.wishes.Wants(p, c) {
 			continue
 		}
-		if !c.ReadsComplete() || a.g.PossibleRead(p, c) != nil {
-			a.unsure = append(a.unsure, Reading(p, c))
-			continue
-		}
-		if c.State.ID == "" && !c.ScanComplete() {
+		switch {
+		case c.AwaitsFirstRun():
 			a.neverRun = append(a.neverRun, Reading(p, c))
+		case !c.ReadsComplete() || a.g.PossibleRead(p, c) != nil:
+			a.unsure = append(a.unsure, Reading(p, c))
+		default:
+			a.revokes = append(a.revokes, Step{Action: Revoke, Producer: p.ID, Consumer: c.ID})
 		}
-		a.revokes = append(a.revokes, Step{Action: Revoke, Producer: p.ID, Consumer: c.ID})
 	}
 }
 
@@ -136,8 +141,9 @@ func (a *aligner) explain() {
 		}
 	}
 	say("These reads were seen but are not allowed today, so check that each is meant: %s.", a.newReaders)
+	say("Given no grant, as the read was seen only in code that the consumer is not known to run: %s.", a.unconfirmed)
 	say("Given no grant, as an exclusive rule decides the list and would take it away again: %s.", a.excluded)
 	say("Kept, as Weir cannot rule out these reads: %s.", a.unsure)
-	say("Revoked although the consumer has no state yet, in which a read could show: %s. Keep those whose code has the read.", a.neverRun)
+	say(KeptForFirstRun, a.neverRun)
 	a.notes = append(a.notes, a.barred.notes()...)
 }

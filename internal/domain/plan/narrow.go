@@ -45,10 +45,10 @@ func (b *builder) narrow(in Intent) ([]Step, error) {
 	return steps, nil
 }
 
-// noteNeverRun names the workspaces that lose access and have neither a state nor a complete scan, in which a read could have shown.
+// noteNeverRun names the workspaces that lose access and have neither a state nor code. Those with code get a warning.
 func (b *builder) noteNeverRun(steps []Step) {
 	var shutOut []*topology.Workspace
-	stateless := slices.DeleteFunc(slices.Clone(b.g.Workspaces()), func(w *topology.Workspace) bool { return !w.ReadsKnown || w.State.ID != "" || w.ScanComplete() })
+	stateless := slices.DeleteFunc(slices.Clone(b.g.Workspaces()), func(w *topology.Workspace) bool { return !w.Blank() })
 	for _, step := range steps {
 		r, err := resolve(b.g, step)
 		if err != nil {
@@ -65,8 +65,8 @@ func (b *builder) noteNeverRun(steps []Step) {
 		})
 	}
 	if len(shutOut) > 0 {
-		b.note("These workspaces have never run to completion, so they have no state that could show a read, and they lose access: %s. "+
-			"Keep those whose code reads a narrowed workspace.", Names(b.g.Sorted(shutOut)))
+		b.note("These workspaces have no code and no state yet, so they read nothing, and they lose access: %s. "+
+			"Keep those that are going to read a narrowed workspace.", Names(b.g.Sorted(shutOut)))
 	}
 }
 

@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // readSeen warns that the consumer of a read loses access to producer. The read may be only a possible one.
@@ -28,45 +30,68 @@ func (ws *warnings) readSeen(producer *topology.Workspace, read *topology.Edge, 
 	ws.add(warningOn(ReadSeen, message, []*topology.Workspace{producer, consumer}, producer.ID, consumer.ID))
 }
 
-// revoke warns if consumer reads producer or may do so.
-func (ws *warnings) revoke(producer, consumer *topology.Workspace) {
-	read := ws.g.Edge(topology.KindRead, producer, consumer)
+// revoke warns if the consumer of a step reads its producer or may do so.
+func (ws *warnings) revoke(r resolved) {
+	read := ws.g.Edge(topology.KindRead, r.producer, r.consumer)
 	if read == nil {
-		read = ws.g.PossibleRead(producer, consumer)
+		read = ws.g.PossibleRead(r.producer, r.consumer)
 	}
 	if ws.g.SeesReads() && read != nil {
-		ws.readSeen(producer, read, true)
+		ws.readSeen(r.producer, read, true)
 	} else {
-		ws.lose(consumer)
+		ws.lose(r.consumer, r.Rule == "")
 	}
 }
 
-// lose remembers a consumer that loses a grant, if its reads are unknown or rest on an old scan.
-func (ws *warnings) lose(consumer *topology.Workspace) {
-	if !ws.g.SeesReads() || !consumer.ReadsComplete() {
+// lose remembers a consumer that loses a grant, if its reads are unknown. Where a person named it and Weir has never had
+// any evidence on it, they know as much as Weir does, and a note is enough.
+func (ws *warnings) lose(consumer *topology.Workspace, named bool) {
+	switch {
+	case ws.g.SeesReads() && consumer.ReadsComplete():
+	case named && !consumer.HasEvidence():
 		ws.revokedBlind = append(ws.revokedBlind, consumer)
-	} else if restsOnOldScan(consumer) {
-		ws.behind = append(ws.behind, consumer)
+	default:
+		ws.uninspected = append(ws.uninspected, consumer)
 	}
 }
 
-func restsOnOldScan(w *topology.Workspace) bool {
-	return w.ScanComplete() && w.ScanBehind() && !w.StateComplete()
+// readsUnknown is the one warning on all the workspaces that lose access and are not inspected.
+func (ws *warnings) readsUnknown(losers []*topology.Workspace) Warning {
+	const mostReasons = 3
+	var reasons []string
+	byReason := map[string][]*topology.Workspace{}
+	for _, w := range losers {
+		why := cmp.Or(w.WhyUninspected(), "State reading is off.")
+		if byReason[why] = append(byReason[why], w); len(byReason[why]) == 1 {
+			reasons = append(reasons, why)
+		}
+	}
+	message := prose.Count(len(losers), "workspace") + " would lose access, and what they read is unknown."
+	var others []*topology.Workspace
+	for i, why := range reasons {
+		if i < mostReasons {
+			message += " " + Names(byReason[why]) + ": " + why
+		} else {
+			others = append(others, byReason[why]...)
+		}
+	}
+	if others != nil {
+		message += " The Evidence page has the reasons for " + Names(ws.g.Sorted(others)) + "."
+	}
+	if !ws.g.Org.ReadState {
+		message += " " + topology.HowToSeeReads
+	}
+	return NewWarning(ReadsUnknown, message, losers)
 }
 
 // notes says whose access is revoked without Weir knowing what they read.
 func (ws *warnings) notes() []string {
-	var notes []string
 	switch names := Names(ws.g.Sorted(ws.revokedBlind)); {
 	case len(ws.revokedBlind) == 0:
+		return nil
 	case !ws.g.SeesReads():
-		notes = append(notes, fmt.Sprintf("State reading is off, so reads are unknown: %s may still need the access that this revokes. %s", names, topology.HowToSeeReads))
+		return []string{fmt.Sprintf("State reading is off, so reads are unknown: %s may still need the access that this revokes. %s", names, topology.HowToSeeReads)}
 	default:
-		notes = append(notes, fmt.Sprintf("Weir has not fully inspected the state or the code of %s, so reads are unknown: the access that this revokes may still be needed.", names))
+		return []string{fmt.Sprintf("Weir has not fully inspected the state or the code of %s, so reads are unknown: the access that this revokes may still be needed.", names)}
 	}
-	if len(ws.behind) > 0 {
-		notes = append(notes, fmt.Sprintf("These workspaces lose access, and were applied after their last scan, so they may have a read that it lacks: %s. "+
-			"Scan their code again to be sure.", Names(ws.g.Sorted(ws.behind))))
-	}
-	return notes
 }

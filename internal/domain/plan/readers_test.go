@@ -57,13 +57,13 @@ func TestANarrowNotesWhoIsLeftOut(t *testing.T) {
 	noted(t, build(t, g, plan.Intent{Intent: "narrow", Producers: "name:net,db", Keep: "name:kept"}, nil), "they lose access: new.")
 }
 
-func TestARevokeNotesThatReadsAreUnknown(t *testing.T) {
-	b := tt.New().Grant("net", "app", "idle").Add("app", tt.ReadsUnknown)
+func TestARevokeOnlyNotesThatWeirNeverHadEvidence(t *testing.T) {
+	b := tt.New().Grant("net", "app", "idle").Add("app", tt.NeverInspected)
 	same(t, check(t, b.Graph(), "revoke net idle").Notes)
 	noted(t, check(t, b.Graph(), "revoke net app"), "the code of app, so reads are unknown")
 	noted(t, check(t, b.Graph(), "set net - []"), "the code of app, so reads are unknown")
 	b.Org.ReadState = false
-	p := check(t, b.Graph(), "revoke net idle")
+	p := check(t, b.Graph(), "revoke net app")
 	noted(t, p, "State reading is off, so reads are unknown")
 	same(t, warned(p))
 }

@@ -83,7 +83,7 @@ func (c *validator) check(r resolved) error {
 		}
 		c.endings.grant(c.g, r)
 	case !a.denies(r.consumer):
-		c.warnings.revoke(r.producer, r.consumer)
+		c.warnings.revoke(r)
 	default:
 		c.ungranted = append(c.ungranted, r.consumer.Name+" on "+r.producer.Name)
 	}

@@ -19,12 +19,10 @@ type warnings struct {
 	touched map[*topology.Workspace]bool
 
 	narrowed, running, uninspected []*topology.Workspace
-	// unnamed holds the workspaces with unknown reads, or an old scan, that no step has shut out so far.
+	// unnamed holds the workspaces with unknown reads that no step has shut out so far.
 	unnamed []*topology.Workspace
-	// revokedBlind holds the consumers with unknown reads that a step revokes.
+	// revokedBlind holds the consumers that a person revokes, and on which Weir has no evidence.
 	revokedBlind []*topology.Workspace
-	// behind holds those that lose access on the word of a scan from before their last apply.
-	behind []*topology.Workspace
 }
 
 func newWarnings(g *topology.Graph, policy Policy) *warnings {
@@ -57,7 +55,7 @@ func (ws *warnings) compare(before, after *audience) {
 	} else {
 		for consumer, listed := range before.granted {
 			if listed && !after.admits(consumer) {
-				ws.lose(consumer)
+				ws.lose(consumer, true)
 			}
 		}
 	}
@@ -69,15 +67,13 @@ func (ws *warnings) compare(before, after *audience) {
 func (ws *warnings) narrow(before, after *audience) {
 	if ws.narrowed == nil {
 		ws.unnamed = slices.DeleteFunc(slices.Clone(ws.g.Workspaces()), func(w *topology.Workspace) bool {
-			return ws.g.SeesReads() && w.ReadsComplete() && !restsOnOldScan(w)
+			return ws.g.SeesReads() && w.ReadsComplete() || w.Blank()
 		})
 	}
 	ws.narrowed = append(ws.narrowed, before.producer)
 	ws.unnamed = slices.DeleteFunc(ws.unnamed, func(w *topology.Workspace) bool {
 		loses := before.admits(w) && !after.admits(w)
-		if loses && restsOnOldScan(w) {
-			ws.behind = append(ws.behind, w)
-		} else if loses {
+		if loses {
 			ws.uninspected = append(ws.uninspected, w)
 		}
 		return loses
@@ -122,12 +118,7 @@ func (ws *warnings) touch(producer *topology.Workspace) {
 // list returns the warnings by code, and within a code in the order of their steps.
 func (ws *warnings) list() []Warning {
 	if named := ws.g.Sorted(ws.uninspected); len(named) > 0 {
-		why := "their state was not fully inspected and they have no complete scan"
-		if !ws.g.Org.ReadState {
-			why = "they have no complete scan and state reading is off (WEIR_READ_STATE)"
-		}
-		ws.add(NewWarning(ReadsUnknown, fmt.Sprintf("%s would lose access, and what they read is unknown, as %s: %s.",
-			prose.Count(len(named), "workspace"), why, Names(named)), named))
+		ws.add(ws.readsUnknown(named))
 	}
 	if named := ws.g.Sorted(ws.narrowed); len(named) > 0 && (!ws.g.Org.FullyVisible || !ws.g.Org.Listed) {
 		why := "Weir's token is not known to see every workspace"

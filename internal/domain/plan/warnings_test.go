@@ -59,8 +59,8 @@ func TestRisksOfNarrowingTheMode(t *testing.T) {
 		"set project explicit [in]":             "reads_unknown global idle; visibility_unknown project",
 		"set project explicit [in]; set global explicit [in,out]": "reads_unknown far global idle; " +
 			"visibility_unknown global project; run_active out",
-		"revoke explicit idle":    "",
-		"set explicit - [in,out]": "",
+		"revoke explicit idle":    "reads_unknown idle",
+		"set explicit - [in,out]": "reads_unknown idle",
 	})
 }
 
@@ -68,7 +68,7 @@ func TestWithStateReadingOff(t *testing.T) {
 	b := estate()
 	b.Org.ReadState = false
 	warns(t, b, map[string]string{
-		"revoke explicit in":             "",
+		"revoke explicit in":             "reads_unknown in",
 		"set project explicit [in,idle]": "reads_unknown explicit global",
 	})
 }

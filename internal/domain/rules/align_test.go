@@ -27,8 +27,8 @@ func align(t *testing.T, b *tt.Builder, source, producers string, keeps ...plan.
 func TestAlignMakesGrantsEqualReaders(t *testing.T) {
 	b := tt.New().Add("dns", tt.Global).Add("unread", tt.GrantsUnknown).Add("fresh", tt.NoState).
 		Grant("net", "app", "idle", "fresh").Read("net", "app", "denied").Read("dns", "app").Read("unread", "app")
-	expect(t, align(t, b, "", "name:*"), "grant net denied ; revoke net fresh ; revoke net idle ",
-		"no list to align: dns", "have not been read: unread", "each is meant: denied reading net", "could show: fresh reading net")
+	expect(t, align(t, b, "", "name:*"), "grant net denied ; revoke net idle ",
+		"no list to align: dns", "have not been read: unread", "each is meant: denied reading net", "its first run: fresh reading net")
 }
 
 func TestAlignKeepsWhatMightBeAReader(t *testing.T) {

@@ -22,6 +22,7 @@ type Scan struct {
 	Owns       []Owned      `json:"owns" required:"false"`
 	// FromState says that the reads come from a state. Outputs is then unknown, and Owns names workspaces by id.
 	FromState bool `json:"from_state,omitempty"`
+	Provenance
 }
 
 // Kind is the data source that makes a read.
@@ -45,6 +46,8 @@ type Read struct {
 	Line         int     `json:"line" required:"false"`
 	// OwnToken says that the code supplies a token, so the producer's sharing may not apply.
 	OwnToken bool `json:"own_token" required:"false"`
+	// TokenUnknown says that the scan cannot tell whether the workspace supplies one.
+	TokenUnknown bool `json:"token_unknown,omitempty"`
 	// AsksForAccess says that a weir_grant in the code may be for this read.
 	AsksForAccess bool `json:"asks_for_access,omitempty"`
 	// Conditional says that a plan may go through without it, as under a count that only a run can work out.
@@ -52,7 +55,15 @@ type Read struct {
 	// AllOutputs says that any output may be used, beyond those in Uses.
 	AllOutputs bool  `json:"all_outputs" required:"false"`
 	Uses       []Use `json:"uses" required:"false"`
+
+	// Weir sets these on a recorded read, whatever its sender says.
+	NeverCurrent  bool `json:"never_current,omitempty" readOnly:"true" doc:"It was seen only in code that the workspace is not known to have run. It keeps access, and never creates it."`
+	OriginUnknown bool `json:"origin_unknown,omitempty" readOnly:"true" doc:"It was recorded before Weir kept track of which code a scan is of. It keeps access, and never creates it."`
+	FromState     bool `json:"from_state,omitempty" readOnly:"true" doc:"Only a scanned state showed it."`
 }
+
+// WasCurrent reports whether a recorded read was seen in what the workspace ran at the time.
+func (r Read) WasCurrent() bool { return !r.NeverCurrent && !r.OriginUnknown }
 
 // Use is one place where code takes an output from a read.
 type Use struct {
@@ -65,6 +76,7 @@ type Use struct {
 	Conditional bool `json:"conditional,omitempty"`
 	// NonSensitive says that it is taken from nonsensitive_values, which lacks the sensitive outputs.
 	NonSensitive bool `json:"nonsensitive,omitempty"`
+	NeverCurrent bool `json:"never_current,omitempty" readOnly:"true" doc:"It was seen only in code that the workspace is not known to have run."`
 }
 
 // Required reports whether a plan is certain to fail without the output.

@@ -51,6 +51,7 @@ func (s *Scan) Validate() error {
 	c.want(s.RepositoryHost == "" || IsHost(s.RepositoryHost), "repository_host", "must be a host name, such as github.com")
 	c.want(s.Commit == nil || commitPattern.MatchString(*s.Commit), "commit", "must be null or 7 to 64 hexadecimal digits")
 	c.want(!s.Complete || len(s.Unresolved) == 0, "complete", "must be false while anything is unresolved")
+	c.checkout(s.Checkout)
 	uses := 0
 	each(&c, "reads", s.Reads, func(r Read) {
 		c.want(r.Kind == RemoteState || r.Kind == TFEOutputs, "kind", "must be remote_state or tfe_outputs")

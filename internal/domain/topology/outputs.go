@@ -42,11 +42,11 @@ func (e *Edge) OpenUsage() Usage {
 	switch s := e.Consumer.Scan; {
 	case s == nil || s.FromState:
 		return NoScan
-	case slices.ContainsFunc(e.Reads, func(r Read) bool { return r.Scanned != nil && r.Scanned.AllOutputs }):
+	case slices.ContainsFunc(e.Reads, func(r Read) bool { return r.inCode() && r.Scanned.AllOutputs }):
 		return AllOutputs
 	case !s.Complete:
 		return IncompleteScan
-	case !e.InScan():
+	case !slices.ContainsFunc(e.Reads, Read.inCode):
 		return NoScan
 	}
 	return ""

@@ -21,5 +21,8 @@ func (r Run) catchesUp() bool {
 	return r.Active() || r.Status == "planned_and_finished" || r.ID != "" && r.Status == ""
 }
 
+// succeeded reports whether the run was applied, or found no change.
+func (r Run) succeeded() bool { return r.Status == "applied" || r.Status == "planned_and_finished" }
+
 // Failed reports whether the run ended in an error. Discarding or cancelling a run is no failure.
 func (r Run) Failed() bool { return r.Status == "errored" }

@@ -8,14 +8,25 @@ import (
 	"github.com/weir/weir/internal/domain/scan"
 )
 
-// Scan is a workspace's recorded scan.
+// Scan is what is known of a workspace from its scans: the one that says most about it, with the reads of others
+// that no proof has ruled out. Only Workspace.Learn makes one.
 type Scan struct {
 	scan.Scan
 	RecordedAt time.Time
 	RecordedBy string
 	// FirstSeen gives, for each of Reads, when a scan first showed a read of that producer. It may be nil.
 	FirstSeen []time.Time
+	// Code and State say how the scans of its code and of its state came. Either may be nil.
+	Code, State *Recording
+	// Waiting is the latest scan of code that becomes current once it is applied, or nil. Its reads count already.
+	Waiting *Evidence
 }
+
+// WasCurrent reports whether s describes code that the workspace ran when it was recorded.
+func (s *Scan) WasCurrent() bool { return s.Code != nil && s.Code.NeverCurrent == "" }
+
+// NeverCurrent reports whether s describes code that Weir knows never to have been current.
+func (s *Scan) NeverCurrent() bool { return s.Code != nil && !s.WasCurrent() && !s.Code.OriginUnknown }
 
 // ReadSource says where Weir learned of a read.
 type ReadSource string
@@ -42,25 +53,6 @@ func (s *Scan) ShortCommit() string {
 	return (*s.Commit)[:min(len(*s.Commit), 7)]
 }
 
-// Follow sets FirstSeen, so that a read that an earlier scan had too is not new. earlier may be nil.
-func (s *Scan) Follow(earlier *Scan) {
-	target := func(r Read) Read {
-		return Read{Host: r.Host, Organization: strings.ToLower(r.Organization), Workspace: strings.ToLower(r.Workspace)}
-	}
-	seen := map[Read]time.Time{}
-	for _, r := range earlier.reads() {
-		seen[target(r)] = r.FirstSeen
-	}
-	s.FirstSeen = nil
-	firstSeen := make([]time.Time, len(s.Reads))
-	for i, r := range s.reads() {
-		if firstSeen[i] = seen[target(r)]; firstSeen[i].IsZero() {
-			firstSeen[i] = s.RecordedAt
-		}
-	}
-	s.FirstSeen = firstSeen
-}
-
 // reads gives the reads of s, which may be nil, in the form that a state's have.
 func (s *Scan) reads() []Read {
 	if s == nil {
@@ -83,14 +75,6 @@ func (s *Scan) reads() []Read {
 	return reads
 }
 
-// ScanComplete reports whether w has a scan, and nothing in it is unresolved.
-func (w *Workspace) ScanComplete() bool { return w.Scan != nil && w.Scan.Complete }
-
-// ScanBehind reports whether w was applied after its scan was recorded, so that its code may have moved on.
-func (w *Workspace) ScanBehind() bool {
-	return w.Scan != nil && w.Scan.RecordedAt.Before(w.State.CreatedAt)
-}
-
 // Scanned counts the workspaces that have a scan.
 func (g *Graph) Scanned() int { return g.scanned }
 
@@ -110,6 +94,18 @@ func (e *Edge) InScan() bool {
 	return slices.ContainsFunc(e.Reads, func(r Read) bool { return r.Scanned != nil })
 }
 
+func (r Read) inCode() bool { return r.Scanned != nil && !r.Scanned.FromState }
+
+// Confirmed reports whether a read was seen in what its consumer ran, now or earlier. Any other keeps access, and never creates it.
+func (e *Edge) Confirmed() bool {
+	return slices.ContainsFunc(e.Reads, func(r Read) bool { return r.Scanned == nil || r.Scanned.WasCurrent() })
+}
+
+// NeverCurrent reports whether a read was seen only in code that never was current. A check takes such a read for new.
+func (e *Edge) NeverCurrent() bool {
+	return !slices.ContainsFunc(e.Reads, func(r Read) bool { return r.Scanned == nil || !r.Scanned.NeverCurrent })
+}
+
 // DataSources is Reads with one entry for each address. Where the scan and the state both have it, that is the scan's.
 func (e *Edge) DataSources() []Read {
 	return slices.CompactFunc(slices.Clone(e.Reads), func(a, b Read) bool { return a.Address == b.Address })
@@ -118,26 +114,26 @@ func (e *Edge) DataSources() []Read {
 // Sources lists where a read was seen: in state, in code or in both.
 func (e *Edge) Sources() []ReadSource {
 	var sources []ReadSource
-	if e.InState() {
+	if slices.ContainsFunc(e.Reads, func(r Read) bool { return !r.inCode() }) {
 		sources = append(sources, FromState)
 	}
-	if e.InScan() {
-		sources = append(sources, e.Consumer.Scan.Source())
+	if slices.ContainsFunc(e.Reads, Read.inCode) {
+		sources = append(sources, FromCode)
 	}
-	return slices.Compact(sources)
+	return sources
 }
 
 // Disagreement is a sentence on a read that only one of code and state shows, where both are fully known. Otherwise it is empty.
 func (e *Edge) Disagreement() string {
 	c := e.Consumer
 	switch {
-	case e.Kind != KindRead || c.Scan == nil || c.Scan.FromState:
+	case e.Kind != KindRead || c.Scan == nil || c.Scan.FromState || e.InScan() && !slices.ContainsFunc(e.Reads, Read.inCode):
 		return ""
 	case !e.InState() && c.StateComplete():
 		return "The code has this read and the state does not. It may not be applied yet, or be of a kind that state does not keep."
 	case !e.InScan() && c.Scan.Complete && c.ScanBehind():
 		return "The state has this read and the scanned code does not. The scan is older than the last apply, so scan the code again."
-	case !e.InScan() && c.Scan.Complete && c.ReadsKnown:
+	case !e.InScan() && c.Proven() && c.ReadsKnown:
 		return "The state has this read and the scanned code does not. It may have been removed from the code and not applied yet."
 	}
 	return ""

@@ -74,6 +74,8 @@ type StateVersion struct {
 	ID        string
 	Serial    int64
 	CreatedAt time.Time
+	// Commit and RunID are those of the run that wrote it. Either is empty where upstream does not say.
+	Commit, RunID string
 }
 
 // Settings is what the upstream API says of a workspace in one object.
@@ -89,6 +91,9 @@ type Settings struct {
 	BindingsKnown bool
 	// Repository is OWNER/NAME, or empty. WorkingDirectory is a clean path in it, and empty for its root.
 	Repository, WorkingDirectory string
+	// Branch is the one that it follows, and empty for the default branch. FollowsTags says that it runs tags instead.
+	Branch      string
+	FollowsTags bool
 	// RepositoryURL is the repository's page, or empty.
 	RepositoryURL string
 	// ExecutionMode is remote, agent or local; OwnExecutionMode is false when it is inherited.
@@ -134,6 +139,8 @@ type Workspace struct {
 	Owns       []Ownership
 	Inspected  StateVersion
 	ReadsKnown bool
+	// AskState says that the workspace object does not tell whether there is a state, so State means nothing until ReadsKnown.
+	AskState bool
 
 	// Scan is nil if none is recorded.
 	Scan *Scan
@@ -143,9 +150,6 @@ type Workspace struct {
 
 	Incidents []Incident
 }
-
-// ReadsComplete reports whether w is inspected: its state or its scan shows all that it reads.
-func (w *Workspace) ReadsComplete() bool { return w.ScanComplete() || w.StateComplete() }
 
 // StateComplete reports whether every read in its state is known and names its producer.
 func (w *Workspace) StateComplete() bool {

@@ -136,7 +136,7 @@ func (j *judge) takeScans() {
 			was = &topology.Workspace{Settings: topology.Settings{ID: unborn + s.Workspace, Name: s.Workspace, Sharing: topology.SharingExplicit}}
 		}
 		w := j.edit(was)
-		w.Scan, w.Reads, w.ReadsKnown, j.scanned[w.ID] = &topology.Scan{Scan: s}, nil, false, true
+		w.Scan, w.Reads, w.ReadsKnown, j.scanned[w.ID] = topology.AsIfApplied(s), nil, false, true
 		for _, o := range s.Owns {
 			j.coming[strings.ToLower(o.Workspace)] = o.Address
 		}
@@ -213,7 +213,7 @@ func (j *judge) report(p Problem, fix, format string, args ...any) {
 func (j *judge) judgeUnresolved(w *topology.Workspace) {
 	known := map[[2]string]bool{}
 	was := j.was(w)
-	if was != nil && was.Scan != nil {
+	if was != nil && was.Scan != nil && !was.Scan.NeverCurrent() {
 		for _, u := range was.Scan.Unresolved {
 			known[[2]string{u.Address, u.File}] = true
 		}
@@ -265,12 +265,12 @@ func (j *judge) noteMissingScans() {
 		if subject == nil || p.Code == ReaderCutOff || !j.scanned[subject.ID] {
 			continue
 		}
-		if w, _ := j.before.Find(subject.ID); w.Scan == nil {
+		if w, _ := j.before.Find(subject.ID); w.Scan == nil || w.Scan.NeverCurrent() {
 			names = append(names, w.Name)
 		}
 	}
 	if slices.Sort(names); names != nil {
-		j.notes = append(j.notes, "No scan is recorded for "+plan.List(slices.Compact(names))+
+		j.notes = append(j.notes, "No scan of the code that runs is recorded for "+plan.List(slices.Compact(names))+
 			", so a problem that was there before may count as new. Run weir scan on the default branch.")
 	}
 }

@@ -95,7 +95,7 @@ func TestReadsThatSharingDoesNotDecide(t *testing.T) {
 	want(t, judge(t, estate(), verdict.Case{Scans: scans}), "warning access_missing vault>app")
 
 	b := estate()
-	b.Workspace("app").Scan = &topology.Scan{Scan: scans[0], RecordedAt: tt.Past()}
+	b.Workspace("app").Scan = topology.AsIfApplied(scans[0])
 	want(t, judge(t, b, verdict.Case{Scans: code("app: vault")}), "error access_missing vault>app")
 
 	scans = code("app: vault, nett")

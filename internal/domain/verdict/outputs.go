@@ -62,6 +62,9 @@ func (j *judge) judgeUses(r read) {
 	usedBefore, neededBefore := map[string]bool{}, map[string]bool{}
 	if r.earlier != nil {
 		for _, u := range r.earlier.Uses("") {
+			if u.NeverCurrent {
+				continue
+			}
 			usedBefore[u.Output], neededBefore[u.Output] = true, neededBefore[u.Output] || !u.Optional
 		}
 	}

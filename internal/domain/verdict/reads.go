@@ -34,12 +34,12 @@ func (j *judge) judgeReads(consumer *topology.Workspace) (added []*topology.Edge
 	earlier, hidden, was := map[string]*topology.Edge{}, func(string) bool { return false }, j.was(consumer)
 	if was != nil {
 		for _, e := range j.before.In(was) {
-			// State is no evidence against a complete scan that is newer.
-			if e.Kind == topology.KindRead && !e.Outside && (e.InScan() || !was.ScanComplete() || was.ScanBehind()) {
+			// State is no evidence against proof.
+			if e.Kind == topology.KindRead && !e.Outside && !e.NeverCurrent() && (e.InScan() || !was.Proven()) {
 				earlier[strings.ToLower(e.ProducerRef().Name)] = e
 			}
 		}
-		if was.Scan != nil {
+		if was.Scan != nil && !was.Scan.NeverCurrent() {
 			hidden = was.Scan.Hiding()
 		}
 	}

@@ -164,18 +164,14 @@ func partners(view *organization.View, checkout *localscan.Checkout, ws *topolog
 	return found
 }
 
-// record stores the scan of a run that goes ahead. An archive lacks the modules that terraform init installs,
-// so the scan must not wipe out what a fuller one has found in them.
+// record stores the scan of a run that goes ahead. Its reads count at once, and it becomes proof only if the run applies.
 func (w *worker) record(ctx context.Context, c store.OpenCheck, ws *topology.Workspace, s scan.Scan) error {
-	if earlier := ws.Scan; earlier != nil && !s.Complete {
-		if earlier.Complete && earlier.Commit != nil && *earlier.Commit == c.Run.Commit {
-			return nil
-		}
-		s.Keep(&earlier.Scan)
-	}
 	if !s.OutputsKnown() || s.Validate() != nil {
 		return nil // A file does not parse, so the run will fail, or the scan is over a limit.
 	}
-	_, err := w.store.SaveScan(ctx, c.Org, ws.ID, s, "run task")
+	_, _, err := w.store.SaveScan(ctx, c.Org, ws.ID, topology.Evidence{Scan: s, Origin: scan.OriginRun, RunID: c.Run.RunID, By: topology.RunTask})
+	if problem.Code(err) == scan.CodeInvalid {
+		return nil // The workspace has too many reads already. That must not cost the run its verdict.
+	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/scan"
@@ -24,54 +25,66 @@ func New(st *store.Store, graphs *catalog.Catalog) *Service {
 	return &Service{store: st, catalog: graphs}
 }
 
-// RecordScan makes sent the scan of a workspace, which it discovers if need be, and returns the workspace with that scan.
-func (s *Service) RecordScan(ctx context.Context, who rights.Principal, org, nameOrID string, sent scan.Scan) (*topology.Workspace, error) {
-	w, err := s.reportedOn(ctx, who, org, nameOrID)
+// RecordScan adds sent to what is known of a workspace, which it discovers if need be. It returns the workspace as it then stands.
+func (s *Service) RecordScan(ctx context.Context, who rights.Principal, org, nameOrID string, sent scan.Scan) (*topology.Workspace, topology.Receipt, error) {
+	v, w, err := s.reportedOn(ctx, who, org, nameOrID)
 	if err != nil {
-		return nil, err
+		return nil, topology.Receipt{}, err
 	}
 	if sent.Workspace != "" && sent.Workspace != w.ID && !strings.EqualFold(sent.Workspace, w.Name) {
-		return nil, problem.New(problem.Invalid, scan.CodeInvalid,
+		return nil, topology.Receipt{}, problem.New(problem.Invalid, scan.CodeInvalid,
 			"The scan says that it is of another workspace than %s. Send it to that workspace's address, or leave its workspace field out.", w.Name)
 	}
 	sent.Workspace = w.Name
 	if err := sent.Validate(); err != nil {
-		return nil, err
+		return nil, topology.Receipt{}, err
 	}
 	sent.Normalize()
-	scanned := *w
-	if scanned.Scan, err = s.store.SaveScan(ctx, org, w.ID, sent, who.Name); err != nil {
-		return nil, err
+	// A state that was written a moment ago is newer than the mirror's. If upstream cannot be asked, the scan counts as no proof.
+	if sent.StateSerial != nil && *sent.StateSerial > w.State.Serial || sent.FromState && w.NeverRan() {
+		if _, err := s.store.Refresh(ctx, v.Org.Name, w.ID, false); err != nil && problem.Code(err) == "" {
+			return nil, topology.Receipt{}, err
+		}
 	}
-	return &scanned, nil
+	return s.store.SaveScan(ctx, org, w.ID, topology.Evidence{
+		Scan: sent, By: who.Name, FromPlan: who.RequireApplyPhase() != nil,
+		InScope: func(other string) bool {
+			claimed, _ := v.Find(other)
+			return who.CanReport(org, claimed)
+		},
+	})
 }
 
 // DeleteScan forgets a workspace's scan. It is safe to repeat.
 func (s *Service) DeleteScan(ctx context.Context, who rights.Principal, org, nameOrID string) error {
-	w, err := s.reportedOn(ctx, who, org, nameOrID)
+	_, w, err := s.reportedOn(ctx, who, org, nameOrID)
 	if err != nil {
 		return err
+	}
+	if who.RequireApplyPhase() != nil {
+		return problem.New(problem.Forbidden, "wrong_phase",
+			"This identity token is for the %s phase of a run, which every pull request has. It can add to the scan of %s, and cannot delete it.", who.Phase, w.Name)
 	}
 	return s.store.DeleteScan(ctx, org, w.ID)
 }
 
 // reportedOn finds a workspace whose scan who may change.
-func (s *Service) reportedOn(ctx context.Context, who rights.Principal, org, nameOrID string) (*topology.Workspace, error) {
+func (s *Service) reportedOn(ctx context.Context, who rights.Principal, org, nameOrID string) (*organization.View, *topology.Workspace, error) {
 	v, err := s.catalog.OpenLatest(ctx, who, org)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if _, known := v.Find(nameOrID); !known {
 		if _, err := s.store.Refresh(ctx, v.Org.Name, nameOrID, false); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if v, err = s.catalog.Latest(ctx, org); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	w, err := v.Workspace(nameOrID)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return w, who.RequireReport(org, w)
+	return v, w, who.RequireReport(org, w)
 }

@@ -24,6 +24,11 @@ func GrantsUnknown(w *topology.Workspace) { w.GrantsKnown = false }
 // ReadsUnknown marks the current state as not inspected.
 func ReadsUnknown(w *topology.Workspace) { w.ReadsKnown = false }
 
+// NeverInspected makes a workspace one of whose states Weir has read none.
+func NeverInspected(w *topology.Workspace) {
+	w.ReadsKnown, w.Inspected = false, topology.StateVersion{}
+}
+
 // TriggersUnknown marks the triggers as not read.
 func TriggersUnknown(w *topology.Workspace) { w.TriggersKnown = false }
 
@@ -51,9 +56,12 @@ func OpaqueRead(w *topology.Workspace) {
 	})
 }
 
-// AppliedAt sets when the current state was written.
+// AppliedAt gives a workspace a state that was written at that time.
 func AppliedAt(at time.Time) Option {
-	return func(w *topology.Workspace) { w.State.CreatedAt, w.Inspected.CreatedAt = at, at }
+	return func(w *topology.Workspace) {
+		w.State.ID, w.State.CreatedAt = w.State.ID+"-"+at.Format("20060102150405"), at
+		w.Inspected.ID, w.Inspected.CreatedAt = w.State.ID, at
+	}
 }
 
 // InProject moves a workspace to the project of this name, whose id is "prj-<name>".

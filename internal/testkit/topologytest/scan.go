@@ -44,7 +44,23 @@ func addRead(s *scan.Scan, fact, file string, line int) {
 	}
 }
 
-// Scanned gives a workspace the scan of Code, recorded at the time of its state.
+// Scanned gives a workspace the scan of Code and no other. It is current, and was recorded at the time of its state.
 func Scanned(facts ...string) Option {
-	return func(w *topology.Workspace) { w.Scan = &topology.Scan{Scan: Code(facts...), RecordedAt: Past()} }
+	s := Code(facts...)
+	s.Current = true
+	return func(w *topology.Workspace) {
+		w.Scan = nil
+		Learned(topology.Evidence{Scan: s, At: Past(), By: "ci"})(w)
+	}
+}
+
+// Learned records a scan, on top of any that the workspace has.
+func Learned(e topology.Evidence) Option {
+	return func(w *topology.Workspace) {
+		known, _, err := w.Learn(e)
+		if err != nil {
+			panic(err)
+		}
+		w.Scan = known
+	}
 }
