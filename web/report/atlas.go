@@ -48,9 +48,8 @@ type crumb struct{ Key, Label string }
 
 var wholeOrganization = crumb{Label: "All workspaces"}
 
+// viewHref leads to a view. That of a workspace opens with its side panel.
 func viewHref(key string) string { return "#" + url.Values{"view": {key}}.Encode() }
-
-func workspaceHref(id string) string { return viewHref(id) + "&" + url.Values{"show": {id}}.Encode() }
 
 // packAtlas returns the atlas as JSON, gzipped and in base64. The views repeat each other so much that this saves nine tenths.
 func packAtlas(ctx context.Context, r Report) (string, error) {
@@ -123,25 +122,4 @@ func (a *atlas) addView(ctx context.Context, d *drawing.Drawing, trail []crumb) 
 	below, err := templ.ToGoHTML(ctx, figure.Legend(d))
 	a.Views[trail[len(trail)-1].Key] = view{Drawing: d, Trail: string(above), Legend: string(below)}
 	return err
-}
-
-func findingsByWorkspace(findings []finding.Finding) map[string][]finding.Finding {
-	about := map[string][]finding.Finding{}
-	for _, f := range findings {
-		for _, ref := range subjects(f) {
-			about[ref.ID] = append(about[ref.ID], f)
-		}
-	}
-	return about
-}
-
-// subjects lists the workspaces that a finding is about, and a producer that it names but that does not exist.
-func subjects(f finding.Finding) []topology.Ref {
-	refs := slices.Clone(f.Members)
-	for _, ref := range []*topology.Ref{f.Producer, f.Consumer} {
-		if ref != nil {
-			refs = append(refs, *ref)
-		}
-	}
-	return refs
 }

@@ -14,7 +14,7 @@ const atlas = await unpackAtlas();
 const workspaces = new Map(atlas.workspaces.map((workspace) => [workspace.id, workspace]));
 
 const canvas = new Canvas(must(".canvas", HTMLElement), {
-  activate: ({ id, open }) => (open ? go(open) : inspect([id, ...canvas.lines.filter((line) => [line.from, line.to].includes(id)).flatMap((line) => [line.to, line.from])])),
+  activate: ({ id, open }) => (open ? go(open) : inspect([id, ...neighbours(id)])),
   inspect: (target) => inspect([target?.to, target?.from]),
   focus: ({ id }) => go(id, id),
 });
@@ -23,7 +23,7 @@ const canvas = new Canvas(must(".canvas", HTMLElement), {
 let drawn = "";
 
 /** @type {(view: string, show?: string) => void} */
-const go = (view, show) => location.assign(`#${new URLSearchParams(show ? { view, show } : { view })}`);
+const go = (view, show = "") => location.assign(`#${new URLSearchParams({ view, show })}`);
 
 /**
  * Shows the first of these boxes that is a workspace. A line, or a box that is no workspace, is told in the panel of its other end.
@@ -32,6 +32,9 @@ const go = (view, show) => location.assign(`#${new URLSearchParams(show ? { view
 function inspect(ids) {
   go(drawn, ids.find((id) => id && workspaces.has(id)));
 }
+
+/** @type {(id: string) => string[]} */
+const neighbours = (id) => canvas.lines.flatMap(({ from, to }) => (from === id ? [to] : to === id ? [from] : []));
 
 /** @param {string} key */
 function draw(key) {
@@ -48,7 +51,7 @@ function followAddress() {
   const view = address.get("view");
   // A link to a section of the page leaves the graph as it is.
   if (view === null && location.hash && card.dataset.drawn !== undefined) return;
-  const shown = workspaces.get(address.get("show") ?? "");
+  const shown = workspaces.get(address.get("show") ?? view ?? "");
   if (panel.contains(document.activeElement)) canvas.container.focus({ preventScroll: true });
   panel.replaceChildren(...nodesOf(shown?.panel ?? ""));
   panel.scrollTop = 0;

@@ -20,7 +20,7 @@ export function matches(workspaces, query) {
 }
 
 /** @param {string} id */
-export const addressOf = (id) => `#${new URLSearchParams({ view: id, show: id })}`;
+export const addressOf = (id) => `#${new URLSearchParams({ view: id })}`;
 
 /** @param {Entry[]} found */
 export function resultNodes(found) {
