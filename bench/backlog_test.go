@@ -28,7 +28,7 @@ func BenchmarkRefreshBehindWebhooks(b *testing.B) {
 	}
 	defer db.Close()
 	for _, name := range hooked {
-		if _, err := db.RequestRefresh(b.Context(), "acme", name); err != nil {
+		if _, err := db.RequestRefresh(b.Context(), "acme", name, 0); err != nil {
 			b.Fatal(err)
 		}
 	}

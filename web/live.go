@@ -17,7 +17,7 @@ const (
 
 // streamLive announces as server-sent events which topics have changed. It sends no facts: the page fetches those.
 func (s *server) streamLive(p *ui.Page) error {
-	topics, err := s.Catalog.Watch(p.Ctx, p.Who, p.Org)
+	topics, err := s.Watcher.Watch(p.Ctx, p.Who, p.Org)
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (s *Server) start(ctx context.Context, cfg Config, log *slog.Logger) error 
 	s.background(ctx, st.Listen, p.syncer.LogProgress, func(ctx context.Context) { st.Lead(ctx, p.jobs) })
 	router := p.routes()
 	s.Routes = router
-	s.serve(listener, router, log).RegisterOnShutdown(p.catalog.Close)
+	s.serve(listener, router, log).RegisterOnShutdown(p.watcher.Close)
 	log.InfoContext(ctx, "listening", "url", s.URL, "upstream", p.upstream.Address(), "version", cfg.Version)
 	return nil
 }

@@ -51,6 +51,7 @@ type parts struct {
 	store    *store.Store
 	auth     *auth.Service
 	catalog  *catalog.Catalog
+	watcher  *catalog.Watcher
 	triage   *triage.Service
 	history  *history.Service
 	reviews  *reviews.Service
@@ -109,8 +110,9 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 		Pages: pages,
 		Host:  p.upstream.Host(), HostAliases: cfg.HostAliases, OutputsUseSharing: cfg.OutputsUseSharing, SeesAll: cfg.SeesAll, Managed: p.managed,
 	})
+	p.watcher = catalog.NewWatcher(st, p.catalog)
 	p.triage, p.history, p.reviews = triage.New(st, p.catalog), history.New(st, p.catalog), reviews.New(st, p.catalog)
-	p.scans, p.refetch = scans.New(st, p.catalog), refetch.New(st, p.catalog)
+	p.scans, p.refetch = scans.New(st, p.catalog), refetch.New(refetch.NewMirror(st), p.catalog)
 	p.syncer = syncer.New(st, p.upstream, syncer.Config{Orgs: cfg.orgs(), Reach: store.Reach{State: cfg.ReadState, Triggers: cfg.ReadTriggers}}, p.log)
 	p.changes = change.New(st, p.catalog, p.upstream, p.auth, cfg.ReadOnly, p.log)
 	p.rules = reconcile.New(st, p.catalog, p.changes, p.auth, p.log)
@@ -121,7 +123,7 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	if err != nil {
 		return err
 	}
-	p.checks = check.New(st, p.catalog, cfg.PublicURL)
+	p.checks = check.New(st, p.catalog, p.refetch, cfg.PublicURL)
 	p.runTask, err = runtask.New(ctx, st, p.catalog, p.checks, p.rules, runtask.Options{
 		PublicURL: cfg.PublicURL, UpstreamURL: p.upstream.Address(), Secret: cfg.RunTaskSecret, Strict: cfg.RunTaskStrict, ReadOnly: cfg.ReadOnly,
 		TrustModules: cfg.RunTaskTrustModules,
@@ -166,7 +168,7 @@ func (p *parts) routes() chi.Router {
 	web.Routes(r, web.Services{
 		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks,
 		Checks: p.checks, RunTask: p.runTask, Log: p.log,
-		Triage: p.triage, History: p.history, Reviews: p.reviews, Refetch: p.refetch,
+		Triage: p.triage, History: p.history, Reviews: p.reviews, Refetch: p.refetch, Watcher: p.watcher,
 	}, web.Options{Demo: p.cfg.Demo, UpstreamURL: p.upstream.Address()})
 	return r
 }

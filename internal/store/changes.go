@@ -110,7 +110,7 @@ func (s *Store) Changes(ctx context.Context, org string, f ChangeFilter, page le
 
 // AwaitChange returns a change once it is no longer running, or as it stands when patience runs out.
 func (s *Store) AwaitChange(ctx context.Context, org, id string, patience time.Duration) (ledger.Change, error) {
-	_, err := s.await(ctx, org, TopicChange, patience, func() (bool, error) {
+	_, err := s.Await(ctx, org, TopicChange, patience, func() (bool, error) {
 		var status ledger.ChangeStatus
 		err := s.pool.QueryRow(ctx, `SELECT status FROM changes WHERE org = $1 AND id = $2`, org, id).Scan(&status)
 		if errors.Is(err, pgx.ErrNoRows) {

@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/jobs"
 )
@@ -69,7 +70,7 @@ func (s *Store) DescribeDismissal(ctx context.Context, org, findingID string, d 
 }
 
 // OrgsWithDismissals gives the revision of each organization that has any.
-func (l *Lease) OrgsWithDismissals(ctx context.Context) ([]Revisions, error) {
-	return collect(ctx, l.pool, pgx.RowToStructByNameLax[Revisions],
+func (l *Lease) OrgsWithDismissals(ctx context.Context) ([]mirror.Revisions, error) {
+	return collect(ctx, l.pool, pgx.RowToStructByNameLax[mirror.Revisions],
 		`SELECT name AS org, revision AS latest FROM organizations o WHERE active AND EXISTS (SELECT FROM dismissals WHERE org = o.name)`)
 }

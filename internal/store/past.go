@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -84,6 +85,6 @@ func (s *Store) SaveExposure(ctx context.Context, org string, e past.Exposure) e
 }
 
 // ActiveRevisions returns the revision of each organization that is being synced.
-func (s *Store) ActiveRevisions(ctx context.Context) ([]Revisions, error) {
-	return collect(ctx, s.pool, pgx.RowToStructByNameLax[Revisions], `SELECT name AS org, revision AS latest FROM organizations WHERE active`)
+func (s *Store) ActiveRevisions(ctx context.Context) ([]mirror.Revisions, error) {
+	return collect(ctx, s.pool, pgx.RowToStructByNameLax[mirror.Revisions], `SELECT name AS org, revision AS latest FROM organizations WHERE active`)
 }

@@ -8,18 +8,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// Inspection is what Weir keeps of one state version. The zero value says that there is no state.
-type Inspection struct {
-	Version topology.StateVersion
-	Reads   []topology.Read
-	Owns    []topology.Ownership
-}
-
 // SaveState stores the reads of a workspace's current state. Of a version that is already inspected, only the id counts.
-func (l *Lease) SaveState(ctx context.Context, due Due, ticket Ticket, found Inspection) error {
+func (l *Lease) SaveState(ctx context.Context, due Due, ticket Ticket, found mirror.Inspection) error {
 	return l.commit(ctx, due.Org, repeatable, func(tx *orgTx) error {
 		tx.served(due)
 		r, err := tx.row(ctx, due.WorkspaceID)
@@ -63,7 +57,7 @@ func (l *Lease) InspectedVersion(ctx context.Context, org, id string) (string, e
 	return version, err
 }
 
-func (tx *orgTx) replaceReads(ctx context.Context, batch *pgx.Batch, id string, found Inspection) error {
+func (tx *orgTx) replaceReads(ctx context.Context, batch *pgx.Batch, id string, found mirror.Inspection) error {
 	earlier, err := collect(ctx, tx, func(row pgx.CollectableRow) (r topology.Read, err error) {
 		err = row.Scan(readColumns(&r).fields()...)
 		return r, err

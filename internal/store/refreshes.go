@@ -3,24 +3,15 @@ package store
 import (
 	"context"
 	"errors"
-	"regexp"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/mirror"
-	"github.com/weir/weir/internal/domain/problem"
 )
 
-const (
-	// refreshPatience is how long a caller waits for the workspace itself, and again for its edges.
-	refreshPatience = 10 * time.Second
-	// staleAfter is the age at which opening a workspace fetches it again.
-	staleAfter = time.Minute
-)
-
-// possibleTarget is wider than what any server allows in a workspace's name or id.
-var possibleTarget = regexp.MustCompile(`^[\w.-]{1,255}$`)
+// servedKept is how long the outcome of a refresh is kept for those who wait for it.
+const servedKept = time.Minute
 
 // Refresh is a request to fetch one workspace ahead of background work.
 type Refresh struct {
@@ -32,13 +23,8 @@ type Refresh struct {
 }
 
 // RequestRefresh asks for a workspace, known or not, to be fetched. Requests for one target merge,
-// and one made during a fetch leads to another.
-func (s *Store) RequestRefresh(ctx context.Context, org, target string) (Ticket, error) {
-	return s.requestRefresh(ctx, org, target, 0)
-}
-
-// requestRefresh puts the request ahead of webhooks' for as long as someone will wait for it.
-func (s *Store) requestRefresh(ctx context.Context, org, target string, wait time.Duration) (Ticket, error) {
+// and one made during a fetch leads to another. It goes ahead of webhooks' requests for as long as someone will wait for it.
+func (s *Store) RequestRefresh(ctx context.Context, org, target string, wait time.Duration) (Ticket, error) {
 	var ticket Ticket
 	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		err := tx.QueryRow(ctx, `
@@ -58,55 +44,35 @@ func (s *Store) requestRefresh(ctx context.Context, org, target string, wait tim
 	return ticket, err
 }
 
-// RequestRefreshIfStale is RequestRefresh for a workspace that has a fact over a minute old.
-func (s *Store) RequestRefreshIfStale(ctx context.Context, org, id string) error {
-	// A fact that is already asked for, or that keeps failing, is not worth another request.
-	var stale bool
-	err := s.pool.QueryRow(ctx, `
+// HasFactOlder reports whether a workspace has a fact older than age, apart from those that are asked for already or keep failing.
+func (s *Store) HasFactOlder(ctx context.Context, org, id string, age time.Duration) (older bool, err error) {
+	err = s.pool.QueryRow(ctx, `
 		SELECT EXISTS (
 			SELECT FROM readings r JOIN workspaces w ON w.id = r.workspace_id AND w.org = r.org
 			WHERE w.id = $2 AND lower(w.org) = lower($1) AND `+hasOwnFetch+`
 			AND NOT r.urgent AND r.error = '' AND coalesce(r.read_at < now() - $3::interval, true)
-		)`, org, id, staleAfter).Scan(&stale)
-	if stale {
-		_, err = s.RequestRefresh(ctx, org, id)
-	}
-	return err
+		)`, org, id, age).Scan(&older)
+	return older, err
 }
 
-// Refresh has a workspace fetched and waits for it, and with edges also for its grants, state and triggers.
-// It returns the workspace's id, or "" if upstream has none by that name or id.
-func (s *Store) Refresh(ctx context.Context, org, target string, edges bool) (string, error) {
-	if !possibleTarget.MatchString(target) {
-		return "", nil
-	}
-	ticket, err := s.requestRefresh(ctx, org, target, 2*refreshPatience)
-	if err != nil {
-		return "", err
-	}
-	var id, cause string
-	served, err := s.await(ctx, org, TopicRefresh, refreshPatience, func() (served bool, err error) {
-		err = s.pool.QueryRow(ctx, `SELECT served > $3, workspace_id, error FROM refreshes WHERE lower(org) = lower($1) AND target = $2`,
-			org, target, ticket).Scan(&served, &id, &cause)
-		return served, err
-	})
-	switch {
-	case err != nil:
-		return "", err
-	case !served:
-		return "", problem.New(problem.Unavailable, "refresh_pending", "Weir is still waiting for HCP Terraform or Terraform Enterprise to answer about %q. Try again shortly.", target)
-	case cause != "":
-		return "", problem.New(problem.Upstream, "upstream", "%q could not be fetched: %s", target, cause)
-	case id == "" || !edges:
-		return id, nil
-	}
-	// If the edges take too long, the caller gets the workspace with their ages as they stand.
-	_, err = s.await(ctx, org, TopicRefresh, refreshPatience, func() (done bool, err error) {
-		err = s.pool.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM readings WHERE workspace_id = $2 AND lower(org) = lower($1) AND urgent)`,
-			org, id).Scan(&done)
-		return done, err
-	})
-	return id, err
+// RefreshOutcome is how a request for a refresh stands. Once it is Served, it has a WorkspaceID, a Failure, or neither if there is no such workspace.
+type RefreshOutcome struct {
+	Served               bool
+	WorkspaceID, Failure string
+}
+
+// RefreshOutcome looks up the request that was given this ticket.
+func (s *Store) RefreshOutcome(ctx context.Context, org, target string, ticket Ticket) (o RefreshOutcome, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT served > $3, workspace_id, error FROM refreshes WHERE lower(org) = lower($1) AND target = $2`,
+		org, target, ticket).Scan(&o.Served, &o.WorkspaceID, &o.Failure)
+	return o, err
+}
+
+// FactsFetched reports whether every fact of a workspace that a refresh asked for has been fetched, or has failed.
+func (s *Store) FactsFetched(ctx context.Context, org, id string) (done bool, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM readings WHERE workspace_id = $2 AND lower(org) = lower($1) AND urgent)`,
+		org, id).Scan(&done)
+	return done, err
 }
 
 // DueRefreshes lists the refreshes that no fetch has met yet: people's first, then the oldest.
@@ -141,7 +107,7 @@ func (l *Lease) FinishRefresh(ctx context.Context, f Refresh, ticket Ticket, see
 		}
 		batch.Queue(`UPDATE refreshes SET served = $3, served_at = now(), workspace_id = $4, error = $5 WHERE org = $1 AND target = $2`,
 			tx.org, f.Target, ticket, id, cause)
-		batch.Queue(`DELETE FROM refreshes WHERE org = $1 AND served > wanted AND served_at < now() - $2::interval`, tx.org, staleAfter)
+		batch.Queue(`DELETE FROM refreshes WHERE org = $1 AND served > wanted AND served_at < now() - $2::interval`, tx.org, servedKept)
 		tx.served(Due{Urgent: true})
 		if err := tx.send(ctx, &batch); err != nil {
 			return err

@@ -97,8 +97,8 @@ func (s *Store) listen(ctx context.Context) error {
 	}
 }
 
-// await asks done after each signal until it says yes, and reports whether that was within patience.
-func (s *Store) await(ctx context.Context, org string, topic Topic, patience time.Duration, done func() (bool, error)) (bool, error) {
+// Await asks done after each signal until it says yes, and reports whether that was within patience.
+func (s *Store) Await(ctx context.Context, org string, topic Topic, patience time.Duration, done func() (bool, error)) (bool, error) {
 	waiting, stop := context.WithTimeout(ctx, patience)
 	defer stop()
 	signal := s.Subscribe(waiting, org, topic)

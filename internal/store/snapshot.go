@@ -6,22 +6,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// Revisions says how far an organization has moved. No answer may come from a graph older than Published.
-type Revisions struct {
-	Org               string
-	Latest, Published int64
-	// Term moves when Postgres restarts, among other times. A crash may lose the last revisions and give
-	// their numbers out again, so those of different terms do not compare.
-	Term int64
-}
-
 // Revisions looks an organization up by its name in any case.
-func (s *Store) Revisions(ctx context.Context, org string) (Revisions, error) {
-	var r Revisions
+func (s *Store) Revisions(ctx context.Context, org string) (mirror.Revisions, error) {
+	var r mirror.Revisions
 	err := s.pool.QueryRow(ctx, `
 		SELECT name, revision, published_revision, (SELECT term FROM lease) FROM organizations WHERE lower(name) = lower($1) AND active`, org,
 	).Scan(&r.Org, &r.Latest, &r.Published, &r.Term)

@@ -25,6 +25,7 @@ import (
 type Services struct {
 	Auth     *auth.Service
 	Catalog  *catalog.Catalog
+	Watcher  *catalog.Watcher
 	Triage   *triage.Service
 	History  *history.Service
 	Reviews  *reviews.Service

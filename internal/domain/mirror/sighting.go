@@ -35,3 +35,10 @@ type AccessSighting struct {
 	Sighting
 	List ConsumerList
 }
+
+// Inspection is what Weir keeps of one state version. The zero value says that there is no state.
+type Inspection struct {
+	Version topology.StateVersion
+	Reads   []topology.Read
+	Owns    []topology.Ownership
+}

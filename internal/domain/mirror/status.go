@@ -40,3 +40,12 @@ type Reading struct {
 type Freshness struct {
 	Settings, Grants, Triggers, State Reading
 }
+
+// Revisions says how far an organization has moved. No answer may come from a graph older than Published.
+type Revisions struct {
+	Org               string
+	Latest, Published int64
+	// Term moves when Postgres restarts, among other times. A crash may lose the last revisions and give
+	// their numbers out again, so those of different terms do not compare.
+	Term int64
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/refetch"
 )
 
 // maxIdentityToken is in bytes. A real one has about 1,500.
@@ -54,7 +55,7 @@ func (s *Service) byBearer(ctx context.Context, secret string) (rights.Principal
 	}
 	if err == nil && name == "" {
 		// It may be the first run of a workspace that was made a moment ago.
-		if _, err = s.store.Refresh(ctx, run.Org, run.WorkspaceID, false); err == nil {
+		if _, err = refetch.NewMirror(s.store).Discover(ctx, run.Org, run.WorkspaceID); err == nil {
 			name, err = s.store.WorkspaceName(ctx, run.Org, run.WorkspaceID)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/organization"
-	"github.com/weir/weir/internal/store"
 )
 
 // While a sync writes, a graph is rebuilt once it is rebuildAfter old, and others may use it meanwhile until it is maxLag old.
@@ -36,22 +36,22 @@ func (v *cached) holds(term, revision int64) bool {
 	return v != nil && v.term == term && v.Org.Revision >= revision
 }
 
-func (c *Catalog) mirror(org string) *orgCache {
+func (c *Catalog) cacheOf(org string) *orgCache {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.mirrors[org] == nil {
-		c.mirrors[org] = &orgCache{building: make(chan struct{}, 1)}
+	if c.caches[org] == nil {
+		c.caches[org] = &orgCache{building: make(chan struct{}, 1)}
 	}
-	return c.mirrors[org]
+	return c.caches[org]
 }
 
 func (c *Catalog) view(ctx context.Context, org string, mayLag bool) (*organization.View, error) {
 	asked := time.Now()
-	stored, err := c.store.Revisions(ctx, org)
+	stored, err := c.source.Revisions(ctx, org)
 	if err != nil {
 		return nil, err
 	}
-	m := c.mirror(stored.Org)
+	m := c.cacheOf(stored.Org)
 	v := m.view.Load()
 	if v.holds(stored.Term, stored.Latest) {
 		v.currentAt.Store(&asked)
@@ -75,12 +75,12 @@ func (c *Catalog) view(ctx context.Context, org string, mayLag bool) (*organizat
 }
 
 // build loads only the workspaces that changed, and shares the rest with the view before.
-func (c *Catalog) build(ctx context.Context, m *orgCache, stored store.Revisions) (*organization.View, error) {
+func (c *Catalog) build(ctx context.Context, m *orgCache, stored mirror.Revisions) (*organization.View, error) {
 	started, old := time.Now(), m.view.Load()
 	if !old.holds(stored.Term, 0) {
 		old = &cached{View: organization.Empty()}
 	}
-	update, err := c.store.Update(ctx, stored.Org, old.Org.Revision)
+	update, err := c.source.Update(ctx, stored.Org, old.Org.Revision)
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", stored.Org, err)
 	}

@@ -6,31 +6,35 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/store"
 )
+
+// Source is where a catalog gets its facts: the store, or a snapshot.
+type Source interface {
+	Organizations(ctx context.Context) ([]mirror.Organization, error)
+	Organization(ctx context.Context, name string) (mirror.Organization, error)
+	Revisions(ctx context.Context, org string) (mirror.Revisions, error)
+	Update(ctx context.Context, org string, since int64) (organization.Update, error)
+	Freshness(ctx context.Context, org string, ids []string) (map[string]mirror.Freshness, error)
+}
 
 // Catalog is safe for concurrent use. Each method that takes a principal checks its rights.
 type Catalog struct {
-	store  *store.Store
+	source Source
 	cfg    organization.Settings
 	builds atomic.Int64
 
-	mu      sync.Mutex
-	mirrors map[string]*orgCache
-
-	closing    context.Context
-	endWatches context.CancelFunc
+	mu     sync.Mutex
+	caches map[string]*orgCache
 }
 
 // New returns a catalog that loads each organization when it is first asked for.
-func New(st *store.Store, cfg organization.Settings) *Catalog {
-	c := &Catalog{store: st, cfg: cfg, mirrors: map[string]*orgCache{}}
-	c.closing, c.endWatches = context.WithCancel(context.Background())
-	return c
+func New(source Source, cfg organization.Settings) *Catalog {
+	return &Catalog{source: source, cfg: cfg, caches: map[string]*orgCache{}}
 }
 
 // Builds counts the graphs built so far.
@@ -38,7 +42,7 @@ func (c *Catalog) Builds() int64 { return c.builds.Load() }
 
 // Organizations lists those that who may see, with their sync status.
 func (c *Catalog) Organizations(ctx context.Context, who rights.Principal) ([]mirror.Organization, error) {
-	orgs, err := c.store.Organizations(ctx)
+	orgs, err := c.source.Organizations(ctx)
 	for i := range orgs {
 		orgs[i].FullyVisible = orgs[i].FullyVisible || c.cfg.SeesAll
 	}
@@ -50,7 +54,7 @@ func (c *Catalog) Organization(ctx context.Context, who rights.Principal, org st
 	if err := who.RequireView(org); err != nil {
 		return mirror.Organization{}, err
 	}
-	o, err := c.store.Organization(ctx, org)
+	o, err := c.source.Organization(ctx, org)
 	o.FullyVisible = o.FullyVisible || c.cfg.SeesAll
 	return o, err
 }
@@ -78,5 +82,11 @@ func (c *Catalog) Latest(ctx context.Context, org string) (*organization.View, e
 
 // Freshness returns the age of the facts of each of these workspaces.
 func (c *Catalog) Freshness(ctx context.Context, v *organization.View, ids ...string) (map[string]mirror.Freshness, error) {
-	return c.store.Freshness(ctx, v.Org.Name, ids)
+	return c.source.Freshness(ctx, v.Org.Name, ids)
+}
+
+// ListedAt is when the workspace list behind v was last read whole. It is nil if it never was.
+func (c *Catalog) ListedAt(ctx context.Context, v *organization.View) (*time.Time, error) {
+	org, err := c.source.Organization(ctx, v.Org.Name)
+	return org.ListedAt, err
 }

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/ledger"
-	"github.com/weir/weir/internal/domain/organization"
-	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/catalog"
@@ -24,9 +22,8 @@ type Resolver interface {
 
 // Service takes changes on any replica. Its job applies them on the one that holds the upstream lock.
 type Service struct {
+	*Planner
 	store    *store.Store
-	catalog  *catalog.Catalog
-	refetch  *refetch.Service
 	upstream hcp.Upstream
 	people   Resolver
 	arbiter  Arbiter
@@ -38,7 +35,7 @@ type Service struct {
 
 // New returns the service.
 func New(st *store.Store, graphs *catalog.Catalog, upstream hcp.Upstream, people Resolver, readOnly bool, log *slog.Logger) *Service {
-	return &Service{store: st, catalog: graphs, refetch: refetch.New(st, graphs), upstream: upstream, people: people, readOnly: readOnly, log: log}
+	return &Service{Planner: NewPlanner(graphs, refetch.NewMirror(st)), store: st, upstream: upstream, people: people, readOnly: readOnly, log: log}
 }
 
 // ReadOnly reports whether this server refuses every upstream write.
@@ -46,15 +43,6 @@ func (s *Service) ReadOnly() bool { return s.readOnly }
 
 // Filter narrows a list of changes.
 type Filter = store.ChangeFilter
-
-// Plan turns a grant, revoke or narrow intent into steps and warnings.
-func (s *Service) Plan(ctx context.Context, who rights.Principal, org string, in plan.Intent) (plan.Plan, error) {
-	v, err := s.open(ctx, who, org)
-	if err != nil {
-		return plan.Plan{}, err
-	}
-	return s.refetch.FreshPlan(ctx, v, in.Producers, func(v *organization.View) (plan.Plan, error) { return plan.Build(v.Graph, in, v.Policy) })
-}
 
 // Get returns one change.
 func (s *Service) Get(ctx context.Context, who rights.Principal, org, id string) (ledger.Change, error) {
@@ -79,12 +67,4 @@ func (s *Service) Wait(ctx context.Context, c ledger.Change, patience time.Durat
 		return c, nil
 	}
 	return s.store.AwaitChange(ctx, c.Org, c.ID, patience)
-}
-
-// open returns a graph with no lag: a read that was stored a moment ago may call for a warning.
-func (s *Service) open(ctx context.Context, who rights.Principal, org string) (*organization.View, error) {
-	if err := who.RequireView(org); err != nil {
-		return nil, err
-	}
-	return s.catalog.Latest(ctx, org)
 }

@@ -23,20 +23,6 @@ type Request struct {
 	Propose     bool
 }
 
-// Preview checks steps and works out their warnings, as Submit would. The result is a plan, so its steps carry what it assumes.
-func (s *Service) Preview(ctx context.Context, who rights.Principal, org string, steps []plan.Step) (plan.Plan, error) {
-	v, err := s.open(ctx, who, org)
-	if err == nil {
-		v, err = s.discover(ctx, v, steps)
-	}
-	if err != nil {
-		return plan.Plan{}, err
-	}
-	p, err := validateNow(v, steps)
-	p.Steps = plan.Assume(v.Graph, p.Steps)
-	return p, err
-}
-
 // Submit stores a change, which is then durable. It does not wait for the steps to run.
 func (s *Service) Submit(ctx context.Context, who rights.Principal, org string, r Request) (ledger.Change, error) {
 	v, err := s.open(ctx, who, org)
@@ -133,28 +119,6 @@ func requireEditor(who rights.Principal, v *organization.View, steps []plan.Step
 		}
 	}
 	return who.RequireEditAny(v.Org.Name)
-}
-
-// discover asks upstream for the workspaces that steps name and v lacks, up to the first that does not exist.
-func (s *Service) discover(ctx context.Context, v *organization.View, steps []plan.Step) (*organization.View, error) {
-	if len(steps) > plan.MaxSteps {
-		return nil, plan.TooManySteps(len(steps))
-	}
-	for _, step := range steps {
-		for _, name := range slices.Concat([]string{step.Producer, step.Consumer}, step.Consumers) {
-			if _, known := v.Find(name); known || name == "" {
-				continue
-			}
-			id, err := s.store.Refresh(ctx, v.Org.Name, name, false)
-			if err != nil || id == "" {
-				return v, err
-			}
-			if v, err = s.catalog.Latest(ctx, v.Org.Name); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return v, nil
 }
 
 func nameOf(v *organization.View, id string) string {

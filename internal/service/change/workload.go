@@ -30,7 +30,7 @@ func (s *Service) submitOwn(ctx context.Context, who rights.Principal, v *organi
 	if asks {
 		r.Propose, r.Reason = true, cmp.Or(strings.TrimSpace(r.Reason), "The workspace asks for this access in its code.")
 		// A rule goes by the workspace's tags and project, and the mirror's may be minutes old.
-		if _, err := s.store.Refresh(ctx, v.Org.Name, who.ID, false); err != nil {
+		if _, err := s.refetch.Discover(ctx, v.Org.Name, who.ID); err != nil {
 			return ledger.Change{}, err
 		}
 	}

@@ -17,23 +17,22 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/domain/verdict"
 	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/refetch"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/terraform/tfplan"
 )
-
-// maxRefetched is the most workspaces that one check looks for, and the most that it fetches again.
-const maxRefetched = 20
 
 // Service is safe for concurrent use. Each method that takes a principal checks its rights.
 type Service struct {
 	store     *store.Store
 	catalog   *catalog.Catalog
+	fetcher   refetch.Fetcher
 	publicURL string
 }
 
-// New returns the service.
-func New(st *store.Store, graphs *catalog.Catalog, publicURL string) *Service {
-	return &Service{store: st, catalog: graphs, publicURL: strings.TrimRight(publicURL, "/")}
+// New returns the service. Only List and Get need the store.
+func New(st *store.Store, graphs *catalog.Catalog, fetcher refetch.Fetcher, publicURL string) *Service {
+	return &Service{store: st, catalog: graphs, fetcher: fetcher, publicURL: strings.TrimRight(publicURL, "/")}
 }
 
 // Site is the address of an organization's pages.
@@ -117,34 +116,23 @@ func doubts(view *organization.View, c verdict.Case, v verdict.Verdict) (unknown
 
 // refetch reports whether it fetched all that it was asked to.
 func (s *Service) refetch(ctx context.Context, org string, unknown, blamed []string, freshSince time.Time) (bool, error) {
-	incomplete := problem.New(problem.Unavailable, "refresh_pending", "Not every workspace was fetched.")
 	var group errgroup.Group
-	for _, name := range unknown[:min(len(unknown), maxRefetched)] {
+	for _, name := range unknown[:min(len(unknown), refetch.Max)] {
 		group.Go(func() error {
-			_, err := s.store.Refresh(ctx, org, name, false)
+			_, err := s.fetcher.Discover(ctx, org, name)
 			return err
 		})
 	}
-	group.Go(func() error {
-		ids := blamed[:min(len(blamed), maxRefetched)]
-		oldest, _, err := s.store.AccessAge(ctx, org, ids)
-		if err != nil || len(ids) == 0 || !freshSince.IsZero() && oldest != nil && oldest.After(freshSince) {
-			return err
-		}
-		ended, err := s.store.RefreshAccess(ctx, org, ids)
-		if err != nil {
-			return err
-		}
-		if _, failed, err := s.store.AccessAge(ctx, org, ids); err != nil || ended && !failed {
-			return err
-		}
-		return incomplete
+	var doubt string
+	group.Go(func() (err error) {
+		doubt, err = s.fetcher.Access(ctx, org, blamed[:min(len(blamed), refetch.Max)], freshSince)
+		return err
 	})
 	err := group.Wait()
 	if problem.Code(err) != "" {
 		return false, nil
 	}
-	return max(len(unknown), len(blamed)) <= maxRefetched, err
+	return doubt == "" && max(len(unknown), len(blamed)) <= refetch.Max, err
 }
 
 // List gives the checks of runs, newest first, each with its first problem only. Either filter may be empty.

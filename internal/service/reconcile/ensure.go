@@ -13,6 +13,7 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/jobs"
+	"github.com/weir/weir/internal/service/refetch"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -72,7 +73,7 @@ func (s *Service) Ensure(ctx context.Context, who rights.Principal, org, nameOrI
 // Provide fetches or discovers a workspace, asks for the grants that the rules owe it, and waits for those that need no approval.
 // Unlike a pass it does not wait for a sync to end: it only grants, and only to a workspace that it has just fetched.
 func (s *Service) Provide(ctx context.Context, org, nameOrID string, patience time.Duration) (Ensured, error) {
-	id, err := s.store.Refresh(ctx, org, nameOrID, false)
+	id, err := refetch.NewMirror(s.store).Discover(ctx, org, nameOrID)
 	if err != nil {
 		return Ensured{}, err
 	} else if id == "" {

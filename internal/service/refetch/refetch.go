@@ -12,22 +12,27 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/service/catalog"
-	"github.com/weir/weir/internal/store"
 )
 
-// Service is safe for concurrent use. Each method that takes a principal checks its rights.
+// Fetcher brings what the catalog knows up to date. It is a Mirror, or a snapshot.
+type Fetcher interface {
+	// Discover fetches a workspace that may be new, and returns its id, or "" if upstream has none by that name or id.
+	Discover(ctx context.Context, org, nameOrID string) (string, error)
+	// Access fetches the sharing and grants of workspaces. What was fetched after freshSince, if that is set, will do.
+	// doubt is empty if all are now fresh, and otherwise says why not and how old they are.
+	Access(ctx context.Context, org string, ids []string, freshSince time.Time) (doubt string, err error)
+}
+
+// Service is safe for concurrent use.
 type Service struct {
-	store   *store.Store
+	Fetcher
 	catalog *catalog.Catalog
 }
 
-// New returns a service that reads its graphs from the catalog.
-func New(st *store.Store, graphs *catalog.Catalog) *Service {
-	return &Service{store: st, catalog: graphs}
+// New returns a service whose fetcher feeds the catalog.
+func New(fetcher Fetcher, graphs *catalog.Catalog) *Service {
+	return &Service{Fetcher: fetcher, catalog: graphs}
 }
-
-// maxRefetched is the most producers that a plan or an export fetches again: two requests each, under two seconds of the budget.
-const maxRefetched = 20
 
 // FreshPlan builds a plan from v, and again once the producers that a selector picks have been fetched.
 // Where they are too many or the fetch fails, a note gives the age of what the plan rests on.
@@ -41,7 +46,7 @@ func (s *Service) FreshPlan(ctx context.Context, v *organization.View, producers
 	if err != nil {
 		return p, err
 	}
-	fresh, notes, err := s.refetch(ctx, v, picked)
+	fresh, notes, err := s.Producers(ctx, v, picked)
 	if err == nil && fresh != v {
 		p, err = build(fresh)
 	}
@@ -52,17 +57,17 @@ func (s *Service) FreshPlan(ctx context.Context, v *organization.View, producers
 	if len(p.Steps) > 0 {
 		return p, nil
 	}
-	org, err := s.store.Organization(ctx, v.Org.Name)
-	if org.ListedAt != nil && time.Since(*org.ListedAt) > time.Minute {
+	listedAt, err := s.catalog.ListedAt(ctx, v)
+	if listedAt != nil && time.Since(*listedAt) > time.Minute {
 		p.Notes = append(p.Notes, fmt.Sprintf("Weir last listed the workspaces %s. Any that were created or tagged since may be missing from this plan.",
-			prose.Ago(*org.ListedAt, time.Now())))
+			prose.Ago(*listedAt, time.Now())))
 	}
 	return p, err
 }
 
 // ExportTerraform writes the sharing of some of v's producers as code, fetching them again as FreshPlan does.
 func (s *Service) ExportTerraform(ctx context.Context, v *organization.View, producers []*topology.Workspace, acknowledge []string) ([]byte, error) {
-	fresh, notes, err := s.refetch(ctx, v, producers)
+	fresh, notes, err := s.Producers(ctx, v, producers)
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +80,8 @@ func (s *Service) ExportTerraform(ctx context.Context, v *organization.View, pro
 	return export.Terraform(fresh.Graph, current, acknowledge, notes...)
 }
 
-// refetch returns a view with the producers' present sharing and grants, or else v's with a note on their age.
-func (s *Service) refetch(ctx context.Context, v *organization.View, producers []*topology.Workspace) (*organization.View, []string, error) {
+// Producers returns a view with the producers' present sharing and grants, or else with a note on their age.
+func (s *Service) Producers(ctx context.Context, v *organization.View, producers []*topology.Workspace) (*organization.View, []string, error) {
 	if len(producers) == 0 {
 		return v, nil, nil
 	}
@@ -84,25 +89,13 @@ func (s *Service) refetch(ctx context.Context, v *organization.View, producers [
 	for i, w := range producers {
 		ids[i] = w.ID
 	}
-	why := fmt.Sprintf("Weir fetches at most %d producers again, and %s are selected.", maxRefetched, prose.Number(len(ids)))
-	var ended bool
-	if len(ids) <= maxRefetched {
-		var err error
-		if ended, err = s.store.RefreshAccess(ctx, v.Org.Name, ids); err != nil {
-			return nil, nil, err
-		}
-		if v, err = s.catalog.Latest(ctx, v.Org.Name); err != nil {
-			return nil, nil, err
-		}
-		why = "Weir could not fetch every producer again just now."
+	doubt, err := s.Access(ctx, v.Org.Name, ids, time.Time{})
+	if err != nil {
+		return nil, nil, err
 	}
-	oldest, failed, err := s.store.AccessAge(ctx, v.Org.Name, ids)
-	if err != nil || ended && !failed {
-		return v, nil, err
+	latest, err := s.catalog.Latest(ctx, v.Org.Name)
+	if doubt == "" {
+		return latest, nil, err
 	}
-	if oldest != nil {
-		why += fmt.Sprintf(" The oldest sharing or consumer list used here was fetched %s. Changes made outside Weir since then are not shown.",
-			prose.Ago(*oldest, time.Now()))
-	}
-	return v, []string{why}, nil
+	return latest, []string{doubt}, err
 }

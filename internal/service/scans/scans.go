@@ -11,6 +11,7 @@ import (
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/catalog"
+	"github.com/weir/weir/internal/service/refetch"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -42,7 +43,7 @@ func (s *Service) RecordScan(ctx context.Context, who rights.Principal, org, nam
 	sent.Normalize()
 	// A state that was written a moment ago is newer than the mirror's. If upstream cannot be asked, the scan counts as no proof.
 	if sent.StateSerial != nil && *sent.StateSerial > w.State.Serial || sent.FromState && w.NeverRan() {
-		if _, err := s.store.Refresh(ctx, v.Org.Name, w.ID, false); err != nil && problem.Code(err) == "" {
+		if _, err := refetch.NewMirror(s.store).Discover(ctx, v.Org.Name, w.ID); err != nil && problem.Code(err) == "" {
 			return nil, topology.Receipt{}, err
 		}
 	}
@@ -75,7 +76,7 @@ func (s *Service) reportedOn(ctx context.Context, who rights.Principal, org, nam
 		return nil, nil, err
 	}
 	if _, known := v.Find(nameOrID); !known {
-		if _, err := s.store.Refresh(ctx, v.Org.Name, nameOrID, false); err != nil {
+		if _, err := refetch.NewMirror(s.store).Discover(ctx, v.Org.Name, nameOrID); err != nil {
 			return nil, nil, err
 		}
 		if v, err = s.catalog.Latest(ctx, org); err != nil {

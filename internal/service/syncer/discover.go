@@ -58,18 +58,18 @@ func (s *Syncer) findOrganizations(ctx context.Context, stored []string) (names 
 }
 
 func (s *Syncer) organization(ctx context.Context, name string) (hcp.Organization, error) {
-	upstream := s.upstream.For(name)
-	org, err := upstream.Organization(ctx, name)
-	if hcp.IsNotFound(err) {
-		err = &unknownOrganization{host: upstream.Host(), name: name, variable: upstream.Variable()}
-	}
-	return org, err
+	org, err := s.upstream.For(name).Organization(ctx, name)
+	return org, s.explain(name, err)
 }
 
-type unknownOrganization struct{ host, name, variable string }
-
-func (e *unknownOrganization) Error() string {
-	return fmt.Sprintf("%s has no organization %q that the token can see; check WEIR_ORGS, and that %s belongs to a member of it", e.host, e.name, e.variable)
+// explain says which settings to check if an organization was not found.
+func (s *Syncer) explain(name string, err error) error {
+	if !hcp.IsNotFound(err) {
+		return err
+	}
+	upstream := s.upstream.For(name)
+	return fmt.Errorf("%s has no organization %q that the token can see; check WEIR_ORGS, and that %s belongs to a member of it",
+		upstream.Host(), name, upstream.Variable())
 }
 
 func containsFold(names []string, name string) bool {

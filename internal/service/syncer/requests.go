@@ -5,6 +5,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/service/refetch"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -32,7 +33,7 @@ func (r *Requests) Refresh(ctx context.Context, who rights.Principal, org, nameO
 	if err := who.RequireView(org); err != nil {
 		return err
 	}
-	id, err := r.store.Refresh(ctx, org, nameOrID, true)
+	id, err := refetch.NewMirror(r.store).Refresh(ctx, org, nameOrID)
 	if err == nil && id == "" {
 		err = problem.New(problem.NotFound, "workspace_not_found",
 			"There is no workspace %.100q in %s. Check the spelling, and that Weir's token can read it.", nameOrID, org)
@@ -45,5 +46,5 @@ func (r *Requests) RefreshIfStale(ctx context.Context, who rights.Principal, org
 	if err := who.RequireView(org); err != nil {
 		return err
 	}
-	return r.store.RequestRefreshIfStale(ctx, org, id)
+	return refetch.NewMirror(r.store).RequestIfOld(ctx, org, id)
 }

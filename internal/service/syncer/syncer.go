@@ -10,12 +10,10 @@ import (
 
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/platform/jobs"
+	"github.com/weir/weir/internal/service/fetch"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/terraform/tfstate"
 )
-
-// inFlight is how many fetches a queue runs at once: enough to fill the budget when replies take a quarter of a second.
-const inFlight = 8
 
 // Config says what to read.
 type Config struct {
@@ -38,6 +36,10 @@ type Syncer struct {
 func New(st *store.Store, upstream hcp.Upstream, cfg Config, log *slog.Logger) *Syncer {
 	cfg.Reach.StateParser = tfstate.ParserVersion
 	return &Syncer{store: st, upstream: upstream, cfg: cfg, log: log, worked: make(chan struct{}, 1)}
+}
+
+func (s *Syncer) source(org string) fetch.Source {
+	return fetch.Source{Client: s.upstream.For(org), Org: org}
 }
 
 // worker is the syncer for one term of the lock.
@@ -65,7 +67,7 @@ func (s *Syncer) Jobs(lease *store.Lease) []jobs.Job {
 }
 
 func (w *worker) job(queue jobs.Queue, next func(context.Context) ([]jobs.Task, error)) jobs.Job {
-	return jobs.Job{Queue: queue, Width: inFlight, Next: func(ctx context.Context) ([]jobs.Task, error) {
+	return jobs.Job{Queue: queue, Width: fetch.InFlight, Next: func(ctx context.Context) ([]jobs.Task, error) {
 		if !w.configured.Load() {
 			return nil, nil
 		}

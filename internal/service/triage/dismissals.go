@@ -21,6 +21,9 @@ const reviewRest = 2 * time.Second
 
 // dismissals returns those that still hold, and ends the others, so that a finding which was shown as fixed comes back open.
 func (s *Service) dismissals(ctx context.Context, v *organization.View) (map[string]*finding.Dismissal, error) {
+	if s.store == nil {
+		return map[string]*finding.Dismissal{}, nil
+	}
 	held, err := s.store.Dismissals(ctx, v.Org.Name)
 	if err != nil || len(held) == 0 {
 		return held, err

@@ -20,7 +20,7 @@ type Service struct {
 	catalog *catalog.Catalog
 }
 
-// New returns a service that reads its graphs from the catalog.
+// New returns a service that reads its graphs from the catalog. With a nil store, as for a snapshot, it only lists, and every finding is open.
 func New(st *store.Store, graphs *catalog.Catalog) *Service {
 	return &Service{store: st, catalog: graphs}
 }

@@ -59,7 +59,7 @@ func (s *Service) receive(ctx context.Context, body []byte, signature string) (r
 	if !plainName.MatchString(h.Org) || !plainName.MatchString(target) {
 		return resultIgnored, nil
 	}
-	switch _, err := s.store.RequestRefresh(ctx, h.Org, target); {
+	switch _, err := s.store.RequestRefresh(ctx, h.Org, target, 0); {
 	case problem.Code(err) == "organization_not_found":
 		return resultIgnored, nil
 	case err != nil:
