@@ -9,16 +9,12 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/terraform/tfcode"
 )
-
-// MaxEntries bounds the files and folders that are looked through for code.
-const MaxEntries = 1_000_000
 
 // Checkout is the files that a scan may read.
 type Checkout struct {
@@ -27,6 +23,9 @@ type Checkout struct {
 	Dir   string
 	// Repository is OWNER/NAME, and Host is where git's origin has it. They and Commit are empty if they are not known.
 	Repository, Host, Commit string
+
+	// Absent is what the repository has and Files lacks.
+	Absent tfcode.Absent
 
 	root *os.Root
 }
@@ -62,6 +61,7 @@ func OpenCheckout(ctx context.Context, dir, repository string) (*Checkout, error
 		return nil, err
 	}
 	c.Files, c.Dir = c.root.FS(), filepath.ToSlash(relative)
+	c.Absent = absentFrom(ctx, top)
 	return c, nil
 }
 
@@ -126,24 +126,4 @@ func (c *Checkout) stamp(s *scan.Scan) {
 		s.Commit = &c.Commit
 	}
 	s.Normalize()
-}
-
-// codeFolders lists the folders in Dir that hold code, perhaps more than once. It passes over hidden ones.
-func (c *Checkout) codeFolders(ctx context.Context) ([]string, error) {
-	var dirs []string
-	entries := 0
-	err := fs.WalkDir(c.Files, c.Dir, func(file string, d fs.DirEntry, err error) error {
-		switch entries++; {
-		case entries > MaxEntries:
-			return errors.New("the folder holds more than 1,000,000 files: name one further down")
-		case err != nil: // It is then reported as a folder that cannot be read.
-			dirs = append(dirs, file)
-		case d.IsDir() && file != c.Dir && (strings.HasPrefix(d.Name(), ".") || d.Name() == "node_modules"):
-			return fs.SkipDir
-		case !d.IsDir() && tfcode.IsCode(d.Name()):
-			dirs = append(dirs, path.Dir(file))
-		}
-		return ctx.Err()
-	})
-	return dirs, err
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/terraform/tfcode"
 	"github.com/weir/weir/internal/terraform/tfedit"
 )
@@ -62,7 +63,7 @@ type job struct {
 	// found holds, by a workspace's name, a scan of each folder that claims to be it.
 	found     map[string][]placed
 	unmatched []Unmatched
-	called    map[string]bool
+	roots     *tfcode.Roots
 	notes     []string
 }
 
@@ -72,7 +73,8 @@ type placed struct {
 }
 
 func (s *Scanner) start(ctx context.Context) *job {
-	return &job{Scanner: s, ctx: ctx, loader: tfcode.NewLoader(s.Checkout.Files), found: map[string][]placed{}, called: map[string]bool{}}
+	loader := tfcode.NewLoader(s.Checkout.Files).Lacking(s.Checkout.Absent)
+	return &job{Scanner: s, ctx: ctx, loader: loader, found: map[string][]placed{}, roots: tfcode.NewRoots()}
 }
 
 // One scans the checkout's Dir as the root module of this workspace, of which only the name must be known.
@@ -98,11 +100,11 @@ func checkName(workspace string) error {
 
 // All scans each of these workspaces whose root module is in the checkout's Dir, or below it.
 func (s *Scanner) All(ctx context.Context, workspaces []topology.Settings) (*Result, error) {
-	dirs, err := s.Checkout.codeFolders(ctx)
+	j, m := s.start(ctx), newMatcher(s.Checkout, s.Org, workspaces)
+	dirs, err := j.loader.CodeFolders(ctx, s.Checkout.Dir)
 	if err != nil {
 		return nil, err
 	}
-	j, m := s.start(ctx), newMatcher(s.Checkout, s.Org, workspaces)
 	for dir := range m.byDir {
 		dirs = append(dirs, dir)
 	}
@@ -138,9 +140,7 @@ func (j *job) visit(dir string, m *matcher) {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	for _, called := range folder.LocalCalls() {
-		j.called[called] = true
-	}
+	j.roots.Add(folder)
 	if len(workspaces) == 0 && (hasBackend || !slices.Contains(strings.Split(dir, "/"), "modules")) {
 		j.unmatched = append(j.unmatched, Unmatched{Dir: dir, Reason: reason})
 	}
@@ -153,41 +153,48 @@ func (j *job) orgOf(folder *tfcode.Folder) string {
 	return j.Org
 }
 
-// executionMode asks upstream if the caller did not know. It is empty if that fails too.
-func (j *job) executionMode(folder *tfcode.Folder, w *topology.Settings) string {
-	if w.ExecutionMode != "" || j.Upstream == nil || j.NoWorkspaceVars {
-		return w.ExecutionMode
-	}
-	found, _ := j.Upstream.workspace(j.ctx, j.orgOf(folder), w.Name)
-	return found.ExecutionMode
-}
-
 func (j *job) scan(folder *tfcode.Folder, w *topology.Settings) {
+	org := j.orgOf(folder)
 	options := tfcode.Options{
-		Dir: folder.Dir, Workspace: w.Name, Overrides: j.Overrides, TrustModules: j.TrustModules,
-		LocalExecution: sync.OnceValue(func() bool { return j.executionMode(folder, w) == "local" }),
+		Dir: folder.Dir, Workspace: w.Name, Organization: org, Project: w.Project.Name, Overrides: j.Overrides, TrustModules: j.TrustModules,
+		LocalExecution: func() bool { return w.ExecutionMode == "local" },
 	}
+	var unreadable error
 	if j.NoWorkspaceVars {
 		options.Variables = tfcode.NoVariables
 	} else if j.Upstream != nil {
-		options.Variables = func() ([]scan.Variable, error) {
-			variables, err := j.Upstream.variables(j.ctx, j.orgOf(folder), w)
-			if err != nil {
-				j.mu.Lock()
-				defer j.mu.Unlock()
-				j.notes = append(j.notes, "Variables could not be read: "+err.Error())
+		// The caller may know no more than the workspace's name.
+		known := sync.OnceValues(func() (hcp.Workspace, error) { return j.Upstream.complete(j.ctx, org, w) })
+		options.LocalExecution = func() bool {
+			found, _ := known()
+			return cmp.Or(w.ExecutionMode, found.ExecutionMode) == "local"
+		}
+		options.Variables = func() (variables []scan.Variable, err error) {
+			found, err := known()
+			if err == nil {
+				variables, err = j.Upstream.variables(j.ctx, found)
 			}
+			unreadable = err
 			return variables, err
 		}
 	}
 	root := j.loader.Open(j.ctx, options)
-	s := root.Scan()
-	s.Owns = tfedit.Owns(root, j.orgOf(folder))
-	s.Normalize()
+	s := scanRoot(root, org)
 	j.Checkout.stamp(&s)
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if unreadable != nil && root.MissedVariables() {
+		j.notes = append(j.notes, "Variables could not be read: "+unreadable.Error())
+	}
 	j.found[w.Name] = append(j.found[w.Name], placed{folder.Dir, s})
+}
+
+// scanRoot is the whole scan of a root module, apart from where its code came from.
+func scanRoot(root *tfcode.Module, org string) scan.Scan {
+	s := root.Scan()
+	s.Owns = tfedit.Owns(root, org)
+	s.Normalize()
+	return s
 }
 
 func (j *job) result() (*Result, error) {
@@ -206,7 +213,7 @@ func (j *job) result() (*Result, error) {
 		r.Scans = append(r.Scans, s)
 	}
 	for _, u := range j.unmatched {
-		if !j.called[u.Dir] {
+		if j.roots.Has(u.Dir) {
 			r.Unmatched = append(r.Unmatched, u)
 		}
 	}

@@ -69,21 +69,21 @@ func (u *Upstream) Workspaces(ctx context.Context, org string) ([]topology.Setti
 	return all, nil
 }
 
-func (u *Upstream) workspace(ctx context.Context, org, name string) (hcp.Workspace, error) {
+// complete asks upstream for a workspace of which the caller knows only the name.
+func (u *Upstream) complete(ctx context.Context, org string, w *topology.Settings) (hcp.Workspace, error) {
+	if w.ID != "" && w.ExecutionMode != "" {
+		return hcp.Workspace{Settings: *w}, nil
+	}
 	org, err := u.Organization(ctx, org)
 	if err != nil {
 		return hcp.Workspace{}, err
 	}
 	client, _ := u.client()
-	return client.WorkspaceByName(ctx, org, name)
+	return client.WorkspaceByName(ctx, org, w.Name)
 }
 
-func (u *Upstream) variables(ctx context.Context, org string, settings *topology.Settings) ([]scan.Variable, error) {
-	w := hcp.Workspace{Settings: *settings}
+func (u *Upstream) variables(ctx context.Context, w hcp.Workspace) ([]scan.Variable, error) {
 	client, err := u.client()
-	if err == nil && w.ID == "" {
-		w, err = u.workspace(ctx, org, w.Name)
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,11 @@
-// Package tarball unpacks a run's configuration, a tar.gz, into memory.
+// Package tarball unpacks a configuration version, a tar.gz, into memory.
 package tarball
 
 import (
 	"archive/tar"
+	"cmp"
 	"compress/gzip"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -30,10 +32,15 @@ const (
 	// together. The rest are listed and cannot be read, so what depends on them is unknown.
 	MaxOther  = 256 << 10
 	MaxOthers = 8 << 20
+
+	// An upload from the CLI also holds the modules that terraform init installed, often the same one many times, with
+	// their examples and tests. Their code and their other files have room of their own, in which equal files count once.
+	MaxInstalledCode   = 16 << 20
+	MaxInstalledOthers = 4 << 20
 )
 
 // ErrRefused is wrapped by each error that is the archive's fault, and not the reader's.
-var ErrRefused = errors.New("the run's configuration was refused")
+var ErrRefused = errors.New("the archive of the code was refused")
 
 func refuse(format string, args ...any) error {
 	return fmt.Errorf("%w: it "+format, append([]any{ErrRefused}, args...)...)
@@ -41,17 +48,20 @@ func refuse(format string, args ...any) error {
 
 var errTooLarge = refuse("is larger than 512 MB")
 
-// Unpack reads an archive to its end. The result is also an fs.ReadLinkFS, and follows no link by itself.
-func Unpack(packed io.Reader) (fs.FS, error) {
+// Unpack is Read with no say in its memory.
+func Unpack(packed io.Reader) (fs.FS, error) { return Read(packed, func(int64) error { return nil }) }
+
+// Read reads an archive to its end. It tells reserve of memory before it takes that, and ends at reserve's error.
+func Read(packed io.Reader, reserve func(bytes int64) error) (*Files, error) {
 	source := &bounded{Reader: packed}
-	u := unpacker{files: tree{".": {name: ".", mode: fs.ModeDir}}}
+	u := unpacker{files: tree{".": {name: ".", mode: fs.ModeDir}}, reserve: reserve, installed: map[[sha256.Size]byte][]byte{}}
 	switch err := u.unpack(source); {
 	case err == nil:
-		return u.files, nil
+		return &Files{u.files, u.code + u.installedCode}, nil
 	case errors.Is(err, ErrRefused):
 		return nil, err
-	case source.err != nil:
-		return nil, source.err
+	case u.err != nil || source.err != nil:
+		return nil, cmp.Or(u.err, source.err)
 	}
 	return nil, refuse("is not a whole tar.gz archive")
 }
@@ -78,6 +88,21 @@ type unpacker struct {
 	files                     tree
 	entries, paths            int
 	declared, code, otherSize int64
+
+	installed                      map[[sha256.Size]byte][]byte
+	installedCode, installedOthers int64
+
+	reserve func(int64) error
+	// err is that of reserve.
+	err error
+}
+
+// nodeBytes is the memory of one entry, without its path and its content.
+const nodeBytes = 200
+
+func (u *unpacker) take(bytes int64) error {
+	u.err = u.reserve(bytes)
+	return u.err
 }
 
 func (u *unpacker) unpack(packed io.Reader) error {
@@ -129,7 +154,7 @@ func (u *unpacker) add(h *tar.Header, content io.Reader) error {
 		}
 		n.size, n.content = original.size, original.content
 	case tar.TypeReg, tar.TypeGNUSparse:
-		if err := u.keep(n, content); err != nil {
+		if err := u.keep(name, n, content); err != nil {
 			return err
 		}
 	default:
@@ -142,11 +167,15 @@ func leaves(clean string) bool {
 	return path.IsAbs(clean) || clean == ".." || strings.HasPrefix(clean, "../")
 }
 
-func (u *unpacker) keep(n *node, content io.Reader) error {
+func (u *unpacker) keep(name string, n *node, content io.Reader) error {
+	isCode := tfcode.IsCode(n.name) || strings.HasSuffix(strings.TrimSuffix(n.name, ".json"), ".tfvars")
+	isManifest := strings.HasSuffix("/"+name, "/"+tfcode.Manifest)
 	switch {
 	case n.size > tfcode.MaxFileSize:
 		return nil
-	case tfcode.IsCode(n.name) || strings.HasSuffix(strings.TrimSuffix(n.name, ".json"), ".tfvars"):
+	case !isManifest && strings.Contains("/"+name, "/"+path.Dir(tfcode.Manifest)+"/"):
+		return u.keepInstalled(n, isCode, content)
+	case isCode || isManifest:
 		if u.code += n.size; u.code > MaxCode {
 			return refuse("has more than 32 MB of Terraform code")
 		}
@@ -155,9 +184,36 @@ func (u *unpacker) keep(n *node, content io.Reader) error {
 	default:
 		u.otherSize += n.size
 	}
+	if err := u.take(n.size); err != nil {
+		return err
+	}
 	n.content = make([]byte, n.size)
 	_, err := io.ReadFull(content, n.content)
 	return err
+}
+
+// keepInstalled keeps a file of an installed module if there is room. One that is left out makes a scan incomplete,
+// but only if that needs it.
+func (u *unpacker) keepInstalled(n *node, isCode bool, content io.Reader) error {
+	used, room := &u.installedCode, int64(MaxInstalledCode)
+	if !isCode {
+		used, room = &u.installedOthers, MaxInstalledOthers
+	}
+	if !isCode && n.size > MaxOther {
+		return nil
+	}
+	data := make([]byte, n.size)
+	if _, err := io.ReadFull(content, data); err != nil {
+		return err
+	}
+	sum := sha256.Sum256(data)
+	n.content = u.installed[sum]
+	if n.content != nil || *used+n.size > room {
+		return nil
+	}
+	*used += n.size
+	n.content, u.installed[sum] = data, data
+	return u.take(n.size)
 }
 
 func (u *unpacker) count(name string) error {
@@ -167,7 +223,7 @@ func (u *unpacker) count(name string) error {
 	if u.paths += len(name); u.paths > MaxPaths {
 		return refuse("has more than 16 MB of paths")
 	}
-	return nil
+	return u.take(int64(nodeBytes + len(name)))
 }
 
 // place adds a node, and the folders above it that the archive does not list. A later file replaces an earlier one.

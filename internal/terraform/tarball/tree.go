@@ -11,6 +11,15 @@ import (
 
 var errNotKept = errors.New("its content was not kept")
 
+// Files is an unpacked archive. It is an fs.ReadLinkFS, and follows no link by itself.
+type Files struct {
+	tree
+	code int64
+}
+
+// CodeSize is the bytes of Terraform code that it holds.
+func (f *Files) CodeSize() int64 { return f.code }
+
 // tree is the files of an archive, by their clean paths.
 type tree map[string]*node
 
@@ -85,6 +94,9 @@ type file struct {
 	*bytes.Reader
 	node *node
 }
+
+// Content spares a reader a copy. It must not be changed.
+func (f file) Content() []byte { return f.node.content }
 
 func (f file) Stat() (fs.FileInfo, error) { return f.node, nil }
 func (file) Close() error                 { return nil }

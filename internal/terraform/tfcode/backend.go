@@ -1,8 +1,6 @@
 package tfcode
 
 import (
-	"strings"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
@@ -64,20 +62,4 @@ func (b *Backend) readTags(expr hclsyntax.Expression) {
 			b.Bindings[hcl.ExprAsKeyword(key)+textOf(literal(key))], _ = plainValue(literal(item.ValueExpr), "").text()
 		}
 	}
-}
-
-// workspaceName is terraform.workspace. The remote backend gives local runs a name of its own.
-func (r *run) workspaceName() *value {
-	b := r.root.Backend()
-	switch {
-	case r.Workspace == "":
-		return unknownValue("it depends on terraform.workspace, and the workspace is not known")
-	case b == nil || b.Type != "remote" || r.LocalExecution == nil || !r.LocalExecution():
-		return textValue(r.Workspace)
-	case b.Prefix != "":
-		return textValue(strings.TrimPrefix(r.Workspace, b.Prefix))
-	case b.Name != "":
-		return textValue("default")
-	}
-	return unknownValue("it depends on terraform.workspace, and the backend block does not say how workspaces are named")
 }

@@ -45,12 +45,22 @@ func addressOf(b *hclsyntax.Block) string {
 }
 
 // Block returns the block with this Address, or nil.
-func (f *Folder) Block(address string) *Block { return f.byAddress[address] }
+func (f *Folder) Block(address string) *Block {
+	if b := f.byAddress[address]; b != nil {
+		return b
+	}
+	return f.findAside(address)
+}
+
+func newBlock(syntax *hclsyntax.Block, isJSON bool) *Block {
+	b := &Block{Block: syntax, Address: addressOf(syntax), JSON: isJSON}
+	b.references = sync.OnceValue(func() []hcl.Traversal { return distinctReferences(b.Body) })
+	return b
+}
 
 func (f *Folder) add(blocks hclsyntax.Blocks, isJSON, override bool) {
 	for _, syntax := range blocks {
-		b := &Block{Block: syntax, Address: addressOf(syntax), JSON: isJSON}
-		b.references = sync.OnceValue(func() []hcl.Traversal { return distinctReferences(b.Body) })
+		b := newBlock(syntax, isJSON)
 		switch earlier := f.byAddress[b.Address]; {
 		case b.Address == "" && labelCounts[b.Type] > 0:
 			f.Faults = append(f.Faults, fault("", b.TypeRange, "The block has the wrong number of labels."))
@@ -63,6 +73,11 @@ func (f *Folder) add(blocks hclsyntax.Blocks, isJSON, override bool) {
 			continue
 		case b.Address != "":
 			f.byAddress[b.Address] = b
+			if b.Type == "provider" {
+				f.providers = append(f.providers, b)
+			}
+		case b.Type == "terraform":
+			f.addProviderSources(b.Body)
 		case b.Type == "locals":
 			for name, a := range b.Body.Attributes {
 				if f.locals[name] != nil && !override {

@@ -14,6 +14,7 @@ var (
 	errOutside = errors.New("lies outside the checkout")
 	errLinks   = errors.New("is behind a loop of symbolic links, or more than 40 of them")
 	errMissing = errors.New("does not exist")
+	errAbsent  = errors.New("is in a submodule that is not checked out, or outside a sparse checkout")
 	errLarge   = errors.New("is larger than 4 MB")
 	errRead    = errors.New("cannot be read")
 )
@@ -31,7 +32,9 @@ func (l *Loader) resolve(dir, name string) (string, error) {
 			return "", errOutside
 		}
 		info, err := fs.Lstat(l.files, next)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) && l.absent.hides(next) {
+			return "", errAbsent
+		} else if err != nil {
 			return "", refusal(err)
 		}
 		if info.Mode()&fs.ModeSymlink == 0 {
@@ -70,11 +73,19 @@ func (l *Loader) read(dir, name string) (string, []byte, error) {
 		return "", nil, errRead
 	}
 	defer f.Close()
+	if inMemory, ok := f.(interface{ Content() []byte }); ok {
+		return file, inMemory.Content(), nil
+	}
 	content := make([]byte, info.Size())
 	if _, err := io.ReadFull(f, content); err != nil {
 		return "", nil, errRead
 	}
 	return file, content, nil
+}
+
+func (l *Loader) isFile(resolved string) bool {
+	info, err := fs.Stat(l.files, resolved)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func refusal(err error) error {
@@ -84,12 +95,13 @@ func refusal(err error) error {
 	return errRead
 }
 
-// IsCode reports whether Terraform loads a file of this name as part of a module.
+// IsCode reports whether Terraform or OpenTofu loads a file of this name as part of a module.
 func IsCode(name string) bool {
-	return !strings.HasPrefix(name, ".") && strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tf")
+	return !strings.HasPrefix(name, ".") && (strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tf") || isTofu(name))
 }
 
 func isOverride(name string) bool {
 	name = strings.TrimSuffix(name, ".json")
-	return name == "override.tf" || strings.HasSuffix(name, "_override.tf")
+	name = strings.TrimSuffix(name, path.Ext(name))
+	return name == "override" || strings.HasSuffix(name, "_override")
 }

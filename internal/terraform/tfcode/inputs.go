@@ -24,6 +24,8 @@ type given struct {
 	expr hclsyntax.Expression
 	text string
 	why  string
+	// plainFile says that it is from terraform.tfvars.
+	plainFile bool
 }
 
 // Var is the override of -var NAME=VALUE.
@@ -58,43 +60,103 @@ func fileLayer(body *hclsyntax.Body, u *scan.Unresolved) (layer, *scan.Unresolve
 // inputs holds the sources of root variables. A source that could not be read hides all those below it.
 type inputs struct {
 	filesRead, fetched bool
-	// Each list starts with the source that loses.
-	files, arguments       []layer
-	workspace, environment layer
+	// consulted says that some value has depended on the workspace's variables, and readsRestOn that a read's target has.
+	consulted, readsRestOn bool
+	// Each list starts with the source that loses. plainFiles holds terraform.tfvars, and autoFiles the others.
+	plainFiles, autoFiles, arguments []layer
+	workspace, environment           layer
 	// Each of these says why that source could not be read.
 	filesWhy, argumentsWhy, fetchWhy string
 }
 
+// MissedVariables reports whether a value depended on the workspace's variables, and those could not be read.
+func (m *Module) MissedVariables() bool { return m.run.inputs.consulted && m.run.inputs.fetchWhy != "" }
+
 // input returns what a root variable is set to, or nil.
 func (r *run) input(b *Block) *value {
-	name, in := b.Labels[0], &r.inputs
+	name := b.Labels[0]
 	for _, o := range slices.Backward(r.Overrides) {
 		if g, ok := o.values[name]; ok {
 			return r.interpret(g, b)
 		}
 	}
-	r.fetch()
-	r.readVarFiles()
-	fromEnvironment := layer{}
-	if g, ok := in.environment["TF_VAR_"+name]; ok {
-		fromEnvironment[name] = g
+	g, set := r.fromSources(name, true)
+	if platform, setByPlatform := r.fromPlatform(name); setByPlatform && !set {
+		g, set = platform, true
+	} else if setByPlatform && g.why == "" {
+		g = given{why: "which both the platform and the workspace or a file set"}
 	}
-	for _, from := range []struct {
+	if !set {
+		return nil
+	}
+	v := r.interpret(g, b)
+	if g.plainFile && !r.isLocal() && r.platform().Enterprise && r.hasAnotherValue(b, v) {
+		return unknownValue("it depends on " + b.Address + " in terraform.tfvars, which Terraform Enterprise may ignore. Use a .auto.tfvars file")
+	}
+	return v
+}
+
+// hasAnotherValue reports whether a run without terraform.tfvars would go ahead with a value other than v.
+func (r *run) hasAnotherValue(b *Block, v *value) bool {
+	var other *value
+	if g, set := r.fromSources(b.Labels[0], false); set {
+		other = r.interpret(g, b)
+	} else if fallback := b.Body.Attributes["default"]; fallback != nil {
+		other = r.constant(fallback.Expr)
+	} else {
+		return false
+	}
+	with, _ := r.export(v)
+	without, why := r.export(other)
+	return why != "" || !with.RawEquals(without)
+}
+
+// fromSources looks a root variable up in the order in which a run does.
+func (r *run) fromSources(name string, withPlainFiles bool) (given, bool) {
+	in := &r.inputs
+	r.readVarFiles()
+	r.consult(name, false)
+	in.consulted = in.consulted || !r.isLocal()
+	r.fromEnvironment("TF_CLI_ARGS")
+	r.fromEnvironment("TF_CLI_ARGS_plan")
+	r.fromEnvironment("TF_VAR_" + name)
+	environment := layer{}
+	if g, ok := in.environment["TF_VAR_"+name]; ok {
+		environment[name] = g
+	}
+	type source struct {
 		layers []layer
 		why    string
-	}{
-		{in.arguments, in.argumentsWhy}, {[]layer{in.workspace}, in.fetchWhy}, {in.files, in.filesWhy}, {[]layer{fromEnvironment}, ""},
-	} {
+	}
+	// The workspace's values arrive at the end of the command line, so they beat those of TF_CLI_ARGS.
+	sources := []source{{[]layer{in.workspace}, in.fetchWhy}, {in.arguments, in.argumentsWhy}, {in.autoFiles, in.filesWhy}}
+	if withPlainFiles {
+		sources = append(sources, source{layers: in.plainFiles})
+	}
+	for _, from := range append(sources, source{layers: []layer{environment}}) {
 		if from.why != "" {
-			return r.interpret(given{why: from.why}, b)
+			return given{why: from.why}, true
 		}
 		for _, values := range slices.Backward(from.layers) {
 			if g, ok := values[name]; ok {
-				return r.interpret(g, b)
+				return g, true
 			}
 		}
 	}
-	return nil
+	return given{}, false
+}
+
+func (r *run) consult(key string, env bool) {
+	r.fetch()
+	if r.Consulted != nil {
+		r.Consulted(key, env)
+	}
+}
+
+// fromEnvironment is one of the workspace's environment variables, and empty if it is not known to be set.
+func (r *run) fromEnvironment(name string) given {
+	r.consult(name, true)
+	return r.inputs.environment[name]
 }
 
 func (r *run) interpret(g given, b *Block) *value {
@@ -124,9 +186,21 @@ func (r *run) readVarFiles() {
 	}
 	in.filesRead = true
 	for _, name := range r.root.varFiles {
-		values, u := fileLayer(r.loader.parse(r.Dir, name, nil))
-		if in.files = append(in.files, values); u != nil {
+		var values layer
+		file, src, u := r.loader.source(r.Dir, name)
+		if u == nil {
+			values, u = fileLayer(r.loader.parseSource(file, strings.HasSuffix(name, ".json"), src, nil))
+		}
+		switch {
+		case u != nil:
 			r.faults, in.filesWhy = append(r.faults, *u), "and a variable file could not be read"
+		case varFileRank(name) == 1:
+			for key, g := range values {
+				values[key] = given{expr: g.expr, plainFile: true}
+			}
+			in.plainFiles = append(in.plainFiles, values)
+		default:
+			in.autoFiles = append(in.autoFiles, values)
 		}
 	}
 }
@@ -137,11 +211,14 @@ func (r *run) fetch() {
 		return
 	}
 	in.fetched = true
-	in.fetchWhy = "and the workspace's variables could not be read. Set TFE_TOKEN, or pass --var or --no-workspace-vars"
-	if r.Variables == nil {
+	if r.isLocal() { // No workspace variable and no variable set reaches such a run.
 		return
 	}
-	variables, err := r.Variables()
+	in.fetchWhy = "and the workspace's variables could not be read. Set TFE_TOKEN, or pass --var or --no-workspace-vars"
+	if r.variables == nil {
+		return
+	}
+	variables, err := r.variables()
 	if err != nil {
 		return
 	}
@@ -193,8 +270,9 @@ func (r *run) readArguments(variable string) {
 			in.argumentsWhy = "and a variable file in " + variable + " " + err.Error()
 			continue
 		}
-		values, u := fileLayer(parseFile(file, strings.HasSuffix(text, ".json"), src, nil))
-		if in.arguments = append(in.arguments, values); u != nil {
+		values, u := fileLayer(r.loader.parseSource(file, strings.HasSuffix(text, ".json"), src, nil))
+		in.arguments = append(in.arguments, values)
+		if u != nil {
 			r.faults, in.argumentsWhy = append(r.faults, *u), "and a variable file could not be read"
 		}
 	}
@@ -202,7 +280,8 @@ func (r *run) readArguments(variable string) {
 
 // environment returns one of the workspace's environment variables, which is null if it is not set.
 func (r *run) environment(name string) *value {
-	r.fetch()
+	r.consult(name, true)
+	r.inputs.consulted = r.inputs.consulted || !r.isLocal()
 	g, set := r.inputs.environment[name]
 	if why := g.why + r.inputs.fetchWhy; why != "" {
 		return unknownValue("it depends on " + name + ", " + why)

@@ -1,33 +1,47 @@
 package tfcode
 
 import (
-	"cmp"
 	"io/fs"
 	"path"
-	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/weir/weir/internal/domain/scan"
 )
 
 // Loader parses the folders of one checkout, each once. It is safe for concurrent use.
 type Loader struct {
-	files fs.FS
+	files  fs.FS
+	budget *Budget
+	absent Absent
+	// ignoresTofu makes it load what Terraform would, and not what OpenTofu would.
+	ignoresTofu bool
 
 	mu      sync.Mutex
 	folders map[string]func() *Folder
 	// called holds the folders that some code calls as a module.
 	called map[string]bool
+	// terraform is the twin that ignoresTofu, once that is needed.
+	terraform *Loader
 }
 
 // NewLoader reads from files, whose root is the checkout's. Symbolic links are followed if it is an fs.ReadLinkFS.
 func NewLoader(files fs.FS) *Loader {
 	return &Loader{files: files, folders: map[string]func() *Folder{}, called: map[string]bool{}}
+}
+
+// Within gives a new Loader a budget.
+func (l *Loader) Within(b *Budget) *Loader {
+	l.budget = b
+	return l
+}
+
+// Lacking tells a new Loader what its files lack.
+func (l *Loader) Lacking(absent Absent) *Loader {
+	l.absent = absent
+	return l
 }
 
 // Folder is the parsed code of one module. It is shared: never change one.
@@ -39,9 +53,27 @@ type Folder struct {
 	// Faults names the files that could not be read or parsed. Their blocks are missing.
 	Faults []scan.Unresolved
 
+	loader    *Loader
 	byAddress map[string]*Block
 	locals    map[string]*hclsyntax.Attribute
 	varFiles  []string
+	providers []*Block
+	// providerSources holds the entries of required_providers, by their local names.
+	providerSources map[string]string
+	// aside is nil unless the folder was skimmed.
+	aside *setAside
+	marks []mark
+	// hasBothKinds says that it has .tf and .tofu files, and hidden lists the first that have a twin among the second.
+	hasBothKinds bool
+	hidden       []string
+}
+
+// NoCode gives the reason if not one file of the folder could be read, and otherwise nil.
+func (f *Folder) NoCode() *scan.Unresolved {
+	if len(f.Blocks) == 0 && f.aside == nil && len(f.Faults) > 0 {
+		return &f.Faults[0]
+	}
+	return nil
 }
 
 // Folder returns the code in dir.
@@ -88,71 +120,4 @@ func (l *Loader) Forget(f *Folder) {
 			delete(l.folders, dir)
 		}
 	}
-}
-
-type parsed struct {
-	name  string
-	body  *hclsyntax.Body
-	fault *scan.Unresolved
-}
-
-func (l *Loader) load(dir string) *Folder {
-	entries, err := fs.ReadDir(l.files, dir)
-	if err != nil {
-		return unreadable(dir, "The folder cannot be read.")
-	}
-	f := &Folder{Dir: dir, byAddress: map[string]*Block{}, locals: map[string]*hclsyntax.Attribute{}}
-	var files []*parsed
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, e := range entries {
-		switch name := e.Name(); {
-		case e.IsDir():
-		case IsCode(name):
-			p := &parsed{name: name}
-			files = append(files, p)
-			group.Go(func() error {
-				p.body, p.fault = l.parse(dir, name, fileBlocks)
-				return nil
-			})
-		case varFileRank(name) > 0:
-			f.varFiles = append(f.varFiles, name)
-		}
-	}
-	_ = group.Wait()
-	if len(files) == 0 {
-		return unreadable(dir, "The folder holds no .tf or .tf.json file.")
-	}
-	slices.SortStableFunc(f.varFiles, func(a, b string) int { return cmp.Compare(varFileRank(a), varFileRank(b)) })
-	for _, override := range []bool{false, true} {
-		for _, p := range files {
-			switch {
-			case isOverride(p.name) != override:
-			case p.fault != nil:
-				f.Faults = append(f.Faults, *p.fault)
-			default:
-				f.add(p.body.Blocks, strings.HasSuffix(p.name, ".json"), override)
-			}
-		}
-	}
-	return f
-}
-
-func (l *Loader) parse(dir, name string, blocks jsonBlocks) (*hclsyntax.Body, *scan.Unresolved) {
-	file, src, err := l.read(dir, name)
-	if err != nil {
-		return nil, new(fault("", startOf(path.Join(dir, name)), "The file "+err.Error()+"."))
-	}
-	return parseFile(file, strings.HasSuffix(name, ".json"), src, blocks)
-}
-
-// varFileRank orders the variable files that Terraform loads by itself. It is 0 for any other name.
-func varFileRank(name string) int {
-	switch name = strings.TrimSuffix(name, ".json"); {
-	case name == "terraform.tfvars":
-		return 1
-	case strings.HasSuffix(name, ".auto.tfvars"):
-		return 2
-	}
-	return 0
 }

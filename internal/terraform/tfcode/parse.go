@@ -20,14 +20,20 @@ func parseFile(name string, isJSON bool, src []byte, blocks jsonBlocks) (*hclsyn
 	if isJSON {
 		return parseJSON(name, src, blocks)
 	}
+	return parseNative(name, src, hcl.InitialPos)
+}
+
+// parseNative parses a file, or the part of one that begins at start.
+func parseNative(name string, src []byte, start hcl.Pos) (*hclsyntax.Body, *scan.Unresolved) {
 	if at, deep := tooDeep(src, name, hclsyntax.LexConfig); deep {
+		at.Start.Line += start.Line - 1
 		return nil, new(fault("", at, reasonNesting))
 	}
 	// To HCL a lone CR ends no line, so a comment would swallow the code after it.
 	if cr := bytes.IndexByte(src, '\r'); cr >= 0 && !bytes.Contains(src[cr:len(src)-1], []byte("\n")) && len(bytes.TrimSpace(src[cr:])) > 0 {
 		return nil, new(fault("", startOf(name), "The file's lines end with CR alone. Save it with LF or CRLF."))
 	}
-	file, diagnostics := hclsyntax.ParseConfig(src, name, hcl.InitialPos)
+	file, diagnostics := hclsyntax.ParseConfig(src, name, start)
 	if diagnostics.HasErrors() {
 		return nil, syntaxFault(name, src, diagnostics)
 	}
@@ -60,24 +66,36 @@ func tooDeep(src []byte, name string, lex lexer) (hcl.Range, bool) {
 		return hcl.Range{}, false
 	}
 	tokens, _ := lex(src, name, hcl.InitialPos)
-	// opened holds the depth just inside each open bracket. Operators add to it until their expression ends.
-	opened, depth := []int{0}, 0
+	// A bracket is the depth just inside it. Operators add to that until their expression ends.
+	type bracket struct {
+		depth int
+		// byLine says that a line break ends an expression, as in a block or an object.
+		byLine bool
+	}
+	opened, depth := []bracket{{}}, 0
 	for i, t := range tokens {
+		inner := &opened[len(opened)-1]
 		switch t.Type {
 		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenOQuote,
 			hclsyntax.TokenOHeredoc, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
-			if t.Type == hclsyntax.TokenTemplateControl || t.Type == hclsyntax.TokenOBrack && i > 0 && endsTerm(tokens[i-1]) {
-				depth++ // A directive or an index nests in the tree after its bracket has closed.
+			if t.Type == hclsyntax.TokenOBrack && i > 0 && endsTerm(tokens[i-1]) {
+				depth++ // An index nests in the tree after its bracket has closed.
+			} else if t.Type == hclsyntax.TokenTemplateControl {
+				depth = max(inner.depth, depth+directiveDepth[firstWord(tokens[i+1:])])
 			}
 			depth++
-			opened = append(opened, depth)
+			opened = append(opened, bracket{depth, t.Type == hclsyntax.TokenOBrace && firstWord(tokens[i+1:]) != "for"})
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenCQuote,
 			hclsyntax.TokenCHeredoc, hclsyntax.TokenTemplateSeqEnd:
-			if last := len(opened) - 1; last > 0 {
-				depth, opened = opened[last]-1, opened[:last]
+			if len(opened) > 1 {
+				depth, opened = inner.depth-1, opened[:len(opened)-1]
 			}
 		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
-			depth = opened[len(opened)-1]
+			depth = inner.depth
+		case hclsyntax.TokenNewline, hclsyntax.TokenComment:
+			if inner.byLine && bytes.HasSuffix(t.Bytes, []byte("\n")) {
+				depth = inner.depth
+			}
 		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion, hclsyntax.TokenStar, hclsyntax.TokenPlus,
 			hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp,
 			hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan,
@@ -89,6 +107,18 @@ func tooDeep(src []byte, name string, lex lexer) (hcl.Range, bool) {
 		}
 	}
 	return hcl.Range{}, false
+}
+
+// directiveDepth is what each directive of a template does to the depth of the text after it.
+var directiveDepth = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
+
+func firstWord(tokens hclsyntax.Tokens) string {
+	for _, t := range tokens {
+		if t.Type != hclsyntax.TokenNewline && t.Type != hclsyntax.TokenComment {
+			return string(t.Bytes)
+		}
+	}
+	return ""
 }
 
 func endsTerm(t hclsyntax.Token) bool {

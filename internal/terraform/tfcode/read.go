@@ -2,10 +2,7 @@ package tfcode
 
 import (
 	"cmp"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/weir/weir/internal/domain/scan"
@@ -100,8 +97,10 @@ func (t *target) remoteState(backend string) {
 	if backend == "cloud" && t.read.Organization == "" {
 		t.read.Organization = t.text("organization", r.environment("TF_CLOUD_ORGANIZATION"))
 	}
-	if backend == "remote" { // Without a hostname, cloud takes the run's own.
+	if backend == "remote" {
 		host = cmp.Or(host, topology.DefaultHost)
+	} else { // With no hostname at all, cloud takes the run's own.
+		host = t.hostOr(host, "TF_CLOUD_HOSTNAME")
 	}
 	t.setHost(host)
 	for i, key := range config.keys {
@@ -120,11 +119,17 @@ func (t *target) tfeOutputs() {
 	if a := t.Block.Body.Attributes["provider"]; a != nil {
 		name = providerName(a.Expr)
 	}
-	if provider := t.Module.provider(name); provider != nil {
+	provider, known := t.Module.provider(name)
+	if !known {
+		t.reason = cmp.Or(t.reason, "The provider is one of several instances, which a scan does not tell apart.")
+		return
+	}
+	var host string
+	if provider != nil {
 		if t.read.Organization == "" {
 			t.read.Organization = t.text("organization", provider.argument("organization"))
 		}
-		t.setHost(t.text("hostname", provider.argument("hostname")))
+		host = t.text("hostname", provider.argument("hostname"))
 		if a := provider.Block.Body.Attributes["token"]; a != nil {
 			t.token = &thunk{expr: a.Expr, env: provider.env}
 		}
@@ -132,56 +137,16 @@ func (t *target) tfeOutputs() {
 	if t.read.Organization == "" && t.reason == "" {
 		t.read.Organization = t.text("organization", t.Module.run.environment("TFE_ORGANIZATION"))
 	}
+	t.setHost(t.hostOr(host, "TFE_HOSTNAME"))
 }
 
-func providerName(expr hclsyntax.Expression) string {
-	steps, _ := hcl.AbsTraversalForExpr(expr)
-	if len(steps) == 0 {
-		if key, ok := expr.(*hclsyntax.ObjectConsKeyExpr); ok {
-			expr = key.Wrapped
-		}
-		return textOf(literal(expr))
+// hostOr gives the host in an environment variable where the code names none. If the variables cannot be read,
+// the read counts as it is written.
+func (t *target) hostOr(written, variable string) string {
+	if r := t.Module.run; written == "" && r.isSet(variable) {
+		return t.text("hostname", r.environment(variable))
 	}
-	address, _ := split(steps)
-	return cmp.Or(address, steps.RootName())
-}
-
-// provider finds the configuration that a module knows by this name, as tfe or tfe.alias. It is nil if there is none.
-func (m *Module) provider(name string) *Instance {
-	// In a called module, a block with no settings only stands in for the caller's.
-	if b := m.Block("provider." + name); b != nil && (m.Call == nil || len(b.Body.Attributes) > strings.Count(name, ".")) {
-		return &Instance{Module: m, Block: b, env: m.env}
-	}
-	if m.Call == nil {
-		return nil
-	}
-	if a := m.Call.Block.Body.Attributes["providers"]; a != nil {
-		if passed, ok := a.Expr.(*hclsyntax.ObjectConsExpr); ok {
-			for _, item := range passed.Items {
-				if providerName(item.KeyExpr) == name {
-					return m.Call.Module.provider(providerName(item.ValueExpr))
-				}
-			}
-		}
-	}
-	return m.Call.Module.provider(name)
-}
-
-// ownToken reports whether the read is made with a token other than the run's. It never fetches variables to tell.
-func (t *target) ownToken() bool {
-	r := t.Module.run
-	if _, set := r.inputs.environment["TFE_TOKEN"]; set && t.read.Kind == scan.TFEOutputs {
-		return true
-	}
-	if t.token == nil {
-		return false
-	}
-	if t.token.expr != nil && !r.inputs.fetched && len(t.token.expr.Variables()) > 0 {
-		return true
-	}
-	token := r.force(t.token)
-	s, known := token.text()
-	return s != "" || !known && !token.isNull()
+	return written
 }
 
 // hasDefault reports whether the read's defaults stand in for a missing output.

@@ -51,7 +51,7 @@ func (f *Folder) References(n hclsyntax.Node) []*Block {
 			address, _ := split(t)
 			if name, isLocal := strings.CutPrefix(address, "local."); isLocal && !seen[address] && f.locals[name] != nil {
 				queue = append(queue, f.locals[name].Expr)
-			} else if b := f.byAddress[address]; b != nil && !seen[address] {
+			} else if b := f.Block(address); b != nil && !seen[address] {
 				blocks = append(blocks, b)
 			}
 			seen[address] = true
@@ -73,7 +73,7 @@ func (r *run) reference(t hcl.Traversal, e *env) (*value, hcl.Traversal) {
 func (m *Module) thing(address string) *thunk {
 	return m.remember(address, func() *thunk {
 		name, isLocal := strings.CutPrefix(address, "local.")
-		switch b := m.byAddress[address]; {
+		switch b := m.Block(address); {
 		case isLocal && m.locals[name] != nil:
 			return &thunk{expr: m.locals[name].Expr, env: m.env, named: true}
 		case address == "path.module":

@@ -12,9 +12,11 @@ func (m *Module) Scan() scan.Scan {
 	r := m.run
 	s := scan.Scan{Workspace: r.Workspace}
 	r.readVarFiles()
+	r.noteGenerators()
 	var targets []*target
 	r.survive(func() {
 		m.findReads(&targets)
+		r.inputs.readsRestOn = r.inputs.consulted
 		if len(targets) > 0 {
 			m.findUses()
 			r.markRequests(targets)
@@ -34,6 +36,7 @@ func (m *Module) Scan() scan.Scan {
 	}
 	r.at = nil // A limit that the outputs meet is no block's.
 	s.Outputs = m.outputs()
+	r.addTerraformsReads(&s)
 	s.Unresolved = r.faults
 	s.Normalize()
 	s.Unresolved = s.Unresolved[:min(len(s.Unresolved), scan.MaxItems-1)]
@@ -124,7 +127,7 @@ func (t *target) finish() {
 	if len(t.read.Uses) > scan.MaxItems {
 		t.read.Uses, t.usage.all = nil, true
 	}
-	t.read.OwnToken = t.ownToken()
+	t.read.OwnToken, _ = t.ownToken()
 }
 
 func (m *Module) outputs() []scan.Output {

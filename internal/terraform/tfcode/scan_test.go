@@ -61,19 +61,20 @@ func TestValues(t *testing.T) {
 	own := scan.Variable{Key: "env", Value: "own"}
 	file, _ := tfcode.VarFile("x.tfvars.json", []byte(`{"env":"file"}`))
 	check(t, map[string]example{
-		"a default is not trusted":   {code: code, want: unknown, reason: "var.env, and the workspace's variables could not be read"},
-		"nor is a file":              {code: code + "-- app/terraform.tfvars --\nenv = \"x\"", want: unknown},
-		"unless there are none":      {code: code, options: none, want: "net-default"},
-		"a failed fetch":             {code: code, options: tfcode.Options{Variables: func() ([]scan.Variable, error) { return nil, errors.New("hunter2") }}, want: unknown},
-		"the workspace beats a file": {code: code + "-- app/z.auto.tfvars --\nenv = \"x\"", options: with(own), want: "net-own"},
-		"as HCL":                     {code: code, options: with(scan.Variable{Key: "env", Value: `"hcl"`, HCL: true}), want: "net-hcl"},
-		"broken HCL":                 {code: code, options: with(scan.Variable{Key: "env", Value: `"hunter2`, HCL: true}), want: unknown, reason: "does not parse"},
-		"arguments beat the workspace": {
-			code: code + "-- variables/staging/common.tfvars --\nenv = \"staging\"", want: "net-staging",
-			options: with(own, arguments("-lock=false -var-file=../variables/staging/common.tfvars")),
+		"a default is not trusted":      {code: code, want: unknown, reason: "var.env, and the workspace's variables could not be read"},
+		"nor is a file":                 {code: code + "-- app/terraform.tfvars --\nenv = \"x\"", want: unknown},
+		"unless there are none":         {code: code, options: none, want: "net-default"},
+		"a failed fetch":                {code: code, options: tfcode.Options{Variables: func() ([]scan.Variable, error) { return nil, errors.New("hunter2") }}, want: unknown},
+		"the workspace beats a file":    {code: code + "-- app/z.auto.tfvars --\nenv = \"x\"", options: with(own), want: "net-own"},
+		"as HCL":                        {code: code, options: with(scan.Variable{Key: "env", Value: `"hcl"`, HCL: true}), want: "net-hcl"},
+		"broken HCL":                    {code: code, options: with(scan.Variable{Key: "env", Value: `"hunter2`, HCL: true}), want: unknown, reason: "does not parse"},
+		"the workspace beats arguments": {code: code, options: with(own, arguments("-var env=flag")), want: "net-own"},
+		"arguments beat a file": {
+			code: code + "-- variables/staging/common.tfvars --\nenv = \"staging\"\n-- app/z.auto.tfvars --\nenv = \"x\"", want: "net-staging",
+			options: with(arguments("-lock=false -var-file=../variables/staging/common.tfvars")),
 		},
-		"a missing file":      {code: code, options: with(own, arguments("-var-file=hunter2.tfvars")), want: unknown, reason: "does not exist"},
-		"sensitive arguments": {code: code, options: with(own, scan.Variable{Key: "TF_CLI_ARGS", Env: true, Sensitive: true}), want: unknown},
+		"a missing file":      {code: code, options: with(arguments("-var-file=hunter2.tfvars")), want: unknown, reason: "does not exist"},
+		"sensitive arguments": {code: code, options: with(scan.Variable{Key: "TF_CLI_ARGS", Env: true, Sensitive: true}), want: unknown},
 		"sensitive upstream":  {code: code, options: with(scan.Variable{Key: "env", Sensitive: true}), want: unknown, reason: "is sensitive"},
 		"sensitive in code": {
 			code: "read net nonsensitive(var.env)\nvariable \"env\" {\n default = \"hunter2\"\n sensitive = true\n}", options: none, want: unknown, reason: "is sensitive",
@@ -91,7 +92,7 @@ func TestValues(t *testing.T) {
 	})
 }
 
-func TestVariablesAreFetchedOnlyWhereAReadDependsOnOne(t *testing.T) {
+func TestAVariableIsLookedUpOnlyWhereAReadDependsOnIt(t *testing.T) {
 	s := scanFiles(t, checkout(`read net local.names.net
 variable "env" {}
 locals {
@@ -111,9 +112,10 @@ module "plain" {
 }
 -- app/plain/main.tf --
 variable "id" {}
-`), tfcode.Options{Variables: func() ([]scan.Variable, error) {
-		t.Error("variables were fetched")
-		return nil, nil
+`), tfcode.Options{Variables: tfcode.NoVariables, Consulted: func(key string, env bool) {
+		if !env {
+			t.Errorf("%s was looked up", key)
+		}
 	}})
 	equal(t, summary(s), "net id:5 vpc:9 zone:8")
 }

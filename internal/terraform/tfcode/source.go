@@ -1,14 +1,11 @@
 package tfcode
 
 import (
-	"encoding/json"
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/hashicorp/go-version"
 )
 
 // node is a place in the tree of module calls. All instances of a call share one.
@@ -19,15 +16,17 @@ type node struct {
 	// trusted says that code which cannot be found here is declared to read nothing.
 	trusted bool
 
+	// source is set for an outside module that is not installed.
+	source string
+
 	parent   *node
+	call     *Block
+	scope    *Module
 	key      string
 	depth    int
 	children map[*Block]*node
 	mayRead  carrying
 }
-
-// installed is an entry of the list that terraform init keeps.
-type installed struct{ Key, Source, Version, Dir string }
 
 func (r *run) child(parent *node, call *Block) *node {
 	if call.Type != "module" {
@@ -36,29 +35,12 @@ func (r *run) child(parent *node, call *Block) *node {
 	if n := parent.children[call]; n != nil {
 		return n
 	}
-	n := &node{parent: parent, key: strings.TrimPrefix(parent.key+"."+call.Labels[0], "."), depth: parent.depth + 1, trusted: parent.trusted}
+	n := &node{parent: parent, call: call, key: strings.TrimPrefix(parent.key+"."+call.Labels[0], "."), depth: parent.depth + 1, trusted: parent.trusted}
 	if parent.children == nil {
 		parent.children = map[*Block]*node{}
 	}
 	parent.children[call] = n
-	source := sourceOf(call)
-	var dir string
-	var err error
-	switch {
-	case !r.spend(100):
-		n.why = "The module was not read, as " + r.stopped + "."
-	case n.depth > MaxModuleDepth:
-		n.why = "Modules are nested more than 32 deep."
-	case source == "":
-		n.why = "The module's source is missing, or is not a plain string."
-	case isLocal(source):
-		if dir, err = r.loader.resolve(parent.folder.Dir, path.Clean(source)); err != nil {
-			n.why, n.trusted = "The module's folder "+err.Error()+".", n.trusted || r.trusts(source)
-		}
-	default:
-		n.trusted = n.trusted || r.trusts(source)
-		dir, n.why = r.installedAt(n.key, source, constantText(call.Body, "version"))
-	}
+	dir := r.locate(n)
 	for above := parent; above != nil && n.why == ""; above = above.parent {
 		if above.folder.Dir == dir {
 			n.why = "The module calls itself, directly or through others."
@@ -66,26 +48,83 @@ func (r *run) child(parent *node, call *Block) *node {
 	}
 	if n.why == "" {
 		n.folder = r.loader.folder(dir, true)
+		r.note(n.folder)
 	}
 	return n
+}
+
+// locate returns the folder of a call's code, or sets why.
+func (r *run) locate(n *node) (dir string) {
+	source, why := r.setting(n.parent, n.call, "source")
+	source = strings.ReplaceAll(source, `\`, "/")
+	switch {
+	case !r.spend(100):
+		n.why = "The module was not read, as " + r.stopped + "."
+	case n.depth > MaxModuleDepth:
+		n.why = "Modules are nested more than 32 deep."
+	case source == "":
+		n.why = cmp.Or(why, "The module has no source.")
+	case isLocal(source):
+		dir, err := r.loader.resolve(n.parent.folder.Dir, path.Clean(source))
+		if err != nil {
+			n.why, n.trusted = "The module's folder "+err.Error()+".", n.trusted || r.trusts(source)
+		}
+		return dir
+	default:
+		n.trusted = n.trusted || r.trusts(source)
+		return r.locateInstalled(n, source)
+	}
+	return ""
+}
+
+func (r *run) locateInstalled(n *node, source string) string {
+	versions, why := r.setting(n.parent, n.call, "version")
+	dir, stale := r.installedAt(n.key, source, versions)
+	// A source that is worked out from variables is a value, and a scan holds none.
+	shown, name := "(from variables)", "The module"
+	if literalSource(n.call) != "" {
+		shown = clip(publicSource(source))
+		name += " " + shown
+	}
+	switch {
+	case stale:
+		n.why = name + " is installed from another source or version than the code asks for. Run terraform get -update."
+	case dir == "":
+		n.why, n.source = name+" is not installed. Run terraform get, or pass --trust-module if it reads no workspace.", shown
+	default:
+		n.why = why
+	}
+	return dir
 }
 
 func isLocal(source string) bool {
 	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
 }
 
-func sourceOf(call *Block) string {
+func literalSource(call *Block) string {
 	return strings.ReplaceAll(constantText(call.Body, "source"), `\`, "/")
 }
 
-// LocalCalls lists the folders that this one calls as modules by a path.
-func (f *Folder) LocalCalls() (dirs []string) {
-	for _, b := range f.Blocks {
-		if b.Type == "module" && isLocal(sourceOf(b)) {
-			dirs = append(dirs, path.Join(f.Dir, sourceOf(b)))
-		}
+// setting evaluates a call's source or version, which since Terraform 1.15 and OpenTofu 1.8 may use variables and locals.
+func (r *run) setting(parent *node, call *Block, name string) (text, why string) {
+	a := call.Body.Attributes[name]
+	if a == nil || literal(a.Expr).IsKnown() {
+		return constantText(call.Body, name), ""
 	}
-	return dirs
+	v := r.eval(a.Expr, r.scopeOf(parent).env)
+	if text, known := v.text(); known || v.isNull() {
+		return text, ""
+	}
+	return "", "The module's " + name + " cannot be worked out: " + unusable(v, a.Expr.Range()).why + "."
+}
+
+// scopeOf stands for all instances of a module. A source is the same in each, as it cannot depend on count or each.
+func (r *run) scopeOf(n *node) *Module {
+	if n.scope == nil {
+		caller := r.scopeOf(n.parent)
+		n.scope = newModule(r, n, &Instance{Module: caller, Block: n.call, Address: caller.addressOf(n.call), env: caller.env})
+	}
+	return n.scope
 }
 
 func (r *run) trusts(source string) bool {
@@ -94,50 +133,6 @@ func (r *run) trusts(source string) bool {
 		matched, _ := regexp.MatchString("(?i)^"+pattern+"$", source)
 		return matched
 	})
-}
-
-func (r *run) installedAt(key, source, versions string) (dir, why string) {
-	if r.manifest == nil {
-		r.manifest = map[string]installed{}
-		var list struct{ Modules []installed }
-		if _, content, err := r.loader.read(r.Dir, ".terraform/modules/modules.json"); err == nil && json.Unmarshal(content, &list) == nil {
-			for _, m := range list.Modules {
-				r.manifest[m.Key] = m
-			}
-		}
-	}
-	m, listed := r.manifest[key]
-	dir, err := r.loader.resolve(r.Dir, strings.ReplaceAll(m.Dir, `\`, "/"))
-	switch {
-	case !listed || m.Dir == "" || err != nil:
-		return "", "The module is not installed. Run terraform get, or pass --trust-module if it reads no workspace."
-	case !m.satisfies(source, versions):
-		return "", "The installed module has another source or version than the code asks for. Run terraform get -update."
-	}
-	return dir, ""
-}
-
-// satisfies reports whether this is the module that a call asks for. Terraform lists a source in a longer form,
-// with a scheme or a registry's host added, so only its words are compared.
-func (m installed) satisfies(source, versions string) bool {
-	words := func(s string) []string {
-		return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	}
-	spare := map[string]int{}
-	for _, w := range words(m.Source) {
-		spare[w]++
-	}
-	for _, w := range words(source) {
-		if spare[w]--; spare[w] < 0 {
-			return false
-		}
-	}
-	wanted, err := version.NewConstraint(versions)
-	if err != nil {
-		return versions == ""
-	}
-	v, err := version.NewVersion(m.Version)
-	return err == nil && wanted.Check(v)
 }
 
 // mayRead reports whether a module, or one that it calls, declares a read, asks for access, or could hide either.

@@ -7,6 +7,7 @@ package tfcode
 import (
 	"context"
 	"path"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -47,11 +48,19 @@ type Options struct {
 	// Dir is the root module's folder in the Loader's files.
 	Dir       string
 	Workspace string
+	// Organization and Project are the workspace's, and empty if they are not known.
+	Organization, Project string
+	// Uploaded says that the files are those that a run is given, after any generator has done its work.
+	Uploaded bool
+	// Platform is asked only if that matters, and may be nil.
+	Platform func() Platform
 	// LocalExecution reports whether the workspace's runs are made outside the platform. It is asked only if that matters, and may be nil.
 	LocalExecution func() bool
 	// Variables gives the workspace's variables and those of its sets, without the overwritten ones. It is called
 	// at most once, and only if needed. If it is nil or fails, only Overrides give a variable a value.
 	Variables func() ([]scan.Variable, error)
+	// Consulted, if set, is told of each variable that the result depends on, whether or not the workspace has it.
+	Consulted func(key string, env bool)
 	// Overrides win over all other values, and a later one over an earlier one.
 	Overrides []Override
 	// TrustModules holds patterns for the sources of modules that read nothing. A * stands for any text.
@@ -74,6 +83,12 @@ type run struct {
 	// at is the block in hand, to which a limit is ascribed.
 	at, stoppedAt *Instance
 
+	// variables is Variables, with its answer kept.
+	variables func() ([]scan.Variable, error)
+	// hidden holds the .tf files in whose place a .tofu file was loaded.
+	hidden       map[string]bool
+	metBothKinds bool
+
 	inputs   inputs
 	manifest map[string]installed
 	faults   []scan.Unresolved
@@ -83,21 +98,31 @@ type run struct {
 
 // Open returns a workspace's root module. It and all that it leads to are for one goroutine.
 func (l *Loader) Open(ctx context.Context, o Options) *Module {
-	r := &run{Options: o, ctx: ctx, loader: l}
+	r := &run{Options: o, ctx: ctx, loader: l, hidden: map[string]bool{}}
+	if o.Variables != nil {
+		r.variables = sync.OnceValues(o.Variables)
+	}
 	folder := l.Folder(path.Clean(o.Dir))
 	r.Dir = folder.Dir
+	r.note(folder)
 	r.root = newModule(r, &node{folder: folder}, nil)
+	r.root.node.scope = r.root
 	return r.root
 }
 
 // spend reports whether n more steps are within the limit.
 func (r *run) spend(n int) bool {
 	before := r.steps
-	switch r.steps += n; {
+	r.steps += n
+	const batch = 4096
+	switch {
 	case r.steps > MaxSteps:
 		r.stop(whySteps)
-	case before>>12 != r.steps>>12 && r.ctx.Err() != nil:
+	case before/batch == r.steps/batch:
+	case r.ctx.Err() != nil:
 		r.stop(whyStopped)
+	default:
+		r.loader.reserve((r.steps/batch - before/batch) * batch * stepBytes)
 	}
 	return r.stopped == ""
 }

@@ -19,7 +19,7 @@ var (
 func (m *Module) findUses() {
 	r, t := m.run, tracer{run: m.run, conditional: m.Call.mayNotExist()}
 	r.spend(len(m.Blocks) / 4)
-	for _, b := range m.Blocks {
+	for b := range m.allBlocks() {
 		r.at = &Instance{Module: m, Block: b, Address: m.addressOf(b)}
 		if b.Type == "terraform" || b.Type == "moved" || b.Type == "removed" || !m.follows(b) {
 			continue
