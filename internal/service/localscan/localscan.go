@@ -180,6 +180,7 @@ func (j *job) scan(folder *tfcode.Folder, w *topology.Settings) {
 	}
 	root := j.loader.Open(j.ctx, options)
 	s := scanRoot(root, org)
+	s.RestsOnVariables = s.RestsOnVariables && !j.NoWorkspaceVars
 	j.Checkout.stamp(&s)
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -60,8 +60,8 @@ func fileLayer(body *hclsyntax.Body, u *scan.Unresolved) (layer, *scan.Unresolve
 // inputs holds the sources of root variables. A source that could not be read hides all those below it.
 type inputs struct {
 	filesRead, fetched bool
-	// consulted says that some value has depended on the workspace's variables, and readsRestOn that a read's target has.
-	consulted, readsRestOn bool
+	// consulted says that some value has depended on the workspace's variables.
+	consulted bool
 	// Each list starts with the source that loses. plainFiles holds terraform.tfvars, and autoFiles the others.
 	plainFiles, autoFiles, arguments []layer
 	workspace, environment           layer

@@ -16,7 +16,7 @@ func (m *Module) Scan() scan.Scan {
 	var targets []*target
 	r.survive(func() {
 		m.findReads(&targets)
-		r.inputs.readsRestOn = r.inputs.consulted
+		s.RestsOnVariables = r.inputs.consulted
 		if len(targets) > 0 {
 			m.findUses()
 			r.markRequests(targets)
@@ -127,7 +127,8 @@ func (t *target) finish() {
 	if len(t.read.Uses) > scan.MaxItems {
 		t.read.Uses, t.usage.all = nil, true
 	}
-	t.read.OwnToken, _ = t.ownToken()
+	own, known := t.ownToken()
+	t.read.OwnToken, t.read.TokenUnknown = own, !known && t.read.Kind == scan.TFEOutputs
 }
 
 func (m *Module) outputs() []scan.Output {

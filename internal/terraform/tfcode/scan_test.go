@@ -42,7 +42,7 @@ output "net" { value = data.tfe_outputs.net.values }
 		Outputs: []scan.Output{{Name: "url", Sensitive: true, File: "app/main.tf", Line: 13}},
 		Reads: []scan.Read{{
 			Kind: scan.TFEOutputs, Organization: "acme", Workspace: "dns-prod", Address: "ephemeral.tfe_outputs.dns",
-			File: "app/main.tf", Line: 12, Uses: []scan.Use{},
+			File: "app/main.tf", Line: 12, TokenUnknown: true, Uses: []scan.Use{},
 		}, {
 			Kind: scan.TFEOutputs, Host: new("tfe.example.com"), Organization: "other", Workspace: "net-prod", OwnToken: true,
 			Address: `module.db["eu"].data.tfe_outputs.net`, File: "shared/data.tf", Line: 2,
