@@ -1891,6 +1891,7 @@ type Unresolved struct {
 	File    string `json:"file,omitzero"`
 	Line    int    `json:"line,omitzero"`
 	Reason  string `json:"reason"`
+	Source  string `json:"source,omitzero"`
 }
 
 // Use defines model for Use.

@@ -93,13 +93,15 @@ type Output struct {
 	MayBeNull bool `json:"may_be_null,omitempty"`
 }
 
-// Unresolved is a place that may hide a read. Its reason quotes no value and no source text.
+// Unresolved is a place that may hide a read. Its reason quotes no value, and of the code only a module's source.
 type Unresolved struct {
 	// Address is empty where a whole file or folder could not be read.
 	Address string `json:"address" required:"false"`
 	File    string `json:"file" required:"false"`
 	Line    int    `json:"line" required:"false"`
 	Reason  string `json:"reason"`
+	// Source is set only for a call of an outside module that is not installed. It holds no credentials.
+	Source string `json:"source,omitempty"`
 }
 
 // Owned is a workspace whose sharing the scanned code declares.

@@ -76,6 +76,7 @@ func (s *Scan) Validate() error {
 		c.text(u.Address, "address")
 		c.want(u.Reason != "", "reason", "is missing")
 		c.text(u.Reason, "reason")
+		c.text(u.Source, "source")
 		c.position(u.File, u.Line)
 	})
 	each(&c, "owns", s.Owns, func(o Owned) {

@@ -101,7 +101,9 @@ func (in *Instance) findReads(targets *[]*target) {
 		if child, why := in.Child(); child != nil {
 			child.findReads(targets)
 		} else if r.stopped == "" {
-			r.faults = append(r.faults, fault(in.Module.addressOf(in.Block), at, why))
+			u := fault(in.Module.addressOf(in.Block), at, why)
+			u.Source = r.child(in.Module.node, in.Block).source
+			r.faults = append(r.faults, u)
 		}
 		return
 	}
