@@ -788,17 +788,14 @@ type Finding struct {
 	Evidence  []Evidence `json:"evidence"`
 
 	// Fix The plan that would fix it. Null where the fix lies outside Weir.
-	Fix *Mend `json:"fix"`
+	Fix *Fix `json:"fix"`
 
 	// ID Outlasts syncs and renames, and changes with the severity.
 	ID   string      `json:"id"`
 	Kind FindingKind `json:"kind"`
 
 	// Members The workspaces of a cycle.
-	Members []Ref `json:"members"`
-
-	// Mend The same as fix, under its earlier name.
-	Mend    *Mend  `json:"mend"`
+	Members []Ref  `json:"members"`
 	Message string `json:"message"`
 
 	// Producer Null for a cycle.
@@ -832,6 +829,16 @@ type FindingList struct {
 
 	// Uninspected The number of workspaces whose reads are not fully known.
 	Uninspected int `json:"uninspected"`
+}
+
+// Fix defines model for Fix.
+type Fix struct {
+	// Intent Can be turned into a plan.
+	Intent *Intent `json:"intent,omitzero"`
+	Label  string  `json:"label"`
+
+	// Steps Can be submitted as a change. A fix has steps or an intent.
+	Steps []Step `json:"steps,omitzero"`
 }
 
 // Graph defines model for Graph.
@@ -973,16 +980,6 @@ type Me struct {
 
 // MeKind defines model for Me.Kind.
 type MeKind = string
-
-// Mend defines model for Mend.
-type Mend struct {
-	// Intent Can be turned into a plan.
-	Intent *Intent `json:"intent,omitzero"`
-	Label  string  `json:"label"`
-
-	// Steps Can be submitted as a change. A fix has steps or an intent.
-	Steps []Step `json:"steps,omitzero"`
-}
 
 // NewToken defines model for NewToken.
 type NewToken struct {

@@ -84,10 +84,6 @@ func (c *Client) send(ctx context.Context, r call) (*answer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w at %s, as it broke off: %w", ErrNoAnswer, c.url, err)
 	}
-	if ignored := response.Header.Get("Weir-Ignored-Parameters"); ignored != "" {
-		c.warn(fmt.Sprintf("The server does not know these parameters of %s %s, and answered without them: %s. It may be older than this program.",
-			r.method, r.route, ignored))
-	}
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	var problem Problem
 	if mediaType == "application/problem+json" && json.Unmarshal(body, &problem) == nil && problem.Detail != "" {

@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"errors"
-	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
@@ -36,16 +35,12 @@ type Config struct {
 	HTTPClient *http.Client
 	// UserAgent names the calling program.
 	UserAgent string
-	// Warn is told of what is wrong with a request that succeeded, such as a parameter that an older
-	// server ignored. By default it logs with log/slog.
-	Warn func(message string)
 }
 
 // Client calls one Weir server. It is safe for concurrent use.
 type Client struct {
 	url, token, userAgent string
 	http                  http.Client
-	warn                  func(string)
 }
 
 // New returns a client. It sends no request.
@@ -60,13 +55,9 @@ func New(config Config) (*Client, error) {
 		token:     strings.TrimSpace(config.Token),
 		userAgent: cmp.Or(config.UserAgent, "weir-go-client"),
 		http:      *cmp.Or(config.HTTPClient, &http.Client{Timeout: requestTimeout}),
-		warn:      config.Warn,
 	}
 	// A redirect would turn a POST into a GET, or carry the token elsewhere.
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	if c.warn == nil {
-		c.warn = func(message string) { slog.Default().Warn("weir client", "warning", message) }
-	}
 	return c, nil
 }
 

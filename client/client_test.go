@@ -97,13 +97,12 @@ func TestAgainstAServer(t *testing.T) {
 	}
 
 	// The proxy adds what a newer client might send.
-	var warnings []string
 	newer := serve(t, &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(must(url.Parse(w.URL)))
-		r.Out.URL.RawQuery = "flavour=x&line%0Abreak=y"
-	}}, client.Config{Token: w.Token, Warn: func(message string) { warnings = append(warnings, message) }})
-	if must(newer.ListWorkspaces(ctx, "acme", nil)).Total != 3 || len(warnings) != 1 || !strings.Contains(warnings[0], "flavour, line%0Abreak") {
-		t.Errorf("the warnings are %q", warnings)
+		r.Out.URL.RawQuery = "flavour=x"
+	}}, client.Config{Token: w.Token})
+	if _, err := newer.ListWorkspaces(ctx, "acme", nil); client.ErrorCode(err) != "invalid_request" || !strings.Contains(err.Error(), "flavour") {
+		t.Errorf("a parameter that the server does not know gives %v", err)
 	}
 }
 

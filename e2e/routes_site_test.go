@@ -14,6 +14,7 @@ import (
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/web/ui"
 )
 
 // site is a server with two organizations, on which any route can be tried. All names in acme start with "ours-".
@@ -116,7 +117,7 @@ var sitePlaceholder = regexp.MustCompile(`\{[a-z_]+\}`)
 // fill makes what an expectation's braces stand for, always in acme, and puts org in the path.
 func (s *site) fill(e expectation, org string) (line, body string) {
 	s.t.Helper()
-	line = strings.Replace(strings.Replace(e.line, "/static/*", "/static/any/icon.svg", 1), "{org}", org, 1)
+	line = strings.Replace(strings.Replace(e.line, "/static/*", ui.Asset("icon.svg"), 1), "{org}", org, 1)
 	return sitePlaceholder.ReplaceAllStringFunc(line, s.provide), sitePlaceholder.ReplaceAllStringFunc(e.body, s.provide)
 }
 

@@ -13,9 +13,6 @@ actions:
   - description: A plan's steps are submitted as they are.
     target: $.components.schemas.*.properties.steps.items[?@ == '#/components/schemas/StepRequest']
     update: "#/components/schemas/Step"
-  - description: So is a finding's intent.
-    target: $.components.schemas.*.properties.intent[?@ == '#/components/schemas/SuggestedIntent']
-    update: "#/components/schemas/Intent"
   - description: An entry of same_tags is a string or a list of strings, for which Go has no better type.
     target: $.components.schemas.Intent.properties.same_tags
     update: { x-go-type: "[]any" }

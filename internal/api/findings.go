@@ -26,8 +26,7 @@ type findingJSON struct {
 	Evidence  []evidenceJSON   `json:"evidence"`
 	Rule      *string          `json:"rule" doc:"The forbid rule that is broken."`
 	ChangeID  *string          `json:"change_id" doc:"The change that did not hold."`
-	Fix       *mendJSON        `json:"fix" doc:"The plan that would fix it. Null where the fix lies outside Weir."`
-	Mend      *mendJSON        `json:"mend" doc:"The same as fix, under its earlier name."`
+	Fix       *fixJSON         `json:"fix" doc:"The plan that would fix it. Null where the fix lies outside Weir."`
 	Dismissal *dismissalJSON   `json:"dismissal" doc:"Null while the finding is open."`
 }
 
@@ -38,11 +37,10 @@ type evidenceJSON struct {
 	At          *time.Time `json:"at" doc:"When the state was written, or when Weir first saw any other fact."`
 }
 
-// mendJSON is a fix. Its name is that of a released schema.
-type mendJSON struct {
-	Label  string               `json:"label"`
-	Steps  []Step               `json:"steps,omitempty" doc:"Can be submitted as a change. A fix has steps or an intent."`
-	Intent *suggestedIntentJSON `json:"intent,omitempty" doc:"Can be turned into a plan."`
+type fixJSON struct {
+	Label  string      `json:"label"`
+	Steps  []Step      `json:"steps,omitempty" doc:"Can be submitted as a change. A fix has steps or an intent."`
+	Intent *intentJSON `json:"intent,omitempty" doc:"Can be turned into a plan."`
 }
 
 type dismissalJSON struct {
@@ -149,8 +147,7 @@ func newFinding(f triage.Finding) findingJSON {
 		}),
 	}
 	if m := f.Fix; m != nil {
-		j.Fix = &mendJSON{Label: m.Label, Steps: convert(m.Steps, newStep), Intent: newSuggestedIntent(m.Intent)}
-		j.Mend = j.Fix
+		j.Fix = &fixJSON{Label: m.Label, Steps: convert(m.Steps, newStep), Intent: (*intentJSON)(m.Intent)}
 	}
 	if d := f.Dismissal; d != nil {
 		j.Dismissal = &dismissalJSON{By: d.By, Reason: d.Reason, At: d.At.UTC()}

@@ -16,7 +16,7 @@ func TestFindings(t *testing.T) {
 	denied := c.get("~/findings?severity=high&kind=read_without_grant").
 		has("items.0.[severity,consumer.name,evidence.0.address]", `["high","ledger","data.terraform_remote_state.app"]`)
 
-	c.do("POST ~/changes", object{"steps": denied.JSON("items.0.mend.steps").Value()}, http.StatusOK)
+	c.do("POST ~/changes", object{"steps": denied.JSON("items.0.fix.steps").Value()}, http.StatusOK)
 	c.refused("GET ~/findings/"+denied.text("items.0.id"), nil, http.StatusNotFound, "finding_not_found", "")
 	c.do("POST ~/plans", c.get("~/findings?select=name:dns").JSON("items.0.fix.intent").Value(), http.StatusOK).has("steps.#", "1")
 }

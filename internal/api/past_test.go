@@ -100,11 +100,11 @@ func TestAPastAnswerSaysWhatItRestsOn(t *testing.T) {
 	}
 }
 
-func TestAParameterThatResemblesANewOneIsStillAccepted(t *testing.T) {
+func TestAQuestionWithAnUnknownParameterIsRefused(t *testing.T) {
 	t.Parallel()
-	if got := start(t).get("~/workspaces/net/consumers?_t=1").Header.Get("Weir-Ignored-Parameters"); got != "_t" {
-		t.Errorf("the header names %q, want _t", got)
-	}
+	c := start(t)
+	c.refused("GET ~/workspaces/net/consumers?as_of=2026-01-31", nil, 422, "invalid_request", `no query parameter "as_of"`)
+	c.refused("GET ~/workspaces?selct=name:net", nil, 422, "invalid_request", `Did you mean "select"?`)
 }
 
 func TestAChangeToAListThatCodeOwnsNamesItsLikelySource(t *testing.T) {

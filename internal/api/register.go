@@ -2,11 +2,9 @@ package api
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"mime"
 	"net/http"
-	"net/url"
 	"reflect"
 	"slices"
 	"strings"
@@ -28,12 +26,6 @@ const (
 	mediaDOT  = "text/vnd.graphviz"
 	mediaText = "text/plain"
 )
-
-// maxIgnored is the most parameters that the header names, as proxies limit its size.
-const maxIgnored = 10
-
-// releasedParameters are those whose misspellings release 1 refused. A name that resembles a later one has always been accepted.
-var releasedParameters = strings.Fields("acknowledge action cursor direction format kind limit producer select severity since source status until workspace")
 
 // reply is a JSON reply with the operation's default status.
 type reply[T any] struct{ Body T }
@@ -104,8 +96,7 @@ func (s *server) before(check func(huma.Context) error) func(huma.Context, func(
 	}
 }
 
-// checkQuery refuses parameters that would be ignored: any on a write, and likely misspellings on a read.
-// A read names the rest in a header, so that a newer client learns that its filter had no effect.
+// checkQuery refuses a parameter that is unknown or repeated. To ignore a filter would give a wrong answer.
 func checkQuery(ctx huma.Context) error {
 	u := ctx.URL()
 	query, op := u.Query(), ctx.Operation()
@@ -117,22 +108,11 @@ func checkQuery(ctx huma.Context) error {
 		if len(query[p.Name]) > 1 && p.Schema.Type != huma.TypeArray {
 			return invalidRequest("The parameter %s is given more than once. Give it once.", p.Name)
 		}
-		if op.Method != http.MethodGet || slices.Contains(releasedParameters, p.Name) {
-			known = append(known, p.Name)
-		}
+		known = append(known, p.Name)
 		delete(query, p.Name)
 	}
-	var ignored []string
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		if question := prose.Question(name, known...); question != "" || op.Method != http.MethodGet {
-			return invalidRequest("This route has no query parameter %.50q.%s", name, question)
-		}
-		if len(ignored) < maxIgnored {
-			ignored = append(ignored, url.QueryEscape(fmt.Sprintf("%.50s", name)))
-		}
-	}
-	if ignored != nil {
-		ctx.SetHeader("Weir-Ignored-Parameters", strings.Join(ignored, ", "))
+	if unknown := slices.Sorted(maps.Keys(query)); len(unknown) > 0 {
+		return invalidRequest("This route has no query parameter %.50q.%s", unknown[0], prose.Question(unknown[0], known...))
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func (c *Connection) ask(ctx context.Context, console Console, question func(*se
 }
 
 func (c *Connection) connect(ctx context.Context, out *printer) (*session, error) {
-	api, err := client.New(client.Config{URL: c.URL, Token: c.Token, UserAgent: "weir-cli", Warn: out.warn})
+	api, err := client.New(client.Config{URL: c.URL, Token: c.Token, UserAgent: "weir-cli"})
 	if err != nil {
 		return nil, fmt.Errorf("WEIR_URL is %w", err)
 	}

@@ -105,16 +105,12 @@ func newAssetFile(content []byte) assetFile {
 func ServeAsset(w http.ResponseWriter, r *http.Request) {
 	hash, name, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/static/"), "/")
 	file, ok := assets().files[name]
-	if !ok {
+	if !ok || hash != assets().hash {
 		http.NotFound(w, r)
 		return
 	}
 	h := w.Header()
-	// During an upgrade a page can come from a replica of another version: serve what there is, but let nobody keep it.
-	h.Set("Cache-Control", "no-store")
-	if hash == assets().hash {
-		h.Set("Cache-Control", "public, max-age=31536000, immutable")
-	}
+	h.Set("Cache-Control", "public, max-age=31536000, immutable")
 	h.Set("Content-Type", assetType(name))
 	h.Add("Vary", "Accept-Encoding")
 	body := file.plain

@@ -2,7 +2,6 @@
 package past
 
 import (
-	"strings"
 	"time"
 
 	"github.com/weir/weir/internal/domain/problem"
@@ -14,19 +13,18 @@ const (
 	EndOfDay                 = 24*time.Hour - time.Microsecond
 )
 
-const acceptedForms = "Give a date such as 2026-01-31, or a time with its zone such as 2026-01-31T09:00:00Z."
+const acceptedForms = "Give a date such as 2026-01-31, or a time with its zone such as 2026-01-31T09:00:00Z. In a URL, write the + of a zone as %2B."
 
 // ParseTime reads a time, or a date that stands for the moment intoDay after its start. It is zero for no text.
 // what names the value in an error, as in "The end of the period".
 func ParseTime(what, text string, intoDay time.Duration) (time.Time, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	if text == "" {
 		return time.Time{}, nil
 	}
 	if day, err := time.Parse(time.DateOnly, text); err == nil {
 		return day.Add(intoDay), nil
 	}
-	// The plus of an offset arrives as a space unless it was percent-encoded.
-	t, err := time.Parse(time.RFC3339, strings.ToUpper(strings.ReplaceAll(text, " ", "+")))
+	t, err := time.Parse(time.RFC3339, text)
 	if err != nil {
 		return t, problem.New(problem.Invalid, "invalid_request", "%s, %.50q, is not a date in a form that Weir accepts. %s", what, text, acceptedForms)
 	}
@@ -39,7 +37,7 @@ func ParseMoment(text string, now time.Time) (time.Time, error) {
 	switch {
 	case err != nil || !at.After(now):
 		return at, err
-	case strings.TrimSpace(text) == Day(now):
+	case text == Day(now):
 		return now.UTC(), nil
 	}
 	return time.Time{}, problem.New(problem.Invalid, "invalid_request", "%.50q is in the future. It is now %s. %s", text, Format(now), acceptedForms)

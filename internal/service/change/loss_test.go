@@ -54,7 +54,7 @@ func TestPromiseNoSilentLossBetweenTwoProposals(t *testing.T) {
 	sim.SetReads("db", "net")
 	w := start(t, sim)
 	var approvals []string
-	for _, steps := range w.Get("~/findings").JSON(`items.#(mend.steps.0.action=="set_sharing")#.mend.steps`).Array() {
+	for _, steps := range w.Get("~/findings").JSON(`items.#(fix.steps.0.action=="set_sharing")#.fix.steps`).Array() {
 		reply := w.Post("~/changes", object{"steps": json.RawMessage(steps.Raw), "propose": true, "reason": "It reads net."}).Want(202)
 		approvals = append(approvals, "~/changes/"+reply.JSON("id").String()+"/approve")
 	}

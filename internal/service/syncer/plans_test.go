@@ -37,7 +37,7 @@ func TestPromiseNoSilentLossFromStateToPlan(t *testing.T) {
 		"warnings.0.workspaces.1.name", `"elsewhere"`, "warnings.1.workspaces.1.name", `"admin"`)
 	wantFields(t, w.Get("~/workspaces/network/consumers/elsewhere"), "read_seen", "null")
 	wantFields(t, w.Get("~/findings?kind=read_without_grant"), "items.#.severity", `["high"]`,
-		"items.0.fix.label", `"Grant access"`, "items.0.mend.label", `"Grant access"`)
+		"items.0.fix.label", `"Grant access"`)
 }
 
 func TestPlansAndExportsFetchSmallSelectionsAndDateTheRest(t *testing.T) {

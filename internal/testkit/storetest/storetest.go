@@ -29,7 +29,11 @@ func URL(t testing.TB) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return template.Copy(t)
+	if _, benchmark := t.(*testing.B); benchmark {
+		return template.Copy(t)
+	}
+	// Each new connection costs Postgres more than a small test's queries do.
+	return template.Copy(t) + "&pool_max_conns=5"
 }
 
 // New opens a store on a new database, and closes it when the test ends.
