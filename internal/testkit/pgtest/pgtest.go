@@ -18,8 +18,8 @@ import (
 const (
 	timeout = 2 * time.Minute
 	// parallel is how many tests run at once unless -parallel says otherwise. The default of one for each core
-	// leaves a small machine idle, because tests on Postgres mostly wait. Many more would use up its 400 connections.
-	parallel = "12"
+	// leaves a small machine idle, because tests on Postgres mostly wait.
+	parallel = "8"
 )
 
 func init() {
