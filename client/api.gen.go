@@ -1982,8 +1982,8 @@ type Webhooks struct {
 	// Obstacle Why installing would be refused.
 	Obstacle *string `json:"obstacle"`
 
-	// Secret The token that signs deliveries.
-	Secret string `json:"secret"`
+	// Secret The token that signs deliveries. It signs for every organization, so only an admin of all gets it.
+	Secret *string `json:"secret"`
 
 	// Total The number of items in all pages.
 	Total int `json:"total"`

@@ -20,7 +20,7 @@ const deliveryTimeout = 30 * time.Second
 
 type webhooksJSON struct {
 	URL      string         `json:"url" doc:"Where upstream is to deliver."`
-	Secret   string         `json:"secret" doc:"The token that signs deliveries."`
+	Secret   *string        `json:"secret" doc:"The token that signs deliveries. It signs for every organization, so only an admin of all gets it."`
 	Obstacle *string        `json:"obstacle" doc:"Why installing would be refused."`
 	Covered  int            `json:"covered" doc:"How many of the selected workspaces notify Weir. One whose removal failed still does."`
 	Job      webhookJobJSON `json:"job" doc:"The organization's latest job, whatever the selection."`
@@ -87,7 +87,7 @@ func (s *server) getWebhooks(ctx context.Context, in *webhooksInput) (*reply[web
 	}
 	list, err := listOf(c.Workspaces, in.PageParams, func(i webhook.Item) string { return i.Workspace.ID }, newWebhook)
 	return &reply[webhooksJSON]{webhooksJSON{
-		URL: c.URL, Secret: c.Secret, Obstacle: orNull(c.Obstacle), Covered: c.Covered, Notes: orEmpty(c.Notes), List: list,
+		URL: c.URL, Secret: orNull(c.Secret), Obstacle: orNull(c.Obstacle), Covered: c.Covered, Notes: orEmpty(c.Notes), List: list,
 		Job: newWebhookJob(c.Job),
 	}}, err
 }

@@ -34,7 +34,10 @@ func (s *Service) Coverage(ctx context.Context, who rights.Principal, org string
 		return Coverage{}, err
 	}
 
-	c := Coverage{URL: s.url, Secret: s.secret, Job: progress(webhooks), Notes: []string{noteCap, noteToken}}
+	c := Coverage{URL: s.url, Job: progress(webhooks), Notes: []string{noteCap, noteToken}}
+	if who.CanAdmin(rights.AllOrgs) {
+		c.Secret = s.secret
+	}
 	if err := s.obstacle(store.WebhookInstall); err != nil {
 		c.Obstacle = err.Error()
 	}

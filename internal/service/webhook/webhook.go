@@ -53,6 +53,7 @@ func New(ctx context.Context, db *store.Store, views *catalog.Catalog, o Options
 
 // Coverage is what an admin sees of the webhook. It rests on what Weir saw when it last installed or removed.
 type Coverage struct {
+	// Secret is only for an admin of all organizations, as it signs for them all.
 	URL, Secret string
 	// Obstacle says why Install would be refused, or is empty.
 	Obstacle string
