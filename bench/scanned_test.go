@@ -14,6 +14,7 @@ import (
 // scanOf gives a workspace ten outputs, and four uses for each of the reads in its state.
 func scanOf(w hcpsim.Workspace) scan.Scan {
 	s := scan.Scan{Repository: "acme/infra", Commit: new("0123456789abcdef0123456789abcdef01234567"), Complete: true}
+	s.Current = true
 	folder := "live/" + w.Project + "/" + w.Name
 	for i := range 10 {
 		s.Outputs = append(s.Outputs, scan.Output{Name: fmt.Sprint("output_", i), File: folder + "/outputs.tf", Line: 4*i + 1})

@@ -196,6 +196,14 @@ const (
 	ReaderViaProject = "project"
 )
 
+// The values of RecordedScanOrigin.
+const (
+	RecordedScanOriginCheckout = "checkout"
+	RecordedScanOriginRun      = "run"
+	RecordedScanOriginState    = "state"
+	RecordedScanOriginUpstream = "upstream"
+)
+
 // The values of ReviewItemVia.
 const (
 	ReviewItemViaGlobal  = "global"
@@ -1374,10 +1382,19 @@ type RecordedScan struct {
 	// Kept On recording: the producers that it still counts as reading, although the scan lacks them.
 	Kept []string `json:"kept,omitzero"`
 
+	// Origin Where the scanned files came from.
+	Origin RecordedScanOrigin `json:"origin,omitzero"`
+
 	// OutOfScope On recording: the workspaces in owns that were left out, as the sender may not report on them.
-	OutOfScope     []string  `json:"out_of_scope,omitzero"`
-	Outputs        []Output  `json:"outputs,omitzero"`
-	Owns           []Owned   `json:"owns,omitzero"`
+	OutOfScope []string `json:"out_of_scope,omitzero"`
+	Outputs    []Output `json:"outputs,omitzero"`
+	Owns       []Owned  `json:"owns,omitzero"`
+
+	// PossiblyBehind Whether the workspace has moved on since the scan, which is then no proof.
+	PossiblyBehind bool `json:"possibly_behind,omitzero"`
+
+	// Proof Whether the scan is complete, and of what the workspace runs now. Only proof removes a read.
+	Proof          bool      `json:"proof,omitzero"`
 	Reads          []Read    `json:"reads"`
 	RecordedAt     time.Time `json:"recorded_at,omitzero"`
 	RecordedBy     string    `json:"recorded_by,omitzero"`
@@ -1390,8 +1407,14 @@ type RecordedScan struct {
 	// StateSerial The serial of the scanned state.
 	StateSerial *int         `json:"state_serial,omitzero"`
 	Unresolved  []Unresolved `json:"unresolved,omitzero"`
-	Workspace   string       `json:"workspace,omitzero"`
+
+	// WhyNot Why it is no proof.
+	WhyNot    string `json:"why_not,omitzero"`
+	Workspace string `json:"workspace,omitzero"`
 }
+
+// RecordedScanOrigin Where the scanned files came from.
+type RecordedScanOrigin = string
 
 // Ref defines model for Ref.
 type Ref struct {

@@ -18,21 +18,23 @@ type recordedScanJSON struct {
 	scan.Scan
 	RecordedAt time.Time `json:"recorded_at" readOnly:"true" required:"false"`
 	RecordedBy string    `json:"recorded_by" readOnly:"true" required:"false"`
-	standingJSON
+
+	Origin         scan.Origin `json:"origin" enum:"upstream,run,checkout,state" readOnly:"true" required:"false" doc:"Where the scanned files came from."`
+	Proof          bool        `json:"proof" readOnly:"true" required:"false" doc:"Whether the scan is complete, and of what the workspace runs now. Only proof removes a read."`
+	WhyNot         string      `json:"why_not,omitempty" readOnly:"true" doc:"Why it is no proof."`
+	PossiblyBehind bool        `json:"possibly_behind" readOnly:"true" required:"false" doc:"Whether the workspace has moved on since the scan, which is then no proof."`
+
 	Dropped    []string `json:"dropped,omitempty" readOnly:"true" doc:"On recording: the producers that the workspace is no longer known to read."`
 	Kept       []string `json:"kept,omitempty" readOnly:"true" doc:"On recording: the producers that it still counts as reading, although the scan lacks them."`
 	OutOfScope []string `json:"out_of_scope,omitempty" readOnly:"true" doc:"On recording: the workspaces in owns that were left out, as the sender may not report on them."`
 }
 
-type standingJSON struct {
-	Origin         scan.Origin `json:"origin" enum:"upstream,run,checkout,state" readOnly:"true" required:"false" doc:"Where the scanned files came from."`
-	Proof          bool        `json:"proof" readOnly:"true" required:"false" doc:"Whether the scan is complete, and of what the workspace runs now. Only proof removes a read."`
-	WhyNot         string      `json:"why_not,omitempty" readOnly:"true" doc:"Why it is no proof."`
-	PossiblyBehind bool        `json:"possibly_behind" readOnly:"true" required:"false" doc:"Whether the workspace has moved on since the scan, which is then no proof."`
-}
-
-func newStanding(s topology.Standing) standingJSON {
-	return standingJSON{Origin: s.Origin, Proof: s.Proof, WhyNot: s.WhyNot, PossiblyBehind: s.PossiblyBehind}
+// newRecordedScan gives the scan the workspace's name of today.
+func newRecordedScan(w *topology.Workspace, found scan.Scan, s topology.Standing) recordedScanJSON {
+	found.Workspace, found.Provenance = w.Name, scan.Provenance{}
+	return recordedScanJSON{
+		Scan: found, RecordedAt: s.At.UTC(), RecordedBy: s.By, Origin: s.Origin, Proof: s.Proof, WhyNot: s.WhyNot, PossiblyBehind: s.PossiblyBehind,
+	}
 }
 
 type scanSummaryJSON struct {
@@ -86,17 +88,14 @@ func (s *server) scanRoutes() {
 		Description: "For reporters and editors of the workspace. A scan that is proof replaces what was known. Any other adds its reads and removes none. " +
 			"The reply is the scan that was sent, with what became of it.",
 	}, func(ctx context.Context, in *scanInput) (*reply[recordedScanJSON], error) {
-		who, sent := auth.From(ctx), in.Body.Scan
-		w, receipt, err := s.Scans.RecordScan(ctx, who, in.Org, in.Workspace, sent)
+		w, receipt, err := s.Scans.RecordScan(ctx, auth.From(ctx), in.Org, in.Workspace, in.Body.Scan)
 		if err != nil {
 			return nil, err
 		}
-		sent.Workspace, sent.Provenance = w.Name, scan.Provenance{}
-		sent.Normalize()
-		return &reply[recordedScanJSON]{recordedScanJSON{
-			Scan: sent, RecordedAt: receipt.At.UTC(), RecordedBy: who.Name, standingJSON: newStanding(receipt.Standing),
-			Dropped: receipt.Dropped, Kept: receipt.Kept, OutOfScope: receipt.OutOfScope,
-		}}, nil
+		j := newRecordedScan(w, in.Body.Scan, receipt.Standing)
+		j.Normalize()
+		j.Dropped, j.Kept, j.OutOfScope = receipt.Dropped, receipt.Kept, receipt.OutOfScope
+		return &reply[recordedScanJSON]{j}, nil
 	})
 	register(s, huma.Operation{
 		OperationID: "get-scan", Method: http.MethodGet, Path: workspacePath + "/scan", Tags: tags, Summary: "Get a workspace's scan",
@@ -124,10 +123,8 @@ func scanReply(w *topology.Workspace) (*reply[recordedScanJSON], error) {
 	if w.Scan == nil {
 		return nil, problem.New(problem.NotFound, "scan_not_found", "%s has no scan. Run weir scan on its Terraform code to record one.", w.Name)
 	}
-	standing := w.Standing()
-	j := recordedScanJSON{Scan: w.Scan.Scan, RecordedAt: standing.At.UTC(), RecordedBy: standing.By, standingJSON: newStanding(standing)}
-	j.Workspace = w.Name // It may have been renamed since.
-	if standing.Proof {
+	j := newRecordedScan(w, w.Scan.Scan, w.Standing())
+	if j.Proof {
 		// A state may prove what its code's scan left unresolved.
 		j.Complete, j.Unresolved = true, []scan.Unresolved{}
 	}

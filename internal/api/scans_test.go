@@ -108,8 +108,9 @@ func TestAScanIsKeptUntilItIsReplacedOrDeleted(t *testing.T) {
 	// The upstream API gives the time of an apply to the millisecond.
 	c.sim.SetState("app", hcpsim.State{Age: -time.Second})
 	c.do("POST ~/workspaces/app/refresh", nil, http.StatusOK).has("scan.[complete,possibly_behind]", "[true,true]")
-	c.do("POST ~/plans", object{"intent": "revoke", "producers": "name:net", "consumers": "name:app"}, http.StatusOK).contains("applied after their last scan")
-	c.do("POST ~/plans", object{"intent": "narrow", "producers": "name:db"}, http.StatusOK).contains("applied after their last scan, so they may have a read that it lacks: app.")
+	c.do("POST ~/plans", object{"intent": "revoke", "producers": "name:net", "consumers": "name:app"}, http.StatusOK).
+		has("warnings.#.code", `["reads_unknown"]`)
+	c.do("POST ~/plans", object{"intent": "narrow", "producers": "name:db"}, http.StatusOK).contains("app: Its scan is no proof. It is possibly behind")
 
 	for field, spoil := range map[string]func(*scan.Scan){
 		"another workspace": func(s *scan.Scan) { s.Workspace = "web" },

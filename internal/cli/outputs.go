@@ -70,19 +70,19 @@ func usageRow(reader client.Reader) row {
 	return row{plain, []string{reader.Name, "yes", strings.Join(places, ", ")}}
 }
 
-// evidenceNotes says where the code and the state of readers disagree, and whose scans may be behind.
+// evidenceNotes says where the code and the state of readers disagree, and whose scans are no proof.
 func evidenceNotes(readers []client.Reader) []string {
-	var notes, behind []string
+	var notes, unproven []string
 	for _, reader := range readers {
 		if reader.Disagreement != "" {
 			notes = append(notes, reader.Name+": "+reader.Disagreement)
 		}
-		if reader.Scan != nil && reader.Scan.PossiblyBehind {
-			behind = append(behind, reader.Name)
+		if reader.Scan != nil && !reader.Scan.Proof {
+			unproven = append(unproven, reader.Name)
 		}
 	}
-	if len(behind) > 0 {
-		notes = append(notes, "These were applied after their last scan, which may be behind: "+plan.List(behind)+".")
+	if len(unproven) > 0 {
+		notes = append(notes, "The scans of these are no proof, so they may use more than is shown: "+plan.List(unproven)+". With --json, why_not gives the reason.")
 	}
 	return notes
 }

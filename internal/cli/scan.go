@@ -17,6 +17,7 @@ import (
 type Scan struct {
 	Code       `embed:""`
 	State      string `env:"WEIR_STATE" placeholder:"FILE" help:"Take the reads of --workspace from this state, or from standard input for -, in place of code."`
+	Current    bool   `env:"WEIR_CURRENT" help:"Vouch that this is what the workspaces run now, where git cannot tell, as right after a pipeline's apply."`
 	DryRun     bool   `env:"WEIR_DRY_RUN" help:"Print the scans and record nothing."`
 	Connection `embed:""`
 }
@@ -24,8 +25,10 @@ type Scan struct {
 // Help is shown by --help.
 func (*Scan) Help() string {
 	return examples("It runs none of the code, and sends Weir only names and positions. Recording takes a reporter's or an editor's token. "+
+		"Only a complete scan of the code that a workspace runs is proof, and removes reads. Any other adds its reads and removes none. "+
 		"It exits with 2 if a scan is incomplete, or no folder is a workspace's.",
 		"weir scan .", "weir scan --dry-run --workspace app-prod --var environment=prod app",
+		"terraform apply && weir scan --current --workspace app-prod .",
 		"terraform state pull | weir scan --workspace app-prod --state -")
 }
 
@@ -35,7 +38,7 @@ func (s *Scan) Run(ctx context.Context, console Console) error {
 	return out.finish(s.run(ctx, out))
 }
 
-func (s *Scan) run(ctx context.Context, out *printer) (result *localscan.Result, err error) {
+func (s *Scan) run(ctx context.Context, out *printer) (report *scanReport, err error) {
 	weir := &session{org: s.Org, out: out}
 	if !s.DryRun || s.Workspace == "" && s.State == "" && strings.TrimSpace(s.Token) != "" {
 		if weir, err = s.connect(ctx, out); err != nil {
@@ -43,20 +46,26 @@ func (s *Scan) run(ctx context.Context, out *printer) (result *localscan.Result,
 			return nil, err
 		}
 	}
-	if result, err = s.result(ctx, weir); err != nil {
+	result, err := s.result(ctx, weir)
+	if err != nil {
 		return nil, err
 	}
 	out.scans(result)
+	report = newScanReport(result, s.Current)
 	if !s.DryRun && len(result.Scans) > 0 {
-		if err := weir.record(ctx, result.Scans); err != nil {
+		err := weir.record(ctx, report.Scans)
+		if err == nil {
+			out.line(green, "Recorded %s in %s.", prose.Count(len(result.Scans), "scan"), weir.org)
+		}
+		out.receipts(report.Scans)
+		if err != nil {
 			return nil, err
 		}
-		out.line(green, "Recorded %s in %s.", prose.Count(len(result.Scans), "scan"), weir.org)
 	}
 	if !result.Complete() {
-		return result, ExitChanges
+		return report, ExitChanges
 	}
-	return result, nil
+	return report, nil
 }
 
 func (s *Scan) result(ctx context.Context, weir *session) (*localscan.Result, error) {

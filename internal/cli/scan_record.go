@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,22 +15,79 @@ import (
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/prose"
+	"github.com/weir/weir/internal/service/localscan"
 )
 
 // recordsAtOnce is how many scans are on their way to the server at a time.
 const recordsAtOnce = 4
 
-// record sends each scan. One that the server refuses does not stop the others.
-func (s *session) record(ctx context.Context, scans []scan.Scan) error {
+// scanReport is what weir scan prints as JSON.
+type scanReport struct {
+	*localscan.Result
+	Scans []reportedScan `json:"scans"`
+}
+
+// reportedScan is a scan and, once it is recorded, what the server made of it.
+type reportedScan struct {
+	scan.Scan
+	Origin scan.Origin `json:"origin"`
+	// Proof is nil for a scan that was not recorded.
+	Proof      *bool    `json:"proof,omitempty"`
+	WhyNot     string   `json:"why_not,omitempty"`
+	Dropped    []string `json:"dropped,omitempty"`
+	Kept       []string `json:"kept,omitempty"`
+	OutOfScope []string `json:"out_of_scope,omitempty"`
+}
+
+func newScanReport(result *localscan.Result, vouch bool) *scanReport {
+	report := &scanReport{Result: result, Scans: make([]reportedScan, len(result.Scans))}
+	for i, found := range result.Scans {
+		found.Current = vouch
+		report.Scans[i] = reportedScan{Scan: found, Origin: scan.OriginCheckout}
+		if found.FromState {
+			report.Scans[i].Origin = scan.OriginState
+		}
+	}
+	return report
+}
+
+// receipts says which of the recorded scans are proof, and what each did to the reads that Weir knew.
+func (p *printer) receipts(scans []reportedScan) {
+	proven, byReason := 0, map[string][]string{}
+	for _, s := range scans {
+		if s.WhyNot != "" {
+			byReason[s.WhyNot] = append(byReason[s.WhyNot], s.Workspace)
+		} else if s.Proof != nil && *s.Proof {
+			proven++
+		}
+	}
+	if proven > 0 {
+		p.line(plain, "Weir has proof of the reads of %s.", prose.Count(proven, "workspace"))
+	}
+	for _, why := range slices.Sorted(maps.Keys(byReason)) {
+		p.line(yellow, "No proof for %s: the scan adds its reads and removes none. %s", plan.List(byReason[why]), why)
+	}
+	for _, s := range scans {
+		if len(s.Dropped) > 0 {
+			p.line(plain, "%s no longer reads %s.", s.Workspace, strings.Join(s.Dropped, ", "))
+		}
+		if len(s.Kept) > 0 {
+			p.line(plain, "%s still counts as reading %s, which another scan showed.", s.Workspace, plan.List(s.Kept))
+		}
+		if len(s.OutOfScope) > 0 {
+			p.line(yellow, "Not recorded, as it is outside your token's scope: that %s declares the sharing of %s.", s.Workspace, plan.List(s.OutOfScope))
+		}
+	}
+}
+
+// record sends each scan, and fills in what became of it. One that the server refuses does not stop the others.
+func (s *session) record(ctx context.Context, scans []reportedScan) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(recordsAtOnce)
 	failures := make([]error, len(scans))
-	for i, found := range scans {
+	for i := range scans {
 		group.Go(func() error {
-			body, err := convert[client.RecordedScan](found)
-			if err == nil {
-				_, err = s.api.RecordScan(ctx, s.org, found.Workspace, body, nil)
-			}
+			err := s.recordOne(ctx, &scans[i])
 			failures[i] = err
 			if _, refused := errors.AsType[*client.Problem](err); refused {
 				return nil
@@ -47,6 +107,20 @@ func (s *session) record(ctx context.Context, scans []scan.Scan) error {
 	if cause != nil {
 		return fmt.Errorf("recorded %d of %s, and not %s: %w", len(scans)-len(missed), prose.Count(len(scans), "scan"), plan.List(missed), cause)
 	}
+	return nil
+}
+
+func (s *session) recordOne(ctx context.Context, found *reportedScan) error {
+	body, err := convert[client.RecordedScan](found.Scan)
+	if err != nil {
+		return err
+	}
+	receipt, err := s.api.RecordScan(ctx, s.org, found.Workspace, body, nil)
+	if err != nil {
+		return err
+	}
+	found.Proof, found.WhyNot = &receipt.Proof, receipt.WhyNot
+	found.Dropped, found.Kept, found.OutOfScope = receipt.Dropped, receipt.Kept, receipt.OutOfScope
 	return nil
 }
 

@@ -2,7 +2,9 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -161,12 +163,19 @@ func (s *session) revoke(ctx context.Context, g *grant) error {
 		return err
 	}
 	r := g.request(client.StepActionRevoke)
-	r.reason, r.acknowledge = "Its weir_grant resource is gone from the code.", revokeWarnings
-	if !s.mayCutOff(g, answer.Consumer.Name) {
-		r.acknowledge = []string{client.WarningCodeManagedElsewhere}
+	r.reason, r.acknowledge = "Its weir_grant resource is gone from the code.", s.accepted(g, answer.Consumer.Name)
+	switch err = s.write(ctx, r); {
+	case client.ErrorCode(err) != "warnings":
+		return err
+	case !hasWarning(err, client.WarningCodeReadSeen):
+		return fmt.Errorf("what the workspace %s reads is unknown, so it may still need %s: %s",
+			answer.Consumer.Name, answer.Producer.Name, cutOffAdvice(client.WarningCodeReadsUnknown))
 	}
-	if err = s.write(ctx, r); client.ErrorCode(err) == "warnings" {
-		return fmt.Errorf("the workspace %s is still seen to read %s, and its next run would fail: %s", answer.Consumer.Name, answer.Producer.Name, cutOffAdvice)
-	}
-	return err
+	return fmt.Errorf("the workspace %s is still seen to read %s, and its next run would fail: %s",
+		answer.Consumer.Name, answer.Producer.Name, cutOffAdvice(client.WarningCodeReadSeen))
+}
+
+func hasWarning(err error, code string) bool {
+	refusal, ok := errors.AsType[*client.Problem](err)
+	return ok && slices.ContainsFunc(refusal.Warnings, func(w client.Warning) bool { return w.Code == code })
 }

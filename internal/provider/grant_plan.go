@@ -83,9 +83,11 @@ func (s *session) previewRevoke(ctx context.Context, g *grant, maybeRenamed bool
 	for _, w := range plan.Warnings {
 		detail := w.Message
 		switch {
-		case w.Code != client.WarningCodeReadSeen:
-		case !s.mayCutOff(g, w.Workspaces[len(w.Workspaces)-1].Name):
-			detail += " The apply will stop here: " + cutOffAdvice + "."
+		case w.Code == client.WarningCodeManagedElsewhere:
+		case !slices.Contains(s.accepted(g, w.Workspaces[len(w.Workspaces)-1].Name), w.Code):
+			detail += " The apply will stop here: " + cutOffAdvice(w.Code) + "."
+		case w.Code == client.WarningCodeReadsUnknown:
+			detail += " Apply this plan only if you know that it no longer needs the grant."
 		default:
 			detail += " That is fine if this apply also removes the read. If not, do not apply this plan."
 		}
@@ -96,12 +98,27 @@ func (s *session) previewRevoke(ctx context.Context, g *grant, maybeRenamed bool
 	}
 }
 
-const cutOffAdvice = "remove that read and apply its workspace first, or put this resource back with acknowledge = [\"read_seen\"], apply, and remove it again"
+// cutOffAdvice says how to get past a warning that stops a revoke.
+func cutOffAdvice(code string) string {
+	first := "remove that read and apply its workspace first"
+	if code == client.WarningCodeReadsUnknown {
+		first = "scan the code that its workspace runs first"
+	}
+	return first + ", or put this resource back with acknowledge = [\"" + code + "\"], apply, and remove it again"
+}
 
-// mayCutOff reports whether g may be revoked although its consumer is seen to read. Weir cannot see that the same
-// apply removes the read, so approving the plan is enough, unless this is known to be a run of another workspace.
-func (s *session) mayCutOff(g *grant, consumerName string) bool {
-	return s.running == "" || strings.EqualFold(s.running, consumerName) || slices.Contains(g.acknowledged(), client.WarningCodeReadSeen)
+// accepted lists the warnings that do not stop the revoke of g. Weir cannot see that the same apply removes
+// the read, so approving the plan is enough, unless this is known to be a run of another workspace.
+func (s *session) accepted(g *grant, consumerName string) []string {
+	if s.running == "" || strings.EqualFold(s.running, consumerName) {
+		return revokeWarnings
+	}
+	codes := append(g.acknowledged(), client.WarningCodeManagedElsewhere)
+	if slices.Contains(codes, client.WarningCodeReadSeen) {
+		// Whoever accepts cutting off a reader accepts cutting off a possible one.
+		codes = append(codes, client.WarningCodeReadsUnknown)
+	}
+	return codes
 }
 
 func (s *session) preview(ctx context.Context, action string, p pair) (*client.Plan, error) {

@@ -102,6 +102,6 @@ func (*grantResource) ValidateConfig(ctx context.Context, req resource.ValidateC
 }
 
 // revokeWarnings is every warning that one grant or revoke can raise.
-var revokeWarnings = []string{client.WarningCodeManagedElsewhere, client.WarningCodeReadSeen}
+var revokeWarnings = []string{client.WarningCodeManagedElsewhere, client.WarningCodeReadSeen, client.WarningCodeReadsUnknown}
 
 func given(value types.String) bool { return !value.IsNull() && !value.IsUnknown() }

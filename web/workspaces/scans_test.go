@@ -37,7 +37,9 @@ func TestPagesShowWhatScansKnowAndWhatTheyLack(t *testing.T) {
 
 	sim.SetState("app", hcpsim.State{Age: -time.Second})
 	weir.Post("~/workspaces/app/refresh", nil).Want(http.StatusOK)
-	admin.Open("~/evidence").Shows(200, "Reads unknown 2", "module.outside main.tf:2 The module is not installed.", "Worth scanning again 1", "possibly behind")
+	admin.Open("~/evidence").Shows(200, "Reads unknown 3", "module.outside main.tf:2 The module is not installed.", "possibly behind")
+	admin.Open("~/workspaces/app").Shows(200, "Scan no proof", "from a checkout of acme/infra", "was applied since")
+	admin.Open("~/workspaces/net").Shows(200, "Scan proof")
 }
 
 func TestPagesSayWhichOfCodeAndStateHasARead(t *testing.T) {

@@ -44,7 +44,7 @@ func HeldBack(g *topology.Graph, producer, consumer *topology.Workspace) string 
 		return consumer.Name + " may be reading " + producer.Name
 	case g.Managed(producer):
 		return "code owns the consumer list of " + producer.Name
-	case (g.Org.ReadState || consumer.Scan != nil) && !consumer.ReadsComplete():
+	case consumer.HasEvidence() && !consumer.ReadsComplete():
 		return "what " + consumer.Name + " reads is unknown"
 	}
 	return ""

@@ -47,7 +47,7 @@ func (ws *warnings) revoke(r resolved) {
 // any evidence on it, they know as much as Weir does, and a note is enough.
 func (ws *warnings) lose(consumer *topology.Workspace, named bool) {
 	switch {
-	case ws.g.SeesReads() && consumer.ReadsComplete():
+	case ws.g.SeesReads() && consumer.ReadsComplete(), consumer.Blank() && !named:
 	case named && !consumer.HasEvidence():
 		ws.revokedBlind = append(ws.revokedBlind, consumer)
 	default:

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/weir/weir/internal/domain/plan"
@@ -121,7 +122,9 @@ func (e *expansion) claim(r *rule, producers []*topology.Workspace) {
 }
 
 // removals revokes the grants that a rule made, or that stand on an exclusive rule's producer, once no rule can want them.
+// A grant that a person made ahead of a workspace's first run stays.
 func (e *expansion) removals() {
+	var neverRun []string
 	for _, edge := range e.g.Edges() {
 		if edge.Kind != topology.KindGrant || !edge.Producer.GrantsKnown {
 			continue
@@ -131,10 +134,17 @@ func (e *expansion) removals() {
 		if owner == "" {
 			continue
 		}
-		// Taking a grant away needs more than unknown tags.
-		if _, broken := e.forbids.Breaks(p, c); broken || !slices.ContainsFunc(e.shares, func(s share) bool { return s.mightPair(p, c) }) {
+		if e.wants(p, c) {
+			continue
+		}
+		if _, forbidden := e.forbids.Breaks(p, c); !forbidden && edge.Grant.Rule == "" && c.AwaitsFirstRun() {
+			neverRun = append(neverRun, plan.Reading(p, c))
+		} else {
 			e.steps[pair{p, c}] = plan.Step{Action: plan.Revoke, Producer: p.ID, Consumer: c.ID, Rule: owner}
 		}
+	}
+	if len(neverRun) > 0 {
+		e.notes = append(e.notes, fmt.Sprintf(plan.KeptForFirstRun, plan.List(neverRun)))
 	}
 }
 

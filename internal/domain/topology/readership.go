@@ -1,6 +1,10 @@
 package topology
 
-import "github.com/weir/weir/internal/prose"
+import (
+	"slices"
+
+	"github.com/weir/weir/internal/prose"
+)
 
 // Readership compares how many workspaces can read a producer with how many are known to.
 type Readership struct {
@@ -8,7 +12,8 @@ type Readership struct {
 	Allowed int
 	// Seen counts its known readers, without the Denied: those whose read sharing is known not to allow.
 	Seen, Denied int
-	// AllowedKnown is false until the consumer list has been fetched, and SeenKnown while no state is inspected at all.
+	// AllowedKnown is false until the consumer list has been fetched, and SeenKnown while no reader is known
+	// and a workspace whose reads are unknown may be one.
 	AllowedKnown, SeenKnown bool
 }
 
@@ -17,8 +22,19 @@ func (g *Graph) Readership(producer *Workspace) Readership {
 	x := g.Exposure([]*Workspace{producer})
 	return Readership{
 		Allowed: x.Allowed, Seen: x.Reads - x.Denied, Denied: x.Denied,
-		AllowedKnown: producer.GrantsKnown, SeenKnown: x.Reads > 0 || x.Uninspected < len(g.workspaces),
+		AllowedKnown: producer.GrantsKnown, SeenKnown: x.Reads > x.Denied || g.SeesReads() && !g.mayHideReader(producer),
 	}
+}
+
+// mayHideReader reports whether a workspace whose reads are unknown may read producer.
+func (g *Graph) mayHideReader(producer *Workspace) bool {
+	unknown := func(w *Workspace) bool { return w != producer && !g.inspected[g.Index(w)] && !w.Blank() }
+	if producer.Sharing.Broad() || !producer.GrantsKnown {
+		return slices.ContainsFunc(g.uninspected, func(w *Workspace) bool {
+			return (!producer.Sharing.Broad() || producer.sharesBroadlyWith(w)) && unknown(w)
+		})
+	}
+	return slices.ContainsFunc(g.Out(producer), func(e *Edge) bool { return e.Kind == KindGrant && unknown(e.Consumer) })
 }
 
 // String is "116 can read it · 11 known readers", and says so where either number is unknown.

@@ -76,7 +76,7 @@ func (a *attempt) check(v *organization.View, steps []*ledger.Step) {
 		a.check(v, steps[len(steps)/2:])
 	case err != nil:
 		step.Fail("Weir stopped this step because things have changed since it was accepted. " + err.Error())
-	case step.Action == plan.SetSharing && step.Attempts < inspectionAttempts && onlyReadsUnknown(arisen):
+	case step.Attempts < inspectionAttempts && onlyReadsUnknown(arisen):
 		// After every apply, a workspace's reads are unknown for the moment that it takes to download its state.
 		a.retry(step, describe(arisen))
 	default:

@@ -9,10 +9,11 @@ import (
 )
 
 // Code is the scan of a main.tf with one fact on each line. A fact is "net" for a read, "net.id" for a use,
-// "net.id?" for an optional one, "net.*" for all outputs, "output id", "owns net" or "incomplete".
+// "net.id?" for an optional one, "net.*" for all outputs, "output id", "owns net" or "incomplete". Its sender vouches for it.
 func Code(facts ...string) scan.Scan {
 	const file = "main.tf"
 	s := scan.Scan{Repository: "acme/infra", RepositoryHost: "git.example.com", Commit: new("0123456789abcdef"), Complete: true}
+	s.Current = true
 	for i, fact := range facts {
 		switch word, name, _ := strings.Cut(fact, " "); word {
 		case "output":
@@ -46,11 +47,9 @@ func addRead(s *scan.Scan, fact, file string, line int) {
 
 // Scanned gives a workspace the scan of Code and no other. It is current, and was recorded at the time of its state.
 func Scanned(facts ...string) Option {
-	s := Code(facts...)
-	s.Current = true
 	return func(w *topology.Workspace) {
 		w.Scan = nil
-		Learned(topology.Evidence{Scan: s, At: Past(), By: "ci"})(w)
+		Learned(topology.Evidence{Scan: Code(facts...), At: Past(), By: "ci"})(w)
 	}
 }
 
