@@ -158,7 +158,7 @@ func (s *server) draftSharing(p *ui.Page, d *draft) error {
 		if err := form.check("consumers"); err != nil {
 			return err
 		}
-		consumers, err := p.View.Select(source, nil)
+		consumers, err := p.View.SelectToChange(source)
 		if err != nil {
 			return err
 		}

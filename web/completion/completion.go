@@ -107,6 +107,13 @@ func names(g *topology.Graph, spell func(string) string) []Suggestion {
 	for i, w := range g.Workspaces() {
 		all[i] = Suggestion{Text: spell(w.Name), Label: w.Name, Hint: w.Project.Name}
 	}
+	for _, w := range g.Workspaces() {
+		for _, former := range w.FormerNames {
+			if now, _ := g.Successor(former); now == w {
+				all = append(all, Suggestion{Text: spell(w.Name), Label: former, Hint: "now " + w.Name})
+			}
+		}
+	}
 	return all
 }
 

@@ -20,6 +20,7 @@ func exportGraph(p *ui.Page) error {
 	} else {
 		view := d.Export(g, q.Kinds)
 		view.Diagram.Caption = append(view.Diagram.Caption, graphLacks(g, q.Kinds)...)
+		view.Diagram.Caption = append(view.Diagram.Caption, export.LeftOut(q.Kinds)...)
 		name := g.Org.Name
 		if then := p.View.Past; then != nil {
 			name, view.Uninspected = name+"-"+past.Day(then.At), nil

@@ -127,17 +127,22 @@ func (q graphQuery) draw(v *organization.View) (*drawing.Drawing, error) {
 	if err != nil {
 		return nil, err
 	}
+	parsed, _ := selector.Parse(q.Select) // It has picked the workspaces, so it parses.
+	parsed = parsed.FollowRenames(v.Graph)
+	if len(selected) == 0 {
+		// The box of a missing workspace is drawn beside those that read it.
+		selected = parsed.ReadersOfMissing(v.Graph)
+	}
 	if q.Focus != nil {
 		selected = q.withinReach(v.Graph, selected)
 	} else {
-		q.centre(v.Graph, selected)
+		q.centre(v.Graph, parsed, selected)
 	}
 	return drawing.Draw(v.Graph, selected, q.Options), nil
 }
 
 // centre finds the workspace that a search is about. One that names its own reach, as around:NAME@1 does, gets no more than that.
-func (q *graphQuery) centre(g *topology.Graph, selected []*topology.Workspace) {
-	parsed, _ := selector.Parse(q.Select) // It has picked the workspaces, so it parses.
+func (q *graphQuery) centre(g *topology.Graph, parsed selector.Selector, selected []*topology.Workspace) {
 	anchors := parsed.Anchors()
 	q.Neighbours = len(anchors) == 0
 	if len(anchors) == 1 {

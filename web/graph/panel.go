@@ -30,6 +30,8 @@ type workspacePanel struct {
 // linesPanel shows the evidence of the lines from one node to another, or of all lines at one when To is nil.
 type linesPanel struct {
 	From, To *drawing.Node
+	// Summary counts the pairs of a line by what they mean.
+	Summary string
 	shortList
 }
 
@@ -88,5 +90,5 @@ func (s *server) newPanel(p *ui.Page, d *drawing.Drawing) (panel, error) {
 	if len(edges) == 0 {
 		return panel{Open: true}, nil
 	}
-	return panel{Open: true, Lines: &linesPanel{From: d.Node(show), To: d.Node(to), shortList: newShortList(p, edges)}}, nil
+	return panel{Open: true, Lines: &linesPanel{From: d.Node(show), To: d.Node(to), Summary: d.SummaryOf(show, to), shortList: newShortList(p, edges)}}, nil
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // graphTwin lists what the graph draws.
-func graphTwin(f *ui.Frame, d *drawing.Drawing) templ.Component {
+func graphTwin(f *ui.Frame, g *topology.Graph, d *drawing.Drawing) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -115,7 +115,7 @@ func graphTwin(f *ui.Frame, d *drawing.Drawing) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = twinEdges(f, d.Edges).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = twinEdges(f, g, d.Edges).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -128,7 +128,7 @@ func graphTwin(f *ui.Frame, d *drawing.Drawing) templ.Component {
 }
 
 // twinOfRest goes on where the panel's list ends.
-func twinOfRest(f *ui.Frame, r *rest) templ.Component {
+func twinOfRest(f *ui.Frame, g *topology.Graph, r *rest) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -175,7 +175,7 @@ func twinOfRest(f *ui.Frame, r *rest) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = twinEdges(f, r.Edges).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = twinEdges(f, g, r.Edges).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -183,7 +183,7 @@ func twinOfRest(f *ui.Frame, r *rest) templ.Component {
 	})
 }
 
-func twinEdges(f *ui.Frame, all []*topology.Edge) templ.Component {
+func twinEdges(f *ui.Frame, g *topology.Graph, all []*topology.Edge) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -262,7 +262,7 @@ func twinEdges(f *ui.Frame, all []*topology.Edge) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if status := drawing.Status(e); status == "denied" {
+					if status := drawing.Status(g, e); drawing.Sample(e) != string(e.Kind) {
 						templ_7745c5c3_Err = ui.Badge("danger", status).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

@@ -15,6 +15,17 @@ type Diagram struct {
 	Caption []string
 }
 
+// LeftOut is the caption for the kinds of edge that are switched off, so that a missing line does not pass for none.
+func LeftOut(shown topology.Kinds) []string {
+	var caption []string
+	for _, kind := range []topology.Kind{topology.KindRead, topology.KindGrant, topology.KindTrigger} {
+		if !shown.Has(kind) {
+			caption = append(caption, string(kind)+"s are not shown")
+		}
+	}
+	return caption
+}
+
 // Box is a node. Its remarks follow its name in brackets.
 type Box struct {
 	Name    string

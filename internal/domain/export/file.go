@@ -17,7 +17,11 @@ type File struct {
 // Graph exports some workspaces as "dot" or "mermaid", with the edges among them, or as "csv", with all that touch them.
 func Graph(format string, g *topology.Graph, picked []*topology.Workspace, kinds topology.Kinds) (File, error) {
 	return write(g.Org.Name, format,
-		func() Diagram { return edgeByEdge(picked, g.EdgesAmong(picked, kinds)) },
+		func() Diagram {
+			d := edgeByEdge(picked, g.EdgesAmong(picked, kinds))
+			d.Caption = LeftOut(kinds)
+			return d
+		},
 		func(w io.Writer) error {
 			return EdgesCSV(w, g.EdgesTouching(picked, kinds), g.BroadTouching(picked, kinds))
 		})

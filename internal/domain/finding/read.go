@@ -58,18 +58,10 @@ func (s *survey) danglingReads() {
 	if !s.g.Org.Listed {
 		return
 	}
-	renamed := map[string]*topology.Workspace{}
-	for _, w := range s.g.Workspaces() {
-		for _, name := range w.FormerNames {
-			// Of several that had the name, the one that changed last most likely had it last.
-			if other := renamed[strings.ToLower(name)]; other == nil || other.Revision < w.Revision {
-				renamed[strings.ToLower(name)] = w
-			}
-		}
-	}
 	for _, e := range s.g.Edges() {
 		if dangles(e) {
-			s.danglingRead(e, renamed[strings.ToLower(e.ProducerRef().Name)])
+			renamed, _ := s.g.Renamed(e.ProducerRef().Name)
+			s.danglingRead(e, renamed)
 		}
 	}
 }

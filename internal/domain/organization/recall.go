@@ -45,6 +45,6 @@ func (v *View) Search(query string, kinds topology.Kinds) ([]*topology.Workspace
 		return found, err
 	}
 	s, _ := selector.Parse(query) // Select has parsed and bound it.
-	s, _ = s.Bind(v.Graph, kinds)
+	s, _ = s.FollowRenames(v.Graph).Bind(v.Graph, kinds)
 	return s.MatchFormerly(v.Workspaces()), nil
 }

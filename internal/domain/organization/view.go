@@ -101,12 +101,25 @@ func managed(s selector.Selector, g *topology.Graph) map[string]bool {
 }
 
 // Select lists by name the workspaces that a selector picks. Its graph terms follow edges of these kinds.
+// A former name stands for the workspace that had it.
 func (v *View) Select(query string, kinds topology.Kinds) ([]*topology.Workspace, error) {
 	s, err := selector.Parse(query)
 	if err != nil {
 		return nil, err
 	}
-	return s.Select(v.Graph, kinds)
+	return s.FollowRenames(v.Graph).Select(v.Graph, kinds)
+}
+
+// SelectToChange is Select for a write, which refuses a former name.
+func (v *View) SelectToChange(query string) ([]*topology.Workspace, error) {
+	s, err := selector.Parse(query)
+	if err == nil {
+		err = s.RequireCurrentNames(v.Graph)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Select(v.Graph, nil)
 }
 
 // Named names a workspace as it was recorded, else as it is named today or was when it went, else by its id.
@@ -127,7 +140,7 @@ func (v *View) SelectIDs(query string) ([]string, error) {
 	if err != nil || s.Empty() {
 		return nil, err
 	}
-	if s, err = s.Bind(v.Graph, nil); err != nil {
+	if s, err = s.FollowRenames(v.Graph).Bind(v.Graph, nil); err != nil {
 		return nil, err
 	}
 	all := slices.AppendSeq(slices.Clone(v.Workspaces()), maps.Values(v.gone))

@@ -94,6 +94,9 @@ func (b *builder) note(format string, args ...any) {
 func (b *builder) pick(field, source string) ([]*topology.Workspace, error) {
 	s, err := selector.ParseStrict(source)
 	if err == nil {
+		err = s.RequireCurrentNames(b.g)
+	}
+	if err == nil {
 		s, err = s.Bind(b.g, nil)
 	}
 	if err != nil {

@@ -5,7 +5,7 @@ import "slices"
 // Cycles lists the largest groups of workspaces that all lead to each other along edges of these kinds.
 // Members are sorted by name, and groups by their first member.
 func (g *Graph) Cycles(kinds Kinds) [][]*Workspace {
-	return g.groups(slices.DeleteFunc(g.components(ofKinds(kinds)), func(members []int) bool { return len(members) < 2 }))
+	return g.groups(slices.DeleteFunc(g.components(g.arcs, ofKinds(kinds)), func(members []int) bool { return len(members) < 2 }))
 }
 
 // groups turns disjoint sets of indexes into sorted lists of workspaces.
@@ -26,18 +26,18 @@ func (g *Graph) groups(sets [][]int) [][]*Workspace {
 }
 
 // components lists the strongly connected components, producers before their consumers (Kosaraju's algorithm).
-func (g *Graph) components(follow func(arc) bool) [][]int {
+func (g *Graph) components(arcs [2][][]arc, follow func(arc) bool) [][]int {
 	var components [][]int
 	placed := make([]bool, len(g.workspaces))
 	members := make([]int, 0, len(g.workspaces))
-	for _, root := range slices.Backward(g.postorder(follow)) {
+	for _, root := range slices.Backward(g.postorder(arcs[Downstream], follow)) {
 		if placed[root] {
 			continue
 		}
 		start := len(members)
 		placed[root], members = true, append(members, root)
 		for next := start; next < len(members); next++ {
-			for _, a := range g.arcs[Upstream][members[next]] {
+			for _, a := range arcs[Upstream][members[next]] {
 				if !placed[a.to] && follow(a) {
 					placed[a.to], members = true, append(members, int(a.to))
 				}
@@ -49,7 +49,7 @@ func (g *Graph) components(follow func(arc) bool) [][]int {
 }
 
 // postorder lists the workspaces as a depth-first walk leaves them. It keeps its own stack, as a chain can be long.
-func (g *Graph) postorder(follow func(arc) bool) []int {
+func (g *Graph) postorder(arcs [][]arc, follow func(arc) bool) []int {
 	type frame struct {
 		index int
 		rest  []arc
@@ -59,7 +59,7 @@ func (g *Graph) postorder(follow func(arc) bool) []int {
 	var stack []frame
 	enter := func(i int) {
 		if !seen[i] {
-			seen[i], stack = true, append(stack, frame{i, g.arcs[Downstream][i]})
+			seen[i], stack = true, append(stack, frame{i, arcs[i]})
 		}
 	}
 	for root := range g.workspaces {

@@ -61,6 +61,9 @@ type Graph struct {
 	triggersUnknown []int
 	tags            func() []TagCount
 	unresolved      func() map[string][]*Edge
+	renamed         func() map[string]*Workspace
+	// dependencies is arcs, and after them an arc for each read by a former name.
+	dependencies func() [2][][]arc
 }
 
 // Workspaces lists the organization by name.

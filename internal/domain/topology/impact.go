@@ -3,8 +3,6 @@ package topology
 import (
 	"fmt"
 	"slices"
-
-	"github.com/weir/weir/internal/prose"
 )
 
 // MaxPath is the most steps that a path shows. Whole paths would grow with the square of a chain's length.
@@ -96,9 +94,7 @@ func (g *Graph) ImpactOf(producer *Workspace, output string) Impact {
 	}
 	impact := Impact{Items: items, Basis: g.basis(followsGrants)}
 	impact.Notes = append(impact.Notes, producer.OutputNotes(output)...)
-	if broken := g.FormerNameReads(producer); len(broken) > 0 {
-		impact.Notes = append(impact.Notes, fmt.Sprintf("This leaves out %s still reading it by a former name.", prose.Count(len(broken), "workspace")))
-	}
+	impact.Notes = append(impact.Notes, g.formerNameNotes(producer)...)
 	if len(items) > 0 && items[len(items)-1].PathCut() {
 		impact.Notes = append(impact.Notes, fmt.Sprintf("A path of more than %d steps is cut to its last %[1]d.", MaxPath))
 	}
@@ -108,12 +104,17 @@ func (g *Graph) ImpactOf(producer *Workspace, output string) Impact {
 // arcsOfOutput leaves out triggers, which take no output, and the reads that are known not to take this one.
 func (g *Graph) arcsOfOutput(producer int, output string) []arc {
 	if output == "" {
-		return g.arcs[Downstream][producer]
+		return g.dependencies()[Downstream][producer]
 	}
 	var arcs []arc
 	for i, e := range g.out[producer] {
 		if e.Kind == KindGrant || e.Kind == KindRead && e.Usage(output) != "" {
 			arcs = append(arcs, g.arcs[Downstream][producer][i])
+		}
+	}
+	for _, read := range g.FormerNameReads(g.workspaces[producer]) {
+		if read.Usage(output) != "" {
+			arcs = append(arcs, arc{int32(g.Index(read.Consumer)), seenRead})
 		}
 	}
 	return arcs
@@ -128,7 +129,7 @@ func (g *Graph) walkDependents(root int, first []arc) *walk {
 	for start := 1; start < len(w.reached); {
 		end := len(w.reached)
 		for _, from := range w.reached[start:end] {
-			w.follow(from, g.arcs[Downstream][from])
+			w.follow(from, g.dependencies()[Downstream][from])
 		}
 		slices.Sort(w.reached[end:])
 		start = end

@@ -21,7 +21,8 @@ func (g *Graph) Order(selected []*Workspace, destroy bool) Order {
 	// wave is, for each workspace, the number of waves that must come before it.
 	wave := make([]int, len(g.workspaces))
 	var cycles [][]int
-	for _, members := range g.components(arc.depends) {
+	arcs := g.dependencies()
+	for _, members := range g.components(arcs, arc.depends) {
 		own := 0
 		for _, i := range members {
 			own = max(own, wave[i])
@@ -34,7 +35,7 @@ func (g *Graph) Order(selected []*Workspace, destroy bool) Order {
 			}
 		}
 		for _, i := range members {
-			for _, a := range g.arcs[Downstream][i] {
+			for _, a := range arcs[Downstream][i] {
 				if a.depends() {
 					wave[a.to] = max(wave[a.to], next)
 				}
@@ -49,6 +50,7 @@ func (g *Graph) Order(selected []*Workspace, destroy bool) Order {
 		slices.Reverse(order.Waves)
 	}
 	order.Basis = g.basis(g.grantsBetween(chosen))
+	order.Notes = append(order.Notes, g.formerNameNotes(selected...)...)
 	return order
 }
 
@@ -77,7 +79,7 @@ func (g *Graph) grantsBetween(chosen []bool) bool {
 	below, above := g.reach(starts, Downstream, arc.depends, 0), g.reach(starts, Upstream, arc.depends, 0)
 	// proven[i] is one more than the last consumer that was seen to depend on i.
 	proven := make([]int, len(g.workspaces))
-	for consumer, arcs := range g.arcs[Upstream] {
+	for consumer, arcs := range g.dependencies()[Upstream] {
 		if !above[consumer] {
 			continue
 		}

@@ -16,6 +16,7 @@ func (g *Graph) Reach(from *Workspace, dir Direction, kinds Kinds, depth int) []
 
 // reach marks, by index, the starts and what they lead to.
 func (g *Graph) reach(starts []int, dir Direction, follow func(arc) bool, depth int) []bool {
+	arcs := g.dependencies()[dir]
 	seen := make([]bool, len(g.workspaces))
 	for _, i := range starts {
 		seen[i] = true
@@ -23,7 +24,7 @@ func (g *Graph) reach(starts []int, dir Direction, follow func(arc) bool, depth 
 	for level, frontier := 0, starts; len(frontier) > 0 && (depth <= 0 || level < depth); level++ {
 		var next []int
 		for _, i := range frontier {
-			for _, a := range g.arcs[dir][i] {
+			for _, a := range arcs[i] {
 				if !seen[a.to] && follow(a) {
 					seen[a.to] = true
 					next = append(next, int(a.to))

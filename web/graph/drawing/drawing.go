@@ -48,7 +48,7 @@ type Node struct {
 	Remarks []Remark `json:"remarks,omitempty"`
 	Detail  string   `json:"-"`
 	Beyond  *Beyond  `json:"beyond,omitempty"`
-	// Alarm marks a consumer with a read that is denied, or a group that holds one.
+	// Alarm marks a consumer with a read that fails, or a group that holds one.
 	Alarm bool `json:"alarm,omitempty"`
 	// Color names an entry of the palette, and is empty for none.
 	Color string `json:"color,omitempty"`
@@ -83,10 +83,12 @@ type Beyond struct {
 type Line struct {
 	From string `json:"from"`
 	To   string `json:"to"`
-	// Meaning is the worst among its pairs of workspaces. Count is their number, and Summary words them all.
+	// Meaning gives the line its look. Count is the number of its pairs of workspaces, and Summary words them all.
 	Meaning Meaning `json:"meaning"`
 	Count   int     `json:"count"`
 	Summary string  `json:"summary"`
+	// Mix is set where the pairs of a line between groups mean different things, and none is urgent.
+	Mix     []Share `json:"mix,omitempty"`
 	Trigger bool    `json:"trigger,omitempty"`
 	// Weak lines are shown only for the node that is pointed at, and have no Path.
 	Weak bool         `json:"weak,omitempty"`
@@ -97,6 +99,12 @@ type Line struct {
 	from, to *Node
 	pairs    tally
 	triggers int
+}
+
+// Share is the pairs of a line that have one meaning.
+type Share struct {
+	Meaning Meaning `json:"meaning"`
+	Count   int     `json:"count"`
 }
 
 // Drawing is one view.
@@ -126,8 +134,24 @@ type builder struct {
 // Draw draws a selection, which is sorted by name.
 func Draw(g *topology.Graph, selected []*topology.Workspace, options Options) *Drawing {
 	b := newBuilder(g, selected, options)
-	b.draw(g.EdgesTouching(b.Workspaces, options.Kinds))
+	b.draw(slices.Concat(g.EdgesTouching(b.Workspaces, options.Kinds), b.formerNameReadsLeaving()))
 	return b.finish()
+}
+
+// formerNameReadsLeaving lists the reads from beyond the view that a rename within it broke. The graph has them only at their consumers.
+func (b *builder) formerNameReadsLeaving() []*topology.Edge {
+	var reads []*topology.Edge
+	for _, w := range b.Workspaces {
+		if len(w.FormerNames) == 0 || !b.options.Kinds.Has(topology.KindRead) {
+			continue
+		}
+		for _, read := range b.graph.FormerNameReads(w) {
+			if b.graph.ProducerMeant(read) == w && !slices.Contains(b.Workspaces, read.Consumer) {
+				reads = append(reads, read)
+			}
+		}
+	}
+	return reads
 }
 
 func newBuilder(g *topology.Graph, selected []*topology.Workspace, options Options) *builder {
@@ -184,6 +208,14 @@ func (d *Drawing) EdgesOf(from, to string) []*topology.Edge {
 		}
 	}
 	return edges
+}
+
+// SummaryOf is the Summary of the line from one node to another, or empty if there is none.
+func (d *Drawing) SummaryOf(from, to string) string {
+	if i := slices.IndexFunc(d.Lines, func(line *Line) bool { return line.From == from && line.To == to }); i >= 0 {
+		return d.Lines[i].Summary
+	}
+	return ""
 }
 
 // Has reports whether a node has this shape.

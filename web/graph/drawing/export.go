@@ -11,7 +11,7 @@ func (d *Drawing) Export(g *topology.Graph, kinds topology.Kinds) export.View {
 	for _, n := range d.Nodes {
 		drawn = append(drawn, n.Members...)
 	}
-	v := export.View{Diagram: d.diagram(), Edges: d.Edges, Status: Status}
+	v := export.View{Diagram: d.diagram(), Edges: d.Edges, Status: func(e *topology.Edge) string { return Status(g, e) }}
 	for _, w := range g.Sorted(drawn) {
 		if w.Sharing.Broad() {
 			v.Broad = append(v.Broad, w)
@@ -59,7 +59,7 @@ func (n *Node) look() export.Look {
 
 func (m Meaning) look() export.Look {
 	switch m {
-	case Denied:
+	case Denied, Missing:
 		return export.Look{Stroke: export.Bold, Color: export.Red}
 	case Unread:
 		return export.Look{Stroke: export.Dashed, Color: export.Amber}
@@ -73,20 +73,32 @@ func (m Meaning) look() export.Look {
 }
 
 // Status words what the drawing shows of one edge, or is empty if its kind says it all.
-func Status(e *topology.Edge) string {
+func Status(g *topology.Graph, e *topology.Edge) string {
 	switch {
 	case e.Kind == topology.KindTrigger:
 		return ""
 	case e.Kind == topology.KindGrant && e.Matched:
 		return "read seen"
+	case e.Kind == topology.KindGrant && g.PossibleRead(e.Producer, e.Consumer) != nil:
+		return "read by a former name or at another host"
 	case e.Kind == topology.KindGrant && e.Consumer.ReadsComplete():
 		return "no read seen"
 	case e.Kind == topology.KindGrant:
 		return "reads unknown"
 	case e.Outside:
 		return "outside"
+	case e.Producer == nil && g.ProducerMeant(e) != nil:
+		return "renamed to " + g.ProducerMeant(e).Name
 	case e.Producer == nil:
 		return "no such workspace"
 	}
 	return map[Meaning]string{Read: "allowed", Denied: "denied", Unchecked: "grants unknown"}[meaningOfRead(e)]
+}
+
+// Sample names the line that stands for one edge in a list. It is that of the edge's kind, unless it is a read that fails.
+func Sample(e *topology.Edge) string {
+	if e.Kind == topology.KindRead && meaningOfRead(e).urgent() {
+		return string(meaningOfRead(e))
+	}
+	return string(e.Kind)
 }

@@ -19,8 +19,8 @@ const (
 	maxRanges = 20
 	// minNameRange keeps ranges of names worth a click.
 	minNameRange = 30
-	// maxUnfolded leaves room for the neighbours on both sides, and for outside and dangling producers.
-	maxUnfolded = MaxNodes - 2*maxNeighbours - 2*maxUnresolved
+	// maxUnfolded leaves room for outside and dangling producers. A view of that size has no neighbours.
+	maxUnfolded = MaxNodes - 2*maxUnresolved
 )
 
 // fold gives each workspace in view a node, its own or a group's.

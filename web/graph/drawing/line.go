@@ -17,8 +17,9 @@ func (b *builder) connect(edges []*topology.Edge) {
 	b.Edges = make([]*topology.Edge, 0, len(edges))
 	var entering, leaving, unresolved []*topology.Edge
 	for _, e := range edges {
-		switch from, to := b.nodeOf[e.Producer], b.nodeOf[e.Consumer]; {
-		case e.Producer == nil:
+		producer := b.graph.ProducerMeant(e)
+		switch from, to := b.nodeOf[producer], b.nodeOf[e.Consumer]; {
+		case producer == nil:
 			unresolved = append(unresolved, e)
 		case from != nil && to != nil:
 			b.join(from, to, e)
@@ -34,13 +35,13 @@ func (b *builder) connect(edges []*topology.Edge) {
 	for _, e := range unresolved {
 		b.join(producers[e], b.nodeOf[e.Consumer], e)
 	}
-	before := b.neighbourNodes(entering, "producer", func(e *topology.Edge) *topology.Workspace { return e.Producer })
+	before := b.neighbourNodes(entering, "producer", b.graph.ProducerMeant)
 	for _, e := range entering {
-		b.join(before[e.Producer], b.nodeOf[e.Consumer], e)
+		b.join(before[b.graph.ProducerMeant(e)], b.nodeOf[e.Consumer], e)
 	}
 	after := b.neighbourNodes(leaving, "consumer", func(e *topology.Edge) *topology.Workspace { return e.Consumer })
 	for _, e := range leaving {
-		b.join(b.nodeOf[e.Producer], after[e.Consumer], e)
+		b.join(b.nodeOf[b.graph.ProducerMeant(e)], after[e.Consumer], e)
 	}
 
 	for _, line := range b.Lines {
@@ -85,10 +86,12 @@ func (b *builder) leaveOut(from, to *Node, e *topology.Edge) {
 }
 
 func (l *Line) sumUp() {
-	l.Meaning, l.Count, l.Trigger = l.pairs.worst(), l.pairs.total(), l.triggers > 0
+	l.Meaning, l.Count, l.Trigger = l.pairs.chief(), l.pairs.total(), l.triggers > 0
 	if l.from.Shape != Group && l.to.Shape != Group {
 		// In a plan, one pair can have both a read and a grant that changes.
 		l.Count = 1
+	} else if mix := l.pairs.mix(); len(mix) > 1 && !l.Meaning.urgent() {
+		l.Mix = mix
 	}
 	all := l.pairs
 	all[Trigger.rank()] = l.triggers
@@ -98,8 +101,8 @@ func (l *Line) sumUp() {
 // Meanings lists those of the lines, the worst last, as a legend has them.
 func (d *Drawing) Meanings() []Meaning {
 	var found []Meaning
-	for _, m := range []Meaning{Read, Unchecked, Granted, Unread, Denied, Added, Removed, Cut, Trigger} {
-		if slices.ContainsFunc(d.Lines, func(line *Line) bool { return line.Meaning == m }) {
+	for _, m := range []Meaning{Read, Unchecked, Granted, Unread, Missing, Denied, Added, Removed, Cut, Trigger} {
+		if slices.ContainsFunc(d.Lines, func(line *Line) bool { return line.Meaning == m || line.Mix != nil && line.pairs.of(m) > 0 }) {
 			found = append(found, m)
 		}
 	}

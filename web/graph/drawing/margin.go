@@ -1,6 +1,7 @@
 package drawing
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
@@ -9,7 +10,7 @@ import (
 
 // The most nodes on each side of a view, and of each unresolved shape. More than that are folded.
 const (
-	maxNeighbours = 8
+	maxNeighbours = 20
 	maxUnresolved = 4
 )
 
@@ -42,20 +43,22 @@ func (b *builder) neighbourNodes(edges []*topology.Edge, side string, end func(*
 	return nodes
 }
 
-// neighbourClasses keeps a few neighbours apart, and gathers more by project, and those of many projects in one class.
+// neighbourClasses keeps a few neighbours apart, and gathers more by project, and many projects in ranges of their names.
+// One box for all of them would say nothing, so those of a single project are gathered in ranges of their own names.
 func neighbourClasses(neighbours []*topology.Workspace) []class {
-	if len(neighbours) <= maxNeighbours {
-		classes := make([]class, len(neighbours))
-		for i := range neighbours {
-			classes[i].members = neighbours[i : i+1]
-		}
-		return classes
-	}
 	classes := ByProject.classify(neighbours)
-	if len(classes) > maxNeighbours {
-		return []class{{name: prose.Count(len(classes), "project"), members: neighbours}}
+	if len(neighbours) <= maxNeighbours || len(classes) == 1 {
+		classes = byName.classify(neighbours)
 	}
-	return classes
+	var gathered []class
+	for chunk := range slices.Chunk(classes, max(1, (len(classes)+maxNeighbours-1)/maxNeighbours)) {
+		next := class{name: Range{From: chunk[0].name, To: chunk[len(chunk)-1].name}.Label()}
+		for _, c := range chunk {
+			next.members = append(next.members, c.members...)
+		}
+		gathered = append(gathered, next)
+	}
+	return gathered
 }
 
 // unresolvedNodes gives a node to the producer of each read that resolves to no known workspace.

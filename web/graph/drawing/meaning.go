@@ -17,6 +17,8 @@ const (
 	Removed Meaning = "removed"
 	Added   Meaning = "added"
 	Denied  Meaning = "denied"
+	// Missing is a read of a name that no workspace has, or has any more.
+	Missing Meaning = "missing"
 	Unread  Meaning = "unread"
 	// Unchecked is a read of a producer whose sharing Weir does not know.
 	Unchecked Meaning = "unchecked"
@@ -38,6 +40,7 @@ var wordings = [...]wording{
 	{Removed, "grant removed", "grant removed", "grants removed"},
 	{Added, "grant added", "grant added", "grants added"},
 	{Denied, "reads, denied", "denied read", "denied reads"},
+	{Missing, "reads a name that no workspace has", "read of a missing name", "reads of missing names"},
 	{Unread, "granted, no read seen", "grant with no read seen", "grants with no read seen"},
 	{Unchecked, "reads, access unknown", "read with access unknown", "reads with access unknown"},
 	{Read, "reads, allowed", "read", "reads"},
@@ -54,7 +57,7 @@ func (m Meaning) rank() int {
 func (m Meaning) Legend() string { return wordings[m.rank()].legend }
 
 // urgent reports whether m must be seen first: it breaks a run, or a plan changes it.
-func (m Meaning) urgent() bool { return m.rank() <= Denied.rank() }
+func (m Meaning) urgent() bool { return m.rank() <= Missing.rank() }
 
 // meaningOf is empty for an edge that adds nothing to another edge of its pair, so each pair counts once.
 func (b *builder) meaningOf(e *topology.Edge) Meaning {
@@ -69,8 +72,8 @@ func (b *builder) meaningOf(e *topology.Edge) Meaning {
 		switch {
 		case e.Matched && kinds.Has(topology.KindRead):
 			return ""
-		case kinds.Has(topology.KindRead) && e.Consumer.ReadsComplete():
-			return Unread
+		case kinds.Has(topology.KindRead):
+			return meaningOfUnmatchedGrant(b.graph, e)
 		}
 		return Granted
 	case topology.KindTrigger:
@@ -83,8 +86,21 @@ func (b *builder) meaningOf(e *topology.Edge) Meaning {
 	return Meaning(e.Kind)
 }
 
+// meaningOfUnmatchedGrant never calls a grant unread while a read may mean its producer.
+func meaningOfUnmatchedGrant(g *topology.Graph, e *topology.Edge) Meaning {
+	switch possible := g.PossibleRead(e.Producer, e.Consumer); {
+	case possible != nil && g.ProducerMeant(possible) == e.Producer:
+		return ""
+	case possible == nil && e.Consumer.ReadsComplete():
+		return Unread
+	}
+	return Granted
+}
+
 func meaningOfRead(e *topology.Edge) Meaning {
 	switch {
+	case e.Producer == nil && !e.Outside:
+		return Missing
 	case e.Producer != nil && e.Allowed():
 		return Read
 	case e.Producer != nil && e.Producer.GrantsKnown:
@@ -111,12 +127,31 @@ func (t *tally) total() (n int) {
 	return n
 }
 
-// worst is empty if nothing was counted.
-func (t *tally) worst() Meaning {
-	if i := slices.IndexFunc(t[:], func(n int) bool { return n > 0 }); i >= 0 {
-		return wordings[i].meaning
+// chief is the meaning that a line for all these pairs looks like: the worst if that is urgent, else the most common.
+// It is empty if nothing was counted.
+func (t *tally) chief() Meaning {
+	var chief Meaning
+	most := 0
+	for i, w := range wordings {
+		if t[i] > 0 && w.meaning.urgent() {
+			return w.meaning
+		}
+		if t[i] > most {
+			chief, most = w.meaning, t[i]
+		}
 	}
-	return ""
+	return chief
+}
+
+// mix lists the meanings that were counted, the worst first.
+func (t *tally) mix() []Share {
+	var shares []Share
+	for i, w := range wordings {
+		if t[i] > 0 {
+			shares = append(shares, Share{Meaning: w.meaning, Count: t[i]})
+		}
+	}
+	return shares
 }
 
 // words spells one count, such as "2 denied reads".

@@ -24,15 +24,15 @@ func everyMeaning() *topology.Graph {
 func TestAPairHasOneLineThatSaysWhatItsEdgesMean(t *testing.T) {
 	g := everyMeaning()
 	d := drawing.Draw(g, g.Workspaces(), drawing.Options{})
-	want(t, lines(d), "denied closed>app ×1", "grant idle>blind ×1", "read all>app ×1", "read open>app ×1", "trigger starter>app ×1",
-		"unchecked dark>app ×1", "unchecked gone>app ×1", "unchecked net>app ×1", "unread idle>app ×1")
+	want(t, lines(d), "denied closed>app ×1", "grant idle>blind ×1", "missing gone>app ×1", "read all>app ×1", "read open>app ×1", "trigger starter>app ×1",
+		"unchecked dark>app ×1", "unchecked net>app ×1", "unread idle>app ×1")
 	for _, l := range d.Lines {
 		if l.Trigger != (l.From == tt.ID("all") || l.From == tt.ID("starter")) {
 			t.Errorf("the line from %s has a trigger: %t", l.From, l.Trigger)
 		}
 	}
 	want(t, []string{remarks(d.Node(tt.ID("app"))), remarks(d.Node(tt.ID("blind"))), remarks(d.Node(tt.ID("dark")))},
-		"1 denied read", "reads unknown", "grants unknown")
+		"1 denied read; 1 read of a missing name", "reads unknown", "grants unknown")
 
 	// With reads switched off, no line may claim that none was seen.
 	d = drawing.Draw(g, g.Workspaces(), drawing.Options{Kinds: topology.Kinds{topology.KindGrant}})
@@ -95,6 +95,49 @@ func TestALongNameIsShownWhole(t *testing.T) {
 		n := drawing.Draw(g, g.Workspaces(), drawing.Options{}).Nodes[0]
 		if strings.Join(n.Rows, "") != name || n.Width > 260 {
 			t.Errorf("%q is %.0f wide", n.Rows, n.Width)
+		}
+	}
+}
+
+func TestOneUnusedGrantDoesNotColourItsWholeBundle(t *testing.T) {
+	b := tt.New().Add("net", tt.InProject("core")).Add("dns", tt.InProject("core"))
+	for i := range 250 {
+		app := fmt.Sprint("app", i)
+		b.Add(app, tt.InProject("apps")).Grant("net", app).Read("net", app)
+	}
+	g := b.Grant("dns", "app0").Graph()
+	d := drawing.Draw(g, g.Workspaces(), drawing.Options{})
+	want(t, lines(d), "read core>apps ×251")
+	want(t, []string{fmt.Sprint(d.Lines[0].Mix), fmt.Sprint(d.Meanings())}, "[{unread 1} {read 250}]", "[read unread]")
+}
+
+func TestAReadOfAMissingNameIsTheWorstOfItsGroup(t *testing.T) {
+	g := tt.New().Add("api", tt.InProject("apps")).Add("web", tt.InProject("apps")).Grant("api", "web").Dangling("gone", "web").Graph()
+	group := drawing.Draw(g, g.Workspaces(), drawing.Options{Fold: drawing.ByProject}).Nodes[0]
+	want(t, []string{fmt.Sprint(remarks(group), " ", group.Alarm)}, "2 workspaces; 1 read of a missing name true")
+}
+
+func TestAReadByAFormerNameIsDrawnFromItsProducer(t *testing.T) {
+	g := tt.New().Grant("kafka", "app").Read("kafka", "app").Add("kafka", tt.RenamedTo("streams")).Graph()
+	for _, name := range []string{"streams", "app"} {
+		want(t, lines(drawing.Draw(g, tt.Pick(g, name), drawing.Options{Neighbours: true})), "missing streams>app ×1")
+	}
+	var statuses []string
+	for _, e := range g.Edges() {
+		statuses = append(statuses, drawing.Status(g, e))
+	}
+	want(t, statuses, "read by a former name or at another host", "renamed to streams")
+}
+
+func TestNeighboursAreNeverOneBox(t *testing.T) {
+	for producers, boxes := range map[int]int{9: 9, 20: 20, 21: 11, 400: 20} {
+		b := tt.New()
+		for i := range producers {
+			b.Read(fmt.Sprint("p", i), "app")
+		}
+		g := b.Graph()
+		if got := len(drawing.Draw(g, tt.Pick(g, "app"), drawing.Options{Neighbours: true}).Nodes) - 1; got != boxes {
+			t.Errorf("%d producers have %d boxes, want %d", producers, got, boxes)
 		}
 	}
 }

@@ -34,7 +34,7 @@ func (b *builder) remark() {
 	for _, n := range b.Nodes {
 		n.remark(Plain, n.Detail)
 		// Where groups are many, each has room for only the worst that it holds.
-		if worse := n.consumes.of(Denied)+n.consumes.of(Unread) > 0; !worse || n.Shape != Group || len(b.Nodes) <= alwaysReadable/2 {
+		if worse := n.consumes.of(Denied)+n.consumes.of(Missing)+n.consumes.of(Unread) > 0; !worse || n.Shape != Group || len(b.Nodes) <= alwaysReadable/2 {
 			n.remark(Warn, b.sharing(n))
 		}
 		if b.graph.SeesReads() && b.options.Kinds.Has(topology.KindRead) {
@@ -43,7 +43,7 @@ func (b *builder) remark() {
 		if b.options.Kinds.Has(topology.KindGrant) {
 			n.remark(Plain, n.unknown("grants", func(w *topology.Workspace) bool { return w.GrantsKnown }))
 		}
-		for _, m := range []Meaning{Cut, Denied} {
+		for _, m := range []Meaning{Cut, Denied, Missing} {
 			if n.consumes.of(m) > 0 {
 				n.Alarm = true
 				n.remark(Danger, n.consumes.words(m))
@@ -54,7 +54,7 @@ func (b *builder) remark() {
 		}
 		if total := n.beyond.total(); total > 0 {
 			n.Beyond = &Beyond{Text: "+" + prose.Number(total), Tone: Plain, Summary: "beyond this view: " + n.beyond.summary()}
-			if n.beyond.of(Denied) > 0 {
+			if n.beyond.of(Denied)+n.beyond.of(Missing) > 0 {
 				n.Beyond.Tone = Danger
 			}
 		}

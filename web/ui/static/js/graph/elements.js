@@ -29,6 +29,7 @@ import { curve } from "./route.js";
  * @property {string} meaning
  * @property {number} count
  * @property {string} summary
+ * @property {{meaning: string, count: number}[]} [mix]
  * @property {boolean} [trigger]
  * @property {boolean} [weak]
  * @property {Point[]} [path]
@@ -80,9 +81,10 @@ export function lineElement(line, path, [from, to], busiest) {
   const weight = Math.log(line.count) / Math.log(Math.max(busiest, 20));
   return {
     group: "edges",
-    classes: classes(line.meaning, line.trigger && "triggers", line.weak && "weak"),
+    classes: classes(line.meaning, line.trigger && "triggers", line.weak && "weak", line.mix && "mixed", line.count > 1 && "bundle"),
     data: {
       id: JSON.stringify([line.from, line.to]), source: line.from, target: line.to,
+      mix: line.mix, summary: line.summary,
       tip: `${from.label} → ${to.label}\n${line.summary}`, width: 1.3 + 1.1 * weight, ...curve(path, from, to),
     },
   };

@@ -11,7 +11,7 @@ const GAP = 4;
  * A line that turns red needs a way of its own, or it would paint the others that it ran with.
  * @param {Line} line
  */
-const keyOf = (line) => JSON.stringify([line.from, line.to, line.meaning === "denied"]);
+const keyOf = (line) => JSON.stringify([line.from, line.to, ["denied", "missing"].includes(line.meaning)]);
 
 /**
  * Reports whether a box would touch another, or a line.

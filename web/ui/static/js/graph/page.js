@@ -147,7 +147,7 @@ on("submit", ".graph-page form[data-view]", (form, event) => {
 
 on("click", "[data-png]", async (button) => {
   const caption = [...page.querySelectorAll("[data-caption]")].map((note) => note.textContent);
-  save(await picture(canvas.cy, caption), button.dataset.png ?? "");
+  save(await picture(canvas.cy, must("#legend", HTMLElement), caption), button.dataset.png ?? "");
 });
 
 addEventListener("keydown", (event) => {

@@ -76,11 +76,36 @@ const LINES = [
   { meaning: "read", hue: "read", share: 0.66, stroke: {} },
   { meaning: "unchecked", hue: "read", share: 0.9, stroke: { "line-style": "dashed", "line-dash-pattern": [9, 3, 2, 3] } },
   { meaning: "unread", hue: "unread", share: 1, stroke: { "line-style": "dashed", "line-dash-pattern": [4, 4], width: 1.8 } },
+  { meaning: "missing", hue: "danger", share: 1, stroke: { width: 3, "line-style": "dashed", "line-dash-pattern": [2, 3] } },
   { meaning: "denied", hue: "danger", share: 1, stroke: { width: 3 } },
   { meaning: "added", hue: "ok", share: 1, stroke: { width: 2.6 } },
   { meaning: "removed", hue: "danger", share: 1, stroke: { width: 2, "line-style": "dashed", "line-dash-pattern": [3, 3] } },
   { meaning: "cut", hue: "danger", share: 1, stroke: { width: 3.4, "line-style": "dashed", "line-dash-pattern": [9, 3] } },
 ];
+
+/** The least part of its length that a bundle gives to one meaning, so that one pair among hundreds can be seen. */
+const LEAST_SHARE = 0.06;
+
+/**
+ * Colours a bundle along its length, with a stretch for each meaning. The most common comes last, at the arrow.
+ * @param {string} page The background.
+ */
+function mixRule(page) {
+  const colors = new Map(LINES.map(({ meaning, hue, share }) => [meaning, mix(color(hue), page, share)]));
+  /** @type {(edge: import("cytoscape").EdgeSingular) => {meaning: string, count: number}[]} */
+  const sharesOf = (edge) => [...edge.data("mix")].sort((a, b) => a.count - b.count);
+  /** @param {import("cytoscape").EdgeSingular} edge */
+  function stops(edge) {
+    const shares = sharesOf(edge);
+    const pairs = shares.reduce((sum, { count }) => sum + count, 0);
+    let end = 0;
+    return shares.flatMap(({ count }) => [end, (end += 100 * (LEAST_SHARE + ((1 - LEAST_SHARE * shares.length) * count) / pairs))]).map(Math.round);
+  }
+  return rule("edge.mixed", {
+    "line-style": "solid", "line-fill": "linear-gradient", "line-gradient-stop-positions": stops,
+    "line-gradient-stop-colors": (/** @type {import("cytoscape").EdgeSingular} */ edge) => sharesOf(edge).flatMap(({ meaning }) => [colors.get(meaning), colors.get(meaning)]),
+  });
+}
 
 /** Lines are paled by mixing and not by opacity, or they would darken where they run together. */
 function lineRules() {
@@ -99,6 +124,12 @@ function lineRules() {
       rule(`edge.${meaning}.lit`, { ...paint(color(hue), 1), "z-index": 11 + i }),
       rule(`edge.${meaning}.faded`, { ...paint(color(hue), 0.18), "z-index": 0 }),
     ]),
+    mixRule(page),
+    rule("edge.mixed.faded", { "line-fill": "solid" }),
+    rule("edge.bundle.lit", {
+      label: "data(summary)", color: color("text"), "font-family": getComputedStyle(document.body).fontFamily, "font-size": SMALLEST_TYPE,
+      "text-wrap": "wrap", "text-max-width": 130, "text-background-color": page, "text-background-opacity": 0.92, "text-background-padding": 2,
+    }),
     rule("edge.triggers", { "target-arrow-shape": "circle-triangle", "target-arrow-color": trigger, "arrow-scale": 0.8 }),
     rule("edge.triggers.faded", { "target-arrow-color": mix(trigger, page, 0.18) }),
   ];
