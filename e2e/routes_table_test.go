@@ -80,7 +80,7 @@ func expectations() []expectation {
 		"GET /workspaces/{ws}/consumers", "GET /workspaces/{ws}/producers", "GET /workspaces/{ws}/readers", "GET "+pair,
 		"GET /workspaces/{ws}/impact", "GET /workspaces/{ws}/outputs", "GET /order", "GET /findings", "GET /findings/{finding}",
 		"GET /changes", "GET /changes?producer={ws}", "GET /changes/{proposal}", "GET /events", "GET /events?format=csv",
-		`POST /previews {`+steps+`}`, "GET /changes/{applied}/undo", `POST /plans {"intent":"align","producers":"name:*"}`,
+		`POST /outline {}`, `POST /previews {`+steps+`}`, "GET /changes/{applied}/undo", `POST /plans {"intent":"align","producers":"name:*"}`,
 		`POST /checks {"scans":[{"workspace":"{consumer}","complete":false,"reads":[]}]}`, "GET /checks", "POST /workspaces/{ws}/ensure",
 		"GET /review", "GET /review?format=csv", "POST /review {}", "GET /export/terraform", "GET /export/report", "GET /rules", "GET /rules/versions",
 		`POST /plans {"intent":"narrow","producers":"name:*"}`, `POST /plans {"intent":"rules","source":"# none"}`,

@@ -26,6 +26,7 @@ import (
 	"github.com/weir/weir/internal/service/reviews"
 	"github.com/weir/weir/internal/service/runtask"
 	"github.com/weir/weir/internal/service/scans"
+	"github.com/weir/weir/internal/service/snapshot"
 	"github.com/weir/weir/internal/service/syncer"
 	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/internal/service/webhook"
@@ -44,6 +45,7 @@ type Services struct {
 	Scans    *scans.Service
 	Refetch  *refetch.Service
 	Sync     *syncer.Requests
+	Plans    *change.Planner
 	Changes  *change.Service
 	Rules    *reconcile.Service
 	Webhooks *webhook.Service
@@ -55,6 +57,8 @@ type Services struct {
 type server struct {
 	Services
 	api huma.API
+	// snapshot is set only by OnSnapshot.
+	snapshot *snapshot.Snapshot
 }
 
 // Routes mounts the API on the root router, which must already use auth's middleware.
@@ -83,6 +87,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.htmlReportRoutes()
 	s.planRoutes()
 	s.previewRoutes()
+	s.outlineRoute()
 	s.writeRoutes()
 	s.changeRoutes()
 	s.eventRoutes()

@@ -101,9 +101,9 @@ func (s *server) plan(ctx context.Context, org string, intent plan.Intent) (plan
 	case plan.IntentRules:
 		return s.planRules(ctx, org, intent)
 	case plan.IntentAlign:
-		return s.Changes.PlanAlign(ctx, auth.From(ctx), org, intent)
+		return s.Plans.PlanAlign(ctx, auth.From(ctx), org, intent)
 	}
-	return s.Changes.Plan(ctx, auth.From(ctx), org, intent)
+	return s.Plans.Plan(ctx, auth.From(ctx), org, intent)
 }
 
 func (s *server) exportTerraform(ctx context.Context, in *terraformInput) (*formatted, error) {

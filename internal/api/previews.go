@@ -26,7 +26,7 @@ func (s *server) previewRoutes() {
 		Summary: "Turn steps into a plan", Description: "Writes nothing. The plan has the warnings that submitting the steps would raise.",
 	}, func(ctx context.Context, in *previewInput) (*reply[planJSON], error) {
 		steps := convert(in.Body.Steps, func(s stepRequestJSON) plan.Step { return plan.Step(s.Step) })
-		p, err := s.Changes.Preview(ctx, auth.From(ctx), in.Org, steps)
+		p, err := s.Plans.Preview(ctx, auth.From(ctx), in.Org, steps)
 		if err != nil {
 			return nil, err
 		}

@@ -67,6 +67,9 @@ func register[I, O any](s *server, op huma.Operation, handler func(context.Conte
 	// The guard and checkBody hold the limits. huma's own refuses a body of exactly its size.
 	op.MaxBodyBytes, op.BodyReadTimeout = maxBodyWithSteps+1, httpguard.BodyTimeout
 	huma.Register(s.api, op, func(ctx context.Context, in *I) (*O, error) {
+		if err := s.fetchFor(ctx, op.OperationID, in); err != nil {
+			return nil, s.problemFor(ctx, err)
+		}
 		out, err := handler(ctx, in)
 		if err != nil {
 			return nil, s.problemFor(ctx, err)

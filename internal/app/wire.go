@@ -163,7 +163,7 @@ func (p *parts) routes() chi.Router {
 	api.Routes(r, api.Services{
 		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks,
 		Checks: p.checks, RunTask: p.runTask, Log: p.log,
-		Triage: p.triage, History: p.history, Reviews: p.reviews, Refetch: p.refetch, Scans: p.scans,
+		Triage: p.triage, History: p.history, Reviews: p.reviews, Refetch: p.refetch, Scans: p.scans, Plans: p.changes.Planner,
 	})
 	web.Routes(r, web.Services{
 		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks,

@@ -22,6 +22,7 @@ type Check struct {
 	Format     string `env:"WEIR_CHECK_FORMAT" enum:"text,json,markdown,github" default:"text" help:"How to print the verdict: text, json, markdown, or github for workflow annotations."`
 	Summary    string `env:"WEIR_CHECK_SUMMARY" placeholder:"FILE" help:"Also add the verdict to the end of this file, as Markdown."`
 	Connection `embed:""`
+	Reading    `embed:""`
 }
 
 // Help is shown by --help.
@@ -36,7 +37,8 @@ func (c *Check) Run(ctx context.Context, console Console) error {
 		return newPrinter(console, &c.Connection).finish(nil, errors.New("--json and --format "+c.Format+" ask for different output: pass one of them"))
 	}
 	c.JSON = c.JSON || c.Format == "json"
-	return c.ask(ctx, console, func(s *session) (any, error) {
+	c.trustModules = c.TrustModule
+	return (&Source{c.Connection, c.Upstream, c.Reading}).ask(ctx, console, func(s *session) (any, error) {
 		code, request, err := c.request(ctx, s)
 		if err != nil {
 			return nil, err

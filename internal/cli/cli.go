@@ -1,4 +1,5 @@
-// Package cli holds the commands that talk to a running Weir. They reach it through the public client.
+// Package cli holds the commands that ask and change. They use the public client, which calls a server or,
+// where none is given, the API's handlers in this process, on a snapshot.
 package cli
 
 import "io"

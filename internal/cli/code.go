@@ -23,9 +23,7 @@ type Code struct {
 	NoWorkspaceVars bool     `env:"WEIR_NO_WORKSPACE_VARS" group:"Code" help:"Do not read the workspaces' variables, and trust the defaults and variable files in the code."`
 	TrustModule     []string `env:"WEIR_TRUST_MODULE" group:"Code" placeholder:"GLOB" help:"The sources of modules that are not installed and read no workspace. May be repeated."`
 
-	TFEAddress  string `name:"tfe-address" env:"TFE_ADDRESS" group:"Code" placeholder:"URL" help:"The address of the upstream API; HCP Terraform by default."`
-	TFEHostname string `name:"tfe-hostname" env:"TFE_HOSTNAME" group:"Code" placeholder:"HOST" help:"The host of the upstream API, if no address is given."`
-	TFEToken    string `name:"tfe-token" env:"TFE_TOKEN" secret:"" group:"Code" help:"Your own upstream token, to read variables with. By default TF_TOKEN_<host>, then the file that terraform login writes."`
+	Upstream `embed:""`
 }
 
 // scan evaluates the code. A session without a server, whose org may be empty, takes the list of workspaces from upstream.

@@ -10,9 +10,9 @@ import (
 
 // Findings is the command that lists the open findings.
 type Findings struct {
-	Selection  `embed:""`
-	FailOn     string `env:"WEIR_FAIL_ON" enum:"never,high,medium,low" default:"never" help:"Exit with 2 if a finding is at least this severe: high, medium or low."`
-	Connection `embed:""`
+	Selection `embed:""`
+	FailOn    string `env:"WEIR_FAIL_ON" enum:"never,high,medium,low" default:"never" help:"Exit with 2 if a finding is at least this severe: high, medium or low."`
+	Source    `embed:""`
 }
 
 // Help is shown by --help.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 
@@ -64,6 +65,8 @@ func newFailure(err error) *failure {
 		for _, d := range mistakes.Diagnostics {
 			f.Diagnostics = append(f.Diagnostics, client.Diagnostic{Line: d.Line, Column: d.Column, Message: d.Message})
 		}
+	} else if errors.Is(err, context.Canceled) {
+		f.Detail = "interrupted"
 	} else if errors.Is(err, client.ErrNoAnswer) || errors.Is(err, client.ErrNotWeir) {
 		f.Detail += ". Check WEIR_URL and any proxy before it"
 	}

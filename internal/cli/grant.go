@@ -12,7 +12,7 @@ import (
 type Pairs struct {
 	Producer  string   `arg:"" complete:"workspace" help:"The workspace whose state is read, by name or id."`
 	Consumers []string `arg:"" name:"consumer" complete:"workspace" help:"The workspaces that read it."`
-	Submit    `embed:""`
+	Planning  `embed:""`
 }
 
 // Grant is the command that lets consumers read a producer.

@@ -15,7 +15,7 @@ var keptFor = regexp.MustCompile(`(?s)^\s*([^\s:="]+)=(.*)$`)
 type Lists struct {
 	Selector []string `arg:"" help:"The producers, such as name:net-prod or project:platform."`
 	Keep     []string `env:"WEIR_KEEP" sep:"none" placeholder:"[PRODUCER=]SELECTOR" help:"Consumers to have beside the seen readers: on every producer, or on that one alone. May be repeated."`
-	Submit   `embed:""`
+	Planning `embed:""`
 }
 
 // Narrow is the command that replaces broad sharing.
@@ -63,6 +63,10 @@ func (l *Lists) write(ctx context.Context, console Console, intent client.Intent
 		intent.Keeps = append(intent.Keeps, entry)
 	}
 	return l.submit(ctx, console, func(s *session) (*report, error) {
-		return s.report(s.api.CreatePlan(ctx, s.org, intent, nil))
+		r, err := s.report(s.api.CreatePlan(ctx, s.org, intent, nil))
+		if err == nil && s.snapshot != nil && l.Rules == "" && intent.Intent == client.IntentKindAlign {
+			r.Notes = append(r.Notes, "With no server and no --rules, only reads count: a grant that a rule asks for is revoked unless it is read.")
+		}
+		return r, err
 	})
 }

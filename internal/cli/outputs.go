@@ -12,8 +12,8 @@ import (
 
 // Outputs is the command that lists a workspace's outputs and their users.
 type Outputs struct {
-	Workspace  string `arg:"" complete:"workspace" help:"A workspace's name or id."`
-	Connection `embed:""`
+	Workspace string `arg:"" complete:"workspace" help:"A workspace's name or id."`
+	Source    `embed:""`
 }
 
 // Help is shown by --help.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weir/weir/client"
 	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/fileswap"
 	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/terraform/tfedit"
@@ -48,10 +49,11 @@ func (w *Write) patch(ctx context.Context, s *session, r *report, p *Patching) e
 	if err != nil {
 		return err
 	}
-	g, err := s.graph(ctx, steps)
+	g, doubts, err := s.graph(ctx, steps)
 	if err != nil {
 		return err
 	}
+	r.Notes = append(r.Notes, topology.Without(doubts, r.Notes)...)
 	result, err := code.Patch(g, steps, tfedit.Options{IDOutput: p.IDOutput})
 	if err != nil {
 		return err

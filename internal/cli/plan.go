@@ -44,37 +44,40 @@ func (p *Plan) Run(ctx context.Context, console Console) error {
 
 func (o *Options) job(ctx context.Context, console Console) job {
 	return job{
-		file:    o.File,
-		prepare: func() error { return o.read(console.In) },
-		plan:    func(s *session) (*report, error) { return o.plan(ctx, s) },
+		file: o.File,
+		prepare: func() (err error) {
+			o.source, o.parsed, err = readRules(o.File, console.In)
+			return err
+		},
+		plan: func(s *session) (*report, error) { return o.plan(ctx, s) },
 	}
 }
 
-// read takes no more of the rules file than shows that it is too large.
-func (o *Options) read(in io.Reader) error {
-	if o.File != "-" {
-		file, err := os.Open(o.File)
+// readRules reads a rules file, or stdin for "-". It takes no more than shows that the file is too large.
+func readRules(name string, stdin io.Reader) (source string, parsed *rules.File, err error) {
+	in := stdin
+	if name != "-" {
+		file, err := os.Open(name)
 		if err != nil {
-			return o.unreadable(err)
+			return "", nil, unreadableRules(name, err)
 		}
 		defer file.Close()
 		in = file
 	}
 	data, err := io.ReadAll(io.LimitReader(in, rules.MaxSize+1))
 	if err != nil {
-		return o.unreadable(err)
+		return "", nil, unreadableRules(name, err)
 	}
 	// Parsed here too, as JSON would quietly fix text that is not UTF-8.
-	o.source = string(data)
-	o.parsed, err = rules.Parse(o.source)
-	return err
+	parsed, err = rules.Parse(string(data))
+	return string(data), parsed, err
 }
 
-func (o *Options) unreadable(err error) error {
+func unreadableRules(name string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return fmt.Errorf("cannot read the rules file %s: %w", o.File, err)
+	return fmt.Errorf("cannot read the rules file %s: %w", name, err)
 }
 
 func (o *Options) plan(ctx context.Context, s *session) (*report, error) {

@@ -9,9 +9,9 @@ import (
 
 // Readers is the command that lists who reads a workspace.
 type Readers struct {
-	Workspace  string `arg:"" complete:"workspace" help:"A workspace's name or id."`
-	Output     string `env:"WEIR_OUTPUT" placeholder:"NAME" help:"List only those that use this output, or may, and say where."`
-	Connection `embed:""`
+	Workspace string `arg:"" complete:"workspace" help:"A workspace's name or id."`
+	Output    string `env:"WEIR_OUTPUT" placeholder:"NAME" help:"List only those that use this output, or may, and say where."`
+	Source    `embed:""`
 }
 
 // Help is shown by --help.
@@ -44,10 +44,10 @@ func readerRow(reader client.Reader) row {
 
 // CanRead is the command that says whether a consumer may read a producer.
 type CanRead struct {
-	Consumer   string `arg:"" complete:"workspace" help:"The workspace that reads, by name or id."`
-	Producer   string `arg:"" complete:"workspace" help:"The workspace whose state is read."`
-	At         string `env:"WEIR_AT" placeholder:"TIME" help:"Answer for a past moment: a date, for the end of that day in UTC, or an RFC 3339 time."`
-	Connection `embed:""`
+	Consumer string `arg:"" complete:"workspace" help:"The workspace that reads, by name or id."`
+	Producer string `arg:"" complete:"workspace" help:"The workspace whose state is read."`
+	At       string `env:"WEIR_AT" placeholder:"TIME" help:"Answer for a past moment: a date, for the end of that day in UTC, or an RFC 3339 time."`
+	Source   `embed:""`
 }
 
 // Help is shown by --help.

@@ -45,8 +45,19 @@ func (c *Submit) job(ctx context.Context, plan func(*session) (*report, error)) 
 	return j
 }
 
-func (c *Submit) submit(ctx context.Context, console Console, plan func(*session) (*report, error)) error {
-	return c.run(ctx, console, &c.Connection, c.job(ctx, plan))
+// Planning holds the flags of the commands that can also plan and patch with no server.
+type Planning struct {
+	Submit   `embed:""`
+	Upstream `embed:""`
+	Reading  `embed:""`
+}
+
+func (p *Planning) submit(ctx context.Context, console Console, plan func(*session) (*report, error)) error {
+	if !p.hasServer() && !p.DryRun && !p.wanted() {
+		return p.printer(console).finish(nil, needsServer("changing sharing upstream, or proposing it, needs a Weir server, which keeps history and can undo. "+
+			"Add --patch DIR to edit your Terraform code or --dry-run to see the plan, or else set WEIR_URL and WEIR_TOKEN"))
+	}
+	return p.run(ctx, console, &Source{p.Connection, p.Upstream, p.Reading}, p.job(ctx, plan))
 }
 
 // preview is the report on steps that the user names, with the warnings that hold now.

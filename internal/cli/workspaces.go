@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weir/weir/client"
+	"github.com/weir/weir/internal/service/snapshot"
 )
 
 // Selection is the argument of a command that lists.
@@ -17,8 +18,8 @@ func (s Selection) selector() string { return strings.Join(s.Selector, " ") }
 
 // Workspaces is the command that lists workspaces.
 type Workspaces struct {
-	Selection  `embed:""`
-	Connection `embed:""`
+	Selection `embed:""`
+	Source    `embed:""`
 }
 
 // Help is shown by --help.
@@ -30,22 +31,35 @@ func (*Workspaces) Help() string {
 // Run prints the table.
 func (w *Workspaces) Run(ctx context.Context, console Console) error {
 	return w.ask(ctx, console, func(s *session) (any, error) {
+		if s.snapshot != nil && w.ReadState {
+			if err := s.snapshot.Fetch(ctx, snapshot.All(snapshot.Reads)); err != nil {
+				return nil, err
+			}
+		}
 		list, err := s.api.ListWorkspacesAll(ctx, s.org, &client.ListWorkspacesParams{Select: w.selector()})
 		if err != nil {
 			return nil, err
 		}
-		table(s.out, "NAME\tPROJECT\tSHARING\tOWNED BY CODE\tTAGS", "No workspace matches.", list.Items, workspaceRow)
+		// Owners show only in the code of the whole organization, which is too much to download for a list.
+		ownersKnown := s.snapshot == nil || s.snapshot.Has(snapshot.Reads)
+		table(s.out, "NAME\tPROJECT\tSHARING\tOWNED BY CODE\tTAGS", "No workspace matches.", list.Items,
+			func(workspace client.Workspace) row { return workspaceRow(workspace, ownersKnown) })
+		if !ownersKnown && len(list.Items) > 0 {
+			s.out.aside("Note: No code was downloaded for this list. To see whose sharing code owns, add managed:true to the selector.")
+		}
 		return list, nil
 	})
 }
 
-func workspaceRow(w client.Workspace) row {
+func workspaceRow(w client.Workspace, ownersKnown bool) row {
 	project, owned, look := "unknown", "", plain
 	if w.Project != nil {
 		project = w.Project.Name
 	}
 	if w.Managed {
 		owned = "yes"
+	} else if !ownersKnown {
+		owned = "unknown"
 	}
 	if w.Sharing != client.WorkspaceSharingExplicit {
 		look = yellow
@@ -65,9 +79,9 @@ func workspaceRow(w client.Workspace) row {
 
 // Impact is the command that lists what depends on a workspace.
 type Impact struct {
-	Workspace  string `arg:"" complete:"workspace" help:"A workspace's name or id."`
-	Output     string `env:"WEIR_OUTPUT" placeholder:"NAME" help:"Start from the workspaces that use this output, or may."`
-	Connection `embed:""`
+	Workspace string `arg:"" complete:"workspace" help:"A workspace's name or id."`
+	Output    string `env:"WEIR_OUTPUT" placeholder:"NAME" help:"Start from the workspaces that use this output, or may."`
+	Source    `embed:""`
 }
 
 // Help is shown by --help.

@@ -40,13 +40,13 @@ type job struct {
 }
 
 // run plans, shows, asks, submits and waits. Its error is an Exit.
-func (w *Write) run(ctx context.Context, console Console, c *Connection, j job) error {
-	out := newPrinter(console, c)
+func (w *Write) run(ctx context.Context, console Console, to connector, j job) error {
+	out := to.printer(console)
 	out.file = j.file
-	if !w.AutoApprove && !w.DryRun && (c.JSON || j.file == "-") {
+	if !w.AutoApprove && !w.DryRun && (out.json || j.file == "-") {
 		return out.finish(nil, errors.New("with --json, or a file on standard input, there is no way to ask: add --auto-approve"))
 	}
-	s, r, err := j.draft(ctx, c, out)
+	s, r, err := j.draft(ctx, to, out)
 	if err != nil {
 		return out.finish(nil, err)
 	}
@@ -67,17 +67,18 @@ func (w *Write) run(ctx context.Context, console Console, c *Connection, j job) 
 	return out.finish(r, w.carryOut(ctx, s, r, j))
 }
 
-func (j job) draft(ctx context.Context, c *Connection, out *printer) (*session, *report, error) {
+func (j job) draft(ctx context.Context, to connector, out *printer) (*session, *report, error) {
 	if j.prepare != nil {
 		if err := j.prepare(); err != nil {
 			return nil, nil, err
 		}
 	}
-	s, err := c.connect(ctx, out)
+	s, err := to.connect(ctx, out)
 	if err != nil {
 		return nil, nil, err
 	}
 	r, err := j.plan(s)
+	s.close()
 	return s, r, err
 }
 

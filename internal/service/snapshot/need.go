@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weir/weir/internal/domain/organization"
+	"github.com/weir/weir/internal/domain/problem"
 )
 
 // Facts is a set of the kinds of fact that take more than the workspace list. Each has a row in kinds.
@@ -64,10 +65,28 @@ func (s *Snapshot) Fetch(ctx context.Context, needs ...Need) error {
 		for _, b := range work {
 			group.Go(func() error { return b.fetch(groupCtx, s, b.ids) })
 		}
-		if err := group.Wait(); err != nil {
-			return err
+		err = group.Wait()
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			return problem.New(problem.Upstream, "upstream", "%v", err)
 		}
 	}
+}
+
+// Has reports whether these facts have been asked for, of every workspace that lacks them.
+func (s *Snapshot) Has(facts Facts) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, e := range s.workspaces {
+		for _, k := range kinds {
+			if facts&^e.asked&k.fact != 0 && k.lacks(s.options, &e.known) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // batch is one kind of fact, and the ids of the workspaces to fetch it for.
