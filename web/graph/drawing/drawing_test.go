@@ -217,10 +217,10 @@ func checkWhole(t *testing.T, g *topology.Graph, d *drawing.Drawing) {
 }
 
 func TestUnfoldingStopsAtWhatTheCanvasCanDraw(t *testing.T) {
-	for _, n := range []int{470, 480, 2000} {
+	for _, n := range []int{490, 500, 2000} {
 		g := tt.Large(n).Graph()
 		d := drawing.Draw(g, g.Workspaces(), drawing.Options{Fold: drawing.Unfolded, Neighbours: true})
-		if folded := d.Has(drawing.Group); len(d.Nodes) > drawing.MaxNodes || folded != (n > 470) {
+		if folded := d.Has(drawing.Group); len(d.Nodes) > drawing.MaxNodes || folded != (n > 490) {
 			t.Errorf("%d workspaces give %d nodes, folded: %t", n, len(d.Nodes), folded)
 		}
 	}
