@@ -89,6 +89,10 @@ func TryStart(t testing.TB, o Options) (*Weir, error) {
 	var cfg app.Config
 	cfg.Upstream = app.Upstream{Address: w.Sim.URL, Token: w.Sim.Token, ReadState: true, ReadTriggers: true, RateShare: 0.9, Timeout: time.Minute}
 	cfg.URL, cfg.Listen, cfg.Auth.AdminToken, cfg.Log.Level = w.DatabaseURL, "127.0.0.1:0", AdminToken, slog.LevelDebug
+	if _, benchmark := t.(*testing.B); !benchmark {
+		// Each new connection costs Postgres more than a small test's queries do.
+		cfg.URL += "&pool_max_conns=5"
+	}
 	if o.Configure != nil {
 		o.Configure(&cfg)
 	}

@@ -29,11 +29,7 @@ func URL(t testing.TB) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, benchmark := t.(*testing.B); benchmark {
-		return template.Copy(t)
-	}
-	// Each new connection costs Postgres more than a small test's queries do.
-	return template.Copy(t) + "&pool_max_conns=5"
+	return template.Copy(t)
 }
 
 // New opens a store on a new database, and closes it when the test ends.
