@@ -44,7 +44,7 @@ func HeldBack(g *topology.Graph, producer, consumer *topology.Workspace) string 
 		return consumer.Name + " may be reading " + producer.Name
 	case g.Managed(producer):
 		return "code owns the consumer list of " + producer.Name
-	case consumer.HasEvidence() && !consumer.ReadsComplete():
+	case (consumer.HasEvidence() || g.Org.ReadState && !consumer.NeverRan()) && !consumer.ReadsComplete():
 		return "what " + consumer.Name + " reads is unknown"
 	}
 	return ""

@@ -27,7 +27,8 @@ type Checkout struct {
 	// Absent is what the repository has and Files lacks.
 	Absent tfcode.Absent
 
-	root *os.Root
+	root    *os.Root
+	watched *watchedFS
 }
 
 // OpenCheckout opens the git checkout that dir is in, or dir alone. repository, if set, stands in for git's origin.
@@ -60,7 +61,8 @@ func OpenCheckout(ctx context.Context, dir, repository string) (*Checkout, error
 	if c.root, err = os.OpenRoot(top); err != nil {
 		return nil, err
 	}
-	c.Files, c.Dir = c.root.FS(), filepath.ToSlash(relative)
+	c.watched = &watchedFS{FS: c.root.FS()}
+	c.Files, c.Dir = c.watched, filepath.ToSlash(relative)
 	c.Absent = absentFrom(ctx, top)
 	return c, nil
 }

@@ -70,6 +70,8 @@ type job struct {
 type placed struct {
 	dir  string
 	scan scan.Scan
+	// named says that the folder's backend picks the workspace.
+	named bool
 }
 
 func (s *Scanner) start(ctx context.Context) *job {
@@ -187,7 +189,7 @@ func (j *job) scan(folder *tfcode.Folder, w *topology.Settings) {
 	if unreadable != nil && root.MissedVariables() {
 		j.notes = append(j.notes, "Variables could not be read: "+unreadable.Error())
 	}
-	j.found[w.Name] = append(j.found[w.Name], placed{folder.Dir, s})
+	j.found[w.Name] = append(j.found[w.Name], placed{folder.Dir, s, namesWorkspace(folder, j.Org, w)})
 }
 
 // scanRoot is the whole scan of a root module, apart from where its code came from.
@@ -200,8 +202,9 @@ func scanRoot(root *tfcode.Module, org string) scan.Scan {
 
 func (j *job) result() (*Result, error) {
 	r := &Result{Scans: []scan.Scan{}, Unmatched: []Unmatched{}, Notes: append([]string{}, j.notes...)}
+	checkout := j.Checkout.provenance(j.ctx)
 	for name, candidates := range j.found {
-		s := candidates[0].scan
+		s := candidates[0].withProvenance(checkout)
 		if len(candidates) > 1 {
 			s = scan.Scan{Workspace: name}
 			for _, c := range candidates[:min(len(candidates), scan.MaxItems)] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/terraform/tfcode"
 )
@@ -27,20 +28,11 @@ func newMatcher(c *Checkout, org string, workspaces []topology.Settings) *matche
 		switch dir := cmp.Or(w.WorkingDirectory, "."); {
 		case w.Repository == "":
 			m.detached = append(m.detached, w)
-		case repositoryKey(w.Repository) == repositoryKey(c.Repository) && (c.Dir == "." || strings.HasPrefix(dir+"/", c.Dir+"/")):
+		case scan.SameRepository(w.Repository, c.Repository) && (c.Dir == "." || strings.HasPrefix(dir+"/", c.Dir+"/")):
 			m.byDir[dir] = append(m.byDir[dir], w)
 		}
 	}
 	return m
-}
-
-// repositoryKey drops the parts that Azure DevOps and Bitbucket Data Center have in only some spellings of a repository.
-func repositoryKey(repository string) string {
-	key := strings.Replace(strings.ToLower(repository), "/_git/", "/", 1)
-	if strings.Count(key, "/") > 1 {
-		key = strings.TrimPrefix(strings.TrimPrefix(key, "scm/"), "v3/")
-	}
-	return key
 }
 
 // match returns a folder's workspaces, or the reason why there are none.
@@ -60,8 +52,7 @@ func (m *matcher) match(dir string, folder *tfcode.Folder) (workspaces []*topolo
 		return workspaces, reason + ", and its backend is in the organization " + b.Organization + "."
 	}
 	for _, w := range m.detached {
-		// Such a workspace's working directory is counted from some folder above the root module.
-		if picks(b, w) && (w.WorkingDirectory == "" || strings.HasSuffix("/"+dir, "/"+w.WorkingDirectory) || strings.HasSuffix("/"+w.WorkingDirectory, "/"+dir) || dir == ".") {
+		if picks(b, w) && fitsWorkingDirectory(dir, w) {
 			workspaces = append(workspaces, w)
 		}
 	}
@@ -69,6 +60,18 @@ func (m *matcher) match(dir string, folder *tfcode.Folder) (workspaces []*topolo
 		return workspaces, "Its backend names " + w.Name + ", whose code is in " + cmp.Or(strings.Trim(w.Repository+"/"+w.WorkingDirectory, "/"), "another folder") + "."
 	}
 	return workspaces, reason + ", and its backend picks no workspace that is without a repository."
+}
+
+// fitsWorkingDirectory is for a workspace with no repository, whose working directory is counted from some folder above the root module.
+func fitsWorkingDirectory(dir string, w *topology.Settings) bool {
+	return w.WorkingDirectory == "" || strings.HasSuffix("/"+dir, "/"+w.WorkingDirectory) || strings.HasSuffix("/"+w.WorkingDirectory, "/"+dir) || dir == "."
+}
+
+// namesWorkspace reports whether a folder's cloud block or remote backend picks w.
+func namesWorkspace(folder *tfcode.Folder, org string, w *topology.Settings) bool {
+	b := folder.Backend()
+	return b != nil && (b.Type == "cloud" || b.Type == "remote") && (b.Organization == "" || org == "" || strings.EqualFold(b.Organization, org)) &&
+		picks(b, w) && fitsWorkingDirectory(folder.Dir, w)
 }
 
 func picks(b *tfcode.Backend, w *topology.Settings) bool {

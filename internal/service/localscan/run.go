@@ -5,6 +5,7 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 )
@@ -24,5 +25,5 @@ func (s *Scanner) These(ctx context.Context, workspaces ...topology.Settings) (*
 // Holds reports whether a workspace's code is in the checkout: it has its repository, and its folder is there.
 func (c *Checkout) Holds(w *topology.Settings) bool {
 	_, err := fs.Lstat(c.Files, cmp.Or(w.WorkingDirectory, "."))
-	return err == nil && w.Repository != "" && repositoryKey(w.Repository) == repositoryKey(c.Repository)
+	return err == nil && scan.SameRepository(w.Repository, c.Repository)
 }

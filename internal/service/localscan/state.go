@@ -17,7 +17,7 @@ func FromState(workspace string, state io.Reader) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := scan.Scan{Workspace: workspace, FromState: true}
+	s := scan.Scan{Workspace: workspace, FromState: true, Provenance: scan.Provenance{StateSerial: &parsed.Serial}}
 	for _, r := range parsed.Reads {
 		if !scan.IsName(r.Organization) || !scan.IsName(r.Workspace) || r.Host != "" && !scan.IsHost(r.Host) {
 			s.Unresolved = append(s.Unresolved, scan.Unresolved{Address: r.Address, Reason: "The state does not say which workspace is read."})

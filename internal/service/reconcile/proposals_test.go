@@ -108,13 +108,15 @@ func TestRemovalIsOnlyProposedAndOnlyOfARulesOwnGrants(t *testing.T) {
 func TestAnExclusiveRuleProposesToRemoveOtherGrants(t *testing.T) {
 	t.Parallel()
 	sim := newSim(t)
-	sim.Grant("net", "app", "other")
+	sim.SetReads("other")
+	sim.Add(hcpsim.Workspace{Name: "unborn"})
+	sim.Grant("net", "app", "other", "unborn")
 	w := start(t, apptest.Options{Sim: sim})
 	w.save(network(auto))
 	w.rests()
 	w.save(network(auto, exclusive))
 	w.rests("proposed revoke other")
-	w.wantUpstream("app other")
+	w.wantUpstream("app other unborn")
 }
 
 func TestNothingIsPlannedFromAPartialSync(t *testing.T) {
