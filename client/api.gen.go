@@ -1369,8 +1369,11 @@ type Reading struct {
 type RecordedScan struct {
 	// Checkout What git says of the scanned folder.
 	Checkout *Checkout `json:"checkout,omitzero"`
-	Commit   *string   `json:"commit,omitzero"`
-	Complete bool      `json:"complete"`
+
+	// Cleared The calls of outside modules in which the summary of the state shows no read.
+	Cleared  []Unresolved `json:"cleared,omitzero"`
+	Commit   *string      `json:"commit,omitzero"`
+	Complete bool         `json:"complete"`
 
 	// Current The sender vouches that this is what the workspace runs now. It counts only where git cannot tell.
 	Current bool `json:"current,omitzero"`
@@ -1683,8 +1686,11 @@ type RunTaskWorkspaceStatus = string
 type Scan struct {
 	// Checkout What git says of the scanned folder.
 	Checkout *Checkout `json:"checkout,omitzero"`
-	Commit   *string   `json:"commit,omitzero"`
-	Complete bool      `json:"complete"`
+
+	// Cleared The calls of outside modules in which the summary of the state shows no read.
+	Cleared  []Unresolved `json:"cleared,omitzero"`
+	Commit   *string      `json:"commit,omitzero"`
+	Complete bool         `json:"complete"`
 
 	// Current The sender vouches that this is what the workspace runs now. It counts only where git cannot tell.
 	Current        bool     `json:"current,omitzero"`

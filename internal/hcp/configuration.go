@@ -2,6 +2,9 @@ package hcp
 
 import (
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"io"
 	"net/url"
@@ -22,7 +25,8 @@ type codeAttributes struct {
 
 func (o workspaceObject) code(included included) topology.ConfigurationVersion {
 	id := o.Relationships.Code.Data.identifier
-	if id.ID == "" {
+	// A workspace that was switched to local execution still has its last upload, and no longer runs it.
+	if id.ID == "" || o.Attributes.ExecutionMode == "local" {
 		return topology.ConfigurationVersion{}
 	}
 	version, run := included.get(id), included.get(o.Relationships.Run.Data.identifier)
@@ -41,6 +45,13 @@ func (o workspaceObject) code(included included) topology.ConfigurationVersion {
 func (c *Client) DownloadCode(ctx context.Context, versionID string, read func(io.Reader) error) error {
 	link := "/api/v2/configuration-versions/" + url.PathEscape(versionID) + "/download"
 	return c.stream(ctx, "download configuration version "+versionID, link, "it may have been archived, or the token's team may not download this workspace's code", read)
+}
+
+// Fingerprint is a hash of content that only a holder of the token can compute again.
+func (c *Client) Fingerprint(content []byte) string {
+	mac := hmac.New(sha256.New, []byte(c.transport.token.current()))
+	mac.Write(content)
+	return hex.EncodeToString(mac.Sum(nil))
 }
 
 // stream downloads link through read. advice says what to make of a refusal.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -44,24 +43,7 @@ func (r *Run) Download(ctx context.Context, what, link string, read func(io.Read
 	if err := r.check(what, link); err != nil {
 		return err
 	}
-	var readErr error
-	err := r.client.retry(ctx, what, readRetries, func() error {
-		resp, err := r.client.transport.download(ctx, link, "it may have been archived, or the run may have ended")
-		if err != nil {
-			return err
-		}
-		defer resp.Body.Close()
-		if readErr = read(resp.Body); readErr != nil {
-			if e, ok := errors.AsType[*Error](readErr); ok {
-				return e
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return readErr
+	return r.client.stream(ctx, what, link, "it may have been archived, or the run may have ended", read)
 }
 
 // TaskResult is a task's final word on a run.

@@ -20,6 +20,7 @@ type Scan struct {
 	Outputs    []Output     `json:"outputs" required:"false"`
 	Unresolved []Unresolved `json:"unresolved" required:"false"`
 	Owns       []Owned      `json:"owns" required:"false"`
+	Cleared    []Unresolved `json:"cleared,omitempty" doc:"The calls of outside modules in which the summary of the state shows no read."`
 	// FromState says that the reads come from a state. Outputs is then unknown, and Owns names workspaces by id.
 	FromState bool `json:"from_state,omitempty"`
 	Provenance

@@ -72,13 +72,15 @@ func (s *Scan) Validate() error {
 		c.output(o.Name, "name")
 		c.position(o.File, o.Line)
 	})
-	each(&c, "unresolved", s.Unresolved, func(u Unresolved) {
+	checkUnresolved := func(u Unresolved) {
 		c.text(u.Address, "address")
 		c.want(u.Reason != "", "reason", "is missing")
 		c.text(u.Reason, "reason")
 		c.text(u.Source, "source")
 		c.position(u.File, u.Line)
-	})
+	}
+	each(&c, "unresolved", s.Unresolved, checkUnresolved)
+	each(&c, "cleared", s.Cleared, checkUnresolved)
 	each(&c, "owns", s.Owns, func(o Owned) {
 		c.name(o.Workspace, "workspace")
 		c.text(o.Address, "address")
