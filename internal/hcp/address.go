@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
@@ -60,11 +61,10 @@ func FindToken(host string) (string, error) {
 		}
 	}
 
-	home, err := os.UserHomeDir()
+	path, err := credentialsFile()
 	if err != nil {
 		return "", missingToken(host)
 	}
-	path := filepath.Join(home, ".terraform.d", "credentials.tfrc.json")
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", missingToken(host)
@@ -84,6 +84,16 @@ func FindToken(host string) (string, error) {
 		}
 	}
 	return "", missingToken(host)
+}
+
+// credentialsFile is where `terraform login` writes, which on Windows is under %APPDATA%.
+func credentialsFile() (string, error) {
+	base, folder := os.UserHomeDir, ".terraform.d"
+	if runtime.GOOS == "windows" {
+		base, folder = os.UserConfigDir, "terraform.d"
+	}
+	dir, err := base()
+	return filepath.Join(dir, folder, "credentials.tfrc.json"), err
 }
 
 func missingToken(host string) error {

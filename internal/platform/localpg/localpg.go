@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package localpg runs the built-in Postgres: a private server, reached through a Unix socket only.
 //
 // Under the directory given to Start it keeps:
