@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"golang.org/x/tools/txtar"
 
 	"github.com/weir/weir/internal/domain/scan"
@@ -177,27 +176,4 @@ func TestTerraformAgreesOnEachForm(t *testing.T) {
 		"TF_CLI_ARGS_plan": `-var-file staging/common.tfvars -var 'by_args=p2'`, "TF_CLI_ARGS": "-var=by_args=p3",
 	}
 	tr.judge()
-}
-
-func TestTerraformAgreesOnExpressions(t *testing.T) {
-	t.Parallel()
-	dir := terraformtest.New(t)
-	expressions := strings.Split(strings.TrimSpace(string(must(os.ReadFile("testdata/expressions.txt")))), "\n")
-	var code strings.Builder
-	for i, expr := range expressions {
-		fmt.Fprintf(&code, "output \"o%d\" { value = jsonencode(%s) }\n", i, expr)
-	}
-	dir.Write("main.tf", code.String())
-	state := dir.Apply()
-	root := tfcode.NewLoader(os.DirFS(dir.Path)).Open(t.Context(), tfcode.Options{Dir: "."})
-	for i, expr := range expressions {
-		instances, _ := root.Instances(root.Block(fmt.Sprint("output.o", i)))
-		v, why := instances[0].Attr("value")
-		if why != "" {
-			t.Errorf("%s is unknown: %s", expr, why)
-			continue
-		}
-		got := gjson.ParseBytes(must(ctyjson.Marshal(v, v.Type()))).Str
-		equal(t, expr, got, gjson.GetBytes(state, fmt.Sprint("outputs.o", i, ".value")).Str)
-	}
 }

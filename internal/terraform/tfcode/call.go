@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/function"
 )
 
 // role says how a function passes on what is in its arguments. A read that enters any other function is lost to sight.
@@ -37,19 +36,58 @@ func (r *run) call(x *hclsyntax.FunctionCallExpr, e *env) *value {
 		return r.try(x, e)
 	}
 	if name == "lookup" && !x.ExpandFinal && (len(x.Args) == 2 || len(x.Args) == 3) {
-		return r.lookup(r.eval(x.Args[0], e), r.eval(x.Args[1], e), delay(x.Args[2:], e), at)
+		return r.lookupCall(x, e)
 	}
-	f, pure := functions[name]
-	onFiles := fileFunctions[name]
-	if !pure && !onFiles && name != "templatestring" {
+	if name == "convert" && !x.ExpandFinal && len(x.Args) == 2 {
+		v := r.eval(x.Args[0], e)
+		if v.kind == failed {
+			return v
+		}
+		return r.convertTo(v, x.Args[1], "a call of convert")
+	}
+	if _, pure := functions[name]; !pure && !fileFunctions[name] && name != "templatestring" {
 		return unknownValue("it depends on the function " + name + ", which a scan does not evaluate")
 	}
 	args, unsure := r.arguments(x, e)
 	if i := slices.IndexFunc(args, func(v *value) bool { return v.kind == failed }); i >= 0 {
 		return args[i]
 	}
-	switch role := roles[name]; {
-	case onFiles && unsure == nil:
+	var result *value
+	if len(args) == 1 && unsure == nil {
+		result = args[0].derived(x, func() *value { return r.dispatch(name, args, nil, at) })
+	} else {
+		result = r.dispatch(name, slices.Clone(args), unsure, at)
+	}
+	if e.strict && failsInOlderVersions(name, args) {
+		return doubted(result, "it depends on whether a call of "+name+" fails in the workspace's version of Terraform")
+	}
+	for i, arg := range args[:min(len(args), len(x.Args))] {
+		if e.strict && (arg.kind == unknown && x.ExpandFinal || mayHaveFailed(x.Args[i], arg)) {
+			return doubted(result, arg.why)
+		}
+	}
+	return result
+}
+
+// failsInOlderVersions reports whether a call looks for null, or counts from the end.
+func failsInOlderVersions(name string, args []*value) bool {
+	if len(args) != 2 {
+		return false
+	}
+	n, isNumber := args[1].as(cty.Number)
+	return name == "contains" && args[1].isNull() || name == "element" && isNumber && n.AsBigFloat().Sign() < 0
+}
+
+// dispatch calls a function whose arguments are evaluated.
+func (r *run) dispatch(name string, args []*value, unsure *value, at hcl.Range) *value {
+	if unsure == nil {
+		if v := r.shortcut(name, args); v != nil {
+			return v
+		}
+	}
+	role := roles[name]
+	switch {
+	case fileFunctions[name] && unsure == nil:
 		return r.onFiles(name, args, at)
 	case role == passes || role == flattens:
 		return r.pass(name, args, unsure, at)
@@ -60,7 +98,7 @@ func (r *run) call(x *hclsyntax.FunctionCallExpr, e *env) *value {
 	case name == "templatestring":
 		return r.templateString(args, at)
 	}
-	return r.applyNamed(name, f, at, args)
+	return r.applyNamed(name, functions[name], at, args)
 }
 
 // arguments evaluates a call's arguments. unsure is set if not even their number is known.
@@ -80,71 +118,6 @@ func (r *run) arguments(x *hclsyntax.FunctionCallExpr, e *env) (args []*value, u
 	return args, unsure
 }
 
-// attempt evaluates an argument of try or can. sure says that it is known whether that succeeds.
-func (r *run) attempt(expr hclsyntax.Expression, e *env) (v *value, sure bool) {
-	v = r.eval(expr, e)
-	if _, isReference := expr.(*hclsyntax.ScopeTraversalExpr); isReference || v.kind != list && v.kind != object {
-		return v, v.kind != unknown
-	}
-	return r.settled(v)
-}
-
-// settled looks for errors among the elements of v, which have not been evaluated yet.
-func (r *run) settled(v *value) (*value, bool) {
-	if v.kind != list && v.kind != object {
-		return v, v.kind != unknown
-	}
-	if !r.enter() {
-		return v, false
-	}
-	defer r.leave()
-	sure := true
-	for _, t := range v.items {
-		element, known := r.settled(r.force(t))
-		if element.kind == failed {
-			return element, true
-		}
-		sure = sure && known
-	}
-	return v, sure
-}
-
-func (r *run) try(x *hclsyntax.FunctionCallExpr, e *env) *value {
-	for i, arg := range x.Args {
-		switch v, sure := r.attempt(arg, e); {
-		case functionName(x) == "can" && sure:
-			return plainValue(cty.BoolVal(v.kind != failed), "")
-		case !sure:
-			return unknownValue(v.why, append(delay(x.Args[i+1:], e), ready(v))...)
-		case v.kind != failed:
-			return v
-		}
-	}
-	return failure(x.Range())
-}
-
-func (r *run) lookup(from, key *value, fallback []*thunk, at hcl.Range) *value {
-	name, named := key.text()
-	switch {
-	case from.isOpen() || key.isOpen():
-		found := r.index(from, key, at)
-		if from.kind == source && found.kind == outputs || found.kind == failed {
-			return found
-		}
-		return unknownValue(found.why, append(fallback, ready(found))...)
-	case !from.isMapping():
-		return unusable(from, at)
-	case !named:
-		return unusable(key, at)
-	}
-	_, has := slices.BinarySearch(from.keys, name)
-	found := r.index(from, key, at)
-	if found.kind == failed && !has && len(fallback) > 0 {
-		return r.force(fallback[0])
-	}
-	return found
-}
-
 // pass evaluates a function that needs all of its arguments, without losing a read that is among them.
 func (r *run) pass(name string, args []*value, unsure *value, at hcl.Range) *value {
 	var s solid
@@ -162,8 +135,10 @@ func (r *run) pass(name string, args []*value, unsure *value, at hcl.Range) *val
 		flat := &value{kind: list}
 		r.flatten(args[0], flat)
 		return flat
-	case unsure == nil && len(args) == 1 && name != "coalesce":
+	case unsure == nil && len(args) == 1 && name == "nonsensitive":
 		return args[0]
+	case unsure == nil && len(args) == 1 && name != "coalesce":
+		return r.loosenAmongItself(args[0])
 	case unsure == nil && name == "coalesce" && args[0].kind == plain && textOf(args[0].cty) != "":
 		return args[0]
 	}
@@ -216,7 +191,7 @@ func (r *run) rearrange(name string, args []*value, unsure *value, at hcl.Range)
 	}
 	if unsure == nil {
 		if unsure = r.applyNamed(name, functions[name], at, boxed); unsure.kind != unknown {
-			return r.unbox(unsure)
+			return r.retype(name, r.unbox(unsure), args)
 		}
 	}
 	result := unknownValue(unsure.why)
@@ -229,6 +204,17 @@ func (r *run) rearrange(name string, args []*value, unsure *value, at hcl.Range)
 		}
 	}
 	return result
+}
+
+// retype passes on to a result that an argument may be a list or a map. Of lists, concat makes a list of one type.
+func (r *run) retype(name string, result *value, args []*value) *value {
+	switch {
+	case roles[name] != rearranges || !slices.ContainsFunc(args, func(v *value) bool { return v.loose }):
+		return result
+	case name == "concat" || result.kind == plain:
+		return r.loosenAmongItself(result)
+	}
+	return &value{kind: result.kind, keys: result.keys, items: result.items, loose: true}
 }
 
 func (r *run) unbox(v *value) *value {
@@ -253,35 +239,4 @@ func (r *run) unbox(v *value) *value {
 		}
 	}
 	return lazy
-}
-
-func (r *run) apply(f function.Function, at hcl.Range, args ...*value) *value {
-	return r.applyNamed("", f, at, args)
-}
-
-// applyNamed calls a library function. HCL makes the call, as it converts the arguments in Terraform's way.
-func (r *run) applyNamed(name string, f function.Function, at hcl.Range, args []*value) *value {
-	var s solid
-	call := hclsyntax.FunctionCallExpr{Name: "f"}
-	solids := make([]cty.Value, len(args))
-	for i, v := range args {
-		solids[i] = r.solidify(v, &s)
-		call.Args = append(call.Args, &hclsyntax.LiteralValueExpr{Val: solids[i]})
-	}
-	if s.failure != nil {
-		return s.failure
-	}
-	if !r.affordable(name, solids) {
-		return unknownValue(cmp.Or(r.stopped, whySize))
-	}
-	result, diagnostics := call.Value(&hcl.EvalContext{Functions: map[string]function.Function{"f": f}})
-	switch {
-	case diagnostics.HasErrors() && s.why != "":
-		return unknownValue(s.why)
-	case diagnostics.HasErrors():
-		return failure(at)
-	case !r.weigh(result):
-		return unknownValue(cmp.Or(r.stopped, whySize))
-	}
-	return plainValue(result, s.why)
 }

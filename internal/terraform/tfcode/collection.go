@@ -45,7 +45,7 @@ func (r *run) index(v, key *value, at hcl.Range) *value {
 			break
 		}
 		if element, diagnostics := hcl.Index(v.cty, key.cty, &at); !diagnostics.HasErrors() {
-			return plainValue(element, v.why)
+			return v.part(name, element)
 		}
 	case list:
 		if i, ok := key.whole(); ok && i < len(v.items) {
@@ -67,6 +67,14 @@ func (r *run) index(v, key *value, at hcl.Range) *value {
 		return unknownValue(v.why, append(r.derive(v.oneOf, func(alt *value) *value { return r.index(alt, key, at) }), v.items...)...)
 	}
 	return failure(at)
+}
+
+// part is an element of a plain collection. A collection stays the same value, so that work on it is remembered.
+func (v *value) part(key string, element cty.Value) *value {
+	if size(element) == 0 {
+		return plainValue(element, v.why)
+	}
+	return v.parts.once(key, func() *value { return plainValue(element, v.why) })
 }
 
 // anyElement stands for every element of v. With wrap, what is not a sequence is its own element, as in a splat.
@@ -98,6 +106,8 @@ func (v *value) length() (int, bool) {
 		return 0, false
 	case v.kind != plain:
 		return len(v.items), true
+	case v.worked != nil && v.worked.entries != nil:
+		return len(v.worked.entries), true
 	}
 	return v.cty.LengthInt(), !v.cty.Type().IsSetType() || v.cty.IsWhollyKnown()
 }
@@ -110,6 +120,10 @@ type entry struct {
 
 // entries lists the elements of v. Where they are not known it gives one entry that stands for all, and the reason.
 func (r *run) entries(v *value, at hcl.Range) (all []entry, unsure *value) {
+	memory := v.memory()
+	if memory != nil && memory.entries != nil {
+		return memory.entries, nil
+	}
 	n, ok := v.length()
 	if !ok || !r.spend(2*n) {
 		if unsure = unusable(v, at); v.isSequence() || v.isMapping() {
@@ -130,6 +144,9 @@ func (r *run) entries(v *value, at hcl.Range) (all []entry, unsure *value) {
 			all = append(all, entry{plainValue(key, v.why), ready(plainValue(element, v.why))})
 		}
 	}
+	if memory != nil {
+		memory.entries = all
+	}
 	return all, nil
 }
 
@@ -146,6 +163,7 @@ func (en entry) object() *thunk {
 
 func (r *run) forExpr(x *hclsyntax.ForExpr, e *env) *value {
 	entries, unsure := r.entries(r.eval(x.CollExpr, e), x.SrcRange)
+	r.spend(len(entries))
 	var items []*thunk
 	groups := map[string][]*thunk{}
 	for _, en := range entries {
@@ -192,10 +210,13 @@ func (r *run) splat(x *hclsyntax.SplatExpr, e *env) *value {
 	if from.kind == failed {
 		return from
 	}
+	if from.isNull() && (from.loose || from.cty.Type().IsListType() || from.cty.Type().IsSetType() || from.cty.Type().IsTupleType()) {
+		return unknownValue(whyType) // A null list is an error here, and any other null an empty list.
+	}
 	elements, known := r.splatElements(from)
 	v := &value{why: cmp.Or(from.why, whyRun)}
 	if known {
-		v = &value{kind: list}
+		v = &value{kind: list, loose: from.loose || from.kind == plain && !from.cty.Type().IsTupleType() && from.isSequence()}
 	}
 	for _, t := range elements {
 		v.items = append(v.items, &thunk{expr: x.Each, env: e.with(splatItem, t)})
@@ -211,6 +232,7 @@ func (r *run) splatElements(v *value) (elements []*thunk, known bool) {
 		return []*thunk{r.anyElement(v, true)}, v.kind != unknown
 	}
 	entries, unsure := r.entries(v, hcl.Range{})
+	r.spend(len(entries))
 	for _, en := range entries {
 		elements = append(elements, en.value)
 	}

@@ -112,7 +112,9 @@ func (r *run) affordable(name string, args []cty.Value) bool {
 		}
 		steps += 4 * product * float64(len(args))
 	case "distinct", "matchkeys":
-		steps += all.parts * size(arg(0)) / 4
+		if name == "matchkeys" || !isStrings(arg(0)) {
+			steps += all.parts * size(arg(0)) / 4
+		}
 	case "join":
 		bytes = float64(len(first)) * all.parts
 	case "indent":

@@ -16,13 +16,17 @@ type env struct {
 	outer  *env
 	name   string
 	bound  *thunk
+	// strict is set inside try and can.
+	strict bool
+	// results holds what the loops inside this scope would otherwise work out in each round.
+	results remembered
 }
 
 // splatItem is the name under which a splat binds its element.
 const splatItem = "*"
 
 func (e *env) with(name string, t *thunk) *env {
-	return &env{module: e.module, outer: e, name: name, bound: t}
+	return &env{module: e.module, outer: e, name: name, bound: t, strict: e.strict}
 }
 
 func (e *env) lookup(name string) *thunk {
@@ -55,6 +59,19 @@ func (r *run) eval(expr hclsyntax.Expression, e *env) *value {
 		return unknownValue(r.stopped)
 	}
 	defer r.leave()
+	home := r.home(expr, e)
+	if home == nil {
+		return r.evalHere(expr, e)
+	}
+	return home.results.once(evaluation{expr, e.strict}, func() *value {
+		if e.strict {
+			return r.evalHere(expr, home.strictly())
+		}
+		return r.evalHere(expr, home.leniently())
+	})
+}
+
+func (r *run) evalHere(expr hclsyntax.Expression, e *env) *value {
 	switch x := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
 		return plainValue(x.Val, "")
@@ -80,10 +97,10 @@ func (r *run) eval(expr hclsyntax.Expression, e *env) *value {
 	case *hclsyntax.AnonSymbolExpr:
 		return r.force(e.lookup(splatItem))
 	case *hclsyntax.SplatExpr:
-		return r.splat(x, e)
+		return r.settle(r.splat(x, e), e)
 	case *hclsyntax.TupleConsExpr:
 		r.spend(len(x.Exprs))
-		return &value{kind: list, items: delay(x.Exprs, e)}
+		return r.settle(&value{kind: list, items: delay(x.Exprs, e)}, e)
 	case *hclsyntax.ObjectConsExpr:
 		return r.object(x, e)
 	case *hclsyntax.ObjectConsKeyExpr:
@@ -92,13 +109,13 @@ func (r *run) eval(expr hclsyntax.Expression, e *env) *value {
 		}
 		return r.eval(x.Wrapped, e)
 	case *hclsyntax.ForExpr:
-		return r.forExpr(x, e)
+		return r.settle(r.forExpr(x, e), e)
 	case *hclsyntax.ConditionalExpr:
 		return r.conditional(x, e)
 	case *hclsyntax.BinaryOpExpr:
 		return r.binary(x, e)
 	case *hclsyntax.UnaryOpExpr:
-		return r.apply(x.Op.Impl, x.SrcRange, r.eval(x.Val, e))
+		return r.apply(x.Op.Impl, x.SrcRange, r.eval(x.Val, e).firm())
 	case *hclsyntax.FunctionCallExpr:
 		return r.call(x, e)
 	}
@@ -131,6 +148,7 @@ func (r *run) join(parts []*thunk, at hcl.Range) *value {
 
 func (r *run) object(x *hclsyntax.ObjectConsExpr, e *env) *value {
 	items := make(map[string]*thunk, len(x.Items))
+	written := &value{kind: list}
 	for _, item := range x.Items {
 		key := r.eval(item.KeyExpr, e)
 		name, ok := key.text()
@@ -142,6 +160,11 @@ func (r *run) object(x *hclsyntax.ObjectConsExpr, e *env) *value {
 			return v
 		}
 		items[name] = &thunk{expr: item.ValueExpr, env: e}
+		written.items = append(written.items, items[name])
+	}
+	// A value whose key comes again is dropped, but its errors are not.
+	if settled := r.settle(written, e); settled != written {
+		return settled
 	}
 	return objectValue(items)
 }
@@ -154,47 +177,46 @@ func objectValues(x *hclsyntax.ObjectConsExpr) []hclsyntax.Expression {
 	return values
 }
 
-func (r *run) conditional(x *hclsyntax.ConditionalExpr, e *env) *value {
-	condition := r.eval(x.Condition, e)
-	truth, ok := condition.truth()
-	if condition.isOpen() {
-		return unknownValue(condition.why, &thunk{expr: x.TrueResult, env: e}, &thunk{expr: x.FalseResult, env: e})
-	} else if !ok {
-		return unusable(condition, x.SrcRange)
+func (r *run) binary(x *hclsyntax.BinaryOpExpr, e *env) *value {
+	if x.Op == hclsyntax.OpLogicalAnd || x.Op == hclsyntax.OpLogicalOr {
+		return r.logical(x, e)
 	}
-	chosen, other := x.TrueResult, x.FalseResult
-	if !truth {
-		chosen, other = other, chosen
+	a, b := r.eval(x.LHS, e), r.eval(x.RHS, e)
+	if x.Op != hclsyntax.OpEqual && x.Op != hclsyntax.OpNotEqual {
+		return r.apply(x.Op.Impl, x.SrcRange, a.firm(), b.firm())
 	}
-	v := r.eval(chosen, e)
-	// Both results take one type, so a number or a bool beside a string becomes a string.
-	if _, isString := other.(*hclsyntax.TemplateExpr); isString {
-		if s, ok := v.text(); ok {
-			return textValue(s)
-		}
+	n, aHasSize := a.length()
+	m, bHasSize := b.length()
+	switch {
+	case aHasSize && (b.isNull() || bHasSize && n != m), bHasSize && a.isNull():
+		return plainValue(cty.BoolVal(x.Op == hclsyntax.OpNotEqual), "")
+	case a.isNull() || b.isNull():
+		a, b = a.firm(), b.firm()
 	}
-	return v
+	return r.applyNamed("==", x.Op.Impl, x.SrcRange, []*value{a, b})
 }
 
-func (r *run) binary(x *hclsyntax.BinaryOpExpr, e *env) *value {
-	logical, decisive := x.Op == hclsyntax.OpLogicalAnd || x.Op == hclsyntax.OpLogicalOr, x.Op == hclsyntax.OpLogicalOr
-	var sides [2]*value
-	for i, side := range []hclsyntax.Expression{x.LHS, x.RHS} {
-		sides[i] = r.eval(side, e)
-		if logical && sides[0].kind != failed {
-			if truth, ok := sides[i].truth(); ok && truth == decisive {
-				return plainValue(cty.BoolVal(decisive), "")
-			}
-		}
+// logical is && or ||. One side can settle it, although before Terraform 1.12 an error in the other is still an error.
+func (r *run) logical(x *hclsyntax.BinaryOpExpr, e *env) *value {
+	decisive := x.Op == hclsyntax.OpLogicalOr
+	decides := func(side *value) bool {
+		truth, ok := side.truth()
+		return ok && truth == decisive
 	}
-	a, b := sides[0], sides[1]
-	if x.Op == hclsyntax.OpEqual || x.Op == hclsyntax.OpNotEqual {
-		// A list never equals a tuple, and the lazy forms do not keep that difference.
-		if n, ok := a.length(); ok {
-			if m, ok := b.length(); ok && n == m && (a.kind != plain || b.kind != plain) {
-				return unknownValue(cmp.Or(a.why, b.why, "it depends on whether two collections have the same type"))
-			}
-		}
+	left := r.eval(x.LHS, e)
+	if decides(left) && !e.strict {
+		return plainValue(cty.BoolVal(decisive), "")
 	}
-	return r.apply(x.Op.Impl, x.SrcRange, a, b)
+	right := r.eval(x.RHS, e)
+	_, leftIsBool := left.truth()
+	_, rightIsBool := right.truth()
+	switch {
+	case leftIsBool && rightIsBool || !decides(left) && !decides(right):
+		return r.apply(x.Op.Impl, x.SrcRange, left.firm(), right.firm())
+	case e.strict:
+		return unknownValue(cmp.Or(left.why, right.why))
+	case left.kind == failed:
+		return left
+	}
+	return plainValue(cty.BoolVal(decisive), "")
 }

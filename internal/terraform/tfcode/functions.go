@@ -9,8 +9,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"hash"
+	"maps"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -28,6 +30,8 @@ func functionName(x *hclsyntax.FunctionCallExpr) string { return strings.TrimPre
 // errArgument is never shown: a failed call is reported by its position.
 var errArgument = errors.New("unsuitable argument")
 
+var anyList = cty.List(cty.DynamicPseudoType)
+
 // functions holds Terraform's functions that depend on their arguments alone. Any other gives an unknown.
 var functions = map[string]function.Function{
 	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "log": stdlib.LogFunc, "max": stdlib.MaxFunc,
@@ -43,7 +47,7 @@ var functions = map[string]function.Function{
 	"replace": define(replace, cty.String, cty.String, cty.String),
 
 	"chunklist": stdlib.ChunklistFunc, "coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc,
-	"concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc, "distinct": stdlib.DistinctFunc, "element": stdlib.ElementFunc,
+	"concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc, "distinct": define(distinct, anyList), "element": stdlib.ElementFunc,
 	"flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "merge": stdlib.MergeFunc, "range": stdlib.RangeFunc,
 	"reverse": stdlib.ReverseListFunc, "setintersection": stdlib.SetIntersectionFunc, "setproduct": stdlib.SetProductFunc,
 	"setsubtract": stdlib.SetSubtractFunc, "setunion": stdlib.SetUnionFunc, "slice": stdlib.SliceFunc, "sort": stdlib.SortFunc,
@@ -51,7 +55,7 @@ var functions = map[string]function.Function{
 	"length": define(length, cty.DynamicPseudoType), "one": define(one, cty.DynamicPseudoType),
 	"index": define(indexOf, cty.DynamicPseudoType, cty.DynamicPseudoType), "sum": define(sum, cty.List(cty.Number)),
 	"alltrue": quantifier(false), "anytrue": quantifier(true), "transpose": define(transpose, cty.Map(cty.List(cty.String))),
-	"matchkeys": define(matchKeys, cty.List(cty.DynamicPseudoType), cty.List(cty.String), cty.List(cty.String)),
+	"matchkeys": define(matchKeys, anyList, anyList, anyList),
 	"coalesce":  variadic(coalesce),
 
 	"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
@@ -66,6 +70,11 @@ var functions = map[string]function.Function{
 	"sha256": digest(sha256.New, hex.EncodeToString), "base64sha256": digest(sha256.New, base64.StdEncoding.EncodeToString),
 	"sha512": digest(sha512.New, hex.EncodeToString), "base64sha512": digest(sha512.New, base64.StdEncoding.EncodeToString),
 	"timecmp": define(compareTimes, cty.String, cty.String),
+}
+
+// Functions lists the names of all functions that a scan evaluates.
+func Functions() []string {
+	return slices.Concat(slices.Collect(maps.Keys(functions)), slices.Collect(maps.Keys(fileFunctions)), []string{"try", "can", "lookup", "convert", "templatestring"})
 }
 
 type implementation func(args []cty.Value) (cty.Value, error)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
@@ -88,12 +89,18 @@ func transpose(args []cty.Value) (cty.Value, error) {
 }
 
 func matchKeys(args []cty.Value) (cty.Value, error) {
-	values, wanted := args[0].AsValueSlice(), args[2].AsValueSlice()
-	if len(values) != args[1].LengthInt() {
+	common, _ := convert.UnifyUnsafe([]cty.Type{args[1].Type(), args[2].Type()})
+	if common == cty.NilType || args[0].LengthInt() != args[1].LengthInt() {
 		return cty.NilVal, errArgument
 	}
+	keys, keysErr := convert.Convert(args[1], common)
+	search, searchErr := convert.Convert(args[2], common)
+	if keysErr != nil || searchErr != nil {
+		return cty.NilVal, errArgument
+	}
+	values, wanted := args[0].AsValueSlice(), search.AsValueSlice()
 	var matched []cty.Value
-	for i, key := range args[1].AsValueSlice() {
+	for i, key := range keys.AsValueSlice() {
 		if slices.ContainsFunc(wanted, func(w cty.Value) bool { return w.Equals(key).True() }) {
 			matched = append(matched, values[i])
 		}
@@ -102,4 +109,22 @@ func matchKeys(args []cty.Value) (cty.Value, error) {
 		return cty.ListValEmpty(args[0].Type().ElementType()), nil
 	}
 	return cty.ListVal(matched), nil
+}
+
+// distinct is the library's, which compares each element with every other, but quick for strings.
+func distinct(args []cty.Value) (cty.Value, error) {
+	if !isStrings(args[0]) {
+		return stdlib.Distinct(args[0])
+	}
+	seen := map[string]bool{}
+	return cty.ListVal(slices.DeleteFunc(args[0].AsValueSlice(), func(v cty.Value) bool {
+		repeated := seen[v.AsString()]
+		seen[v.AsString()] = true
+		return repeated
+	})), nil
+}
+
+// isStrings reports whether v is a list of one or more strings that are all known.
+func isStrings(v cty.Value) bool {
+	return v.Type().Equals(cty.List(cty.String)) && size(v) > 0 && v.IsWhollyKnown() && !slices.ContainsFunc(v.AsValueSlice(), cty.Value.IsNull)
 }

@@ -29,7 +29,7 @@ var (
 	}
 	// keywords are the arguments whose strings hold an expression with no ${}.
 	keywords = map[string]bool{
-		"variable.type": true, "resource.provider": true, "data.provider": true, "ephemeral.provider": true,
+		"variable.type": true, "output.type": true, "resource.provider": true, "data.provider": true, "ephemeral.provider": true,
 		"module.providers": true, "dynamic.iterator": true, "resource.depends_on": true, "data.depends_on": true,
 		"module.depends_on": true,
 	}

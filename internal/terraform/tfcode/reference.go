@@ -131,13 +131,21 @@ func (in *Instance) value() *value {
 	in.Module.run.spend(len(child.Blocks))
 	for _, b := range child.Blocks {
 		if a := b.Body.Attributes["value"]; b.Type == "output" && a != nil {
-			results[b.Labels[0]] = secretIf(b, &thunk{expr: a.Expr, env: child.env, named: true})
+			results[b.Labels[0]] = secretIf(b, in.Module.run.typed(&thunk{expr: a.Expr, env: child.env, named: true}, b))
 		}
 	}
 	if len(child.Faults) > 0 {
 		return unknownValue(why, ready(objectValue(results)))
 	}
 	return objectValue(results)
+}
+
+// typed gives an output the type that it declares, as it may since Terraform 1.15.
+func (r *run) typed(t *thunk, output *Block) *thunk {
+	if output.Body.Attributes["type"] == nil {
+		return t
+	}
+	return &thunk{from: t, compute: func() *value { return r.conform(r.force(t), output) }}
 }
 
 // secretIf makes the value of a sensitive variable or output unknown, so that no part of it can reach a scan.

@@ -120,6 +120,9 @@ func (r *run) setting(parent *node, call *Block, name string) (text, why string)
 
 // scopeOf stands for all instances of a module. A source is the same in each, as it cannot depend on count or each.
 func (r *run) scopeOf(n *node) *Module {
+	if n.parent == nil {
+		return r.root
+	}
 	if n.scope == nil {
 		caller := r.scopeOf(n.parent)
 		n.scope = newModule(r, n, &Instance{Module: caller, Block: n.call, Address: caller.addressOf(n.call), env: caller.env})

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/weir/weir/internal/domain/scan"
 )
@@ -89,6 +90,9 @@ type run struct {
 	hidden       map[string]bool
 	metBothKinds bool
 
+	// names holds the names that each expression inside a loop refers to.
+	names map[hclsyntax.Expression]map[string]bool
+
 	inputs   inputs
 	manifest map[string]installed
 	faults   []scan.Unresolved
@@ -98,7 +102,7 @@ type run struct {
 
 // Open returns a workspace's root module. It and all that it leads to are for one goroutine.
 func (l *Loader) Open(ctx context.Context, o Options) *Module {
-	r := &run{Options: o, ctx: ctx, loader: l, hidden: map[string]bool{}}
+	r := &run{Options: o, ctx: ctx, loader: l, hidden: map[string]bool{}, names: map[hclsyntax.Expression]map[string]bool{}}
 	if o.Variables != nil {
 		r.variables = sync.OnceValues(o.Variables)
 	}
@@ -106,7 +110,6 @@ func (l *Loader) Open(ctx context.Context, o Options) *Module {
 	r.Dir = folder.Dir
 	r.note(folder)
 	r.root = newModule(r, &node{folder: folder}, nil)
-	r.root.node.scope = r.root
 	return r.root
 }
 

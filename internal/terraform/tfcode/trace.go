@@ -32,7 +32,7 @@ type tracer struct {
 }
 
 func (t tracer) trace(expr hclsyntax.Expression, e *env) {
-	if expr == nil || !t.touches(expr, e) || !t.enter() {
+	if expr == nil || t.repeats(expr, e) || !t.touches(expr, e) || !t.enter() {
 		return
 	}
 	defer t.leave()

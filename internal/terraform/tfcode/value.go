@@ -40,6 +40,12 @@ type value struct {
 	// of is the read, or for an unknown the resource, that it is or whose attribute attr it is.
 	of   *Instance
 	attr string
+	// loose says that Terraform may have given it another type: a string for a number or a bool, some type for a null,
+	// or a list or a map for a tuple or an object.
+	loose bool
+
+	worked *worked
+	parts  remembered
 }
 
 func unknownValue(why string, oneOf ...*thunk) *value {
@@ -92,13 +98,16 @@ func (v *value) truth() (truth, ok bool) {
 	return ok && b.True(), ok
 }
 
+// maxWhole stands for any larger number.
+const maxWhole = 1 << 30
+
 func (v *value) whole() (int, bool) {
 	n, ok := v.as(cty.Number)
 	if !ok || !n.AsBigFloat().IsInt() {
 		return 0, false
 	}
 	i, _ := n.AsBigFloat().Int64()
-	return int(min(i, 1<<30)), i >= 0
+	return int(min(i, maxWhole)), i >= 0
 }
 
 // thunk is a value that is worked out at most once, from expr in env or by compute.
@@ -160,6 +169,8 @@ type solid struct {
 	failure *value
 	// linked says that a read may have been dropped on the way.
 	linked bool
+	// loose says that a collection or a null may have another type than it was given.
+	loose bool
 }
 
 // solidify evaluates all of v.
@@ -169,6 +180,11 @@ func (r *run) solidify(v *value, s *solid) cty.Value {
 		return cty.DynamicVal
 	}
 	defer r.leave()
+	if v.loose && v.kind == plain && !v.isNull() {
+		s.why = cmp.Or(s.why, whyType)
+		return cty.DynamicVal
+	}
+	s.loose = s.loose || v.loose
 	switch v.kind {
 	case plain:
 		s.why = cmp.Or(s.why, v.why)
