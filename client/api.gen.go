@@ -616,6 +616,25 @@ type Decision struct {
 	Reason      string   `json:"reason,omitzero"`
 }
 
+// Declared defines model for Declared.
+type Declared struct {
+	Address          string   `json:"address"`
+	Branch           string   `json:"branch,omitzero"`
+	Consumers        []string `json:"consumers,omitzero"`
+	Digest           string   `json:"digest,omitzero"`
+	File             string   `json:"file,omitzero"`
+	Imported         bool     `json:"imported,omitzero"`
+	Kind             string   `json:"kind"`
+	Line             int      `json:"line,omitzero"`
+	Name             string   `json:"name,omitzero"`
+	Reason           string   `json:"reason,omitzero"`
+	Repository       string   `json:"repository,omitzero"`
+	Sharing          string   `json:"sharing,omitzero"`
+	StatesList       bool     `json:"states_list,omitzero"`
+	Unknown          []string `json:"unknown,omitzero"`
+	WorkingDirectory string   `json:"working_directory,omitzero"`
+}
+
 // Diagnostic defines model for Diagnostic.
 type Diagnostic struct {
 	// Column In characters, from 1.
@@ -988,6 +1007,12 @@ type Me struct {
 
 // MeKind defines model for Me.Kind.
 type MeKind = string
+
+// Move defines model for Move.
+type Move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
 
 // NewToken defines model for NewToken.
 type NewToken struct {
@@ -1376,14 +1401,17 @@ type RecordedScan struct {
 	Complete bool         `json:"complete"`
 
 	// Current The sender vouches that this is what the workspace runs now. It counts only where git cannot tell.
-	Current bool `json:"current,omitzero"`
+	Current  bool       `json:"current,omitzero"`
+	Declares []Declared `json:"declares,omitzero"`
 
 	// Dropped On recording: the producers that the workspace is no longer known to read.
 	Dropped   []string `json:"dropped,omitzero"`
+	Forgotten []string `json:"forgotten,omitzero"`
 	FromState bool     `json:"from_state,omitzero"`
 
 	// Kept On recording: the producers that it still counts as reading, although the scan lacks them.
-	Kept []string `json:"kept,omitzero"`
+	Kept  []string `json:"kept,omitzero"`
+	Moved []Move   `json:"moved,omitzero"`
 
 	// Origin Where the scanned files came from.
 	Origin RecordedScanOrigin `json:"origin,omitzero"`
@@ -1410,6 +1438,7 @@ type RecordedScan struct {
 	// StateSerial The serial of the scanned state.
 	StateSerial *int         `json:"state_serial,omitzero"`
 	Unresolved  []Unresolved `json:"unresolved,omitzero"`
+	Untaken     []Untaken    `json:"untaken,omitzero"`
 
 	// WhyNot Why it is no proof.
 	WhyNot    string `json:"why_not,omitzero"`
@@ -1693,13 +1722,16 @@ type Scan struct {
 	Complete bool         `json:"complete"`
 
 	// Current The sender vouches that this is what the workspace runs now. It counts only where git cannot tell.
-	Current        bool     `json:"current,omitzero"`
-	FromState      bool     `json:"from_state,omitzero"`
-	Outputs        []Output `json:"outputs,omitzero"`
-	Owns           []Owned  `json:"owns,omitzero"`
-	Reads          []Read   `json:"reads"`
-	Repository     string   `json:"repository,omitzero"`
-	RepositoryHost string   `json:"repository_host,omitzero"`
+	Current        bool       `json:"current,omitzero"`
+	Declares       []Declared `json:"declares,omitzero"`
+	Forgotten      []string   `json:"forgotten,omitzero"`
+	FromState      bool       `json:"from_state,omitzero"`
+	Moved          []Move     `json:"moved,omitzero"`
+	Outputs        []Output   `json:"outputs,omitzero"`
+	Owns           []Owned    `json:"owns,omitzero"`
+	Reads          []Read     `json:"reads"`
+	Repository     string     `json:"repository,omitzero"`
+	RepositoryHost string     `json:"repository_host,omitzero"`
 
 	// RestsOnVariables Whether the reads depend on the workspace's variables.
 	RestsOnVariables bool `json:"rests_on_variables,omitzero"`
@@ -1707,6 +1739,7 @@ type Scan struct {
 	// StateSerial The serial of the scanned state.
 	StateSerial *int         `json:"state_serial,omitzero"`
 	Unresolved  []Unresolved `json:"unresolved,omitzero"`
+	Untaken     []Untaken    `json:"untaken,omitzero"`
 	Workspace   string       `json:"workspace,omitzero"`
 }
 
@@ -1918,6 +1951,14 @@ type Unresolved struct {
 	Line    int    `json:"line,omitzero"`
 	Reason  string `json:"reason"`
 	Source  string `json:"source,omitzero"`
+}
+
+// Untaken defines model for Untaken.
+type Untaken struct {
+	File         string `json:"file,omitzero"`
+	Line         int    `json:"line,omitzero"`
+	Organization string `json:"organization,omitzero"`
+	Workspace    string `json:"workspace"`
 }
 
 // Use defines model for Use.

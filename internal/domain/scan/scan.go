@@ -21,6 +21,12 @@ type Scan struct {
 	Unresolved []Unresolved `json:"unresolved" required:"false"`
 	Owns       []Owned      `json:"owns" required:"false"`
 	Cleared    []Unresolved `json:"cleared,omitempty" doc:"The calls of outside modules in which the summary of the state shows no read."`
+	// Declares lists the blocks that make workspaces or state their sharing. Moved holds the moved blocks that may
+	// concern them, and Forgotten the addresses of removed blocks with destroy = false.
+	Declares  []Declared `json:"declares,omitempty"`
+	Moved     []Move     `json:"moved,omitempty"`
+	Forgotten []string   `json:"forgotten,omitempty"`
+	Untaken   []Untaken  `json:"untaken,omitempty"`
 	// FromState says that the reads come from a state. Outputs is then unknown, and Owns names workspaces by id.
 	FromState bool `json:"from_state,omitempty"`
 	Provenance
@@ -142,6 +148,7 @@ func (s *Scan) Normalize() {
 	s.Unresolved = tidy(s.Unresolved, func(a, b Unresolved) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Address, b.Address), cmp.Compare(a.Reason, b.Reason))
 	})
+	s.normalizeDeclarations()
 	s.Owns = tidy(s.Owns, func(a, b Owned) int {
 		return cmp.Or(cmp.Compare(a.Workspace, b.Workspace), cmp.Compare(a.Address, b.Address))
 	})

@@ -86,6 +86,7 @@ func (s *Scan) Validate() error {
 		c.text(o.Address, "address")
 		c.position(o.File, o.Line)
 	})
+	s.validateDeclarations(&c)
 	if c.fault != "" {
 		return problem.New(problem.Invalid, CodeInvalid, "The scan's %s.", c.fault)
 	}

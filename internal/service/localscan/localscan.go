@@ -195,7 +195,8 @@ func (j *job) scan(folder *tfcode.Folder, w *topology.Settings) {
 // scanRoot is the whole scan of a root module, apart from where its code came from.
 func scanRoot(root *tfcode.Module, org string) scan.Scan {
 	s := root.Scan()
-	s.Owns = tfedit.Owns(root, org)
+	s.Untaken = root.Untaken(&s)
+	tfedit.Describe(&s, root, org)
 	s.Normalize()
 	return s
 }

@@ -61,6 +61,9 @@ func (r *run) index(v, key *value, at hcl.Range) *value {
 		}
 		return unknownValue(v.why)
 	case unknown:
+		if given := r.supplied(v, name); given != nil {
+			return given
+		}
 		if v.of != nil && v.attr == "" {
 			return v.of.attribute(name, v.why)
 		}

@@ -172,13 +172,6 @@ func (in *Instance) Eval(expr hclsyntax.Expression) (v cty.Value, why string) {
 	return in.Module.run.export(in.Module.run.eval(expr, in.env))
 }
 
-// Target returns the resource instance and the attribute that an expression stands for, through locals, each.value,
-// variables and module outputs: tfe_workspace.app["qa"] and "id", say. It returns nil for any other value.
-func (in *Instance) Target(expr hclsyntax.Expression) (resource *Instance, attribute string) {
-	v := in.Module.run.eval(expr, in.env)
-	return v.of, v.attr
-}
-
 func (r *run) export(v *value) (cty.Value, string) {
 	var s solid
 	result := r.solidify(v, &s)

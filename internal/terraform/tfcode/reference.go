@@ -125,7 +125,7 @@ func (in *Instance) value() *value {
 		why = "it depends on " + in.Block.Address + ", whose code could not be read"
 	}
 	if child == nil {
-		return unknownValue(why)
+		return in.missing(why)
 	}
 	results := map[string]*thunk{}
 	in.Module.run.spend(len(child.Blocks))

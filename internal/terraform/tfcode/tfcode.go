@@ -96,6 +96,7 @@ type run struct {
 	inputs   inputs
 	manifest map[string]installed
 	faults   []scan.Unresolved
+	supply   Supplier
 	// grants holds the instances of weir_grant.
 	grants []*Instance
 }

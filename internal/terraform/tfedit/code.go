@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -51,7 +50,7 @@ func Load(ctx context.Context, files fs.FS) (*Code, error) {
 		if backend := folder.Backend(); backend != nil {
 			options.Workspace = backend.Name
 		}
-		roots[i] = loader.Open(ctx, options)
+		roots[i] = loader.Open(ctx, options).Supplied(standIns)
 		f.survey(roots[i])
 	}
 	for _, root := range roots {
@@ -63,25 +62,6 @@ func Load(ctx context.Context, files fs.FS) (*Code, error) {
 	}
 	return c, c.index(files)
 }
-
-// Owns lists the workspaces of an organization whose sharing a root module declares, for its scan. Call it after Module.Scan.
-// Each is a name, or an id where the code gives only that. An empty organization stands for any.
-func Owns(root *tfcode.Module, organization string) []scan.Owned {
-	f := newFinder()
-	f.survey(root)
-	found, _ := f.findAll(root) // What was found before a limit was met still holds.
-	var owned []scan.Owned
-	for _, d := range found {
-		o := scan.Owned{Workspace: d.workspace, Address: d.Address, File: d.Block.TypeRange.Filename, Line: d.line()}
-		owns := d.kind > kindWorkspace || d.kind == kindWorkspace && d.statesSharing()
-		if owns && (organization == "" || d.in(organization)) && workspaceName.MatchString(o.Workspace) && scan.IsText(o.Address) && scan.IsText(o.File) {
-			owned = append(owned, o)
-		}
-	}
-	return owned[:min(len(owned), scan.MaxItems)]
-}
-
-var workspaceName = regexp.MustCompile(`^[\w-]{1,90}$`)
 
 // findAll is find for a root module. It fails where the evaluator has met a limit, after which every value is unknown.
 func (f *finder) findAll(root *tfcode.Module) (found []*declaration, err error) {

@@ -64,6 +64,8 @@ type declaration struct {
 type call struct {
 	source    string
 	installed bool
+	// known is set for a public module that is not installed.
+	known *knownModule
 	// accepts holds its sharing variables, and defaults the flags that are true unless they are set.
 	accepts, defaults map[string]bool
 	// idOutput is the output that its source shows to be the workspace's id. alone says that it makes no other workspace.

@@ -16,6 +16,8 @@ type finder struct {
 	arguments map[string]map[string]bool
 	// surveyed holds whether a module may declare a workspace. No other is evaluated.
 	surveyed map[*tfcode.Folder]bool
+	// leaves holds the resources that were found, at any depth, and the calls that hide theirs.
+	leaves []*declaration
 }
 
 func newFinder() *finder {
@@ -105,7 +107,11 @@ func (f *finder) find(m *tfcode.Module) (found []*declaration) {
 		instances, why := m.Instances(b)
 		for _, in := range instances {
 			for _, d := range declare(in) {
-				d.open = d.open || why != ""
+				// A key that is made from an id is not known either.
+				d.open = d.open || why != "" || strings.Contains(asText(in.Key, ""), standInMark)
+				if d.Instance == in && d.isLeaf() {
+					f.leaves = append(f.leaves, d)
+				}
 				found = append(found, d)
 			}
 		}
@@ -117,7 +123,16 @@ func (f *finder) mayDeclare(m *tfcode.Module, b *tfcode.Block) bool {
 	if child := installed(&tfcode.Instance{Module: m, Block: b}); child != nil {
 		return f.survey(child)
 	}
-	return f.arguments[sourceOf(m.Folder, b)] != nil || b.Body.Attributes["workspace_name"] != nil
+	source := sourceOf(m.Folder, b)
+	return f.arguments[source] != nil || known(source) != nil || workspaceModule.MatchString(source) || b.Body.Attributes["workspace_name"] != nil
+}
+
+// isLeaf reports whether a declaration is a resource, or a call that surely makes a workspace in code that Weir lacks.
+func (d *declaration) isLeaf() bool {
+	if d.Block.Type == "module" {
+		return !d.installed && (d.kind == kindCall || workspaceModule.MatchString(d.source))
+	}
+	return d.kind != kindLookup
 }
 
 func declared(in *tfcode.Instance, k kind, id identity) *declaration {
@@ -133,6 +148,8 @@ func (f *finder) findInCall(in *tfcode.Instance) []*declaration {
 	if c.accepts = f.arguments[c.source]; child != nil {
 		c.installed, inside = true, f.find(child)
 		c.accepts, c.defaults = sharingVariables(child)
+	} else if c.known = known(c.source); c.known != nil {
+		c.accepts, c.idOutput = map[string]bool{globalFlag: true, consumerIDs: true, projectFlag: c.accepts[projectFlag]}, c.known.idOutput
 	}
 	k := kindHandle
 	if len(c.accepts) > 0 {
@@ -194,9 +211,9 @@ func noteIDOutputs(m *tfcode.Module, byWorkspace map[string]*declaration) {
 		}
 		instances, _ := m.Instances(b)
 		for _, in := range instances {
-			// A known text is no id, but the name, say.
+			// A text that is no stand-in is no id, but the name, say.
 			id := identify(in, value.Expr)
-			if d := byWorkspace[id.workspace]; d != nil && id.workspace != "" && !id.assumed && d.idOutput == "" && asText(in.Eval(value.Expr)) == "" {
+			if d := byWorkspace[id.workspace]; d != nil && id.workspace != "" && !id.assumed && d.idOutput == "" && asName(in.Eval(value.Expr)) == "" {
 				d.idOutput = b.Labels[0]
 			}
 		}

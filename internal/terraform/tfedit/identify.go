@@ -3,6 +3,7 @@ package tfedit
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -18,6 +19,78 @@ type identity struct {
 	assumed bool
 }
 
+// Only an apply knows a workspace's id. So the code is evaluated with a text in its place that holds the workspace's
+// name, and which passes through loops, functions and variables as the id would. The marks are private-use characters.
+const (
+	standInMark = "\ue000"
+	assumedMark = "\ue001"
+)
+
+func (id identity) standIn() cty.Value {
+	if id.workspace == "" {
+		return cty.NilVal
+	}
+	text := standInMark + id.organization + standInMark + id.workspace
+	if id.assumed {
+		text += assumedMark
+	}
+	return cty.StringVal(text)
+}
+
+func identityOf(v cty.Value) identity {
+	text, assumed := strings.CutSuffix(asText(v, ""), assumedMark)
+	if parts := strings.Split(text, standInMark); len(parts) == 3 && parts[0] == "" {
+		return identity{parts[2], parts[1], assumed}
+	}
+	return identity{workspace: asName(v, "")}
+}
+
+// asName is asText for a text that is not made from a stand-in.
+func asName(v cty.Value, why string) string {
+	if text := asText(v, why); !strings.Contains(text, standInMark) {
+		return text
+	}
+	return ""
+}
+
+// standIns is the tfcode.Supplier of workspace ids.
+func standIns(in *tfcode.Instance, steps ...string) cty.Value {
+	b, path := in.Block, strings.Join(steps, ".")
+	switch {
+	case path == "id" && (isResource(b, workspaceType) || isData(b, workspaceType)):
+		return named(in).standIn()
+	case isResource(b, settingsType) && (path == "id" || path == "workspace_id"):
+		v, _ := in.Attr("workspace_id")
+		return identityOf(v).standIn()
+	case isData(b, lookupType) && path == "ids":
+		return lookedUp(in)
+	case isData(b, lookupType) && steps[0] == "ids":
+		return identity{workspace: steps[1], organization: asName(in.Attr("organization"))}.standIn()
+	case b.Type == "module" && (path == "id" || path == "workspace_id" || path == "workspace.id"):
+		return calledBy(in).standIn()
+	}
+	return cty.NilVal
+}
+
+// lookedUp is the map of ids of a tfe_workspace_ids that names each of its workspaces.
+func lookedUp(in *tfcode.Instance) cty.Value {
+	names, why := in.Attr("names")
+	body := in.Block.Body
+	if why != "" || names.IsNull() || !names.CanIterateElements() || len(body.Blocks) > 0 ||
+		body.Attributes["tag_names"] != nil || body.Attributes["exclude_tags"] != nil || body.Attributes["tag_filters"] != nil {
+		return cty.NilVal
+	}
+	ids, organization := map[string]cty.Value{}, asName(in.Attr("organization"))
+	for _, item := range names.Elements() {
+		name := asName(item, "")
+		if name == "" || strings.Contains(name, "*") {
+			return cty.NilVal
+		}
+		ids[name] = identity{workspace: name, organization: organization}.standIn()
+	}
+	return cty.ObjectVal(ids)
+}
+
 func isResource(b *tfcode.Block, resourceType string) bool {
 	return b.Type == "resource" && b.Labels[0] == resourceType
 }
@@ -27,45 +100,32 @@ func isData(b *tfcode.Block, dataType string) bool {
 }
 
 func named(in *tfcode.Instance) identity {
-	return identity{workspace: asText(in.Attr("name")), organization: asText(in.Attr("organization"))}
+	return identity{workspace: asName(in.Attr("name")), organization: asName(in.Attr("organization"))}
+}
+
+// nameArgument is the argument that holds the name of a block's workspace.
+func nameArgument(b *tfcode.Block) string {
+	if isResource(b, settingsType) {
+		return "workspace_id"
+	} else if b.Body.Attributes["workspace_name"] != nil {
+		return "workspace_name"
+	}
+	return "name"
 }
 
 // calledBy is the name that a module call gives its workspace.
 func calledBy(in *tfcode.Instance) identity {
-	argument := "workspace_name"
-	if in.Block.Body.Attributes[argument] == nil {
-		argument = "name"
-	}
-	return identity{asText(in.Attr(argument)), asText(in.Attr("organization")), true}
+	return identity{asName(in.Attr(nameArgument(in.Block))), asName(in.Attr("organization")), true}
 }
 
 func identify(in *tfcode.Instance, expr hclsyntax.Expression) identity {
-	// The id of a tfe_workspace_settings is its workspace's.
-	if of, attr := in.Target(expr); of != nil && isResource(of.Block, settingsType) && (attr == "id" || attr == "workspace_id") {
-		if argument := of.Block.Body.Attributes["workspace_id"]; argument != nil {
-			in, expr = of, argument.Expr
-		}
-	}
-	if of, attr := in.Target(expr); of != nil && attr == "id" && (isResource(of.Block, workspaceType) || isData(of.Block, workspaceType)) {
-		return named(of)
-	}
-	if whole, key := lastStep(expr); whole != nil {
-		if of := lookupOf(in, whole); of != nil {
-			return identity{workspace: asText(in.Eval(key)), organization: asText(of.Attr("organization"))}
-		}
-		if call := callOf(in, whole); call != nil && asText(in.Eval(expr)) == "" {
+	v, _ := in.Eval(expr)
+	if whole, _ := lastStep(expr); !v.IsKnown() && whole != nil {
+		if call := callOf(in, whole); call != nil {
 			return calledBy(call)
 		}
 	}
-	return identity{workspace: asText(in.Eval(expr))}
-}
-
-// lookupOf returns the tfe_workspace_ids whose map of ids an expression is.
-func lookupOf(in *tfcode.Instance, expr hclsyntax.Expression) *tfcode.Instance {
-	if of, attr := in.Target(expr); of != nil && attr == "ids" && isData(of.Block, lookupType) {
-		return of
-	}
-	return nil
+	return identityOf(v)
 }
 
 // callOf returns the instance of a module block that an expression names.
@@ -129,8 +189,15 @@ func stepKey(step hcl.Traverser) cty.Value {
 	return cty.DynamicVal
 }
 
-// identifyAll tells each item of a list. A computed list is followed too, so that one which a person has put right
-// counts as done. Where not even its length is known, one empty identity stands for it.
+// joinedLists returns the lists that a call of concat or setunion puts together, or nil.
+func joinedLists(expr hclsyntax.Expression) []hclsyntax.Expression {
+	if call, ok := expr.(*hclsyntax.FunctionCallExpr); ok && !call.ExpandFinal && (call.Name == "concat" || call.Name == "setunion") {
+		return call.Args
+	}
+	return nil
+}
+
+// identifyAll tells each item of a list. An empty identity stands for an item, or a part of the list, that is unknown.
 func identifyAll(in *tfcode.Instance, expr hclsyntax.Expression) []identity {
 	var all []identity
 	if list := writtenList(expr); list != nil {
@@ -139,23 +206,18 @@ func identifyAll(in *tfcode.Instance, expr hclsyntax.Expression) []identity {
 		}
 		return all
 	}
-	// Of [for … : data.tfe_workspace_ids.x.ids[name]], the names will do.
-	if loop, ok := expr.(*hclsyntax.ForExpr); ok {
-		if whole, key := lastStep(loop.ValExpr); whole != nil && lookupOf(in, whole) != nil {
-			names := *loop
-			names.ValExpr, expr = key, &names
+	if parts := joinedLists(expr); parts != nil {
+		for _, part := range parts {
+			all = append(all, identifyAll(in, part)...)
 		}
+		return all
 	}
 	v, _ := in.Eval(expr)
 	if !v.IsKnown() || v.IsNull() || !v.CanIterateElements() {
 		return []identity{{}}
 	}
-	for key, item := range v.Elements() {
-		if known := asText(item, ""); known != "" || v.Type().IsSetType() {
-			all = append(all, identity{workspace: known})
-		} else {
-			all = append(all, identify(in, &hclsyntax.IndexExpr{Collection: expr, Key: &hclsyntax.LiteralValueExpr{Val: key}}))
-		}
+	for _, item := range v.Elements() {
+		all = append(all, identityOf(item))
 	}
 	return all
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/terraform/tfcode"
 	"github.com/weir/weir/internal/terraform/tfedit"
 )
@@ -133,9 +134,13 @@ func TestTheStandInShowsWhatTheObviousEditWouldBreak(t *testing.T) {
 }
 
 func TestAScanOwnsWhatStatesSharing(t *testing.T) {
-	root := tfcode.NewLoader(exampleEstate(t)).Open(t.Context(), tfcode.Options{Dir: "workspaces", Workspace: "tfe-workspaces"})
+	owns := func(organization string) []scan.Owned {
+		var s scan.Scan
+		tfedit.Describe(&s, tfcode.NewLoader(exampleEstate(t)).Open(t.Context(), tfcode.Options{Dir: "workspaces", Workspace: "tfe-workspaces"}), organization)
+		return s.Owns
+	}
 	var got []string
-	for _, o := range tfedit.Owns(root, "ACME") {
+	for _, o := range owns("ACME") {
 		got = append(got, fmt.Sprintf("%s %s %s:%d", o.Workspace, o.Address, path.Base(o.File), o.Line))
 	}
 	want := []string{
@@ -148,7 +153,7 @@ func TestAScanOwnsWhatStatesSharing(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	if other := tfedit.Owns(root, "other"); other != nil {
+	if other := owns("other"); other != nil {
 		t.Errorf("another organization has %v", other)
 	}
 }
