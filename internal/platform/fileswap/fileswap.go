@@ -1,13 +1,17 @@
-// Package fileswap replaces the content of several files, all or none.
+// Package fileswap replaces the content of several files together.
+//
+// No file system can do that in one step. So a failure is undone at once, and a process that is killed half way leaves
+// a journal, from which Recover puts every file back.
 package fileswap
 
 import (
 	"bytes"
-	"crypto/rand"
+	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path"
+	"os/signal"
+	"syscall"
 )
 
 // File is a regular file, by its path under a root, with the content that it has and the one that it gets.
@@ -19,73 +23,66 @@ type File struct {
 // Replace first writes both contents beside each file, so that going ahead and going back are renames alone.
 // It refuses a file that no longer holds Before.
 func Replace(root *os.Root, files []File) error {
-	s := swap{root: root, rename: root.Rename}
-	return s.replace(files)
+	// A terminal that closes must not end the process in the middle.
+	_, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP)
+	defer stop()
+	return replace(root, files, root.Rename)
 }
 
-type swap struct {
-	root   *os.Root
-	rename func(from, to string) error
-	staged []string
-}
-
-func (s *swap) replace(files []File) error {
-	defer func() {
-		for _, name := range s.staged {
-			_ = s.root.Remove(name) // Those that were renamed are gone already.
-		}
-	}()
-	before, after := make([]string, len(files)), make([]string, len(files))
+func replace(root *os.Root, files []File, rename func(from, to string) error) error {
+	j, err := begin(root, files)
+	if err != nil {
+		return fmt.Errorf("cannot write %s, so no file was changed: %w", Journal, err)
+	}
+	if err := j.stage(files); err != nil {
+		return errors.Join(err, j.end())
+	}
 	for i, f := range files {
-		var err error
-		if before[i], err = s.stage(f.Path, f.Before); err == nil {
-			after[i], err = s.stage(f.Path, f.After)
+		if err := rename(j.staged(i, after), f.Path); err != nil {
+			if _, failure := j.putBack(); failure != nil {
+				return fmt.Errorf("cannot replace %s: %w, and %w", f.Path, err, failure)
+			}
+			return errors.Join(fmt.Errorf("cannot replace %s: %w. No file was changed", f.Path, err), j.end())
+		}
+	}
+	return j.end()
+}
+
+func (j *journal) stage(files []File) error {
+	for i, f := range files {
+		err := j.writeBeside(f.Path, j.staged(i, before), f.Before)
+		if err == nil {
+			err = j.writeBeside(f.Path, j.staged(i, after), f.After)
 		}
 		if err != nil {
 			return fmt.Errorf("cannot write %s, so no file was changed: %w", f.Path, err)
 		}
 	}
 	for _, f := range files {
-		if now, err := s.root.ReadFile(f.Path); err != nil || !bytes.Equal(now, f.Before) {
+		if now, err := j.root.ReadFile(f.Path); err != nil || !bytes.Equal(now, f.Before) {
 			return fmt.Errorf("%s was saved again in the meantime, so no file was changed: run the command again", f.Path)
-		}
-	}
-	for i, f := range files {
-		if err := s.rename(after[i], f.Path); err != nil {
-			return s.restore(files[:i], before, fmt.Errorf("cannot replace %s: %w", f.Path, err))
 		}
 	}
 	return nil
 }
 
-func (s *swap) restore(files []File, before []string, cause error) error {
-	failures := []error{cause}
-	for i, f := range files {
-		if err := s.rename(before[i], f.Path); err != nil {
-			failures = append(failures, fmt.Errorf("%s has been changed and could not be put back: %w", f.Path, err))
-		}
-	}
-	if len(failures) > 1 {
-		return errors.Join(failures...)
-	}
-	return fmt.Errorf("%w. No file was changed", cause)
-}
-
-// stage writes content under a hidden name beside a file, with that file's permissions.
-func (s *swap) stage(beside string, content []byte) (string, error) {
-	info, err := s.root.Lstat(beside)
+// writeBeside makes a new file with the permissions of another.
+func (j *journal) writeBeside(model, name string, content []byte) error {
+	info, err := j.root.Lstat(model)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if !info.Mode().IsRegular() {
-		return "", errors.New("it is not a regular file")
+		return errors.New("it is not a regular file")
 	}
-	name := path.Join(path.Dir(beside), ".weir-"+rand.Text())
-	file, err := s.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return create(j.root, name, content, info.Mode().Perm())
+}
+
+func create(root *os.Root, name string, content []byte, mode os.FileMode) error {
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return "", err
+		return err
 	}
-	s.staged = append(s.staged, name)
 	_, err = file.Write(content)
-	return name, errors.Join(err, file.Chmod(info.Mode().Perm()), file.Sync(), file.Close())
+	return errors.Join(err, file.Chmod(mode), file.Sync(), file.Close())
 }
