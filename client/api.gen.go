@@ -22,6 +22,16 @@ const (
 	AssumptionSharingProject  = "project"
 )
 
+// The values of CallbackCoverageStatus.
+const (
+	CallbackCoverageStatusCovered    = "covered"
+	CallbackCoverageStatusFailed     = "failed"
+	CallbackCoverageStatusInstalling = "installing"
+	CallbackCoverageStatusOutdated   = "outdated"
+	CallbackCoverageStatusRemoving   = "removing"
+	CallbackCoverageStatusUncovered  = "uncovered"
+)
+
 // The values of ChangeEnding.
 const (
 	ChangeEndingCancelled = "cancelled"
@@ -227,16 +237,6 @@ const (
 	RunCheckStatusUnjudged = "unjudged"
 )
 
-// The values of RunTaskWorkspaceStatus.
-const (
-	RunTaskWorkspaceStatusCovered    = "covered"
-	RunTaskWorkspaceStatusFailed     = "failed"
-	RunTaskWorkspaceStatusInstalling = "installing"
-	RunTaskWorkspaceStatusOutdated   = "outdated"
-	RunTaskWorkspaceStatusRemoving   = "removing"
-	RunTaskWorkspaceStatusUncovered  = "uncovered"
-)
-
 // The values of ScanSummaryOrigin.
 const (
 	ScanSummaryOriginCheckout = "checkout"
@@ -279,16 +279,6 @@ const (
 	TagSourceInherited = "inherited"
 )
 
-// The values of TaskCoverageStatus.
-const (
-	TaskCoverageStatusCovered    = "covered"
-	TaskCoverageStatusFailed     = "failed"
-	TaskCoverageStatusInstalling = "installing"
-	TaskCoverageStatusOutdated   = "outdated"
-	TaskCoverageStatusRemoving   = "removing"
-	TaskCoverageStatusUncovered  = "uncovered"
-)
-
 // The values of WarningCode.
 const (
 	WarningCodeManagedElsewhere  = "managed_elsewhere"
@@ -297,16 +287,6 @@ const (
 	WarningCodeRunActive         = "run_active"
 	WarningCodeVisibilityUnknown = "visibility_unknown"
 	WarningCodeWidens            = "widens"
-)
-
-// The values of WebhookStatus.
-const (
-	WebhookStatusCovered    = "covered"
-	WebhookStatusFailed     = "failed"
-	WebhookStatusInstalling = "installing"
-	WebhookStatusOutdated   = "outdated"
-	WebhookStatusRemoving   = "removing"
-	WebhookStatusUncovered  = "uncovered"
 )
 
 // The values of WorkspaceSharing.
@@ -321,6 +301,16 @@ const (
 	WorkspaceChangeActionCreate  = "create"
 	WorkspaceChangeActionDestroy = "destroy"
 	WorkspaceChangeActionUpdate  = "update"
+)
+
+// The values of WorkspaceCoverageStatus.
+const (
+	WorkspaceCoverageStatusCovered    = "covered"
+	WorkspaceCoverageStatusFailed     = "failed"
+	WorkspaceCoverageStatusInstalling = "installing"
+	WorkspaceCoverageStatusOutdated   = "outdated"
+	WorkspaceCoverageStatusRemoving   = "removing"
+	WorkspaceCoverageStatusUncovered  = "uncovered"
 )
 
 // Access defines model for Access.
@@ -436,6 +426,25 @@ type BindingRequest struct {
 	// Scope For an editor or a reporter: a selector of name:, project: and tag: terms. Left out, the whole organization.
 	Scope string `json:"scope,omitzero"`
 }
+
+// CallbackCoverage defines model for CallbackCoverage.
+type CallbackCoverage struct {
+	// CheckedAt When Weir last saw what upstream has.
+	CheckedAt *time.Time `json:"checked_at"`
+
+	// Enforcement advisory or mandatory. Null unless the run task checks its runs.
+	Enforcement *string `json:"enforcement"`
+
+	// Error Why the latest request failed, or is being tried again.
+	Error  *string                `json:"error"`
+	Status CallbackCoverageStatus `json:"status"`
+
+	// Via What covers it: workspace, project or organization.
+	Via *string `json:"via"`
+}
+
+// CallbackCoverageStatus defines model for CallbackCoverage.Status.
+type CallbackCoverageStatus = string
 
 // Change defines model for Change.
 type Change struct {
@@ -928,6 +937,17 @@ type Impacted struct {
 
 // ImpactedVia The kind of that path's last edge.
 type ImpactedVia = string
+
+// InstallJob defines model for InstallJob.
+type InstallJob struct {
+	// Done Those that failed included.
+	Done    int  `json:"done"`
+	Failed  int  `json:"failed"`
+	Running bool `json:"running"`
+
+	// Total Counts projects and workspaces. It grows where a project has to be covered workspace by workspace.
+	Total int `json:"total"`
+}
 
 // Intent defines model for Intent.
 type Intent struct {
@@ -1657,15 +1677,15 @@ type RunCheckList struct {
 
 // RunTask defines model for RunTask.
 type RunTask struct {
-	// Covered How many of the selected workspaces have their runs checked.
+	// Covered How many of the selected workspaces call Weir. One whose removal failed still does.
 	Covered int `json:"covered"`
 
 	// Global The task on every workspace, present and future.
-	Global TaskCoverage       `json:"global"`
-	Items  []RunTaskWorkspace `json:"items"`
+	Global CallbackCoverage    `json:"global"`
+	Items  []WorkspaceCoverage `json:"items"`
 
 	// Job The organization's latest job, whatever the selection.
-	Job WebhookJob `json:"job"`
+	Job InstallJob `json:"job"`
 
 	// NextCursor Null on the last page.
 	NextCursor *string `json:"next_cursor"`
@@ -1679,37 +1699,12 @@ type RunTask struct {
 	// Secret The HMAC key. It signs for every organization, so only an admin of all gets it.
 	Secret *string `json:"secret"`
 
-	// Strict Whether a run that Weir cannot judge fails.
-	Strict bool `json:"strict"`
-
 	// Total The number of items in all pages.
 	Total int `json:"total"`
 
-	// URL Where upstream is to send its requests.
+	// URL Where upstream is to call.
 	URL string `json:"url"`
 }
-
-// RunTaskWorkspace defines model for RunTaskWorkspace.
-type RunTaskWorkspace struct {
-	// CheckedAt When Weir last saw its run tasks upstream.
-	CheckedAt *time.Time `json:"checked_at"`
-
-	// Enforcement advisory or mandatory. Null if runs are not checked.
-	Enforcement *string `json:"enforcement"`
-
-	// Error Why the latest request failed, or is being tried again.
-	Error  *string                `json:"error"`
-	ID     string                 `json:"id"`
-	Name   string                 `json:"name"`
-	Status RunTaskWorkspaceStatus `json:"status"`
-
-	// Via What covers it: workspace or organization.
-	Via       *string `json:"via"`
-	Workspace Ref     `json:"workspace"`
-}
-
-// RunTaskWorkspaceStatus defines model for RunTaskWorkspace.Status.
-type RunTaskWorkspaceStatus = string
 
 // Scan defines model for Scan.
 type Scan struct {
@@ -1892,25 +1887,6 @@ type TagCountList struct {
 	Total int `json:"total"`
 }
 
-// TaskCoverage defines model for TaskCoverage.
-type TaskCoverage struct {
-	// CheckedAt When Weir last saw its run tasks upstream.
-	CheckedAt *time.Time `json:"checked_at"`
-
-	// Enforcement advisory or mandatory. Null if runs are not checked.
-	Enforcement *string `json:"enforcement"`
-
-	// Error Why the latest request failed, or is being tried again.
-	Error  *string            `json:"error"`
-	Status TaskCoverageStatus `json:"status"`
-
-	// Via What covers it: workspace or organization.
-	Via *string `json:"via"`
-}
-
-// TaskCoverageStatus defines model for TaskCoverage.Status.
-type TaskCoverageStatus = string
-
 // Token defines model for Token.
 type Token struct {
 	CreatedAt time.Time `json:"created_at"`
@@ -2004,44 +1980,14 @@ type Warning struct {
 // WarningCode Acknowledges every warning of this kind.
 type WarningCode = string
 
-// Webhook defines model for Webhook.
-type Webhook struct {
-	// CheckedAt When Weir last saw its configurations upstream.
-	CheckedAt *time.Time `json:"checked_at"`
-
-	// Error Why the latest request failed, or is being tried again.
-	Error  *string       `json:"error"`
-	ID     string        `json:"id"`
-	Name   string        `json:"name"`
-	Status WebhookStatus `json:"status"`
-
-	// Via Whose configuration covers it: project or workspace.
-	Via       *string `json:"via"`
-	Workspace Ref     `json:"workspace"`
-}
-
-// WebhookStatus defines model for Webhook.Status.
-type WebhookStatus = string
-
-// WebhookJob defines model for WebhookJob.
-type WebhookJob struct {
-	// Done Those that failed included.
-	Done    int  `json:"done"`
-	Failed  int  `json:"failed"`
-	Running bool `json:"running"`
-
-	// Total Counts projects and workspaces. It grows where a project has to be covered workspace by workspace.
-	Total int `json:"total"`
-}
-
 // Webhooks defines model for Webhooks.
 type Webhooks struct {
-	// Covered How many of the selected workspaces notify Weir. One whose removal failed still does.
-	Covered int       `json:"covered"`
-	Items   []Webhook `json:"items"`
+	// Covered How many of the selected workspaces call Weir. One whose removal failed still does.
+	Covered int                 `json:"covered"`
+	Items   []WorkspaceCoverage `json:"items"`
 
 	// Job The organization's latest job, whatever the selection.
-	Job WebhookJob `json:"job"`
+	Job InstallJob `json:"job"`
 
 	// NextCursor Null on the last page.
 	NextCursor *string `json:"next_cursor"`
@@ -2052,13 +1998,13 @@ type Webhooks struct {
 	// Obstacle Why installing would be refused.
 	Obstacle *string `json:"obstacle"`
 
-	// Secret The token that signs deliveries. It signs for every organization, so only an admin of all gets it.
+	// Secret The HMAC key. It signs for every organization, so only an admin of all gets it.
 	Secret *string `json:"secret"`
 
 	// Total The number of items in all pages.
 	Total int `json:"total"`
 
-	// URL Where upstream is to deliver.
+	// URL Where upstream is to call.
 	URL string `json:"url"`
 }
 
@@ -2148,6 +2094,28 @@ type WorkspaceChange struct {
 
 // WorkspaceChangeAction defines model for WorkspaceChange.Action.
 type WorkspaceChangeAction = string
+
+// WorkspaceCoverage defines model for WorkspaceCoverage.
+type WorkspaceCoverage struct {
+	// CheckedAt When Weir last saw what upstream has.
+	CheckedAt *time.Time `json:"checked_at"`
+
+	// Enforcement advisory or mandatory. Null unless the run task checks its runs.
+	Enforcement *string `json:"enforcement"`
+
+	// Error Why the latest request failed, or is being tried again.
+	Error  *string                 `json:"error"`
+	ID     string                  `json:"id"`
+	Name   string                  `json:"name"`
+	Status WorkspaceCoverageStatus `json:"status"`
+
+	// Via What covers it: workspace, project or organization.
+	Via       *string `json:"via"`
+	Workspace Ref     `json:"workspace"`
+}
+
+// WorkspaceCoverageStatus defines model for WorkspaceCoverage.Status.
+type WorkspaceCoverageStatus = string
 
 // WorkspaceList defines model for WorkspaceList.
 type WorkspaceList struct {
@@ -2833,14 +2801,16 @@ func (c *Client) ListRulesVersionsAll(ctx context.Context, org string, params *L
 
 // RemoveRunTaskParams holds what is optional in DELETE /orgs/{org}/run-task. It may be nil.
 type RemoveRunTaskParams struct {
-	// A selector without bare words: name:* selects every workspace.
+	// A selector without bare words. It may not be empty: name:* selects every workspace.
 	Select string `url:"select,omitempty"`
+	// Keeps only the selected workspaces that have this status.
+	Status string `url:"status,omitempty"`
 	// In place of select: the global run task, which also covers workspaces that are created later.
 	Global bool `url:"global,omitempty"`
 }
 
 // RemoveRunTask calls DELETE /orgs/{org}/run-task: remove the run task.
-// For admins. Starts a job. Removing it from every workspace also deletes it from the organization. Other tasks are never touched.
+// For admins. Starts a job, and answers with the first page of the coverage. Removing it from every workspace also deletes it from the organization, unless it is global. Other tasks are never touched.
 func (c *Client) RemoveRunTask(ctx context.Context, org string, params *RemoveRunTaskParams) (*RunTask, error) {
 	return fetch[RunTask](ctx, c, call{"DELETE", "/orgs/{org}/run-task", []string{org}, params, nil})
 }
@@ -2849,6 +2819,8 @@ func (c *Client) RemoveRunTask(ctx context.Context, org string, params *RemoveRu
 type GetRunTaskParams struct {
 	// A selector, such as 'project:payments tag:env=prod'. Empty selects every workspace.
 	Select string `url:"select,omitempty"`
+	// Keeps only the selected workspaces that have this status.
+	Status string `url:"status,omitempty"`
 	// The most items in one page.
 	Limit int `url:"limit,omitempty"`
 	// The next_cursor of the page before.
@@ -2874,11 +2846,13 @@ func (c *Client) GetRunTaskAll(ctx context.Context, org string, params *GetRunTa
 
 // InstallRunTaskParams holds what is optional in PUT /orgs/{org}/run-task. It may be nil.
 type InstallRunTaskParams struct {
-	// A selector without bare words: name:* selects every workspace.
+	// A selector without bare words. It may not be empty: name:* selects every workspace.
 	Select string `url:"select,omitempty"`
+	// Keeps only the selected workspaces that have this status.
+	Status string `url:"status,omitempty"`
 	// In place of select: the global run task, which also covers workspaces that are created later.
 	Global bool `url:"global,omitempty"`
-	// Whether a failed check only warns, or stops the run.
+	// Whether a failed check only warns, or stops the run. Left out, a task that is there keeps its own, and a new one is advisory.
 	Enforcement string `url:"enforcement,omitempty"`
 }
 

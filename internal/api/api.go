@@ -21,6 +21,7 @@ import (
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/service/check"
 	"github.com/weir/weir/internal/service/history"
+	"github.com/weir/weir/internal/service/install"
 	"github.com/weir/weir/internal/service/reconcile"
 	"github.com/weir/weir/internal/service/refetch"
 	"github.com/weir/weir/internal/service/reviews"
@@ -48,6 +49,7 @@ type Services struct {
 	Plans    *change.Planner
 	Changes  *change.Service
 	Rules    *reconcile.Service
+	Install  *install.Service
 	Webhooks *webhook.Service
 	Checks   *check.Service
 	RunTask  *runtask.Service
@@ -92,8 +94,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.changeRoutes()
 	s.eventRoutes()
 	s.rulesRoutes()
-	s.webhookRoutes()
-	s.runTaskRoutes()
+	s.installRoutes()
 	s.tokenRoutes()
 	s.bindingRoutes()
 	s.descriptionRoute()

@@ -12,7 +12,7 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/platform/jobs"
-	"github.com/weir/weir/internal/service/webhook"
+	"github.com/weir/weir/internal/service/install"
 )
 
 const (
@@ -80,7 +80,7 @@ func (p *parts) furnishDemo(ctx context.Context, sim *hcpsim.Server) {
 		if err := p.addDemoPast(ctx, orgs[0].Name); err != nil && ctx.Err() == nil {
 			p.log.WarnContext(ctx, "the demo's past was not added", "cause", err)
 		}
-		if err := p.webhooks.Install(ctx, demoAdmin(), orgs[0].Name, webhook.Selection{Query: "name:*"}); err != nil && ctx.Err() == nil {
+		if err := p.install.Install(ctx, demoAdmin(), orgs[0].Name, install.Request{Callback: install.Webhook, Selection: install.Selection{Query: "name:*"}}); err != nil && ctx.Err() == nil {
 			p.log.WarnContext(ctx, "the demo's webhook was not installed", "cause", err)
 		}
 		if err := p.checkDemo(ctx, orgs[0].Name, sim); err != nil && ctx.Err() == nil {

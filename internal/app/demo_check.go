@@ -9,8 +9,7 @@ import (
 	"github.com/weir/weir/examples"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/platform/jobs"
-	"github.com/weir/weir/internal/service/runtask"
-	"github.com/weir/weir/internal/service/webhook"
+	"github.com/weir/weir/internal/service/install"
 )
 
 // demoPulls are two pull requests that each rename an output of the network. Only the second is in use.
@@ -21,16 +20,16 @@ var demoPulls = []struct{ from, to string }{
 
 // checkDemo installs the run task on the networks, and has it check the demo's pull requests.
 func (p *parts) checkDemo(ctx context.Context, org string, sim *hcpsim.Server) error {
-	networks := webhook.Selection{Query: "name:network-*"}
-	if err := p.runTask.Install(ctx, demoAdmin(), org, runtask.Target{Selection: networks}, runtask.Advisory); err != nil {
+	networks := install.Selection{Query: "name:network-*"}
+	if err := p.install.Install(ctx, demoAdmin(), org, install.Request{Callback: install.RunTask, Selection: networks}); err != nil {
 		return err
 	}
 	for installing := true; installing && jobs.Pause(ctx, 100*time.Millisecond); {
-		coverage, err := p.runTask.Coverage(ctx, demoAdmin(), org, networks)
+		coverage, err := p.install.Coverage(ctx, demoAdmin(), org, install.RunTask, networks)
 		if err != nil {
 			return err
 		}
-		installing = coverage.Job.Done < coverage.Job.Total
+		installing = coverage.Job.Running()
 	}
 	for _, pull := range demoPulls {
 		archive, err := packDemoNetwork(pull.from, pull.to)

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
@@ -24,6 +25,7 @@ import (
 	"github.com/weir/weir/internal/service/check"
 	"github.com/weir/weir/internal/service/expiry"
 	"github.com/weir/weir/internal/service/history"
+	"github.com/weir/weir/internal/service/install"
 	"github.com/weir/weir/internal/service/monitor"
 	"github.com/weir/weir/internal/service/notify"
 	"github.com/weir/weir/internal/service/reconcile"
@@ -60,6 +62,7 @@ type parts struct {
 	syncer   *syncer.Syncer
 	changes  *change.Service
 	rules    *reconcile.Service
+	install  *install.Service
 	webhooks *webhook.Service
 	checks   *check.Service
 	runTask  *runtask.Service
@@ -116,21 +119,20 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	p.syncer = syncer.New(st, p.upstream, syncer.Config{Orgs: cfg.orgs(), Reach: store.Reach{State: cfg.ReadState, Triggers: cfg.ReadTriggers}}, p.log)
 	p.changes = change.New(st, p.catalog, p.upstream, p.auth, cfg.ReadOnly, p.log)
 	p.rules = reconcile.New(st, p.catalog, p.changes, p.auth, p.log)
-	p.webhooks, err = webhook.New(ctx, st, p.catalog, webhook.Options{
-		PublicURL: cfg.PublicURL, UpstreamURL: p.upstream.Address(), Secret: cfg.WebhookSecret, ReadOnly: cfg.ReadOnly,
-		Observe: p.metrics.Webhooks(webhook.Results),
-	})
+	site := strings.TrimRight(cfg.PublicURL, "/")
+	p.install, err = install.New(ctx, st, p.catalog, install.Options{UpstreamURL: p.upstream.Address(), ReadOnly: cfg.ReadOnly, Endpoints: map[install.Callback]install.Endpoint{
+		install.Webhook: {URL: site + webhook.Path, Secret: cfg.WebhookSecret},
+		install.RunTask: {URL: site + runtask.Path, Secret: cfg.RunTaskSecret},
+	}})
 	if err != nil {
 		return err
 	}
+	p.webhooks = webhook.New(st, p.install.Secret(install.Webhook), p.metrics.Webhooks(webhook.Results))
 	p.checks = check.New(st, p.catalog, p.refetch, cfg.PublicURL)
-	p.runTask, err = runtask.New(ctx, st, p.catalog, p.checks, p.rules, runtask.Options{
-		PublicURL: cfg.PublicURL, UpstreamURL: p.upstream.Address(), Secret: cfg.RunTaskSecret, Strict: cfg.RunTaskStrict, ReadOnly: cfg.ReadOnly,
+	p.runTask = runtask.New(st, p.catalog, p.checks, p.rules, runtask.Options{
+		UpstreamURL: p.upstream.Address(), Secret: p.install.Secret(install.RunTask), Strict: cfg.RunTaskStrict,
 		TrustModules: cfg.RunTaskTrustModules,
 	}, p.log)
-	if err != nil {
-		return err
-	}
 	if err := p.syncer.Preflight(ctx); err != nil {
 		return err
 	}
@@ -139,10 +141,10 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 
 // jobs is the background work of the server that holds the upstream lock.
 func (p *parts) jobs(lease *store.Lease) []jobs.Job {
-	return append(slices.Concat(p.syncer.Jobs(lease), p.runTask.Jobs(lease, p.upstream)),
+	return append(slices.Concat(p.syncer.Jobs(lease), p.install.Jobs(lease, p.upstream)),
 		p.changes.Job(lease),
 		p.rules.Job(lease),
-		p.webhooks.Job(lease, p.upstream),
+		p.runTask.Job(lease, p.upstream),
 		p.notifier.Job(lease),
 		p.history.ExposureJob(lease),
 		expiry.Job(lease, p.catalog, p.changes, p.auth),
@@ -161,13 +163,13 @@ func (p *parts) routes() chi.Router {
 	r.Method(http.MethodGet, "/metrics", monitor.Handler(p.metrics.Registry(), p.store, p.catalog, p.triage, p.log))
 	requests := syncer.NewRequests(p.store)
 	api.Routes(r, api.Services{
-		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks,
+		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks, Install: p.install,
 		Checks: p.checks, RunTask: p.runTask, Log: p.log,
 		Triage: p.triage, History: p.history, Reviews: p.reviews, Refetch: p.refetch, Scans: p.scans, Plans: p.changes.Planner,
 	})
 	web.Routes(r, web.Services{
-		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Webhooks: p.webhooks,
-		Checks: p.checks, RunTask: p.runTask, Log: p.log,
+		Auth: p.auth, Catalog: p.catalog, Sync: requests, Changes: p.changes, Rules: p.rules, Install: p.install,
+		Checks: p.checks, Log: p.log,
 		Triage: p.triage, History: p.history, Reviews: p.reviews, Refetch: p.refetch, Watcher: p.watcher,
 	}, web.Options{Demo: p.cfg.Demo, UpstreamURL: p.upstream.Address()})
 	return r

@@ -33,8 +33,13 @@ type GlobalTask struct {
 // Use says when a task is called, and whether its failure stops the run.
 type Use struct {
 	Enforcement string   `json:"enforcement-level"`
-	Stages      []string `json:"stages"`
+	Stages      []string `json:"stages,omitempty"`
+	// Stage is all that Terraform Enterprise knows before v202404-1. It ignores Stages without an error.
+	Stage string `json:"stage,omitempty"`
 }
+
+// OneStage reports whether a use that was read comes from a server that has only Stage.
+func (u Use) OneStage() bool { return u.Stage != "" && len(u.Stages) == 0 }
 
 // Attachment applies a task to one workspace.
 type Attachment struct {

@@ -105,6 +105,8 @@ type Options struct {
 
 	// NoRunTasks answers 404 on the endpoints for run tasks.
 	NoRunTasks bool
+	// OneTaskStage ignores the stages of an attachment and knows only its stage, as Terraform Enterprise does before v202404-1.
+	OneTaskStage bool
 	// FreeEdition allows one run task on ten workspaces, and no global one.
 	FreeEdition bool
 	// NoOutcomes takes no detailed outcomes in a task's callback.
@@ -159,7 +161,7 @@ const (
 func OlderEnterprise() Options {
 	return Options{
 		Product: ProductOldEnterprise, APIVersion: "2.5", Download: DownloadBlob,
-		NoProjects: true, NoTagBindings: true, NoExplorer: true, NoAllVars: true, IgnoreOnlyConfigured: true,
+		NoProjects: true, NoTagBindings: true, NoExplorer: true, NoAllVars: true, IgnoreOnlyConfigured: true, OneTaskStage: true,
 	}
 }
 

@@ -8,11 +8,17 @@ import (
 type attachmentAttributes struct {
 	Enforcement *string `json:"enforcement-level"`
 	Stages      *[]string
+	Stage       *string
 }
 
-func (from attachmentAttributes) into(a *Attachment) *reply {
+func (from attachmentAttributes) into(a *Attachment, oneStage bool) *reply {
 	assign(&a.Enforcement, from.Enforcement)
-	assign(&a.Stages, from.Stages)
+	if from.Stage != nil {
+		a.Stages = []string{*from.Stage}
+	}
+	if !oneStage {
+		assign(&a.Stages, from.Stages)
+	}
 	if a.Stages == nil {
 		a.Stages = []string{PostPlan}
 	}
@@ -29,7 +35,7 @@ func (from attachmentAttributes) into(a *Attachment) *reply {
 }
 
 func (c *call) listAttachments(w *workspace) reply {
-	return pagedEach(c, w.attachments, func(a Attachment) resource { return attachmentResource(w, a) })
+	return pagedEach(c, w.attachments, func(a Attachment) resource { return c.attachmentResource(w, a) })
 }
 
 func (c *call) attach(w *workspace) reply {
@@ -41,7 +47,7 @@ func (c *call) attach(w *workspace) reply {
 		return *refused
 	}
 	a := Attachment{TaskID: body.Relationships.Task.Data.ID}
-	if refused := body.Attributes.into(&a); refused != nil {
+	if refused := body.Attributes.into(&a, c.opts.OneTaskStage); refused != nil {
 		return *refused
 	}
 	switch {
@@ -54,7 +60,7 @@ func (c *call) attach(w *workspace) reply {
 	}
 	a.ID = c.newID("wstask")
 	w.attachments = append(w.attachments, a)
-	return jsonReply(http.StatusCreated, document{Data: attachmentResource(w, a)})
+	return jsonReply(http.StatusCreated, document{Data: c.attachmentResource(w, a)})
 }
 
 func (c *call) attachmentInPath(w *workspace) int {
@@ -71,11 +77,11 @@ func (c *call) updateAttachment(w *workspace) reply {
 		return *refused
 	}
 	a := w.attachments[i]
-	if refused := body.Attributes.into(&a); refused != nil {
+	if refused := body.Attributes.into(&a, c.opts.OneTaskStage); refused != nil {
 		return *refused
 	}
 	w.attachments[i] = a
-	return show(attachmentResource(w, a))
+	return show(c.attachmentResource(w, a))
 }
 
 func (c *call) detach(w *workspace) reply {
@@ -87,10 +93,14 @@ func (c *call) detach(w *workspace) reply {
 	return noContent()
 }
 
-func attachmentResource(w *workspace, a Attachment) resource {
+func (c *call) attachmentResource(w *workspace, a Attachment) resource {
+	attributes := object{"enforcement-level": a.Enforcement, "stage": a.Stages[0]}
+	if !c.opts.OneTaskStage {
+		attributes["stages"] = a.Stages
+	}
 	return resource{
 		ID: a.ID, Type: "workspace-tasks", Links: self("/workspaces/" + w.id + "/tasks/" + a.ID),
-		Attributes:    object{"enforcement-level": a.Enforcement, "stage": a.Stages[0], "stages": a.Stages},
+		Attributes:    attributes,
 		Relationships: object{"task": one("tasks", a.TaskID), "workspace": one("workspaces", w.id)},
 	}
 }

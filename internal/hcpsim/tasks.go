@@ -206,7 +206,7 @@ func (c *call) editedTask(t task) (*task, *reply) {
 	case c.opts.FreeEdition:
 		return nil, new(invalid("The organization is not entitled to global run tasks"))
 	default:
-		if refused := g.into(&t.Global); refused != nil {
+		if refused := g.into(&t.Global, false); refused != nil {
 			return nil, refused
 		}
 	}

@@ -36,15 +36,15 @@ func (s *Store) Tally(ctx context.Context) (Tally, error) {
 				$6::text, (SELECT count(*) FROM due WHERE fact <> $2),
 				$7::text, (SELECT count(*) FROM due WHERE fact = $2),
 				$8::text, (SELECT count(*) FROM notices),
-				$9::text, (SELECT count(*) FROM webhooks WHERE pending AND org IN (SELECT name FROM synced)),
+				$9::text, (SELECT count(*) FROM installations WHERE callback = 'webhook' AND pending AND org IN (SELECT name FROM synced)),
 				$10::text, (SELECT count(*) FROM checks WHERE finished_at IS NULL),
-				$11::text, (SELECT count(*) FROM run_task_attachments WHERE pending AND org IN (SELECT name FROM synced))),
+				$11::text, (SELECT count(*) FROM installations WHERE callback = 'run_task' AND pending AND org IN (SELECT name FROM synced))),
 			(SELECT json_object_agg(name, (
 				SELECT json_object_agg(status, count) FROM (SELECT status, count(*) FROM changes WHERE org = o.name GROUP BY status) c
 			)) FROM synced o),
 			(SELECT json_object_agg(name, (SELECT count(*) FROM readings WHERE org = o.name AND error <> '')) FROM synced o)`,
 		int64(upstreamLock), FactState,
-		QueueChanges, QueueRefreshes, QueueListings, QueueReads, QueueStates, QueueNotices, QueueWebhooks, QueueChecks, QueueRunTasks,
+		QueueChanges, QueueRefreshes, QueueListings, QueueReads, QueueStates, QueueNotices, Webhook.Queue(), QueueChecks, RunTask.Queue(),
 	).Scan(&t.LockHeld, &t.Depths, &t.Changes, &t.FailedReads)
 	return t, err
 }

@@ -144,8 +144,16 @@ func checkReadable(t *testing.T, db *store.Store, version int64) {
 		want("the rules", rules.Version == 1, err)
 	}
 	if version >= 5 {
-		webhooks, err := db.Webhooks(ctx, "acme")
-		want("the webhook", webhooks["prj-1"].Installed(), err)
+		webhooks, err := db.Installations(ctx, "acme", store.Webhook)
+		hook := webhooks.BySubject["prj-1"]
+		want("the webhook", hook.Scope == store.OnProject && hook.Wish == store.WishInstall && !hook.Pending &&
+			hook.Installed == store.Installed{UpstreamID: "nc-1", URL: "https://weir.example.com/webhooks/hcp", SecretDigest: "digest"}, err)
+	}
+	if version >= 15 {
+		tasks, err := db.Installations(ctx, "acme", store.RunTask)
+		attached := tasks.BySubject["ws-1"]
+		want("the run task", tasks.Task.ID == "task-1" && attached.Scope == store.OnWorkspace && attached.Wish == "advisory" && attached.InJob &&
+			attached.Installed == store.Installed{UpstreamID: "task-1", Enforcement: "advisory"}, err)
 	}
 }
 

@@ -11,11 +11,11 @@ type server struct{ *ui.Site }
 
 // Routes adds the pages to the router of /orgs/{org}.
 func Routes(r chi.Router, site *ui.Site) {
-	s := &server{site}
-	r.Get("/webhooks", s.InOrg(s.showWebhooks))
-	r.Post("/webhooks", s.InOrg(s.editWebhooks))
-	r.Get(runTaskPath, s.InOrg(s.showRunTask))
-	r.Post(runTaskPath, s.InOrg(s.editRunTask))
+	for _, tab := range []installTab{webhookTab, runTaskTab} {
+		s := installer{site, tab}
+		r.Get(tab.Path, s.InOrg(s.show))
+		r.Post(tab.Path, s.InOrg(s.edit))
+	}
 }
 
 // AccessRoutes adds the pages that belong to no organization to the router of the root.

@@ -2,11 +2,13 @@ package admin_test
 
 import (
 	"net/http"
+	"net/url"
 	"testing"
 
 	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/pagetest"
 )
 
@@ -31,4 +33,16 @@ func TestAFailedInstallSaysWhy(t *testing.T) {
 	weir, admin := pagetest.StartSmall(t, nil)
 	weir.Sim.Fail(hcpsim.Writes, hcpsim.Always, hcpsim.Status(http.StatusForbidden))
 	admin.Open("~/webhooks?select=name:db").Press("install").Once("The last job failed for 1").Follow("See why").Shows(200, "db failed", "token", "!uncovered")
+}
+
+func TestTheRunTaskPageSaysWhatAnInstallOrARemovalLeaves(t *testing.T) {
+	_, admin := pagetest.StartSmall(t, nil)
+	const page = "~/webhooks/run-task"
+	admin.Open(page+"?select=name:db,net").Press("install", "enforcement", "mandatory").Once("2 of 2 workspaces checked")
+	all := admin.Open(page).Shows(200, "Turn on…", "It is mandatory on 2 workspaces here", "Their runs are no longer checked")
+	all.Press("install", "enforcement", "").Once("6 of 6 workspaces checked").Shows(200, "db covered mandatory", "app covered advisory")
+
+	on := admin.Send(http.MethodPost, page, url.Values{"do": {"install"}, "global": {"true"}, "enforcement": {"mandatory"}}).Once("Update…")
+	on.Shows(200, "Turn off…", "!Turn on", "The global run task stays on", "!no longer checked")
+	apptest.Equal(t, "the level that the update offers", on.All(`<option value="(\w+)" selected`), "mandatory")
 }

@@ -12,31 +12,29 @@ import (
 	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/internal/service/check"
 	"github.com/weir/weir/internal/service/history"
+	"github.com/weir/weir/internal/service/install"
 	"github.com/weir/weir/internal/service/reconcile"
 	"github.com/weir/weir/internal/service/refetch"
 	"github.com/weir/weir/internal/service/reviews"
-	"github.com/weir/weir/internal/service/runtask"
 	"github.com/weir/weir/internal/service/syncer"
 	"github.com/weir/weir/internal/service/triage"
-	"github.com/weir/weir/internal/service/webhook"
 )
 
 // Services is what the pages call.
 type Services struct {
-	Auth     *auth.Service
-	Catalog  *catalog.Catalog
-	Watcher  *catalog.Watcher
-	Triage   *triage.Service
-	History  *history.Service
-	Reviews  *reviews.Service
-	Refetch  *refetch.Service
-	Sync     *syncer.Requests
-	Changes  *change.Service
-	Rules    *reconcile.Service
-	Webhooks *webhook.Service
-	Checks   *check.Service
-	RunTask  *runtask.Service
-	Log      *slog.Logger
+	Auth    *auth.Service
+	Catalog *catalog.Catalog
+	Watcher *catalog.Watcher
+	Triage  *triage.Service
+	History *history.Service
+	Reviews *reviews.Service
+	Refetch *refetch.Service
+	Sync    *syncer.Requests
+	Changes *change.Service
+	Rules   *reconcile.Service
+	Install *install.Service
+	Checks  *check.Service
+	Log     *slog.Logger
 }
 
 // Options says what the pages tell of the installation.

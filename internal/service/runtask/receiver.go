@@ -52,7 +52,7 @@ type request struct {
 
 // Receive checks a request's signature and stores it with its job. It makes no upstream request.
 func (s *Service) Receive(ctx context.Context, body []byte, signature string) error {
-	if !webhook.Signed(s.secret, body, signature) {
+	if !webhook.Signed(s.options.Secret, body, signature) {
 		return problem.New(problem.Unauthenticated, "bad_signature",
 			"The header %s is missing, or is not the HMAC-SHA512 of the body. Give the run task Weir's run task secret as its HMAC key.", SignatureHeader)
 	}

@@ -25,7 +25,7 @@ const (
 	resultFailed    = "failed"
 )
 
-// Results lists all that Options.Observe may be told.
+// Results lists all that can become of a delivery.
 var Results = []string{resultAccepted, resultIgnored, resultUnsigned, resultMalformed, resultFailed}
 
 // plainName fits every organization's name, and every workspace's name and id.
@@ -41,7 +41,7 @@ type hint struct {
 // Receive checks a delivery's signature and stores a refresh of its workspace. It makes no upstream request.
 func (s *Service) Receive(ctx context.Context, body []byte, signature string) error {
 	result, err := s.receive(ctx, body, signature)
-	s.options.Observe(result)
+	s.observe(result)
 	return err
 }
 

@@ -1,4 +1,4 @@
-package webhook
+package install
 
 import (
 	"testing"
@@ -15,11 +15,11 @@ func TestInstallingTakesAnAddressThatUpstreamCanReach(t *testing.T) {
 		{"https://weir.example.com", "https://tfe.example.com", ""},
 		{"http://localhost:8080", "http://127.0.0.1:9000", ""},
 	} {
-		s := &Service{url: c.weir + Path, options: Options{UpstreamURL: c.upstream}}
-		if got := problem.Code(s.obstacle(store.WebhookInstall)); got != c.want {
+		s := &Service{options: Options{Endpoints: map[Callback]Endpoint{Webhook: {URL: c.weir}}, UpstreamURL: c.upstream}}
+		if got := problem.Code(s.obstacle(Webhook, store.WishInstall)); got != c.want {
 			t.Errorf("%s from %s: got %q, want %q", c.weir, c.upstream, got, c.want)
 		}
-		if err := s.obstacle(store.WebhookRemove); err != nil {
+		if err := s.obstacle(Webhook, store.WishRemove); err != nil {
 			t.Errorf("removal at %s: %v", c.weir, err)
 		}
 	}
