@@ -1,5 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# A commit with no tag is built as a prerelease of 0.0.0.
+RELEASE ?= $(if $(shell git tag --points-at HEAD 2>/dev/null),--skip=publish,--snapshot)
 
 # The linter's cache remembers paths. Shared with a checkout that is gone, it reports generated code as ours.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
@@ -42,7 +43,8 @@ bench: ## Measure sync, answers and webhooks against the simulator
 	CHECKPOINT_DISABLE=1 go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 60m
 
 dist: ## Build static archives, the Terraform provider and their checksums in dist/
-	.ci/dist $(VERSION) $(PLATFORMS)
+	goreleaser release --clean $(RELEASE)
+	goreleaser release --clean $(RELEASE) --config cmd/terraform-provider-weir/goreleaser.yaml
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund
