@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-tfe"
@@ -28,6 +29,8 @@ type transport struct {
 	// variable names the setting that holds the token, and tokenless says that it holds none.
 	variable  string
 	tokenless bool
+	// enterprise is set by the first reply that names Terraform Enterprise.
+	enterprise atomic.Bool
 }
 
 // RoundTrip sends one attempt at an API call.
@@ -83,6 +86,9 @@ func (t *transport) send(req *http.Request, streaming bool) (*http.Response, err
 		return nil, body.explain(err)
 	}
 	t.report(resp.StatusCode)
+	if home && (resp.Header.Get("TFP-AppName") == "Terraform Enterprise" || resp.Header.Get("X-TFE-Version") != "") {
+		t.enterprise.Store(true)
+	}
 	body.ReadCloser, resp.Body = resp.Body, body
 	if resp.StatusCode == http.StatusUnauthorized && secret != "" {
 		if renewed, err := t.token.renew(secret); renewed || err != nil {
@@ -155,3 +161,6 @@ func (b *timedBody) explain(err error) error {
 	}
 	return noReply(b.host, err, b.transport.timeout)
 }
+
+// IsEnterprise reports whether the server has said that it is Terraform Enterprise, in any reply so far.
+func (c *Client) IsEnterprise() bool { return c.transport.enterprise.Load() }

@@ -64,21 +64,20 @@ func (c *Client) Variables(ctx context.Context, workspace Workspace) ([]scan.Var
 		return variables, nil
 	}
 	// The server lacks that route, or did not say which of two values wins.
-	if all, err = c.variablesByRank(ctx, what, workspace.ID); err != nil {
-		return nil, err
-	}
-	variables, _ := firstOfEachKey(all)
-	return variables, nil
+	priority, others, err := c.variablesByRank(ctx, what, workspace.ID)
+	variables, _ := firstOfEachKey(slices.Concat(priority, others))
+	return variables, err
 }
 
-func (c *Client) variablesByRank(ctx context.Context, what, id string) ([]variableObject, error) {
+// variablesByRank lists those of priority sets, and the others, each with the one that wins first.
+func (c *Client) variablesByRank(ctx context.Context, what, id string) (priority, others []variableObject, err error) {
 	own, _, err := getAll[variableObject](ctx, c, newCall(what, "workspaces", id, "vars"))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	sets, _, err := getAll[variableSetObject](ctx, c, newCall(what, "workspaces", id, "varsets"))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	slices.SortFunc(sets, func(a, b variableSetObject) int {
 		return cmp.Or(a.rank(id)-b.rank(id), cmp.Compare(a.Attributes.Name, b.Attributes.Name))
@@ -87,7 +86,7 @@ func (c *Client) variablesByRank(ctx context.Context, what, id string) ([]variab
 	for _, set := range sets {
 		variables, _, err := getAll[variableObject](ctx, c, newCall(what, "varsets", set.ID, "relationships", "vars"))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if set.Attributes.Priority {
 			before = append(before, variables...)
@@ -95,7 +94,7 @@ func (c *Client) variablesByRank(ctx context.Context, what, id string) ([]variab
 			after = append(after, variables...)
 		}
 	}
-	return slices.Concat(before, own, after), nil
+	return before, slices.Concat(own, after), nil
 }
 
 func firstOfEachKey(objects []variableObject) (variables []scan.Variable, repeated bool) {

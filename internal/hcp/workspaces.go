@@ -14,6 +14,8 @@ import (
 type Workspace struct {
 	topology.Settings
 	Organization string
+	// TerraformVersion is a version or a constraint.
+	TerraformVersion string
 	// StateUnlisted says that this server's workspaces do not tell whether there is a state: ask CurrentState.
 	StateUnlisted bool
 	// NoReads says that the summary of State shows nothing that InspectState would find.
@@ -92,6 +94,7 @@ type workspaceObject struct {
 		TagNames         []string `json:"tag-names"`
 		ExecutionMode    string   `json:"execution-mode"`
 		WorkingDirectory string   `json:"working-directory"`
+		TerraformVersion string   `json:"terraform-version"`
 		VCS              struct {
 			Identifier string
 			URL        string `json:"repository-http-url"`
@@ -142,11 +145,12 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 			State: state.version(r.State.Data.ID, included.get(r.State.Data.identifier).Relationships.Run),
 			Code:  o.code(included),
 		},
-		Organization:  storable(cmp.Or(r.Organization.Data.ID, org)),
-		StateUnlisted: !r.State.Data.reported,
-		NoReads:       state.noReads(),
-		Summary:       state.summary(),
-		StateDenied:   a.Permissions.ReadState != nil && !*a.Permissions.ReadState,
+		Organization:     storable(cmp.Or(r.Organization.Data.ID, org)),
+		TerraformVersion: storable(a.TerraformVersion),
+		StateUnlisted:    !r.State.Data.reported,
+		NoReads:          state.noReads(),
+		Summary:          state.summary(),
+		StateDenied:      a.Permissions.ReadState != nil && !*a.Permissions.ReadState,
 	}
 	w.Tags, w.BindingsKnown = included.tags(a.TagNames, r.Bindings.Data)
 	return w

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/weir/weir/internal/prose"
 )
 
 // dropEmptyVariables makes an empty variable mean the default, as Compose and Helm pass those that are not set.
@@ -44,7 +46,7 @@ func readSecretFile(name string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s_FILE: %w", name, err)
 	}
-	secret := strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
+	secret := strings.TrimSpace(prose.Decode(content))
 	if secret == "" {
 		return "", fmt.Errorf("%s_FILE names %s, which is empty", name, path)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/weir/weir/client"
+	"github.com/weir/weir/internal/prose"
 )
 
 const (
@@ -111,7 +112,7 @@ func findToken(s settings) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("cannot read WEIR_TOKEN_FILE: %w", err)
 		}
-		token = strings.TrimPrefix(string(content), "\ufeff")
+		token = prose.Decode(content)
 	}
 	if token = cmp.Or(strings.TrimSpace(token), os.Getenv(identityVariable)); token == "" {
 		return "", errors.New("the provider has no token: set WEIR_TOKEN to a Weir API token, or set the environment variable " +

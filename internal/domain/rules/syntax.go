@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/weir/weir/internal/prose"
 )
 
 // maxOperators bounds chains such as !!!x, which nest in the parser without a bracket. Valid files have next to none.
@@ -16,7 +18,7 @@ const maxOperators = 1000
 // clean drops what editors add, so that positions are those that a person sees.
 // To HCL a lone CR ends no line, so the first comment would swallow every rule.
 func clean(source string) string {
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\ufeff"))
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(prose.Decode([]byte(source)))
 }
 
 // syntax parses HCL. It reports only the first mistake, as the rest mostly follow from it.

@@ -53,20 +53,6 @@ func SameCommit(a, b string) bool {
 	return n > 0 && strings.EqualFold(a[:n], b[:n])
 }
 
-// SameRepository reports whether both spell one repository. An empty one matches nothing.
-func SameRepository(a, b string) bool {
-	return a != "" && (strings.EqualFold(a, b) || repositoryKey(a) == repositoryKey(b))
-}
-
-// repositoryKey drops the parts that Azure DevOps and Bitbucket Data Center have in only some spellings of a repository.
-func repositoryKey(repository string) string {
-	key := strings.Replace(strings.ToLower(repository), "/_git/", "/", 1)
-	if strings.Count(key, "/") > 1 {
-		key = strings.TrimPrefix(strings.TrimPrefix(key, "scm/"), "v3/")
-	}
-	return key
-}
-
 func (c *checker) checkout(git *Checkout) {
 	if git == nil {
 		return

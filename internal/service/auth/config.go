@@ -39,6 +39,8 @@ type Config struct {
 	// UpstreamURL issues those tokens, and UpstreamClient fetches its keys.
 	UpstreamURL    string       `kong:"-"`
 	UpstreamClient *http.Client `kong:"-"`
+	// UpstreamAliases are its other hosts, on which it may issue them too.
+	UpstreamAliases []string `kong:"-"`
 	// PublicURL is the base of the sign-in link and of the provider's way back.
 	PublicURL string `kong:"-"`
 	// Demo keeps the sign-in link working whatever else is set up.

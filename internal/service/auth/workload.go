@@ -13,6 +13,7 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/refetch"
 )
 
@@ -91,6 +92,9 @@ func (w *workloads) verify(ctx context.Context, raw string) (runClaims, error) {
 		return runClaims{}, w.noKeys(err)
 	case err != nil:
 		return runClaims{}, unauthenticated("This identity token was not issued by %s, or is damaged (%.200s).", w.cfg.UpstreamURL, err)
+	case w.atHome(token.Issuer) != w.cfg.UpstreamURL:
+		return runClaims{}, unauthenticated("This identity token was not issued by %s, but by %.100q. If that is its secondary hostname, add it to WEIR_HOST_ALIASES.",
+			w.cfg.UpstreamURL, token.Issuer)
 	case !slices.Contains(token.Audience, w.cfg.WorkloadAudience):
 		return runClaims{}, unauthenticated("This identity token is for the audience %.100q, which is not this Weir's. "+
 			"Set TFC_WORKLOAD_IDENTITY_AUDIENCE_WEIR on the workspace to the value of WEIR_WORKLOAD_AUDIENCE.", strings.Join(token.Audience, ", "))
@@ -104,14 +108,31 @@ func (w *workloads) discover(ctx context.Context) (*oidc.IDTokenVerifier, error)
 	if verifier := w.verifier.Load(); verifier != nil {
 		return verifier, nil
 	}
-	issuer, err := oidc.NewProvider(oidc.ClientContext(ctx, w.cfg.UpstreamClient), w.cfg.UpstreamURL)
+	// The document may name the secondary hostname as the issuer, which the library would refuse.
+	ctx = oidc.InsecureIssuerURLContext(oidc.ClientContext(ctx, w.cfg.UpstreamClient), w.cfg.UpstreamURL)
+	provider, err := oidc.NewProvider(ctx, w.cfg.UpstreamURL)
+	var document struct {
+		Keys string `json:"jwks_uri"`
+	}
+	if err == nil {
+		err = provider.Claims(&document)
+	}
 	if err != nil {
 		return nil, err
 	}
-	// The audience is checked apart, for a refusal that says how to set it.
-	verifier := issuer.Verifier(&oidc.Config{SkipClientIDCheck: true, SupportedSigningAlgs: []string{oidc.RS256}})
+	keysURL := w.atHome(document.Keys)
+	if !hcp.IsOn(w.cfg.UpstreamURL, keysURL) {
+		return nil, errors.New("it keeps them on another host. If that is its secondary hostname, add it to WEIR_HOST_ALIASES")
+	}
+	keys := oidc.NewRemoteKeySet(oidc.ClientContext(context.WithoutCancel(ctx), w.cfg.UpstreamClient), keysURL)
+	// The issuer and the audience are checked apart, for refusals that say what to set.
+	verifier := oidc.NewVerifier("", keys, &oidc.Config{SkipIssuerCheck: true, SkipClientIDCheck: true, SupportedSigningAlgs: []string{oidc.RS256}})
 	w.verifier.Store(verifier)
 	return verifier, nil
+}
+
+func (w *workloads) atHome(link string) string {
+	return hcp.AtHome(w.cfg.UpstreamURL, w.cfg.UpstreamAliases, link)
 }
 
 func (w *workloads) noKeys(cause error) error {

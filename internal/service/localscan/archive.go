@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"sync"
 
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/terraform/tarball"
 	"github.com/weir/weir/internal/terraform/tfcode"
 )
@@ -57,10 +59,10 @@ func (a *Archive) Close() {
 	a.memory.shrink(0)
 }
 
-// Has reports whether a working directory is in the archive.
-func (a *Archive) Has(dir string) bool {
-	_, err := fs.Lstat(a.files, cmp.Or(dir, "."))
-	return err == nil
+// Holds reports whether the archive of one workspace has the code of another: it has its repository, and its folder is there.
+func (a *Archive) Holds(owner, other *topology.Settings) bool {
+	_, err := fs.Lstat(a.files, cmp.Or(other.WorkingDirectory, "."))
+	return err == nil && scan.SameRepository(owner.Repository, other.Repository) && !parseOrigin(owner.RepositoryURL).isElsewhere(other.RepositoryURL)
 }
 
 // Target is a workspace whose code is in an archive.
@@ -106,4 +108,28 @@ func (a *Archive) Scan(ctx context.Context, t Target) (scan.Scan, error) {
 		s.Commit = &t.Commit
 	}
 	return s, ctx.Err()
+}
+
+// AllowForOtherRuns takes the scan of a run that may have set variables of its own. The workspace's next run may not
+// set them, so if it would then read another workspace, the scan becomes incomplete and cannot take that access away.
+func (a *Archive) AllowForOtherRuns(ctx context.Context, t Target, variables hcp.RunVariables, s scan.Scan) (scan.Scan, error) {
+	if !variables.HasOwn || !s.RestsOnVariables {
+		return s, nil
+	}
+	t.Variables = func() ([]scan.Variable, error) { return variables.Usual, nil }
+	usual, err := a.Scan(ctx, t)
+	made := map[[2]string]bool{}
+	for _, read := range s.Reads {
+		made[[2]string{read.Organization, read.Workspace}] = true
+	}
+	s.Unresolved = slices.Clone(s.Unresolved)
+	for _, read := range usual.Reads {
+		if !made[[2]string{read.Organization, read.Workspace}] && len(s.Unresolved) < scan.MaxItems {
+			s.Complete, s.Unresolved = false, append(s.Unresolved, scan.Unresolved{
+				Address: read.Address, File: read.File, Line: read.Line,
+				Reason: "The run set variables of its own, and without them this reads " + read.Workspace + ". Set them on the workspace.",
+			})
+		}
+	}
+	return s, err
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,6 +28,8 @@ type Checkout struct {
 
 	root    *os.Root
 	watched *watchedFS
+	// origin is set only if the repository was taken from it.
+	origin origin
 }
 
 // OpenCheckout opens the git checkout that dir is in, or dir alone. repository, if set, stands in for git's origin.
@@ -40,17 +41,15 @@ func OpenCheckout(ctx context.Context, dir, repository string) (*Checkout, error
 	if info, statErr := os.Stat(start); err != nil || statErr != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
-	c := &Checkout{Repository: repositoryOf(repository)}
+	c := &Checkout{Repository: parseOrigin(repository).repository}
 	if repository != "" && c.Repository == "" {
 		return nil, errors.New("--repository must be OWNER/NAME, such as acme/infra")
 	}
 	top := gitRoot(start)
 	if top != "" {
 		c.Commit = git(ctx, top, "rev-parse", "--verify", "--quiet", "HEAD")
-		if origin := git(ctx, top, "config", "--get", "remote.origin.url"); strings.Contains(origin, ":") {
-			if c.Repository = cmp.Or(c.Repository, repositoryOf(origin)); c.Repository != "" && c.Repository == repositoryOf(origin) {
-				c.Host = siteOf(origin)
-			}
+		if address := git(ctx, top, "config", "--get", "remote.origin.url"); strings.Contains(address, ":") {
+			c.takeOrigin(parseOrigin(address))
 		}
 	}
 	top = cmp.Or(top, start)
@@ -65,6 +64,15 @@ func OpenCheckout(ctx context.Context, dir, repository string) (*Checkout, error
 	c.Files, c.Dir = c.watched, filepath.ToSlash(relative)
 	c.Absent = absentFrom(ctx, top)
 	return c, nil
+}
+
+func (c *Checkout) takeOrigin(o origin) {
+	if c.Repository == "" {
+		c.Repository, c.origin = o.repository, o
+	}
+	if c.Repository == o.repository {
+		c.Host = o.host
+	}
 }
 
 // Close releases a checkout that OpenCheckout opened.
@@ -87,40 +95,6 @@ func git(ctx context.Context, dir string, args ...string) string {
 		return ""
 	}
 	return strings.TrimSpace(string(out))
-}
-
-// repositoryOf takes OWNER/NAME from itself or from a git address, which may hold a password.
-func repositoryOf(address string) string {
-	name := strings.TrimSpace(address)
-	if strings.Contains(name, "://") {
-		u, err := url.Parse(name)
-		if err != nil || u.Host == "" {
-			return ""
-		}
-		name = u.Path
-	} else if i := strings.LastIndex(name, ":"); i >= 0 {
-		name = name[i+1:]
-	}
-	name = strings.TrimSuffix(strings.Trim(name, "/"), ".git")
-	if !strings.Contains(name, "/") || strings.ContainsAny(name, "@?#") || !scan.IsText(name) {
-		return ""
-	}
-	return name
-}
-
-// siteOf takes from a git address the host that serves the repository's pages. A name without a dot is an alias of ssh's.
-func siteOf(address string) string {
-	if !strings.Contains(address, "://") {
-		address = "ssh://" + strings.Replace(address, ":", "/", 1)
-	}
-	u, err := url.Parse(address)
-	switch {
-	case err != nil || !strings.Contains(u.Host, ".") || !scan.IsHost(u.Host):
-		return ""
-	case u.Scheme == "https":
-		return u.Host
-	}
-	return strings.TrimPrefix(u.Hostname(), "ssh.")
 }
 
 func (c *Checkout) stamp(s *scan.Scan) {

@@ -98,7 +98,7 @@ func summary(r *localscan.Result) map[string]string {
 
 func TestAllMatchesFoldersToWorkspaces(t *testing.T) {
 	t.Parallel()
-	dir := writeEstate(t, "https://ci:hunter2@example.com/Acme/infra.git")
+	dir := writeEstate(t, "https://ci:hunter2@git.example.com/Acme/infra.git")
 	sim := hcpsimtest.Start(t, hcpsim.Options{})
 	at := func(name, dir string) hcpsim.Workspace {
 		return hcpsim.Workspace{Name: name, Repository: "acme/infra", WorkingDirectory: dir}

@@ -15,20 +15,28 @@ type matcher struct {
 	org, repository string
 	// byDir holds the workspaces of this repository, by their working directory.
 	byDir map[string][]*topology.Settings
+	// elsewhere holds one for a working directory whose repository has the same name on another host.
+	elsewhere map[string]*topology.Settings
 	// detached holds the workspaces that have no repository, and byName all of them.
 	detached []*topology.Settings
 	byName   map[string]*topology.Settings
 }
 
 func newMatcher(c *Checkout, org string, workspaces []topology.Settings) *matcher {
-	m := &matcher{org: org, repository: c.Repository, byDir: map[string][]*topology.Settings{}, byName: map[string]*topology.Settings{}}
+	m := &matcher{
+		org: org, repository: c.Repository,
+		byDir: map[string][]*topology.Settings{}, elsewhere: map[string]*topology.Settings{}, byName: map[string]*topology.Settings{},
+	}
 	for i := range workspaces {
 		w := &workspaces[i]
 		m.byName[strings.ToLower(w.Name)] = w
 		switch dir := cmp.Or(w.WorkingDirectory, "."); {
 		case w.Repository == "":
 			m.detached = append(m.detached, w)
-		case scan.SameRepository(w.Repository, c.Repository) && (c.Dir == "." || strings.HasPrefix(dir+"/", c.Dir+"/")):
+		case !scan.SameRepository(w.Repository, c.Repository):
+		case c.origin.isElsewhere(w.RepositoryURL):
+			m.elsewhere[dir] = w
+		case c.Dir == "." || strings.HasPrefix(dir+"/", c.Dir+"/"):
 			m.byDir[dir] = append(m.byDir[dir], w)
 		}
 	}
@@ -41,6 +49,8 @@ func (m *matcher) match(dir string, folder *tfcode.Folder) (workspaces []*topolo
 	reason = "No workspace of " + m.repository + " has this working directory"
 	if m.repository == "" {
 		reason = "The repository is not known (pass --repository)"
+	} else if w := m.elsewhere[dir]; w != nil {
+		reason = w.Name + " follows " + w.Repository + " on " + parseOrigin(w.RepositoryURL).host + ", which is not the host of git's origin (pass --repository if they are the same)"
 	}
 	b := folder.Backend()
 	switch {

@@ -10,14 +10,13 @@ import (
 
 func TestADocumentIsJudgedWhileItIsSkipped(t *testing.T) {
 	for document, want := range map[string]error{
-		"\ufeff" + `{"a":[1,-2.5e3,"\u00e9",null]} `: nil,
+		`{"a":[1,-2.5e3,"\u00e9",null]} `:   nil,
 		`{"a":[1,`:                          jsonscan.ErrTruncated,
 		`{"a":01}`:                          jsonscan.ErrUnexpected,
 		`{} {}`:                             jsonscan.ErrUnexpected,
 		`"` + strings.Repeat("x", 99) + `"`: jsonscan.ErrTooLarge,
 	} {
 		s := jsonscan.New(strings.NewReader(document), 100)
-		s.Start()
 		s.Skip()
 		if s.End(); !errors.Is(s.Err(), want) {
 			t.Errorf("%s: got %v, want %v", document, s.Err(), want)

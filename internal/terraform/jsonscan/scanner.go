@@ -11,8 +11,6 @@ import (
 const (
 	bufferSize = 64 << 10
 	maxDepth   = 10_000
-
-	byteOrderMark = "\xef\xbb\xbf"
 )
 
 // The ways in which a document is refused. Any other error is the reader's, or one given to Fail.
@@ -43,13 +41,6 @@ func New(r io.Reader, limit int64) *Scanner {
 
 // Err returns the first error.
 func (s *Scanner) Err() error { return s.err }
-
-// Start consumes the byte order mark that may open a document.
-func (s *Scanner) Start() {
-	if s.current() == byteOrderMark[0] {
-		s.literal(byteOrderMark)
-	}
-}
 
 // End consumes the rest of the stream, which must be blank.
 func (s *Scanner) End() {

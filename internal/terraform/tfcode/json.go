@@ -1,7 +1,6 @@
 package tfcode
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/weir/weir/internal/domain/scan"
+	"github.com/weir/weir/internal/prose"
 )
 
 // jsonBlocks gives the number of labels of each property that is a block. JSON has no other way to tell one.
@@ -48,7 +48,7 @@ const (
 type jsonFile struct{ diagnostics hcl.Diagnostics }
 
 func parseJSON(name string, src []byte, blocks jsonBlocks) (*hclsyntax.Body, *scan.Unresolved) {
-	src = bytes.TrimPrefix(src, []byte("\ufeff"))
+	src = []byte(prose.Decode(src))
 	if jsonTooDeep(src) {
 		return nil, new(fault("", startOf(name), reasonNesting))
 	}

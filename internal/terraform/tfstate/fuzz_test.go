@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/terraform/tfstate"
 )
 
@@ -32,7 +33,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil && !slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }) {
 			t.Fatalf("an unknown error: %v", err)
 		}
-		if err == nil && !json.Valid(bytes.TrimPrefix(content, []byte("\ufeff"))) {
+		if err == nil && !json.Valid([]byte(prose.Decode(content))) {
 			t.Fatal("accepted what is not JSON")
 		}
 		if slow, slowErr := tfstate.Parse(iotest.OneByteReader(bytes.NewReader(content))); !reflect.DeepEqual(slow, state) || (slowErr == nil) != (err == nil) {

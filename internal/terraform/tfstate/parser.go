@@ -45,7 +45,6 @@ func (w *waiting) add(in instance) {
 }
 
 func (p *parser) document() {
-	p.Start()
 	var version int64
 	var hasBody bool
 	for key := range p.Members() {

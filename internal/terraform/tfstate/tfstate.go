@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/terraform/jsonscan"
 )
 
@@ -33,7 +34,7 @@ type State struct {
 
 // Parse reads a raw state of format 1 to 4 to its end. Its errors never quote the state.
 func Parse(r io.Reader) (State, error) {
-	p := parser{Scanner: jsonscan.New(r, MaxSize)}
+	p := parser{Scanner: jsonscan.New(prose.Decoder(r), MaxSize)}
 	p.document()
 	switch err := p.Err(); {
 	case errors.Is(err, jsonscan.ErrTooLarge):
