@@ -33,7 +33,7 @@ func TestScansAloneAnswerEveryQuestion(t *testing.T) {
 	c.scanned("net", "output vpc_id", "output zone", "output spare")
 	c.get("~/edges?kind=read").has("items.#.[producer.name,consumer.name,sources,state_serial]",
 		`[["dns","app",["code"]],["net","app",["code"]],["app","ledger",["code"]],["mysql","ledger",["code"]]]`).has("uninspected", "5")
-	c.do("POST ~/plans", narrow, http.StatusOK).has("warnings.#.[code,workspaces.#.name]", `[["reads_unknown",["db","idle","ledger","web"]]]`)
+	c.do("POST ~/plans", narrow, http.StatusOK).has("warnings.#.[code,workspaces.#.name]", `[["reads_unknown",["db","idle","ledger"]]]`)
 
 	for _, name := range []string{"db", "dns", "idle"} {
 		c.scanned(name)

@@ -46,7 +46,7 @@ func newMonorepo(t *testing.T) monorepo {
 	m := monorepo{newShell(t, w.Client), w, t.TempDir()}
 	m.write("vpc/outputs.tf", `output "gateway_id" { value = 1 }`)
 	m.write("cluster/vpc.tf", clusterCode)
-	m.run(0, "scan", m.dir, "--repository=acme/infra", "--no-workspace-vars")
+	m.run(0, "scan", m.dir, "--current", "--repository=acme/infra", "--no-workspace-vars")
 	m.as = w.NewToken(rights.Role{Name: rights.Viewer, Org: "acme"})
 	return m
 }

@@ -30,8 +30,8 @@ type scanReport struct {
 // reportedScan is a scan and, once it is recorded, what the server made of it.
 type reportedScan struct {
 	scan.Scan
-	Origin scan.Origin `json:"origin"`
-	// Proof is nil for a scan that was not recorded.
+	// These are empty for a scan that was not recorded, which can then be sent to a check as it is.
+	Origin     string   `json:"origin,omitempty"`
 	Proof      *bool    `json:"proof,omitempty"`
 	WhyNot     string   `json:"why_not,omitempty"`
 	Dropped    []string `json:"dropped,omitempty"`
@@ -43,10 +43,7 @@ func newScanReport(result *localscan.Result, vouch bool) *scanReport {
 	report := &scanReport{Result: result, Scans: make([]reportedScan, len(result.Scans))}
 	for i, found := range result.Scans {
 		found.Current = vouch
-		report.Scans[i] = reportedScan{Scan: found, Origin: scan.OriginCheckout}
-		if found.FromState {
-			report.Scans[i].Origin = scan.OriginState
-		}
+		report.Scans[i] = reportedScan{Scan: found}
 	}
 	return report
 }
@@ -119,7 +116,7 @@ func (s *session) recordOne(ctx context.Context, found *reportedScan) error {
 	if err != nil {
 		return err
 	}
-	found.Proof, found.WhyNot = &receipt.Proof, receipt.WhyNot
+	found.Origin, found.Proof, found.WhyNot = receipt.Origin, &receipt.Proof, receipt.WhyNot
 	found.Dropped, found.Kept, found.OutOfScope = receipt.Dropped, receipt.Kept, receipt.OutOfScope
 	return nil
 }

@@ -65,7 +65,7 @@ func TestScansOfTheExampleEstateTellWhoUsesAnOutput(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS("../../examples/estate")); err != nil {
 		t.Fatal(err)
 	}
-	scan := []string{"scan", dir, "--tfe-address", weir.Sim.URL, "--tfe-token", weir.Sim.Token}
+	scan := []string{"scan", dir, "--current", "--tfe-address", weir.Sim.URL, "--tfe-token", weir.Sim.Token}
 	as := func(role rights.RoleName, scope string) shell {
 		return newShell(t, weir.NewToken(rights.Role{Name: role, Org: "acme", Scope: scope}))
 	}

@@ -32,6 +32,8 @@ type RunSpec struct {
 	// Reads names the producers that the plan reads. If it is nil, they are those in the workspace's state.
 	Reads       []string `json:"reads"`
 	Speculative bool     `json:"speculative"`
+	// Discard has someone discard the run once it is planned.
+	Discard bool `json:"discard"`
 	// Commit and PullRequest, which is a number, are for a workspace that has a repository.
 	Commit      string `json:"commit"`
 	PullRequest string `json:"pull_request"`
@@ -40,7 +42,7 @@ type RunSpec struct {
 // RunResult is how a run ended.
 type RunResult struct {
 	ID string `json:"id"`
-	// Status is applied, planned_and_finished, or errored with the Error.
+	// Status is applied, planned_and_finished, discarded, or errored with the Error.
 	Status string       `json:"status"`
 	Error  string       `json:"error"`
 	Tasks  []TaskResult `json:"tasks"`
@@ -79,10 +81,13 @@ func (s *Server) Run(ctx context.Context, spec RunSpec) RunResult {
 		return result.Error == ""
 	}
 	switch {
-	case !passes(PrePlan) || !plans() || !passes(PostPlan) || !spec.Speculative && !passes(PreApply):
+	case !passes(PrePlan) || !plans() || !passes(PostPlan) || !spec.Speculative && !spec.Discard && !passes(PreApply):
 		move(func() []message { return s.advance(r.workspace, "errored") })
 	case spec.Speculative:
 		result.Status = "planned_and_finished"
+	case spec.Discard:
+		result.Status = "discarded"
+		move(func() []message { return s.advance(r.workspace, result.Status) })
 	default:
 		move(func() []message {
 			if spec.Reads == nil {

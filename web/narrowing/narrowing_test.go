@@ -5,7 +5,9 @@ import (
 
 	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/hcpsim"
+	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/pagetest"
+	"github.com/weir/weir/internal/testkit/topologytest"
 )
 
 func TestTheMigrationPageLeadsOutOfBroadSharing(t *testing.T) {
@@ -26,4 +28,17 @@ func TestTheMigrationPageLeadsOutOfBroadSharing(t *testing.T) {
 func TestTheMigrationPageDoesNotTakeUnknownReadsForNone(t *testing.T) {
 	_, admin := pagetest.StartOn(t, pagetest.BroadEstate(t), func(c *app.Config) { c.ReadState = false })
 	admin.Open("~/migration").Shows(200, "Nothing can be narrowed yet", "The readers of 4 are unknown", "No read seen 0 None is known", "!Plan t")
+}
+
+func TestAProducerNeedsNoListOnlyOnceAllThatMayReadItAreInspected(t *testing.T) {
+	sim := apptest.SimWith(t, hcpsim.Options{}, "net", "app", "blank")
+	sim.SetSharing("net", hcpsim.Global)
+	sim.SetReads("app", "net")
+	weir, admin := pagetest.StartOn(t, sim, func(c *app.Config) { c.ReadState = false })
+	weir.Put("~/workspaces/net/scan", topologytest.Code()).Want(200)
+	admin.Open("~/migration").Shows(200, "No read seen 0", "Readers unknown 1", "!need no list")
+	apptest.Equal(t, "the producers with no reader", weir.Names("sharing:global readers:0"))
+
+	weir.Put("~/workspaces/app/scan", topologytest.Code()).Want(200)
+	admin.Open("~/migration").Shows(200, "No read seen 1 net", "need no list", "!Readers unknown")
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
 	tt "github.com/weir/weir/internal/testkit/topologytest"
 )
@@ -50,13 +51,22 @@ func TestReadWithoutGrant(t *testing.T) {
 	b := tt.New().Add("laptop", tt.Local).Grant("net", "allowed").
 		Read("net", "allowed", "both", "denied", "laptop").Outputs("net", "both", "outputs")
 	found := survey(t, b, finding.ReadWithoutGrant)
-	expect(t, found, "high net both; high net denied; low net laptop; low net outputs",
-		"Its next run will fail", "It runs locally", "tfe_outputs, which may have a token of its own")
+	expect(t, found, "high net both; high net denied; medium net outputs; low net laptop",
+		"Its next run will fail", "It runs locally", "cannot tell whether that has a token of its own")
 	expectFix(t, b, found[1], "grant net denied")
 	e := found[1].Evidence[0]
 	if e.Address != "data.terraform_remote_state.net" || *e.Serial != 1 || !e.At.Equal(tt.Past()) {
 		t.Errorf("evidence: %+v", e)
 	}
+}
+
+func TestADeniedOutputsReadIsRatedByItsToken(t *testing.T) {
+	b := tt.New().Add("net")
+	for name, token := range map[string]scan.Read{"run": {}, "own": {OwnToken: true}, "unknown": {TokenUnknown: true}} {
+		read := &b.Add(name, tt.Scanned("net")).Workspace(name).Scan.Reads[0]
+		read.Kind, read.OwnToken, read.TokenUnknown = scan.TFEOutputs, token.OwnToken, token.TokenUnknown
+	}
+	expect(t, survey(t, b, finding.ReadWithoutGrant), "high net run; medium net unknown; low net own")
 }
 
 func TestAReadFromOutsideASharedProject(t *testing.T) {

@@ -27,7 +27,7 @@ func (s *survey) readWithoutGrant(read *topology.Edge) {
 	if producer.Sharing.Broad() {
 		lacks = ", which is shared only with " + sharedWith(producer) + ". "
 	}
-	severity, outlook := s.outlookOf(read)
+	severity, outlook := outlookOf(read)
 	f := about(read, ReadWithoutGrant, severity)
 	f.Message = consumer.Name + reads(consumer) + producer.Name + lacks + outlook
 	f.Evidence = evidenceOf(read)
@@ -40,7 +40,7 @@ func (s *survey) readWithoutGrant(read *topology.Edge) {
 }
 
 // outlookOf says what becomes of a read that sharing does not allow. Sharing binds only the token of a managed run.
-func (s *survey) outlookOf(read *topology.Edge) (Severity, string) {
+func outlookOf(read *topology.Edge) (Severity, string) {
 	switch {
 	case read.Consumer.ExecutionMode == "local":
 		return Low, "It runs locally, where the caller's token decides and sharing does not."
@@ -48,10 +48,15 @@ func (s *survey) outlookOf(read *topology.Edge) (Severity, string) {
 		return Low, "Its code gives the read a token of its own, which decides in place of sharing."
 	case slices.ContainsFunc(read.Reads, func(r topology.Read) bool { return r.DataSource == topology.RemoteState }):
 		return High, "Its next run will fail unless the read has been removed or has a token of its own."
-	case s.g.Org.OutputsUseSharing:
+	case slices.ContainsFunc(read.DataSources(), usesRunToken):
 		return High, "It uses tfe_outputs with the run's own token, so it gets no outputs and its next run will fail."
 	}
-	return Low, "It uses tfe_outputs, which may have a token of its own. Without one it gets no outputs, and its next run will fail."
+	return Medium, "It uses tfe_outputs, and Weir cannot tell whether that has a token of its own. Without one it gets no outputs, and its next run will fail."
+}
+
+// usesRunToken reports whether code shows that a read has no token of its own. A state never shows which token was used.
+func usesRunToken(read topology.Read) bool {
+	return read.Scanned != nil && !read.Scanned.FromState && !read.Scanned.OwnToken && !read.Scanned.TokenUnknown
 }
 
 func (s *survey) danglingReads() {

@@ -42,6 +42,24 @@ func TestARunIsCheckedAndItsScanRecorded(t *testing.T) {
 	}
 }
 
+func TestOnlyARunThatAppliesTakesAReadAway(t *testing.T) {
+	t.Parallel()
+	w := checking(t, apptest.Options{Configure: func(c *app.Config) { c.ReadState = false }})
+	after := func(status string, spec hcpsim.RunSpec, standing string, steps ...string) {
+		t.Helper()
+		spec.Workspace = "app"
+		w.run(status, spec)
+		w.Sync()
+		says(t, w.Get("~/workspaces/app/scan").JSON("[origin,proof,reads.#.workspace]"), standing)
+		plan := w.Post("~/plans", map[string]any{"intent": "align", "producers": "name:net"}).Want(http.StatusOK)
+		apptest.Equal(t, "the steps of align", plan.Strings("steps.#.action"), steps...)
+	}
+	withoutRead := archive(t, "app", offers("url"))
+	after(applied, hcpsim.RunSpec{Archive: archive(t, "app", reads("net"))}, `["run",true,["net"]]`)
+	after("discarded", hcpsim.RunSpec{Archive: withoutRead, Discard: true}, `["run",false,["net"]]`)
+	after(applied, hcpsim.RunSpec{Archive: withoutRead}, `["run",true,[]]`, "revoke")
+}
+
 func TestAccessThatWasJustGrantedUpstreamCounts(t *testing.T) {
 	t.Parallel()
 	w := checking(t, apptest.Options{})
@@ -65,14 +83,16 @@ func TestAPlanThatCutsOffAReaderIsStopped(t *testing.T) {
 func TestAnArchiveWithoutModulesKeepsTheReadsFoundInThem(t *testing.T) {
 	t.Parallel()
 	w := checking(t, apptest.Options{})
-	w.Put("~/workspaces/app/scan", map[string]any{"complete": true, "commit": commit, "reads": []any{
+	w.Put("~/workspaces/app/scan", map[string]any{"complete": true, "current": true, "commit": commit, "reads": []any{
 		map[string]any{"kind": "remote_state", "organization": "acme", "workspace": "net", "address": "module.m.data.terraform_remote_state.net"},
 	}}).Want(http.StatusOK)
 	spec := hcpsim.RunSpec{Workspace: "app", Commit: commit, Archive: archive(t, "app", "module \"m\" { source = \"acme/m/aws\" }\n"+offers("url"))}
 	w.run(applied, spec)
+	w.Sync()
 	says(t, w.Get("~/workspaces/app/scan").JSON("[complete,reads.#.workspace]"), `[true,["net"]]`)
 	spec.Commit = strings.Repeat("f", 40)
 	w.run(applied, spec)
+	w.Sync()
 	says(t, w.Get("~/workspaces/app/scan").JSON("[complete,reads.#.workspace,outputs.#.name]"), `[false,["net"],["url"]]`)
 }
 
