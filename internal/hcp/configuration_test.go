@@ -50,7 +50,7 @@ func TestCodeIsDownloadedWithoutGivingTheTokenAway(t *testing.T) {
 	var files fs.FS
 	download := func() error {
 		return client.DownloadCode(t.Context(), id, func(r io.Reader) (err error) {
-			files, err = tarball.Unpack(r)
+			files, err = tarball.Read(r, func(int64) error { return nil })
 			return err
 		})
 	}

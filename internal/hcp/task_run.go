@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/hashicorp/go-tfe"
 )
@@ -65,6 +66,15 @@ func (r *Run) Report(ctx context.Context, link string, result TaskResult) error 
 	if err := r.check(what, link); err != nil {
 		return err
 	}
+	err := r.report(ctx, what, link, result)
+	if status := Status(err); len(result.Outcomes) > 0 && (status == http.StatusUnprocessableEntity || status == http.StatusRequestEntityTooLarge) {
+		result.Outcomes = nil // The verdict matters more than its details.
+		return r.report(ctx, what, link, result)
+	}
+	return err
+}
+
+func (r *Run) report(ctx context.Context, what, link string, result TaskResult) error {
 	body, err := json.Marshal(result.document())
 	if err != nil {
 		return err
@@ -88,22 +98,41 @@ func (r *Run) Report(ctx context.Context, link string, result TaskResult) error 
 	})
 }
 
+// The limits of a callback, in bytes. Upstream refuses one that is past them, and the run then gets no verdict.
+const (
+	maxMessage  = 1000
+	maxLink     = 500
+	maxOutcomes = 250
+	// maxOutcomeBody is far below upstream's 1 MB, so that all the outcomes together stay small too.
+	maxOutcomeBody = 32 << 10
+)
+
+func within(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
+}
+
 func (r TaskResult) document() any {
 	type object = map[string]any
-	attributes := object{"status": "failed", "message": r.Message}
+	attributes := object{"status": "failed", "message": within(r.Message, maxMessage)}
 	if r.Passed {
 		attributes["status"] = "passed"
 	}
-	if r.URL != "" {
-		attributes["url"] = r.URL
+	withLink := func(attributes object, link string) object {
+		if link != "" && len(link) <= maxLink {
+			attributes["url"] = link
+		}
+		return attributes
 	}
-	data := object{"type": "task-results", "attributes": attributes}
+	data := object{"type": "task-results", "attributes": withLink(attributes, r.URL)}
 	var outcomes []resource[object]
-	for _, o := range r.Outcomes {
-		outcomes = append(outcomes, resource[object]{Type: "task-result-outcomes", Attributes: object{
-			"outcome-id": o.ID, "description": o.Description, "body": o.Body, "url": o.URL,
+	for _, o := range r.Outcomes[:min(len(r.Outcomes), maxOutcomes)] {
+		outcomes = append(outcomes, resource[object]{Type: "task-result-outcomes", Attributes: withLink(object{
+			"outcome-id": o.ID, "description": within(o.Description, maxMessage), "body": within(o.Body, maxOutcomeBody),
 			"tags": object{"Severity": []object{{"label": o.Severity, "level": o.Level}}, "Status": []object{{"label": o.Status}}},
-		}})
+		}, o.URL)})
 	}
 	if outcomes != nil {
 		data["relationships"] = object{"outcomes": object{"data": outcomes}}

@@ -38,7 +38,7 @@ func (s *Server) IdentityToken(ref, audience, phase string, other map[string]any
 	}
 	full := fmt.Sprintf("organization:%s:project:%s:workspace:%s", w.org.name, w.project.name, w.name)
 	claims := map[string]any{
-		"jti": rand.Text(), "iss": s.address.Load().String(), "aud": audience, "sub": full + ":run_phase:" + phase,
+		"jti": rand.Text(), "iss": s.publicAddress(s.address.Load().String()), "aud": audience, "sub": full + ":run_phase:" + phase,
 		"iat": now.Unix(), "nbf": now.Unix(), "exp": now.Add(phaseTimeout).Unix(),
 		"terraform_organization_id": "org-" + w.org.name, "terraform_organization_name": w.org.name,
 		"terraform_project_id": w.project.id, "terraform_project_name": w.project.name,
@@ -58,8 +58,16 @@ func (s *Server) IdentityToken(ref, audience, phase string, other map[string]any
 	return signed
 }
 
+// publicAddress is the server's address in identity tokens and in the requests of run tasks.
+func (s *Server) publicAddress(primary string) string {
+	if host := s.options.Load().SecondaryHost; host != "" {
+		return "https://" + host
+	}
+	return primary
+}
+
 func (c *call) issuerDocument() reply {
-	issuer := c.base().String()
+	issuer := c.publicAddress(c.base().String())
 	return plainJSON(map[string]any{
 		"issuer": issuer, "jwks_uri": issuer + "/.well-known/jwks", "response_types_supported": []string{"id_token"},
 		"subject_types_supported": []string{"public"}, "id_token_signing_alg_values_supported": []string{"RS256"},

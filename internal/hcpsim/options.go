@@ -18,6 +18,8 @@ type Options struct {
 
 	// Product is the server that is imitated.
 	Product Product
+	// SecondaryHost is named in identity tokens and in the requests of run tasks, as Terraform Enterprise can do. Nothing serves it.
+	SecondaryHost string
 	// APIVersion is the TFP-API-Version header; 2.6 by default.
 	APIVersion string
 	// PingStatus answers a ping; 204 by default.

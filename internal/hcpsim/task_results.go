@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"time"
+	"unicode/utf8"
 )
 
 const (
@@ -64,7 +65,7 @@ func (s *Server) newTaskResult(r *taskRun, t Task, stage, enforcement string) *t
 		run:        r, sentAt: time.Now(), final: make(chan struct{}),
 	}
 	// Its token opens nothing but its callback and its run's files, and is marked as the secret that it is.
-	w, base := r.workspace, s.address.Load().String()
+	w, base := r.workspace, s.publicAddress(s.address.Load().String())
 	result.secret = Canary + "." + s.newID("task-token")
 	s.tokens[result.secret] = &token{id: result.ID, user: result.ID, kind: TeamToken, org: w.org, result: result}
 	page := base + "/app/" + w.org.name + "/" + w.name
@@ -169,8 +170,10 @@ func (c *call) callback() reply {
 	case body.Type != "task-results" || !slices.Contains([]string{"passed", "failed", "running"}, a.Status):
 		return invalid("Status must be passed, failed or running")
 	case result.Status != "running":
-		return invalid("The task result already has a final status")
-	case len(outcomes) > 0 && c.opts.NoOutcomes, slices.ContainsFunc(outcomes, func(o outcome) bool {
+		return errorReply(http.StatusConflict, "The task result already has a final status")
+	case a.Message == "" || utf8.RuneCountInString(a.Message) > 1000 || len(a.URL) > 500:
+		return invalid("Message must have 1 to 1000 characters, and URL at most 500")
+	case len(outcomes) > 0 && c.opts.NoOutcomes, len(outcomes) > 250, slices.ContainsFunc(outcomes, func(o outcome) bool {
 		return o.Type != "task-result-outcomes" || o.Attributes.ID == "" || o.Attributes.Description == "" || len(o.Attributes.Body) > maxOutcomeBody
 	}):
 		return invalid("Outcomes are invalid")
