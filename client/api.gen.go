@@ -468,10 +468,13 @@ type Change struct {
 	ID         string       `json:"id"`
 
 	// Notes Only in the reply to a submission: the notes of its plan.
-	Notes  []string     `json:"notes,omitzero"`
-	Reason string       `json:"reason"`
-	Status ChangeStatus `json:"status"`
-	Steps  []ChangeStep `json:"steps"`
+	Notes  []string `json:"notes,omitzero"`
+	Reason string   `json:"reason"`
+
+	// RetryOf The change whose failed steps this one tries again.
+	RetryOf string       `json:"retry_of,omitzero"`
+	Status  ChangeStatus `json:"status"`
+	Steps   []ChangeStep `json:"steps"`
 
 	// UndoOf The change that this one undoes.
 	UndoOf *string `json:"undo_of"`
@@ -531,8 +534,11 @@ type ChangeStep struct {
 	Consumers []string `json:"consumers,omitzero"`
 	Error     *string  `json:"error"`
 
-	// ExpiresAt On a grant: when Weir is to revoke it. Left out, the grant does not end, even if it had an end before.
+	// ExpiresAt On a grant: when Weir is to revoke it. Left out, an end date that the grant has stays.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+
+	// NeverExpires On a grant: remove its end date.
+	NeverExpires bool `json:"never_expires,omitzero"`
 
 	// Producer An id in replies; a name or an id in requests.
 	Producer     string `json:"producer"`
@@ -952,7 +958,10 @@ type InstallJob struct {
 // Intent defines model for Intent.
 type Intent struct {
 	// Consumers For grant and revoke: a selector.
-	Consumers string     `json:"consumers,omitzero"`
+	Consumers string `json:"consumers,omitzero"`
+
+	// ExpiresAt For grant: when the grants end, those in place too. RFC 3339, a date, or never. Left out, end dates stay.
+	ExpiresAt string     `json:"expires_at,omitzero"`
 	Intent    IntentKind `json:"intent"`
 
 	// Keep For narrow and align: a selector of consumers to add to the seen readers.
@@ -1797,8 +1806,11 @@ type Step struct {
 	// Consumers On set_sharing: the whole list. Left out or null, the list stays; [] removes every consumer.
 	Consumers []string `json:"consumers,omitzero"`
 
-	// ExpiresAt On a grant: when Weir is to revoke it. Left out, the grant does not end, even if it had an end before.
+	// ExpiresAt On a grant: when Weir is to revoke it. Left out, an end date that the grant has stays.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+
+	// NeverExpires On a grant: remove its end date.
+	NeverExpires bool `json:"never_expires,omitzero"`
 
 	// Producer An id in replies; a name or an id in requests.
 	Producer string `json:"producer"`
@@ -3056,7 +3068,7 @@ type GrantParams struct {
 	Reason string `url:"reason,omitempty"`
 	// Ask an editor of the producer to approve, instead of applying.
 	Propose bool `url:"propose,omitempty"`
-	// When Weir is to revoke it: RFC 3339, or a date, for the end of that day in UTC. Left out, the grant does not end.
+	// When Weir is to revoke it: RFC 3339, or a date, for the end of that day in UTC. never removes the end date. Left out, an end date that the grant has stays.
 	ExpiresAt string      `url:"expires_at,omitempty"`
 	Body      *Submission `url:"-"`
 }

@@ -19,6 +19,7 @@ type changeJSON struct {
 	Verdict      *string             `json:"verdict" doc:"The approver's or rejecter's reason."`
 	Acknowledged []string            `json:"acknowledged"`
 	UndoOf       *string             `json:"undo_of" doc:"The change that this one undoes."`
+	RetryOf      string              `json:"retry_of,omitempty" doc:"The change whose failed steps this one tries again."`
 	Ending       ledger.Ending       `json:"ending,omitempty" enum:"withdrawn,cancelled" doc:"Set if a person cut it short. A withdrawn proposal has the status rejected, and a cancelled change failed or partial."`
 	CancelledBy  string              `json:"cancelled_by,omitempty"`
 	AsCode       bool                `json:"as_code" doc:"It was approved to be made in code, so Weir wrote nothing upstream."`
@@ -52,20 +53,34 @@ type accessJSON struct {
 // stepRequestJSON also takes the fields that a change adds to its steps, so that those can be submitted again.
 type stepRequestJSON struct {
 	Step
-	ProducerName  any `json:"producer_name,omitempty" doc:"Ignored."`
-	ConsumerName  any `json:"consumer_name,omitempty" doc:"Ignored."`
-	Status        any `json:"status,omitempty" doc:"Ignored."`
-	Error         any `json:"error,omitempty" doc:"Ignored."`
-	ResultUnknown any `json:"result_unknown,omitempty" doc:"Ignored."`
-	Before        any `json:"before,omitempty" doc:"Ignored."`
-	After         any `json:"after,omitempty" doc:"Ignored."`
+	ExpiresAt     string `json:"expires_at,omitempty" doc:"On a grant: when Weir is to revoke it, as RFC 3339 or a date. never removes the end date. Left out, an end date that the grant has stays."`
+	ProducerName  any    `json:"producer_name,omitempty" doc:"Ignored."`
+	ConsumerName  any    `json:"consumer_name,omitempty" doc:"Ignored."`
+	Status        any    `json:"status,omitempty" doc:"Ignored."`
+	Error         any    `json:"error,omitempty" doc:"Ignored."`
+	ResultUnknown any    `json:"result_unknown,omitempty" doc:"Ignored."`
+	Before        any    `json:"before,omitempty" doc:"Ignored."`
+	After         any    `json:"after,omitempty" doc:"Ignored."`
+}
+
+func parseSteps(requests []stepRequestJSON) ([]plan.Step, error) {
+	steps := make([]plan.Step, len(requests))
+	for i, request := range requests {
+		end, err := plan.ParseEnd(request.ExpiresAt)
+		if err != nil {
+			return nil, err
+		}
+		steps[i] = plan.Step(request.Step)
+		steps[i].ExpiresAt, steps[i].NeverExpires = end.At, end.Never || request.NeverExpires
+	}
+	return steps, nil
 }
 
 func newChange(c ledger.Change) changeJSON {
 	j := changeJSON{
 		ID: c.ID, Status: c.Status, Steps: convert(c.Steps, newChangeStep), Author: c.Author.Name, Reason: c.Reason,
 		Verdict: orNull(c.Verdict), Acknowledged: orEmpty(c.Acknowledged), UndoOf: orNull(c.UndoOf), AsCode: c.AsCode,
-		Ending: c.Ending(), CancelledBy: orZero(c.CancelledBy).Name,
+		RetryOf: c.RetryOf, Ending: c.Ending(), CancelledBy: orZero(c.CancelledBy).Name,
 		CreatedAt: c.CreatedAt.UTC(), FinishedAt: optionalTime(c.FinishedAt), Notes: c.Notes,
 		AlsoProposed: convert(c.AlsoProposed, func(r ledger.Request) alsoProposedJSON {
 			return alsoProposedJSON{Author: r.Author.Name, Reason: r.Reason, CreatedAt: r.At.UTC()}
@@ -80,7 +95,7 @@ func newChange(c ledger.Change) changeJSON {
 func newChangeStep(s ledger.Step) changeStepJSON {
 	return changeStepJSON{
 		Step: newStep(s.Step), ProducerName: s.ProducerName, ConsumerName: s.ConsumerName,
-		Status: s.Status, Error: orNull(s.Error), ResultUnknown: s.ResultUnknown(),
+		Status: s.Status, Error: orNull(s.Cause()), ResultUnknown: s.ResultUnknown(),
 		Before: newAccess(s.Before), After: newAccess(s.After),
 	}
 }

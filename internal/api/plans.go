@@ -18,6 +18,7 @@ type intentJSON struct {
 	Producers string           `json:"producers,omitempty" doc:"For all but rules: a selector."`
 	Consumers string           `json:"consumers,omitempty" doc:"For grant and revoke: a selector."`
 	SameTags  []plan.SameTag   `json:"same_tags,omitempty" doc:"For grant and revoke: pair only workspaces that agree on each entry. An entry is a tag key, whose values must be equal, or a list of tags, of which both must carry the same one."`
+	ExpiresAt string           `json:"expires_at,omitempty" doc:"For grant: when the grants end, those in place too. RFC 3339, a date, or never. Left out, end dates stay."`
 	To        topology.Sharing `json:"to,omitempty" enum:"explicit,project" doc:"For narrow: the mode, explicit by default."`
 	Keep      string           `json:"keep,omitempty" doc:"For narrow and align: a selector of consumers to add to the seen readers."`
 	Keeps     []plan.Keep      `json:"keeps,omitempty" doc:"For narrow and align: more consumers to add, each for one producer or for all."`
@@ -26,14 +27,15 @@ type intentJSON struct {
 
 // Step is one write.
 type Step struct {
-	Action    plan.Action      `json:"action" enum:"grant,revoke,set_sharing"`
-	Producer  string           `json:"producer" doc:"An id in replies; a name or an id in requests."`
-	Consumer  string           `json:"consumer,omitempty" doc:"On a grant or revoke."`
-	Sharing   topology.Sharing `json:"sharing,omitempty" enum:"explicit,project,global" doc:"On set_sharing. Left out, the mode stays."`
-	Consumers []string         `json:"consumers,omitzero" doc:"On set_sharing: the whole list. Left out or null, the list stays; [] removes every consumer."`
-	Rule      string           `json:"rule,omitempty" doc:"The rule that asks for the step. Ignored in requests."`
-	Assumes   *plan.Assumption `json:"assumes,omitempty" doc:"On a plan's set_sharing: the access that it started from. The step stops if it would take access from a workspace that the plan did not show losing it. Left out, the step sets the list whatever it holds."`
-	ExpiresAt *time.Time       `json:"expires_at,omitempty" doc:"On a grant: when Weir is to revoke it. Left out, the grant does not end, even if it had an end before."`
+	Action       plan.Action      `json:"action" enum:"grant,revoke,set_sharing"`
+	Producer     string           `json:"producer" doc:"An id in replies; a name or an id in requests."`
+	Consumer     string           `json:"consumer,omitempty" doc:"On a grant or revoke."`
+	Sharing      topology.Sharing `json:"sharing,omitempty" enum:"explicit,project,global" doc:"On set_sharing. Left out, the mode stays."`
+	Consumers    []string         `json:"consumers,omitzero" doc:"On set_sharing: the whole list. Left out or null, the list stays; [] removes every consumer."`
+	Rule         string           `json:"rule,omitempty" doc:"The rule that asks for the step. Ignored in requests."`
+	Assumes      *plan.Assumption `json:"assumes,omitempty" doc:"On a plan's set_sharing: the access that it started from. The step stops if it would take access from a workspace that the plan did not show losing it. Left out, the step sets the list whatever it holds."`
+	ExpiresAt    *time.Time       `json:"expires_at,omitempty" doc:"On a grant: when Weir is to revoke it. Left out, an end date that the grant has stays."`
+	NeverExpires bool             `json:"never_expires,omitempty" doc:"On a grant: remove its end date."`
 }
 
 type warningJSON struct {

@@ -25,7 +25,10 @@ func (s *server) previewRoutes() {
 		OperationID: "preview-steps", Method: http.MethodPost, Path: orgPath + "/previews", Tags: tags, Errors: conflict,
 		Summary: "Turn steps into a plan", Description: "Writes nothing. The plan has the warnings that submitting the steps would raise.",
 	}, func(ctx context.Context, in *previewInput) (*reply[planJSON], error) {
-		steps := convert(in.Body.Steps, func(s stepRequestJSON) plan.Step { return plan.Step(s.Step) })
+		steps, err := parseSteps(in.Body.Steps)
+		if err != nil {
+			return nil, err
+		}
 		p, err := s.Plans.Preview(ctx, auth.From(ctx), in.Org, steps)
 		if err != nil {
 			return nil, err

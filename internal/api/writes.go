@@ -10,7 +10,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/weir/weir/internal/domain/ledger"
-	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/httpguard"
@@ -56,7 +55,7 @@ type pairWriteInput struct {
 type grantInput struct {
 	PairParams
 	WriteParams
-	ExpiresAt string `query:"expires_at" doc:"When Weir is to revoke it: RFC 3339, or a date, for the end of that day in UTC. Left out, the grant does not end."`
+	ExpiresAt string `query:"expires_at" doc:"When Weir is to revoke it: RFC 3339, or a date, for the end of that day in UTC. never removes the end date. Left out, an end date that the grant has stays."`
 	Body      *Submission
 }
 
@@ -114,11 +113,11 @@ func registerWrite[I any](s *server, op huma.Operation, handler func(context.Con
 }
 
 func (s *server) grant(ctx context.Context, in *grantInput) (*changeReply, error) {
-	end, err := past.ParseEnd(in.ExpiresAt)
+	end, err := plan.ParseEnd(in.ExpiresAt)
 	if err != nil {
 		return nil, err
 	}
-	step := plan.Step{Action: plan.Grant, Producer: in.Producer, Consumer: in.Consumer, ExpiresAt: end}
+	step := plan.Step{Action: plan.Grant, Producer: in.Producer, Consumer: in.Consumer}.Until(end)
 	return s.submit(ctx, in.Org, []plan.Step{step}, in.WriteParams, orZero(in.Body))
 }
 
@@ -133,7 +132,10 @@ func (s *server) setSharing(ctx context.Context, in *sharingInput) (*changeReply
 }
 
 func (s *server) createChange(ctx context.Context, in *submitInput) (*changeReply, error) {
-	steps := convert(in.Body.Steps, func(s stepRequestJSON) plan.Step { return plan.Step(s.Step) })
+	steps, err := parseSteps(in.Body.Steps)
+	if err != nil {
+		return nil, err
+	}
 	return s.submit(ctx, in.Org, steps, in.WriteParams, in.Body.Submission)
 }
 

@@ -58,7 +58,7 @@ func (*Reject) Help() string {
 // Run shows the proposal, asks and rejects it.
 func (c *Reject) Run(ctx context.Context, console Console) error {
 	return c.run(ctx, console, &c.Connection, job{
-		question: "Reject this proposal",
+		question: "Reject this proposal", rejects: true,
 		// There is no preview, as one whose steps no longer pass must be rejectable too.
 		plan: func(s *session) (*report, error) { return s.proposal(ctx, c.ID) },
 		submit: func(s *session, r *report) (*client.Change, error) {

@@ -18,7 +18,7 @@ type Pairs struct {
 // Grant is the command that lets consumers read a producer.
 type Grant struct {
 	Pairs `embed:""`
-	For   lifetime `env:"WEIR_FOR" placeholder:"14d" help:"End the grant after this long, in m, h, d or w. Without it the grant does not end."`
+	For   lifetime `env:"WEIR_FOR" placeholder:"14d" help:"End the grant after this long, in m, h, d or w. forever removes its end date. Without it, an end date that the grant has stays."`
 }
 
 // Help is shown by --help.
@@ -33,7 +33,7 @@ func (g *Grant) Run(ctx context.Context, console Console) error {
 		return newPrinter(console, &g.Connection).finish(nil, errors.New("code has no place for an end date, so --for cannot go with --patch. "+
 			"Propose the grant with --for and --propose, and have it approved with weir approve --patch"))
 	}
-	return g.write(ctx, console, client.Step{Action: client.StepActionGrant, ExpiresAt: g.For.end()})
+	return g.write(ctx, console, client.Step{Action: client.StepActionGrant, ExpiresAt: g.For.end(), NeverExpires: g.For == forever})
 }
 
 // Revoke is the command that takes consumers off a producer's list.
@@ -82,7 +82,7 @@ func (s *session) withoutStepsInPlace(ctx context.Context, r *report) (*report, 
 	r.Steps = slices.DeleteFunc(r.Steps, func(step client.Step) bool {
 		peer, has := granted[step.Consumer]
 		if step.Action == client.StepActionGrant {
-			return has && peer.ExpiresAt.Equal(step.ExpiresAt)
+			return has && (step.ExpiresAt.IsZero() && !step.NeverExpires || peer.ExpiresAt.Equal(step.ExpiresAt))
 		}
 		return !has
 	})

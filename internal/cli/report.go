@@ -65,6 +65,9 @@ func (r *report) describe(step client.Step) string {
 	if !step.ExpiresAt.IsZero() {
 		pair += "  (until " + when(step.ExpiresAt) + ")"
 	}
+	if step.NeverExpires {
+		pair += "  (no end date)"
+	}
 	if step.Rule != "" {
 		pair += fmt.Sprintf("  (rule %q)", step.Rule)
 	}

@@ -33,6 +33,8 @@ type job struct {
 	submit func(*session, *report) (*client.Change, error)
 	// proposes says that an approver, and not this user, will accept the warnings.
 	proposes bool
+	// rejects says that a proposal which stays open was withdrawn by one of its authors.
+	rejects bool
 	// file is the one that the command reads.
 	file string
 	// patching, which may be nil, says whether to edit code in place of submitting.
@@ -93,6 +95,10 @@ func (w *Write) carryOut(ctx context.Context, s *session, r *report, j job) (err
 	}
 	if err := w.wait(ctx, s, r); err != nil {
 		return err
+	}
+	if j.rejects && r.Change.Status != client.ChangeStatusRejected {
+		s.out.line(green, "Your request is withdrawn. The proposal %s stays open, as %s asked for the same.", r.Change.ID, r.Change.Author)
+		return nil
 	}
 	switch r.Change.Status {
 	case client.ChangeStatusApplied, client.ChangeStatusPartial, client.ChangeStatusFailed:

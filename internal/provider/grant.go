@@ -53,6 +53,8 @@ func (r *grantResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		resp.State.RemoveResource(ctx)
 	case answer.Allowed == nil:
 		resp.Diagnostics.AddWarning("Weir cannot tell whether a grant is still there", answer.Explanation)
+	default:
+		resp.Diagnostics.Append(ending(answer)...)
 	}
 }
 
@@ -138,6 +140,7 @@ func (s *session) grant(ctx context.Context, g *grant, own pair, diags *diag.Dia
 		err = s.write(ctx, g.request(client.StepActionGrant))
 	case g.pair() != own:
 		diags.Append(adoption(answer))
+		diags.Append(ending(answer)...)
 	}
 	*held = *held || err == nil
 	return err

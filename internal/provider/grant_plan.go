@@ -62,6 +62,7 @@ func (s *session) previewGrant(ctx context.Context, g *grant, isNew bool, diags 
 		diags.AddWarning("The apply cannot allow "+g.reading()+" as things stand", refusal.Error())
 	case via(answer) == client.AnswerViaGrant && isNew:
 		diags.Append(adoption(answer))
+		diags.Append(ending(answer)...)
 	case via(answer) != client.AnswerViaGrant:
 		open := slices.DeleteFunc(plan.Warnings, func(w client.Warning) bool { return slices.Contains(g.acknowledged(), w.Code) })
 		if len(open) > 0 {
@@ -130,6 +131,16 @@ func (s *session) preview(ctx context.Context, action string, p pair) (*client.P
 func adoption(a *client.Answer) diag.Diagnostic {
 	return diag.NewWarningDiagnostic("Adopting the grant for "+a.Consumer.Name+" to read "+a.Producer.Name,
 		a.Consumer.Name+" is on the consumer list of "+a.Producer.Name+" already. This resource takes that grant over, so destroying the resource revokes it.")
+}
+
+// ending tells of an end date. Someone set it on purpose, so the resource never removes it.
+func ending(a *client.Answer) diag.Diagnostics {
+	if a.ExpiresAt.IsZero() {
+		return nil
+	}
+	return diag.Diagnostics{diag.NewWarningDiagnostic("The grant for "+a.Consumer.Name+" to read "+a.Producer.Name+" has an end date",
+		"It ends on "+a.ExpiresAt.UTC().Format("2 Jan 2006, 15:04 UTC")+", whatever this resource says. "+
+			"To keep it, ask an editor of "+a.Producer.Name+" to run: weir grant "+a.Producer.Name+" "+a.Consumer.Name+" --for forever")}
 }
 
 func notInForce(a *client.Answer) diag.Diagnostic {

@@ -83,14 +83,17 @@ func (s *Store) Holdup(ctx context.Context, c ledger.Change) (h Holdup, err erro
 	return h, err
 }
 
-// Undoing is a change that undoes another, or is meant to.
-type Undoing struct {
+// Sequel is a change that undoes or retries another, or is meant to.
+type Sequel struct {
 	ID     string
 	Status ledger.ChangeStatus
+	Retry  bool
 }
 
-// Undoings lists the newest few of a change's undos that were not rejected and did not fail.
-func (s *Store) Undoings(ctx context.Context, c ledger.Change) ([]Undoing, error) {
-	return collect(ctx, s.pool, pgx.RowToStructByName[Undoing], `
-		SELECT id, status FROM changes WHERE undo_of = $1 AND undo_of <> '' AND status NOT IN ('rejected', 'failed') ORDER BY seq DESC LIMIT 5`, c.ID)
+// Sequels lists the newest few of a change's retries and undos, without the rejected ones and the undos that failed.
+func (s *Store) Sequels(ctx context.Context, c ledger.Change) ([]Sequel, error) {
+	return collect(ctx, s.pool, pgx.RowToStructByName[Sequel], `
+		SELECT id, status, retry_of = $1 AS retry FROM changes
+		WHERE status <> 'rejected' AND (retry_of = $1 AND retry_of <> '' OR undo_of = $1 AND undo_of <> '' AND status <> 'failed')
+		ORDER BY seq DESC LIMIT 5`, c.ID)
 }

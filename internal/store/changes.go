@@ -15,10 +15,17 @@ import (
 // The columns are named as the fields that they are scanned into.
 const (
 	// changeColumns leaves out accepted_risks, which may be large and is needed only to run a change.
-	changeColumns = `id, org, status, author, approver, verdict, reason, acknowledged, also_proposed, undo_of, cancelled_by, as_code, created_at, finished_at, seq`
-	stepColumns   = `s.change_id, s.position, s.action, s.producer_id AS producer, s.consumer_id AS consumer, s.sharing, s.consumers, s.rule,
+	changeColumns = `id, org, status, author, approver, verdict, reason, acknowledged, also_proposed, undo_of, retry_of, stalled,
+		cancelled_by, as_code, created_at, finished_at, seq`
+	stepColumns = `s.change_id, s.position, s.action, s.producer_id AS producer, s.consumer_id AS consumer, s.sharing, s.consumers, s.rule,
 		s.assumes, s.producer_name, s.consumer_name, s.planned_from, s.status, s.error, s.sent, s.cancelled, s.rolling_back, s.before, s.after,
-		s.attempts, s.calls_in_doubt, s.rechecks, s.expires_at`
+		s.attempts, s.calls_in_doubt, s.rechecks, s.expires_at, s.never_expires, s.had, ` + overtakenBy + ` AS overtaken_by`
+	// A change that is made in code has no place in the queue, so its end tells when it came.
+	overtakenBy = `CASE WHEN s.status IN ('failed', 'rolled_back') THEN coalesce((
+		SELECT later.id FROM steps same JOIN changes later ON later.id = same.change_id JOIN changes own ON own.id = s.change_id
+		WHERE same.producer_id = s.producer_id AND same.consumer_id = s.consumer_id AND same.status IN ('applied', 'unchanged')
+		AND later.org = own.org AND coalesce(later.accepted > own.accepted, later.finished_at > own.finished_at)
+		ORDER BY later.seq LIMIT 1), '') ELSE '' END`
 )
 
 // ChangeFilter narrows a list of changes. Zero fields add no condition.

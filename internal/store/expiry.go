@@ -80,7 +80,7 @@ func (tx *orgTx) datedGrants(ctx context.Context, producerID string) (map[string
 func (tx *orgTx) redates(ctx context.Context, c *ledger.Change) (bool, error) {
 	dated, err := tx.datedGrants(ctx, c.Steps[0].Producer)
 	return slices.ContainsFunc(c.Steps, func(s ledger.Step) bool {
-		return s.Action == plan.Grant && !plan.SameEnd(dated[s.Consumer].ExpiresAt, s.ExpiresAt)
+		return s.Action == plan.Grant && s.Redates(dated[s.Consumer].ExpiresAt)
 	}), err
 }
 
@@ -97,7 +97,13 @@ func (tx *orgTx) dateGrants(ctx context.Context, c ledger.Change, steps ...*ledg
 	var batch pgx.Batch
 	for _, s := range steps {
 		old := was[s.Consumer]
-		if plan.SameEnd(old.ExpiresAt, s.ExpiresAt) {
+		if s.Rule != "" && !s.Sent {
+			// An undo brings a list back with one step, and the rules of its grants with the next.
+			batch.Queue(`UPDATE grants SET rule = $5 WHERE org = $1 AND producer_id = $2 AND consumer_id = $3 AND change_id = $4`,
+				tx.org, s.Producer, s.Consumer, c.ID, s.Rule)
+			tx.touch(&batch, s.Producer)
+		}
+		if !s.Redates(old.ExpiresAt) {
 			continue
 		}
 		batch.Queue(`
@@ -105,9 +111,9 @@ func (tx *orgTx) dateGrants(ctx context.Context, c ledger.Change, steps ...*ledg
 			WHERE org = $1 AND producer_id = $2 AND consumer_id = $3`,
 			tx.org, s.Producer, s.Consumer, s.ExpiresAt, past.Reminder(s.ExpiresAt, time.Now()), c.ID)
 		if old.EndedBy != "" {
-			batch.Queue(`
-				UPDATE changes SET status = 'rejected', approver = author, verdict = $3, finished_at = now()
-				WHERE id = $1 AND status IN ('proposed', 'awaiting_code') AND author->>'kind' = $2`, old.EndedBy, KindExpiry, "Withdrawn: the grant has been renewed.")
+			if err := tx.withdrawEnding(ctx, old.EndedBy); err != nil {
+				return err
+			}
 		}
 		tx.touch(&batch, s.Producer)
 		event := edgeEvent(topology.ExpiryChanged, topology.Ref{ID: s.Producer, Name: s.ProducerName}, topology.Ref{ID: s.Consumer, Name: s.ConsumerName})
@@ -117,9 +123,23 @@ func (tx *orgTx) dateGrants(ctx context.Context, c ledger.Change, steps ...*ledg
 	return tx.send(ctx, &batch)
 }
 
+// withdrawEnding takes back the proposal to revoke a grant that has now been renewed.
+func (tx *orgTx) withdrawEnding(ctx context.Context, id string) error {
+	open, err := loadChanges(ctx, tx, `id = $1 AND status IN ('proposed', 'awaiting_code') AND author->>'kind' = $2`, id, KindExpiry)
+	if err != nil || len(open) == 0 {
+		return err
+	}
+	if stays, err := tx.leaveToOthers(ctx, &open[0], open[0].Author); stays || err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, `UPDATE changes SET status = 'rejected', approver = author, verdict = $2, finished_at = now() WHERE id = $1`,
+		id, "Withdrawn: the grant has been renewed.")
+	return err
+}
+
 func endDate(t *time.Time) string {
 	if t == nil {
-		return "never"
+		return plan.Never
 	}
 	return t.UTC().Format(time.RFC3339)
 }

@@ -35,11 +35,28 @@ func (tx *orgTx) mergeProposal(ctx context.Context, c ledger.Change, fingerprint
 	twin = twins[0]
 	added, err := twin.Merge(ledger.Request{Author: c.Author, Reason: c.Reason, At: time.Now()})
 	if added {
-		twin.UndoOf = cmp.Or(twin.UndoOf, c.UndoOf)
+		twin.UndoOf, twin.RetryOf = cmp.Or(twin.UndoOf, c.UndoOf), cmp.Or(twin.RetryOf, c.RetryOf)
 		tx.signal(TopicChange)
-		_, err = tx.Exec(ctx, `UPDATE changes SET also_proposed = $2, undo_of = $3 WHERE id = $1`, twin.ID, twin.AlsoProposed, twin.UndoOf)
+		_, err = tx.Exec(ctx, `UPDATE changes SET also_proposed = $2, undo_of = $3, retry_of = $4 WHERE id = $1`,
+			twin.ID, twin.AlsoProposed, twin.UndoOf, twin.RetryOf)
 	}
 	return twin, true, err
+}
+
+// leaveToOthers withdraws who's request from a merged proposal, and reports whether the proposal stays open for someone else.
+func (tx *orgTx) leaveToOthers(ctx context.Context, c *ledger.Change, who rights.Identity) (bool, error) {
+	if !c.Withdraw(who) {
+		return false, nil
+	}
+	var batch pgx.Batch
+	batch.Queue(`UPDATE changes SET author = $2, reason = $3, created_at = $4, also_proposed = $5 WHERE id = $1`,
+		c.ID, c.Author, c.Reason, c.CreatedAt, c.AlsoProposed)
+	if who.Kind == KindRule {
+		// A rule owns the grants that carry its name, and would revoke these.
+		batch.Queue(`UPDATE steps SET rule = '' WHERE change_id = $1`, c.ID)
+	}
+	tx.signal(TopicChange)
+	return true, tx.send(ctx, &batch)
 }
 
 // checkOpenProposals applies the limit for each author. A rule has none: the size of its plan bounds what it proposes.

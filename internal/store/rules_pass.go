@@ -8,6 +8,7 @@ import (
 	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/rights"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/jobs"
 )
 
@@ -125,6 +126,17 @@ func (l *Lease) CommitRulesPass(ctx context.Context, pass RulesPass) error {
 func (tx *orgTx) withdraw(ctx context.Context, ids []string) error {
 	if len(ids) == 0 {
 		return nil
+	}
+	merged, err := loadChanges(ctx, tx, `id = ANY($1) AND status = 'proposed' AND also_proposed @> '[{}]'`, ids)
+	if err != nil {
+		return err
+	}
+	for _, c := range merged {
+		if stays, err := tx.leaveToOthers(ctx, &c, c.Author); err != nil {
+			return err
+		} else if stays {
+			ids = topology.Without(ids, []string{c.ID})
+		}
 	}
 	tag, err := tx.Exec(ctx, `
 		UPDATE changes SET status = 'rejected', approver = author || jsonb_build_object('kind', $3::text), verdict = $2, finished_at = now()

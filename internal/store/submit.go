@@ -33,18 +33,21 @@ func (tx *orgTx) submit(ctx context.Context, c ledger.Change) (ledger.Change, er
 	}
 	id := "chg-" + strings.ToLower(rand.Text()[:16])
 	_, err := tx.Exec(ctx, `
-		INSERT INTO changes (id, org, status, author, reason, acknowledged, undo_of, fingerprint, size, approver, accepted_risks, as_code, accepted)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, CASE WHEN $3 = 'queued' THEN nextval('tickets') END)`,
-		id, tx.org, c.Status, c.Author, c.Reason, orEmpty(c.Acknowledged), c.UndoOf, digest, len(c.Steps), c.Approver, c.AcceptedRisks, c.AsCode)
+		INSERT INTO changes (id, org, status, author, reason, acknowledged, undo_of, fingerprint, size, approver, accepted_risks, as_code, retry_of, accepted)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, CASE WHEN $3 = 'queued' THEN nextval('tickets') END)`,
+		id, tx.org, c.Status, c.Author, c.Reason, orEmpty(c.Acknowledged), c.UndoOf, digest, len(c.Steps), c.Approver, c.AcceptedRisks, c.AsCode, c.RetryOf)
 	if err != nil {
 		return ledger.Change{}, err
 	}
 	_, err = tx.CopyFrom(ctx, pgx.Identifier{"steps"}, []string{
 		"change_id", "position", "action", "producer_id", "producer_name", "consumer_id", "consumer_name", "sharing", "consumers",
-		"rule", "assumes", "planned_from", "expires_at",
+		"rule", "assumes", "planned_from", "expires_at", "never_expires", "had",
 	}, pgx.CopyFromSlice(len(c.Steps), func(i int) ([]any, error) {
 		s := c.Steps[i]
-		return []any{id, i, s.Action, s.Producer, s.ProducerName, s.Consumer, s.ConsumerName, s.Sharing, s.Consumers, s.Rule, s.Assumes, s.PlannedFrom, s.ExpiresAt}, nil
+		return []any{
+			id, i, s.Action, s.Producer, s.ProducerName, s.Consumer, s.ConsumerName, s.Sharing, s.Consumers,
+			s.Rule, s.Assumes, s.PlannedFrom, s.ExpiresAt, s.NeverExpires, s.Had,
+		}, nil
 	}))
 	if err != nil {
 		return ledger.Change{}, err
@@ -75,7 +78,7 @@ func (s *Store) Approve(ctx context.Context, org, id string, v Decision) (ledger
 	return s.decide(ctx, org, id, ledger.ChangeQueued, v)
 }
 
-// Reject closes an open proposal.
+// Reject closes an open proposal. From one of several who made it, it withdraws only their request.
 func (s *Store) Reject(ctx context.Context, org, id string, v Decision) (ledger.Change, error) {
 	return s.decide(ctx, org, id, ledger.ChangeRejected, v)
 }
@@ -89,6 +92,11 @@ func (s *Store) decide(ctx context.Context, org, id string, status ledger.Change
 		if err := c.RequireProposed(); err != nil {
 			return err
 		}
+		if status == ledger.ChangeRejected && c.ProposedBy(v.By) {
+			if stays, err := tx.leaveToOthers(ctx, &c, v.By); stays || err != nil {
+				return err
+			}
+		}
 		var batch pgx.Batch
 		batch.Queue(`
 			UPDATE changes SET status = $2, approver = $3, verdict = $4, acknowledged = $5, accepted_risks = $6,
@@ -97,10 +105,11 @@ func (s *Store) decide(ctx context.Context, org, id string, status ledger.Change
 			WHERE id = $1`, id, status, v.By, v.Reason, orEmpty(v.Acknowledged), v.AcceptedRisks)
 		for _, step := range v.Steps {
 			if status != ledger.ChangeAwaitingCode {
-				step.Before = nil
+				step.Before, step.Had = nil, nil
 			}
-			batch.Queue(`UPDATE steps SET planned_from = $3, before = $4, after = NULL, status = 'pending' WHERE change_id = $1 AND position = $2`,
-				id, step.Position, step.PlannedFrom, step.Before)
+			batch.Queue(`
+				UPDATE steps SET planned_from = $3, before = $4, had = $5, after = NULL, status = 'pending', due_at = now()
+				WHERE change_id = $1 AND position = $2`, id, step.Position, step.PlannedFrom, step.Before, step.Had)
 		}
 		if err := tx.send(ctx, &batch); err != nil {
 			return err

@@ -52,6 +52,16 @@ func (l *Lease) DueWrites(ctx context.Context) ([]DueWrite, error) {
 		WHERE NOT narrows OR place = (SELECT min(place) FROM due WHERE narrows) ORDER BY place LIMIT $1`, dueWindow)
 }
 
+// MarkStalled marks the running changes that no server has worked on for this long, either themselves or those ahead of them.
+func (l *Lease) MarkStalled(ctx context.Context, idle time.Duration) error {
+	_, err := l.pool.Exec(ctx, `
+		WITH running AS (
+			SELECT c.id, max(max(s.due_at)) OVER (ORDER BY c.accepted) AS worked_at
+			FROM changes c JOIN steps s ON s.change_id = c.id WHERE c.status IN ('queued', 'applying') GROUP BY c.id)
+		UPDATE changes SET stalled = true WHERE id IN (SELECT id FROM running WHERE worked_at < now() - $1::interval)`, idle)
+	return err
+}
+
 // Hold loads a producer's next steps, and keeps every other read of it from being stored until they are released.
 func (l *Lease) Hold(ctx context.Context, due DueWrite) (*Write, error) {
 	w := &Write{ProducerID: due.ProducerID}

@@ -74,12 +74,12 @@ func (tx *orgTx) recordWrite(ctx context.Context, w *Write, seen *mirror.AccessS
 // saveStep also has the producer watched if the step has ended with calls in doubt.
 func saveStep(batch *pgx.Batch, changeID string, s *ledger.Step, retryIn time.Duration) {
 	batch.Queue(`
-		UPDATE steps SET status = @status, error = @error, sent = @sent, before = @before, after = @after, attempts = @attempts,
+		UPDATE steps SET status = @status, error = @error, sent = @sent, before = @before, after = @after, had = @had, attempts = @attempts,
 			due_at = now() + @retry_in, rolling_back = @rolling_back, calls_in_doubt = @calls_in_doubt,
 			rechecks = 0, recheck_at = CASE WHEN @watched THEN now() + @first_recheck::interval END
 		WHERE change_id = @change_id AND position = @position`, pgx.StrictNamedArgs{
 		"change_id": changeID, "position": s.Position, "status": s.Status, "error": s.Error, "sent": s.Sent, "before": s.Before, "after": s.After,
-		"attempts": s.Attempts, "retry_in": retryIn, "rolling_back": s.RollingBack, "calls_in_doubt": s.CallsInDoubt,
+		"had": s.Had, "attempts": s.Attempts, "retry_in": retryIn, "rolling_back": s.RollingBack, "calls_in_doubt": s.CallsInDoubt,
 		"watched": s.Status != ledger.StepPending && s.CallsInDoubt > 0, "first_recheck": ledger.FirstRecheck,
 	})
 }

@@ -20,7 +20,11 @@ type changeView struct {
 	// Holdup and Retrying say why a running change is not further.
 	Holdup   change.Holdup
 	Retrying bool
-	Undoings []change.Undoing
+	Sequels  []change.Sequel
+	// UndoLeft says that some of it can still be taken back.
+	UndoLeft bool
+	// LaterInForce lists the later changes that did what this one failed to, and have not been undone.
+	LaterInForce []string
 	// Outcomes counts the steps by status, and Only is the status to which the list is cut.
 	Outcomes map[ledger.StepStatus]int
 	Only     ledger.StepStatus
@@ -45,7 +49,11 @@ func (s *server) renderChange(p *ui.Page, refusal error) error {
 	if err != nil {
 		return err
 	}
-	v := changeView{Change: c, standing: standingOf(p.View.Graph, c), Back: p.ReturnTo(p.Href("/changes")), Own: c.Author.Is(p.Who.Identity), Err: consent.InBoxTerms(refusal)}
+	// The change may have finished since the page opened its graph.
+	if p.View, err = s.Catalog.Open(p.Ctx, p.Who, p.Org); err != nil {
+		return err
+	}
+	v := changeView{Change: c, standing: standingOf(p.View.Graph, c), Back: p.ReturnTo(p.Href("/changes")), Own: c.ProposedBy(p.Who.Identity), Err: consent.InBoxTerms(refusal)}
 	if c.Status.Open() {
 		if err := s.completeProposal(p, &v); err != nil {
 			return err
@@ -91,16 +99,46 @@ func (s *server) completeOutcome(p *ui.Page, v *changeView) (err error) {
 	v.List = consent.ListSteps(p.URL, p.View, steps)
 	v.MayUndo = s.Changes.MayUndo(p.Who, p.View, v.Change)
 	v.MayRetry, v.MayCancel = s.Changes.MayAsk(p.Who, p.View, v.Unfinished(p.View.Graph)), s.Changes.MayCancel(p.Who, p.View, v.Change)
+	v.UndoLeft = change.Undoable(p.View, v.Change)
 	if v.Status.Running() {
 		v.Holdup, err = s.Changes.Holdup(p.Ctx, v.Change)
-	} else {
-		v.Undoings, err = s.Changes.Undoings(p.Ctx, v.Change)
+		return err
+	}
+	if v.Sequels, err = s.Changes.Sequels(p.Ctx, v.Change); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(v.Sequels, func(sequel change.Sequel) bool { return !sequel.Retry }) {
+		v.LaterInForce, err = s.laterInForce(p, v.Change)
 	}
 	return err
 }
 
+// laterInForce finds what an undo of c leaves standing, because a retry and not c itself applied it.
+func (s *server) laterInForce(p *ui.Page, c ledger.Change) (ids []string, err error) {
+	const most = 5
+	seen := map[string]bool{"": true}
+	for _, step := range c.Steps {
+		if seen[step.OvertakenBy] || len(seen) > most {
+			continue
+		}
+		seen[step.OvertakenBy] = true
+		later, err := s.Changes.Get(p.Ctx, p.Who, p.Org, step.OvertakenBy)
+		if err != nil {
+			return nil, err
+		}
+		if later.UndoOf != c.ID && change.Undoable(p.View, later) {
+			ids = append(ids, later.ID)
+		}
+	}
+	return ids, nil
+}
+
 func (v changeView) undoRunning() bool {
-	return slices.ContainsFunc(v.Undoings, func(undo change.Undoing) bool { return undo.Status.Running() })
+	return slices.ContainsFunc(v.Sequels, func(sequel change.Sequel) bool { return !sequel.Retry && sequel.Status.Running() })
+}
+
+func (v changeView) retryUnderWay() bool {
+	return slices.ContainsFunc(v.Sequels, func(sequel change.Sequel) bool { return sequel.Retry && !sequel.Status.Finished() })
 }
 
 // stepNotRun stands for the steps of a rejected proposal, which are stored as pending, and for cancelled ones, which are stored as failed.

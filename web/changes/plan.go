@@ -2,6 +2,7 @@ package changes
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"github.com/weir/weir/internal/domain/ledger"
@@ -59,6 +60,7 @@ func (s *server) renderPlan(p *ui.Page, d *draft, refusal, err error) error {
 		return cmp.Or(refusal, err)
 	}
 	v := planView{draft: d, Back: p.ReturnTo(p.Href("/changes")), Refusal: refusal, Err: consent.InBoxTerms(err)}
+	v.Reason = p.Text("reason")
 	if d.hasSteps() {
 		if err := s.completePlan(p, &v); err != nil {
 			return err
@@ -78,18 +80,40 @@ func (s *server) completePlan(p *ui.Page, v *planView) (err error) {
 			v.Barred = append(v.Barred, w)
 		}
 	}
-	v.MayApply, v.MayPropose = s.Changes.MayApply(p.Who, p.View, v.Plan.Steps), len(producers) == 1 && !p.ReadOnly
+	v.MayApply, v.MayPropose = s.Changes.MayApply(p.Who, p.View, v.Plan.Steps), len(producers) == 1
 	v.Consent = consent.ConsentTo(p, v.Plan.Warnings)
 	v.preview, err = newPreview(p, v.Plan.Steps)
 	return err
 }
 
+// formAddress is the address that shows the plan of the form as it was sent.
+func formAddress(p *ui.Page) string {
+	query := p.URL.Query()
+	maps.Copy(query, p.R.PostForm)
+	for _, name := range []string{"do", "shown", "acknowledge", "workspace", "steps", "open"} {
+		query.Del(name)
+	}
+	for _, optional := range []string{"same_tags", "keep", "expires_at", "never_expires", "reason"} {
+		if p.R.PostForm.Get(optional) == "" {
+			query.Del(optional)
+		}
+	}
+	return p.URL.EscapedPath() + "?" + query.Encode()
+}
+
 func (s *server) submitPlan(p *ui.Page) error {
+	if p.Value("do") == "preview" {
+		return p.Redirect(formAddress(p))
+	}
+	// A browser sends nothing for a box that is not ticked, and the address must not tick it again.
+	if p.R.PostForm.Has("expires_at") {
+		p.R.Form["never_expires"] = p.R.PostForm["never_expires"]
+	}
 	d, refusal := s.draftPlan(p)
 	switch {
 	case refusal != nil:
 		return s.renderPlan(p, d, refusal, nil)
-	case !d.hasSteps() || consent.Digest(d.Plan.Steps) != p.Value("shown"):
+	case !d.hasSteps() || d.digest() != p.Value("shown"):
 		return s.renderPlan(p, d, nil, consent.PlanChanged())
 	}
 	c, err := s.submitDraft(p, d)
@@ -114,8 +138,8 @@ func (s *server) submitDraft(p *ui.Page, d *draft) (ledger.Change, error) {
 	default:
 		return ledger.Change{}, ui.UnknownButton()
 	}
-	if d.Undo != "" {
-		return s.Changes.SubmitAsUndo(p.Ctx, p.Who, p.View, d.Undo, r)
+	if d.Follows != (change.Follows{}) {
+		return s.Changes.SubmitSequel(p.Ctx, p.Who, p.View, d.Follows, r)
 	}
 	return s.Changes.Submit(p.Ctx, p.Who, p.Org, r)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/service/change"
 	"github.com/weir/weir/web/ui"
 )
 
@@ -18,12 +19,12 @@ type draft struct {
 	Form *planForm
 	// Plan is nil while the form is incomplete or the plan is refused.
 	Plan *plan.Plan
-	// Undo is the id of the change that the plan takes back.
-	Undo string
+	// Follows names the change that the plan takes back or tries again.
+	Follows change.Follows
 	// DefaultReason stands in for one that the person does not give.
 	DefaultReason string
-	// BadEnd is why the end date in the address was refused.
-	BadEnd error
+	// End is set where the plan's grants can be given an end date.
+	End *endField
 	// Offers are other plans that may do what this one cannot.
 	Offers []ui.Tab
 }
@@ -33,6 +34,8 @@ type planForm struct {
 	Kind   string
 	Values map[string]string
 	Errs   map[string]error
+	// Gone counts the picked workspaces that no longer exist.
+	Gone int
 }
 
 const setSharing = string(plan.SetSharing)
@@ -100,6 +103,9 @@ func (s *server) draftPair(p *ui.Page, d *draft) error {
 		}
 		if producer, consumer, unknown := namedPair(p); unknown == nil {
 			d.offerExplicit(p, step.Action, producer, consumer)
+			if step.Action == plan.Grant && p.View.Via(producer, consumer) == topology.ViaGrant {
+				d.Title = "Change when access ends"
+			}
 		}
 		return err
 	}
@@ -186,9 +192,11 @@ func (s *server) draftIntent(p *ui.Page, d *draft) error {
 	}
 	form := newPlanForm(p, kind, append(others, selectors...)...)
 	d.Title, d.Form = "Change access", form
-	if err := form.fillProducers(p); err != nil {
-		return err
+	if kind == plan.IntentGrant {
+		d.End = readEndField(p)
+		d.End.OfferNever = true
 	}
+	form.fillProducers(p)
 	for _, name := range selectors {
 		// An empty field is a mistake only once the form has been sent.
 		if !valid || form.Values[name] == "" && !p.URL.Query().Has(name) {
@@ -204,6 +212,12 @@ func (s *server) draftIntent(p *ui.Page, d *draft) error {
 	v := form.Values
 	in := plan.Intent{Intent: kind, Producers: v["producers"], Consumers: v["consumers"], To: topology.Sharing(v["to"]), Keep: v["keep"]}
 	in.SameTags = plan.ParseSameTags(v["same_tags"])
+	if d.End != nil {
+		var err error
+		if in.ExpiresAt, err = d.End.text(); err != nil {
+			return err
+		}
+	}
 	err := d.set(s.Changes.Plan(p.Ctx, p.Who, p.Org, in))
 	producer, consumer := onlyWorkspace(p, in.Producers), onlyWorkspace(p, in.Consumers)
 	if problem.Code(err) == "reads_off" {
@@ -235,19 +249,18 @@ func newPlanForm(p *ui.Page, kind string, fields ...string) *planForm {
 }
 
 // fillProducers turns the workspaces that were picked in a table or on the graph into a selector.
-func (form *planForm) fillProducers(p *ui.Page) error {
+func (form *planForm) fillProducers(p *ui.Page) {
 	var picked []*topology.Workspace
 	for _, id := range p.Values("workspace") {
-		w, err := p.View.Workspace(id)
-		if err != nil {
-			return err
+		if w, ok := p.View.Find(id); ok {
+			picked = append(picked, w)
+		} else {
+			form.Gone++
 		}
-		picked = append(picked, w)
 	}
 	if picked != nil {
 		form.Values["producers"] = cmp.Or(form.Values["producers"], selector.NameTerm(picked...))
 	}
-	return nil
 }
 
 // check parses selectors ahead of the planner, so that each mistake can be shown at its field.

@@ -43,7 +43,7 @@ func TestPlanPageShowsEachKindOfPlan(t *testing.T) {
 		"action=destroy&producer=db&consumer=app": {422, []string{"Unknown action"}},
 		"finding=fnd-0": {404, []string{"may have been fixed"}},
 		"undo=chg-0":    {404, []string{"There is no change"}},
-		"intent=narrow&workspace=ws-00000000000000": {404, []string{"There is no workspace"}},
+		"intent=narrow&workspace=ws-00000000000000": {200, []string{"leaves out 1 selected workspace"}},
 	} {
 		admin.Open("~/plan?"+query).Shows(want.status, want.texts...)
 	}
@@ -127,7 +127,7 @@ func TestPlanPageOffersOnlyWhatThePersonMayDo(t *testing.T) {
 	viewer, editor := admin.As(weir, rights.Viewer, ""), admin.As(weir, rights.Editor, "project:data")
 
 	editor.Open(one).Shows(200, "Apply 1 step")
-	editor.Open(two).Shows(200, "You cannot apply this plan", "does not cover net,", "!Apply 2 steps", "!Propose")
+	editor.Open(two).Shows(200, "You cannot apply this plan", "does not cover net,", "!Apply 2 steps", "approve your proposal as code")
 	shown := viewer.Open(one).Shows(200, "Propose this plan", "!Apply 1 step")
 	shown.Press("propose").Shows(422, "A proposal needs a reason")
 	viewer.Send(http.MethodPost, one, url.Values{"do": {"apply"}, "shown": shown.All(`name="shown" value="([^"]*)"`)}).Shows(403, "You cannot change", "Propose this plan")

@@ -12,10 +12,11 @@ func CodeWarnings(warnings []plan.Warning) []plan.Warning {
 	return slices.DeleteFunc(slices.Clone(warnings), func(w plan.Warning) bool { return w.Code == plan.ManagedElsewhere })
 }
 
-// NoteBefore records the access that each set_sharing step starts from, which is what an undo restores.
+// NoteBefore records the access and the terms that each step starts from, which is what an undo restores.
 // Weir notes it when it sends a step, and it never sends one that is left to code.
 func NoteBefore(g *topology.Graph, steps []Step) {
 	for i, s := range steps {
+		steps[i].NoteTerms(g)
 		if producer, ok := g.Find(s.Producer); ok && s.Action == plan.SetSharing && producer.GrantsKnown {
 			steps[i].Before = &plan.Access{Sharing: producer.Sharing, Consumers: []string{}}
 			for _, grant := range producer.Grants {
@@ -67,6 +68,8 @@ func (c *Change) Observe(f Found, reached StepStatus) bool {
 	changed := whole
 	for i := range c.Steps {
 		switch s, shown := &c.Steps[i], whole || f.shows(c.Steps[i].Step); {
+		case shown && s.Status == StepPending && s.OnlyRedates():
+			s.Status, changed = StepApplied, true
 		case shown && s.Status == StepPending:
 			s.Status, changed = reached, true
 		case !shown && s.Status != StepPending:

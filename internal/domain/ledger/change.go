@@ -65,7 +65,10 @@ type Change struct {
 	Approver *rights.Identity
 	Verdict  string
 	Reason   string
-	UndoOf   string
+	// UndoOf is the change that this one takes back, and RetryOf the one whose failed steps it tries again.
+	UndoOf, RetryOf string
+	// Stalled says that it waited so long, with no server working on it, that it is no longer sent.
+	Stalled bool
 	// CancelledBy is whoever called off its steps that had not been sent.
 	CancelledBy *rights.Identity
 	// AsCode says that it was approved to be made in code, and that Weir has sent none of its steps.
@@ -100,7 +103,11 @@ type Step struct {
 	RollingBack bool
 	// Before and After are what upstream showed around a set_sharing step.
 	Before, After *plan.Access
-	Attempts      int
+	// Had holds, by consumer, the terms of the grants that the step found.
+	Had map[string]plan.Terms
+	// OvertakenBy is set on a step that did not go through: the first later change that settled the same pair, or the same producer's sharing.
+	OvertakenBy string
+	Attempts    int
 	// CallsInDoubt counts its calls that may still take effect, as no answer or fetch has told their fate.
 	// Rechecks counts the fetches made for their sake since the step ended.
 	CallsInDoubt, Rechecks int

@@ -47,12 +47,13 @@ func (c Change) Cancellable() ([]plan.Step, error) {
 }
 
 // Unfinished returns the steps that did not go through and still have something to do, for a new plan.
+// What a later change has settled, either way, is not asked for again.
 // They assume nothing, so that the plan shows what they would cost today.
 func (c Change) Unfinished(g *topology.Graph) []plan.Step {
 	var steps []plan.Step
 	for _, s := range c.Steps {
-		if c.Status.Finished() && !s.Succeeded() {
-			s.Assumes, s.Rule = nil, ""
+		if c.Status.Finished() && !s.Succeeded() && s.OvertakenBy == "" {
+			s.Assumes = nil
 			steps = append(steps, s.Step)
 		}
 	}

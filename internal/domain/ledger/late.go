@@ -21,7 +21,18 @@ const (
 )
 
 // ResultUnknown reports a step that has failed for now, but whose calls may have taken effect or may yet.
-func (s *Step) ResultUnknown() bool { return s.Status == StepFailed && s.CallsInDoubt > 0 }
+// That no longer matters once a later change has settled the same thing.
+func (s *Step) ResultUnknown() bool { return s.failedInDoubt() && s.OvertakenBy == "" }
+
+func (s *Step) failedInDoubt() bool { return s.Status == StepFailed && s.CallsInDoubt > 0 }
+
+// Cause is the step's error, as people are told it.
+func (s *Step) Cause() string {
+	if s.OvertakenBy == "" {
+		return s.Error
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(s.Error, resultUnknown), neverSeen)
+}
 
 // Recheck counts one more look at the producer, and returns the wait before the next, or 0 if the doubt is over.
 // fetched says that the last look succeeded: without one, what is unknown stays so.
@@ -36,7 +47,7 @@ func (s *Step) Recheck(fetched bool) time.Duration {
 // SwitchConfirmedBy reports whether the producer's mode shows that the last switch of a step with an unknown result took effect.
 // History may have that switch from the call's own reply, so no later fetch finds a difference to credit.
 func (s *Step) SwitchConfirmedBy(mode topology.Sharing) bool {
-	if !s.ResultUnknown() || s.Sharing == "" || s.Sharing == s.Before.Sharing || s.After != nil && s.After.Sharing == mode {
+	if !s.failedInDoubt() || s.Sharing == "" || s.Sharing == s.Before.Sharing || s.After != nil && s.After.Sharing == mode {
 		return false
 	}
 	if s.RollingBack {
@@ -106,7 +117,7 @@ func (late *Entry) repairPair(e topology.Event, later []Entry) []Change {
 		step := Step{ConsumerName: e.Consumer.Name, PlannedFrom: topology.SharingExplicit}
 		step.Step = plan.Step{Action: plan.Revoke, Consumer: e.Consumer.ID, Rule: last.Rule}
 		if granted {
-			step.Action = plan.Grant
+			step.Action, step.ExpiresAt = plan.Grant, last.ExpiresAt
 			return []Change{late.repair(last, step)}
 		}
 		// The consumer was last reported to have no access, so nobody is surprised by its losing it.

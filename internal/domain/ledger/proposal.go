@@ -62,6 +62,23 @@ func (c *Change) Merge(r Request) (bool, error) {
 	return true, nil
 }
 
+// ProposedBy reports whether who made the proposal, or one that merged into it.
+func (c Change) ProposedBy(who rights.Identity) bool {
+	return c.Author.Is(who) || slices.ContainsFunc(c.AlsoProposed, func(r Request) bool { return r.Author.Is(who) })
+}
+
+// Withdraw takes who's requests out of a merged proposal, which then belongs to the earliest of the others.
+// If nobody else asks for it, it changes nothing and reports false.
+func (c *Change) Withdraw(who rights.Identity) (othersRemain bool) {
+	requests := append([]Request{{Author: c.Author, Reason: c.Reason, At: c.CreatedAt}}, c.AlsoProposed...)
+	requests = slices.DeleteFunc(requests, func(r Request) bool { return r.Author.Is(who) })
+	if len(requests) == 0 {
+		return false
+	}
+	c.Author, c.Reason, c.CreatedAt, c.AlsoProposed = requests[0].Author, requests[0].Reason, requests[0].At, requests[1:]
+	return true
+}
+
 // Fingerprint is the same for lists of steps that ask for the same writes, and so end the same way.
 // Open proposals are stored with it, so it must stay as it is for a list that has no set_sharing.
 func Fingerprint(steps []Step) string {
@@ -82,6 +99,9 @@ func Fingerprint(steps []Step) string {
 			fmt.Fprintln(digest, s.Action, s.Producer, s.Consumer, s.Sharing, s.Consumers == nil, slices.Sorted(slices.Values(s.Consumers)))
 			if s.ExpiresAt != nil {
 				fmt.Fprintln(digest, "until", s.ExpiresAt.Unix())
+			}
+			if s.NeverExpires {
+				fmt.Fprintln(digest, "until", plan.Never)
 			}
 			if s.Assumes != nil {
 				fmt.Fprintln(digest, "assumes", s.Assumes.Sharing, slices.Sorted(slices.Values(s.Assumes.Consumers)))

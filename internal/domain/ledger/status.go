@@ -54,7 +54,7 @@ func (s *Step) Changed() bool {
 // Succeed ends a step whose result a fetch has shown.
 func (s *Step) Succeed() {
 	s.Status, s.Error = StepUnchanged, ""
-	if s.Sent {
+	if s.Sent || s.OnlyRedates() {
 		s.Status = StepApplied
 	}
 }

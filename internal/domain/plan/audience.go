@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/weir/weir/internal/domain/topology"
+import (
+	"slices"
+
+	"github.com/weir/weir/internal/domain/topology"
+)
 
 // audience is who may read one producer, at some point in a list of steps.
 type audience struct {
@@ -40,6 +44,14 @@ func (a *audience) denies(consumer *topology.Workspace) bool {
 	}
 	_, mentioned := a.granted[consumer]
 	return a.sharing.Broad() || a.whole || mentioned
+}
+
+// members returns those known to have access, in a list that the caller may change.
+func (a *audience) members(g *topology.Graph) []*topology.Workspace {
+	if a.sharing.Broad() {
+		return slices.Clone(g.Audience(a.producer, a.sharing))
+	}
+	return a.listed(g)
 }
 
 // after returns the audience once set_sharing has run: a itself, if the step asks for nothing new.

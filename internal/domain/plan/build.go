@@ -26,6 +26,8 @@ type Intent struct {
 	// Consumers and SameTags belong to grant and revoke.
 	Consumers string    `json:"consumers,omitempty"`
 	SameTags  []SameTag `json:"same_tags,omitempty"`
+	// ExpiresAt belongs to grant, and is what ParseEnd reads.
+	ExpiresAt string `json:"expires_at,omitempty"`
 	// To, which is explicit unless given, belongs to narrow. Keep and Keeps belong to narrow and align.
 	To    topology.Sharing `json:"to,omitempty"`
 	Keep  string           `json:"keep,omitempty"`
@@ -68,6 +70,8 @@ func (in Intent) validate() error {
 			in.Intent, prose.Question(in.Intent, IntentGrant, IntentRevoke, IntentNarrow, IntentAlign))
 	case in.Source != "":
 		return invalidIntent("Only a rules intent takes source.")
+	case in.ExpiresAt != "" && in.Intent != IntentGrant:
+		return invalidIntent("Only a grant intent takes expires_at.")
 	case fromReaders && (in.Consumers != "" || len(in.SameTags) > 0):
 		return invalidIntent("An align or narrow intent takes no consumers or same_tags. Use keep to add consumers to the seen readers.")
 	case narrow && in.To != "" && in.To != topology.SharingExplicit && in.To != topology.SharingProject:
@@ -135,7 +139,7 @@ func (b *builder) bulk(in Intent) ([]Step, error) {
 	pairs := Pair(b.g, producers, consumers, in.SameTags)
 	expand := pairs.revokes
 	if in.Intent == IntentGrant {
-		expand = func() ([]Step, []string, error) { return pairs.Grants(b.guard) }
+		expand = func() ([]Step, []string, error) { return pairs.grantsUntil(b.guard, in.ExpiresAt) }
 	}
 	steps, notes, err := expand()
 	b.notes = append(b.notes, notes...)

@@ -3,24 +3,62 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// Until returns steps in which every grant ends at a time.
-func Until(steps []Step, end time.Time) []Step {
+// Never stands in place of a date for "remove the end date".
+const Never = "never"
+
+// End is what someone asks of a grant's end date. The zero value leaves it alone.
+type End struct {
+	At    *time.Time
+	Never bool
+}
+
+// ParseEnd reads a date, a time or Never. No text leaves the end date alone.
+func ParseEnd(text string) (End, error) {
+	if strings.EqualFold(strings.TrimSpace(text), Never) {
+		return End{Never: true}, nil
+	}
+	at, err := past.ParseEnd(text)
+	return End{At: at}, err
+}
+
+// Until returns the step, asking for this end.
+func (s Step) Until(end End) Step {
+	if end != (End{}) {
+		s.ExpiresAt, s.NeverExpires = end.At, end.Never
+	}
+	return s
+}
+
+// Until returns steps in which every grant asks for this end.
+func Until(steps []Step, end End) []Step {
 	steps = slices.Clone(steps)
-	for i := range steps {
-		if steps[i].Action == Grant {
-			steps[i].ExpiresAt = &end
+	for i, s := range steps {
+		if s.Action == Grant {
+			steps[i] = s.Until(end)
 		}
 	}
 	return steps
 }
 
-// RequireFuture refuses a grant whose end is not ahead of now. The clock keeps this out of Check.
+// Redates reports whether the step sets, moves or removes the end date of a grant that has this one. nil is none.
+func (s Step) Redates(current *time.Time) bool {
+	return (s.ExpiresAt != nil || s.NeverExpires) && !SameEnd(current, s.ExpiresAt)
+}
+
+// Terms are the parts of a grant that upstream has no place for, so only Weir can restore them.
+type Terms struct {
+	ExpiresAt *time.Time `json:"expires_at,omitempty"`
+	Rule      string     `json:"rule,omitempty"`
+}
+
+// RequireFuture refuses a grant whose end is not ahead of now. The clock keeps this out of Validate.
 func RequireFuture(steps []Step, now time.Time) error {
 	for _, s := range steps {
 		if s.ExpiresAt != nil {
@@ -55,8 +93,8 @@ type endings struct {
 	dated bool
 	// held says of some dated grants why they would not be revoked today.
 	held []string
-	// redated and madeLasting are consumers that have the grant already, with another end or with one that they lose.
-	redated, madeLasting []*topology.Workspace
+	// These name the grants that are in place already, by what becomes of their end date.
+	given, moved, removed, kept []string
 }
 
 func (e *endings) grant(g *topology.Graph, r resolved) {
@@ -66,23 +104,37 @@ func (e *endings) grant(g *topology.Graph, r resolved) {
 			e.held = append(e.held, why)
 		}
 	}
-	switch had := g.Edge(topology.KindGrant, r.producer, r.consumer); {
-	case had == nil || SameEnd(had.Grant.ExpiresAt, r.ExpiresAt):
-	case r.ExpiresAt == nil:
-		e.madeLasting = append(e.madeLasting, r.consumer)
-	default:
-		e.redated = append(e.redated, r.consumer)
+	existing := g.Edge(topology.KindGrant, r.producer, r.consumer)
+	if existing == nil {
+		return
+	}
+	current, pair := existing.Grant.ExpiresAt, Reading(r.producer, r.consumer)
+	if current != nil {
+		pair += " (now until " + past.Format(*current) + ")"
+	}
+	switch redates := r.Redates(current); {
+	case redates && current == nil:
+		e.given = append(e.given, pair)
+	case redates && r.NeverExpires:
+		e.removed = append(e.removed, pair)
+	case redates:
+		e.moved = append(e.moved, pair)
+	case current != nil:
+		e.kept = append(e.kept, pair)
 	}
 }
 
-func (e *endings) notes(g *topology.Graph) []string {
+func (e *endings) notes() []string {
 	var notes []string
-	if len(e.redated) > 0 {
-		notes = append(notes, fmt.Sprintf("The grant for %s is in place already, so only its end date changes.", Names(g.Sorted(e.redated))))
+	note := func(format string, pairs []string) {
+		if len(pairs) > 0 {
+			notes = append(notes, fmt.Sprintf(format, List(pairs)))
+		}
 	}
-	if len(e.madeLasting) > 0 {
-		notes = append(notes, fmt.Sprintf("The grant for %s has an end date today. Granting it again without one removes that date.", Names(g.Sorted(e.madeLasting))))
-	}
+	note("This puts an end date on access that has none: %s.", e.given)
+	note("This moves the end date of %s.", e.moved)
+	note("This removes the end date of %s.", e.removed)
+	note("This leaves the end date of %s as it is.", e.kept)
 	if e.dated {
 		notes = append(notes, "Weir revokes a grant at its end date. If the consumer is then seen to read the producer, or code owns the consumer list, "+
 			"Weir proposes the revoke and reports a finding instead.")

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"fmt"
+
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -59,4 +61,24 @@ func forbiddenByRule(rule string, producer, consumer *topology.Workspace, advice
 	}
 	return problem.New(problem.Invalid, "forbidden_by_rule",
 		"The rule %q forbids %s to read %s. %s", rule, consumer.Name, producer.Name, advice)
+}
+
+// noteIrreversible remembers it if a rule would keep one of those who lose access from getting it back.
+func (c *validator) noteIrreversible(producer *topology.Workspace, losers ...*topology.Workspace) {
+	if why := firstForbidden(c.policy.Guard, producer, losers); why != "" {
+		c.irreversible = append(c.irreversible, why)
+	}
+}
+
+// firstForbidden says which rule bars one of the consumers, if any does.
+func firstForbidden(guard Guard, producer *topology.Workspace, consumers []*topology.Workspace) string {
+	if guard == nil || !guard.Guards(producer) {
+		return ""
+	}
+	for _, consumer := range consumers {
+		if rule, forbidden := guard.Forbids(producer, consumer); forbidden && consumer != producer {
+			return fmt.Sprintf("the rule %q forbids %s to read %s", rule, consumer.Name, producer.Name)
+		}
+	}
+	return ""
 }

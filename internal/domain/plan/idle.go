@@ -25,7 +25,7 @@ func Idle(g *topology.Graph, steps []Step) []bool {
 			idle[i], a.granted[r.consumer] = a.denies(r.consumer), false
 		default:
 			grant := g.Edge(topology.KindGrant, r.producer, r.consumer)
-			idle[i] = a.admits(r.consumer) && grant != nil && SameEnd(grant.Grant.ExpiresAt, r.ExpiresAt)
+			idle[i] = a.admits(r.consumer) && grant != nil && !r.Redates(grant.Grant.ExpiresAt)
 			a.granted[r.consumer] = true
 		}
 	}

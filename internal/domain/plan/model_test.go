@@ -133,7 +133,7 @@ func TestUndoRestoresEveryonesAccess(t *testing.T) {
 		if !slices.ContainsFunc(outcomes, func(o plan.Outcome) bool { return o.Changed }) {
 			return
 		}
-		inverse, _, err := plan.Undo(w.graph(), outcomes, false)
+		inverse, _, err := plan.Undo(w.graph(), outcomes, plan.UndoOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -126,6 +127,39 @@ func (ps *Pairs) Grants(guard Guard) ([]Step, []string, error) {
 		return nil, nil, TooManySteps(missing - barred.count())
 	}
 	return steps, append(notes, barred.notes()...), nil
+}
+
+// grantsUntil is Grants with an end date, which the grants that are in place get too.
+func (ps *Pairs) grantsUntil(guard Guard, expiresAt string) ([]Step, []string, error) {
+	end, err := ParseEnd(expiresAt)
+	if err != nil {
+		return nil, nil, err
+	}
+	steps, notes, err := ps.Grants(guard)
+	if err != nil {
+		return nil, nil, err
+	}
+	steps = Until(steps, end)
+	var inPlace []string
+	producers, _ := ps.writable()
+	for _, producer := range producers {
+		_, granted := ps.size(producer)
+		for _, consumer := range granted {
+			step := Step{Action: Grant, Producer: producer.ID, Consumer: consumer.ID}.Until(end)
+			switch current := ps.g.Edge(topology.KindGrant, producer, consumer).Grant.ExpiresAt; {
+			case step.Redates(current):
+				steps = append(steps, step)
+			case current != nil:
+				inPlace = append(inPlace, Reading(producer, consumer)+" (until "+past.Format(*current)+")")
+			default:
+				inPlace = append(inPlace, Reading(producer, consumer))
+			}
+		}
+	}
+	if len(inPlace) > 0 {
+		notes = append(notes, "Left out, as the grant is in place already: "+List(inPlace)+".")
+	}
+	return steps, notes, nil
 }
 
 // revokes returns a revoke for each pair that is not known to lack a grant, and notes on those left out.

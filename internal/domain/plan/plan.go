@@ -36,15 +36,16 @@ type Step struct {
 	Rule string `json:"rule,omitempty"`
 	// Assumes is set on a set_sharing that comes from a plan. One written by hand has none, and sets the list whatever it holds.
 	Assumes *Assumption `json:"assumes,omitempty"`
-	// ExpiresAt is when a grant ends. A grant without one does not, even if it had an end before.
-	ExpiresAt *time.Time `json:"expires_at,omitempty"`
+	// ExpiresAt sets when a grant ends, and NeverExpires removes its end date. With neither, the date is left alone.
+	ExpiresAt    *time.Time `json:"expires_at,omitempty"`
+	NeverExpires bool       `json:"never_expires,omitempty"`
 }
 
 // Equal reports whether two checked steps make the same write.
 func (s Step) Equal(other Step) bool {
 	return s.Action == other.Action && s.Producer == other.Producer && s.Consumer == other.Consumer &&
 		s.Sharing == other.Sharing && (s.Consumers == nil) == (other.Consumers == nil) &&
-		slices.Equal(s.Consumers, other.Consumers) && SameEnd(s.ExpiresAt, other.ExpiresAt)
+		slices.Equal(s.Consumers, other.Consumers) && SameEnd(s.ExpiresAt, other.ExpiresAt) && s.NeverExpires == other.NeverExpires
 }
 
 // Plan is steps with their warnings, not yet submitted.

@@ -35,8 +35,10 @@ func validate(s Step) error {
 		return invalidStep("A %s step takes one consumer, and no sharing or consumers. Those belong to set_sharing.", s.Action)
 	case !pair && s.Consumer != "":
 		return invalidStep("A set_sharing step takes the whole list as consumers. To add or remove one consumer, use grant or revoke.")
-	case s.ExpiresAt != nil && s.Action != Grant:
+	case (s.ExpiresAt != nil || s.NeverExpires) && s.Action != Grant:
 		return invalidStep("Only a grant can have an end date, and this is a %s step. Leave expires_at out.", s.Action)
+	case s.ExpiresAt != nil && s.NeverExpires:
+		return invalidStep("A grant cannot both end and never end. Give expires_at or never_expires.")
 	case s.Sharing != "" && !s.Sharing.Valid():
 		return invalidStep("Unknown sharing mode %q. Use explicit, project or global.%s",
 			s.Sharing, prose.Question(string(s.Sharing), "explicit", "project", "global"))
@@ -54,7 +56,7 @@ func resolve(g *topology.Graph, s Step) (resolved, error) {
 	if err != nil {
 		return resolved{}, err
 	}
-	r := resolved{Step: Step{Action: s.Action, Producer: producer.ID, Sharing: s.Sharing, Rule: s.Rule}, producer: producer}
+	r := resolved{Step: Step{Action: s.Action, Producer: producer.ID, Sharing: s.Sharing, Rule: s.Rule, NeverExpires: s.NeverExpires}, producer: producer}
 	if s.ExpiresAt != nil {
 		r.ExpiresAt = new(s.ExpiresAt.UTC().Truncate(time.Second))
 	}

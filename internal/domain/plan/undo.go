@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/prose"
@@ -20,6 +21,10 @@ type Access struct {
 type Outcome struct {
 	Step
 	Changed bool
+	// Redated says that a grant step changed only the end date.
+	Redated bool
+	// Had holds, by consumer, the terms that the step found.
+	Had map[string]Terms
 	// Before and After are set for set_sharing.
 	Before, After *Access
 	// ChangeID and FinishedAt tell a grant that the step made from a newer one of the same pair.
@@ -27,11 +32,20 @@ type Outcome struct {
 	FinishedAt *time.Time
 }
 
-// Undo returns the inverse of the steps that changed something, last first, for Check to judge like any others.
-// Workspaces that have gone since are passed over: they have no access to restore.
-// What has since been changed again refuses the whole undo or, with rest, is left out and named in notes.
-func Undo(g *topology.Graph, outcomes []Outcome, rest bool) (steps []Step, notes []string, err error) {
-	u := undoer{g: g, audiences: newAudiences(g)}
+// UndoOptions says how to undo.
+type UndoOptions struct {
+	// Rest leaves out the parts that cannot be undone, and names them in notes. Without it they refuse the whole undo.
+	Rest bool
+	// Guard, which may be nil, tells Rest which parts a rule forbids.
+	Guard Guard
+	// Now tells which end dates have passed.
+	Now time.Time
+}
+
+// Undo returns the inverse of the steps that changed something, last first, for Validate to judge like any others.
+// A grant comes back whole, with its end date and its rule. Workspaces that have gone since are passed over.
+func Undo(g *topology.Graph, outcomes []Outcome, options UndoOptions) (steps []Step, notes []string, err error) {
+	u := undoer{UndoOptions: options, g: g, audiences: newAudiences(g)}
 	for _, o := range slices.Backward(outcomes) {
 		if !o.Changed {
 			continue
@@ -47,7 +61,7 @@ func Undo(g *topology.Graph, outcomes []Outcome, rest bool) (steps []Step, notes
 	switch {
 	case len(u.blocked) > 0 && len(u.steps) == 0:
 		return nil, nil, superseded(u.blocked[0])
-	case len(u.blocked) > 0 && !rest:
+	case len(u.blocked) > 0 && !u.Rest:
 		return nil, nil, problem.New(problem.Conflict, "superseded",
 			"This change cannot be undone as a whole, as %s. You can still undo the rest of it.", u.blocked[0])
 	case len(u.steps) > 0:
@@ -64,6 +78,7 @@ func superseded(cause string) error {
 }
 
 type undoer struct {
+	UndoOptions
 	g         *topology.Graph
 	audiences audiences
 	steps     []Step
@@ -107,6 +122,8 @@ func (u *undoer) known(list []string) []*topology.Workspace {
 
 func (u *undoer) undo(a *audience, o Outcome) error {
 	switch {
+	case o.Redated:
+		u.endDate(a, o)
 	case o.Action != SetSharing:
 		u.pairs(a, o, o.Action, u.known([]string{o.Consumer}))
 	case o.Before == nil || o.After == nil:
@@ -123,10 +140,6 @@ func (u *undoer) undo(a *audience, o Outcome) error {
 
 // pairs takes back a grant or a revoke for each consumer.
 func (u *undoer) pairs(a *audience, o Outcome, done Action, consumers []*topology.Workspace) {
-	inverse := Grant
-	if done == Grant {
-		inverse = Revoke
-	}
 	for _, c := range consumers {
 		switch {
 		case a.sharing.Broad():
@@ -137,10 +150,57 @@ func (u *undoer) pairs(a *audience, o Outcome, done Action, consumers []*topolog
 			u.block("the grant of %s on %s has since been removed and made anew", c.Name, a.producer.Name)
 		case done == Revoke && a.admits(c):
 			u.block("%s has since been put back on the consumer list of %s", c.Name, a.producer.Name)
-		default:
-			a.granted[c] = inverse == Grant
-			u.steps = append(u.steps, Step{Action: inverse, Producer: a.producer.ID, Consumer: c.ID})
+		case done == Grant:
+			a.granted[c] = false
+			u.steps = append(u.steps, Step{Action: Revoke, Producer: a.producer.ID, Consumer: c.ID})
+		case !u.ended(a.producer, c, o.Had[c.ID]) && !u.forbidden(a.producer, c):
+			a.granted[c] = true
+			u.steps = append(u.steps, restore(a.producer, c, o.Had[c.ID]))
 		}
+	}
+}
+
+// restore is the grant that brings back what consumer had.
+func restore(producer, consumer *topology.Workspace, had Terms) Step {
+	return Step{Action: Grant, Producer: producer.ID, Consumer: consumer.ID, ExpiresAt: had.ExpiresAt, Rule: had.Rule}
+}
+
+// ended blocks a grant whose end date has passed. Bringing it back without one would make it last for ever.
+func (u *undoer) ended(producer, consumer *topology.Workspace, had Terms) bool {
+	if had.ExpiresAt == nil || had.ExpiresAt.After(u.Now) {
+		return false
+	}
+	u.block("the access of %s to %s was to end on %s, which has passed", consumer.Name, producer.Name, past.Format(*had.ExpiresAt))
+	return true
+}
+
+// forbidden blocks giving back access that a rule bars. Without Rest, Validate refuses that in its own words.
+func (u *undoer) forbidden(producer *topology.Workspace, consumers ...*topology.Workspace) bool {
+	if !u.Rest || u.Guard == nil || !u.Guard.Guards(producer) {
+		return false
+	}
+	newcomers := slices.DeleteFunc(slices.Clone(consumers), func(c *topology.Workspace) bool { return u.g.Via(producer, c) != "" })
+	why := firstForbidden(u.Guard, producer, newcomers)
+	if why != "" {
+		u.block("%s", why)
+	}
+	return why != ""
+}
+
+// endDate puts back the date that a grant had.
+func (u *undoer) endDate(a *audience, o Outcome) {
+	consumer, ok := u.find(o.Consumer)
+	if !ok {
+		return
+	}
+	had := o.Had[consumer.ID]
+	switch grant := u.g.Edge(topology.KindGrant, a.producer, consumer); {
+	case a.sharing.Broad() || !a.admits(consumer):
+		u.block("%s has since been taken off the consumer list of %s", consumer.Name, a.producer.Name)
+	case grant != nil && (o.olderThan(grant) || !SameEnd(grant.Grant.ExpiresAt, o.ExpiresAt)):
+		u.block("the end date of %s on %s has since been changed", consumer.Name, a.producer.Name)
+	case !u.ended(a.producer, consumer, had):
+		u.steps = append(u.steps, Step{Action: Grant, Producer: a.producer.ID, Consumer: consumer.ID, ExpiresAt: had.ExpiresAt, NeverExpires: had.ExpiresAt == nil})
 	}
 }
 
@@ -161,11 +221,21 @@ func (u *undoer) mode(a *audience, o Outcome) {
 	step := Step{Action: SetSharing, Producer: a.producer.ID, Sharing: o.Before.Sharing}
 	var consumers []*topology.Workspace
 	if !step.Sharing.Broad() {
-		consumers = u.known(o.Before.Consumers)
+		consumers = slices.DeleteFunc(u.known(o.Before.Consumers), func(c *topology.Workspace) bool {
+			return u.ended(a.producer, c, o.Had[c.ID]) || u.forbidden(a.producer, c)
+		})
 		step.Consumers = ids(consumers)
+	} else if u.Guard != nil && u.Guard.Guards(a.producer) && u.forbidden(a.producer, u.g.Audience(a.producer, step.Sharing)...) {
+		return
 	}
 	u.audiences.of[a.producer] = a.after(step.Sharing, consumers)
 	u.steps = append(u.steps, step)
+	// A consumer list holds only ids, so the terms take steps of their own.
+	for _, c := range consumers {
+		if had := o.Had[c.ID]; had != (Terms{}) {
+			u.steps = append(u.steps, restore(a.producer, c, had))
+		}
+	}
 }
 
 // couldBe reports whether nothing known says that the consumer list differs from this one.

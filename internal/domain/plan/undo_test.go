@@ -27,7 +27,7 @@ func access(sharing topology.Sharing, consumers ...string) *plan.Access {
 func TestUndo(t *testing.T) {
 	undo := func(outcomes ...plan.Outcome) []string {
 		t.Helper()
-		list, _, err := plan.Undo(estate().Graph(), outcomes, false)
+		list, _, err := plan.Undo(estate().Graph(), outcomes, plan.UndoOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -57,9 +57,9 @@ func TestUndoRefuses(t *testing.T) {
 		"list of idle has since":              set("idle", access("global"), access("explicit", "in")),
 		"deleted or no longer visible":        did(plan.Grant, "deleted", "in"),
 	} {
-		_, _, err := plan.Undo(g, []plan.Outcome{outcome}, false)
+		_, _, err := plan.Undo(g, []plan.Outcome{outcome}, plan.UndoOptions{})
 		refused(t, err, 409, "superseded", detail)
 	}
-	_, _, err := plan.Undo(g, []plan.Outcome{{Step: steps("grant explicit in")[0]}}, false)
+	_, _, err := plan.Undo(g, []plan.Outcome{{Step: steps("grant explicit in")[0]}}, plan.UndoOptions{})
 	refused(t, err, 409, "nothing_to_undo", "altered nothing")
 }

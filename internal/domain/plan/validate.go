@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
@@ -66,6 +67,8 @@ type validator struct {
 	gaps, revived []*topology.Workspace
 	// ungranted names the pairs that are revoked although they have no grant.
 	ungranted []string
+	// irreversible says, for each step that a rule would bar from being undone, why.
+	irreversible []string
 }
 
 func (c *validator) check(r resolved) error {
@@ -84,6 +87,7 @@ func (c *validator) check(r resolved) error {
 		c.endings.grant(c.g, r)
 	case !a.denies(r.consumer):
 		c.warnings.revoke(r)
+		c.noteIrreversible(r.producer, r.consumer)
 	default:
 		c.ungranted = append(c.ungranted, r.consumer.Name+" on "+r.producer.Name)
 	}
@@ -112,6 +116,9 @@ func (c *validator) setSharing(r resolved) error {
 	}
 	c.audiences.of[r.producer] = after
 	c.warnings.compare(before, after)
+	if guard := c.policy.Guard; guard != nil && guard.Guards(r.producer) {
+		c.noteIrreversible(r.producer, slices.DeleteFunc(before.members(c.g), after.admits)...)
+	}
 
 	switch goesExplicit := before.sharing.Broad() && !after.sharing.Broad(); {
 	case goesExplicit && r.consumers == nil:
@@ -126,9 +133,12 @@ func (c *validator) setSharing(r resolved) error {
 const GapCare = "Weir makes those calls back to back, one producer at a time, and puts the old mode back if the grants fail."
 
 func (c *validator) notes() []string {
-	notes := append(c.warnings.notes(), c.endings.notes(c.g)...)
+	notes := append(c.warnings.notes(), c.endings.notes()...)
 	if len(c.ungranted) > 0 {
 		notes = append(notes, noGrantNote(c.ungranted))
+	}
+	if len(c.irreversible) > 0 {
+		notes = append(notes, "This cannot be undone in full while the rules stay as they are, because "+List(c.irreversible)+".")
 	}
 	if len(c.gaps) > 0 {
 		notes = append(notes, fmt.Sprintf("Readers of %s are denied for a moment. Terraform accepts no grants under global or project sharing, "+

@@ -95,7 +95,7 @@ func TestProposalRunsOnItsApproversRights(t *testing.T) {
 	approve := "~/changes/" + id + "/approve"
 	wantProblem(t, viewer.Post(approve, nil), 403, "forbidden")
 	wantProblem(t, outsider.Post(approve, nil), 403, "forbidden")
-	wantProblem(t, outsider.Post("~/changes/"+id+"/reject", nil), 403, "forbidden")
+	wantProblem(t, editorOf(w, "name:db").Post("~/changes/"+id+"/reject", nil), 403, "forbidden")
 	sim.SetReads("web", "net")
 	w.Sync()
 	refusal := editor.Post(approve, nil)

@@ -2,16 +2,30 @@ package change
 
 import (
 	"context"
+	"sync/atomic"
+	"time"
 
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/store"
 )
 
-const producersInFlight = 4
+const (
+	producersInFlight = 4
+	// stallAfter is how long accepted changes may lie with no server working on them, and still be sent.
+	// After a longer outage, or in a restored dump, people may since have decided otherwise.
+	stallAfter = 15 * time.Minute
+)
 
 // Job applies accepted changes and follows up calls of unknown fate, for one term of the upstream lock.
 func (s *Service) Job(lease *store.Lease) jobs.Job {
+	var resumed atomic.Bool
 	return jobs.Job{Queue: store.QueueChanges, Width: producersInFlight, Next: func(ctx context.Context) ([]jobs.Task, error) {
+		if !resumed.Load() {
+			if err := lease.MarkStalled(ctx, stallAfter); err != nil {
+				return nil, err
+			}
+			resumed.Store(true)
+		}
 		orgs, err := lease.DueRechecks(ctx)
 		if err != nil {
 			return nil, err

@@ -1,8 +1,10 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
@@ -28,7 +30,10 @@ func (s *Planner) Plan(ctx context.Context, who rights.Principal, org string, in
 	if err != nil {
 		return plan.Plan{}, err
 	}
-	return s.refetch.FreshPlan(ctx, v, in.Producers, func(v *organization.View) (plan.Plan, error) { return plan.Build(v.Graph, in, v.Policy) })
+	return s.refetch.FreshPlan(ctx, v, in.Producers, func(v *organization.View) (plan.Plan, error) {
+		p, err := plan.Build(v.Graph, in, v.Policy)
+		return p, cmp.Or(err, plan.RequireFuture(p.Steps, time.Now()))
+	})
 }
 
 // PlanAlign turns an align intent into steps and warnings, under the saved rules.

@@ -42,7 +42,7 @@ func (s *Service) Approve(ctx context.Context, who rights.Principal, org, id str
 	return s.store.Approve(ctx, org, id, verdict)
 }
 
-// Reject closes a proposal. Its author may withdraw it this way.
+// Reject closes a proposal. Each of its authors may withdraw their own request this way, which leaves it open for the others.
 func (s *Service) Reject(ctx context.Context, who rights.Principal, org, id string, d Decision) (ledger.Change, error) {
 	v, c, err := s.openChange(ctx, who, org, id)
 	if err == nil {
@@ -78,7 +78,7 @@ func (s *Service) authorizeApprove(who rights.Principal, v *organization.View, c
 }
 
 func authorizeReject(who rights.Principal, v *organization.View, c ledger.Change) error {
-	if !who.Is(c.Author) {
+	if !c.ProposedBy(who.Identity) {
 		if err := requireApprover(who, v, c); err != nil {
 			return err
 		}

@@ -30,10 +30,10 @@ func (a *attempt) afterFault(err error) {
 		switch unknown := step.Sent && a.seen == nil; {
 		case unknown && mayPass(err):
 			// What was sent may have been carried out, and only a fetch can tell.
-			a.retry(step, err.Error())
+			a.retry(step, explain(step, err))
 		case unknown:
 			step.CallsInDoubt = max(step.CallsInDoubt, 1)
-			step.Fail(err.Error())
+			step.Fail(explain(step, err))
 		case step.Sent:
 			a.retryOrFail(step, err, writeAttempts)
 		default:
@@ -56,15 +56,15 @@ func (a *attempt) retryOrFail(step *ledger.Step, err error, attempts int) {
 	ignored := errors.Is(err, errIgnored)
 	switch {
 	case hcp.IsTransient(err) && step.Attempts < attempts:
-		a.retry(step, err.Error())
+		a.retry(step, explain(step, err))
 	case ignored && a.Contested && step.Attempts == 1:
 		// An earlier step's late call may have undone this one before it was read back.
-		a.retry(step, err.Error())
+		a.retry(step, explain(step, err))
 	case ignored:
 		step.CallsInDoubt = max(step.CallsInDoubt, 1)
-		step.Fail(err.Error())
+		step.Fail(explain(step, err))
 	default:
-		step.Fail(err.Error())
+		step.Fail(explain(step, err))
 	}
 }
 
@@ -73,9 +73,21 @@ func (a *attempt) retry(step *ledger.Step, why string) {
 	a.RetryIn = max(a.RetryIn, min(maxRetry, firstRetry<<min(step.Attempts-1, 10)))
 }
 
-// nameWorkspaces puts the producer's name in errors from upstream, which know only its id.
+// nameWorkspaces puts names in errors from upstream, which know only ids.
 func (a *attempt) nameWorkspaces() {
 	for _, step := range a.Steps {
 		step.Error = strings.ReplaceAll(step.Error, a.ProducerID, step.ProducerName)
+		if step.Consumer != "" {
+			step.Error = strings.ReplaceAll(step.Error, step.Consumer, step.ConsumerName)
+		}
 	}
+}
+
+// explain makes an error from upstream a sentence that names the producer.
+func explain(step *ledger.Step, err error) string {
+	text := strings.TrimSuffix(err.Error(), ".") + "."
+	if strings.HasPrefix(text, "could not ") && strings.Contains(text, step.Producer) {
+		return "Weir " + text
+	}
+	return "Weir could not change who reads " + step.ProducerName + ": " + text
 }

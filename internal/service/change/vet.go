@@ -30,6 +30,11 @@ func (a *attempt) vet(ctx context.Context) error {
 	}
 	refusal := a.refusal(who, v)
 	if refusal == "" {
+		for _, step := range a.pending() {
+			if !step.Sent {
+				step.NoteTerms(v.Graph)
+			}
+		}
 		a.check(v, a.pending())
 		return nil
 	}
@@ -50,6 +55,9 @@ func (a *attempt) refusal(who rights.Principal, v *organization.View) string {
 	switch {
 	case a.readOnly:
 		return hcp.ErrReadOnly.Error()
+	case a.Change.Stalled:
+		return "This change waited while Weir was down, or came from a restored backup, so Weir stopped before changing who reads " + fresh.Name +
+			". Retry it if it is still wanted."
 	case who.CanEdit(a.Change.Org, fresh), givesUp(who.Identity, v, []plan.Step{a.Steps[0].Step}) && len(a.Steps) == 1:
 		return ""
 	case !fresh.BindingsKnown && who.CanEdit(a.Change.Org, stored):

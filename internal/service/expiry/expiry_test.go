@@ -124,7 +124,7 @@ func TestARevokeThatFailsIsProposedAndNotRepeated(t *testing.T) {
 	apptest.Equal(t, "the changes", w.Get("~/changes").Strings("items.#.status"), "proposed", "failed", "applied")
 }
 
-func TestGrantingAgainReplacesTheEnd(t *testing.T) {
+func TestGrantingWithAnotherEndReplacesIt(t *testing.T) {
 	t.Parallel()
 	w, _ := start(t, nil)
 	first, second := inDays(1), inDays(9)
@@ -134,7 +134,7 @@ func TestGrantingAgainReplacesTheEnd(t *testing.T) {
 	id := w.Put(pair+"?propose=true&reason=longer&expires_at="+second, nil).Want(http.StatusAccepted).JSON("id").String()
 	w.Put("~/workspaces/net/consumers/web", nil).Want(http.StatusOK)
 	w.Post("~/changes/"+id+"/approve", nil).Want(http.StatusOK)
-	says(t, w.Put(pair, nil).Want(http.StatusOK).JSON("notes").Raw, "removes that date")
+	says(t, w.Put(pair+"?expires_at=never", nil).Want(http.StatusOK).JSON("notes").Raw, "removes the end date of app reading net")
 
 	apptest.Equal(t, "the ends", w.Get("~/events?action=expiry_changed").Strings("items.#.after"), "never", second, first)
 	for query, code := range map[string]string{"2020-01-01": "invalid_expiry", "2999-01-01": "invalid_expiry", "14d": "invalid_request"} {

@@ -71,6 +71,9 @@ func firstStep(all []ledger.Step) string {
 }
 
 func step(s ledger.Step) string {
+	if s.NeverExpires {
+		return "grant " + quote(s.ConsumerName) + " with no end date"
+	}
 	if s.ExpiresAt != nil {
 		return "grant " + quote(s.ConsumerName) + " until " + past.Format(*s.ExpiresAt)
 	}

@@ -25,6 +25,9 @@ func (s *Service) decideRequest(ctx context.Context, view *organization.View, pr
 		return ledger.Change{}, err
 	}
 	b.history = objection(step, past.Precedents[pairOf(step)], view.Via(producer, consumer) == topology.ViaGrant)
+	if grant := view.Edge(topology.KindGrant, producer, consumer); grant != nil && step.Redates(grant.Grant.ExpiresAt) {
+		b.history = "it changes when the grant ends"
+	}
 	if b.history == "" {
 		admin, err := s.author(ctx, view.Org.Name)
 		if err != nil {

@@ -56,9 +56,9 @@ func Planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
 // ListSteps gathers steps into rows, in their order, and cuts out the page that the address asks for.
 func ListSteps(u *url.URL, v *organization.View, steps []ledger.Step) StepList {
 	type outcome struct {
-		status      ledger.StepStatus
-		error, rule string
-		end         string
+		status           ledger.StepStatus
+		error, rule      string
+		end, overtakenBy string
 	}
 	var rows []StepRow
 	rowOf := map[outcome]int{}
@@ -66,7 +66,7 @@ func ListSteps(u *url.URL, v *organization.View, steps []ledger.Step) StepList {
 		if i > 0 && (s.Action == plan.SetSharing || s.Action != steps[i-1].Action || s.Producer != steps[i-1].Producer) {
 			clear(rowOf)
 		}
-		key := outcome{s.Status, s.Error, s.Rule, endDay(s.Step)}
+		key := outcome{s.Status, s.Error, s.Rule, endNote(s.Step), s.OvertakenBy}
 		if _, ok := rowOf[key]; !ok {
 			rowOf[key], rows = len(rows), append(rows, StepRow{Step: s})
 		}
@@ -81,11 +81,14 @@ func ListSteps(u *url.URL, v *organization.View, steps []ledger.Step) StepList {
 	return StepList{rows, pages}
 }
 
-func endDay(s plan.Step) string {
-	if s.ExpiresAt == nil {
-		return ""
+func endNote(s plan.Step) string {
+	switch {
+	case s.ExpiresAt != nil:
+		return "Ends on " + past.Day(*s.ExpiresAt)
+	case s.NeverExpires:
+		return "With no end date"
 	}
-	return past.Day(*s.ExpiresAt)
+	return ""
 }
 
 func (r *StepRow) complete(v *organization.View) {

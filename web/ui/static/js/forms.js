@@ -1,4 +1,4 @@
-// What pages with forms do: copy to the clipboard, turn a list's pages in place, and send a form only once.
+// What pages with forms do: copy to the clipboard, turn a list's pages in place, and keep a plan in step with its fields.
 import { must, on } from "./dom.js";
 import { fetchOrWarn, updateRegions } from "./region.js";
 
@@ -31,20 +31,11 @@ on("click", "[data-paged] .pager a", async (link, event) => {
 });
 
 // Once a field differs from what was previewed, the plan below is not the one that the person has in mind.
-on("input", ".plan-form form", (form) => {
-  const fields = [...form.querySelectorAll("input")];
+// The end date needs no preview, as the server takes it with the plan.
+on("input", ".plan-form", (card) => {
+  const fields = [...card.querySelectorAll("input")].filter((field) => !field.closest(".end-date"));
   const edited = fields.some((field) => field.value !== field.defaultValue || field.checked !== field.defaultChecked);
   document.getElementById("plan")?.toggleAttribute("inert", edited);
-});
-
-// A second click while the first is under way would only meet the result of the first.
-on("submit", "form[method=post]", (form, event) => {
-  if (form.ariaBusy) event.preventDefault();
-  else if (!event.defaultPrevented) {
-    form.ariaBusy = "true";
-    // The person may stop the browser, or come back to this page.
-    setTimeout(() => (form.ariaBusy = null), 5000);
-  }
 });
 
 // A reload of the reply that shows a new token would make another.

@@ -43,6 +43,21 @@ on("submit", "form[data-return]", (form) => {
   form.append(make("input", { type: "hidden", name: "return", value: location.pathname + location.search }));
 });
 
+// A second click while the first is under way would do the same work twice.
+on("submit", "form[method=post]", (form, event) => {
+  if (form.ariaBusy) event.preventDefault();
+  else if (!event.defaultPrevented) {
+    form.ariaBusy = "true";
+    // The person may stop the browser, or the reply may be a download.
+    setTimeout(() => (form.ariaBusy = null), 5000);
+  }
+});
+
+// Coming back to a page restores it as it was left.
+addEventListener("pageshow", () => {
+  for (const form of document.querySelectorAll("form[aria-busy]")) form.ariaBusy = null;
+});
+
 /** Tells the pages that belong to no organization whose tabs and banners to show. */
 function rememberOrganization() {
   const name = document.body.dataset.org?.split("/").at(-1);
