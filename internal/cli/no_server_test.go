@@ -19,7 +19,7 @@ type serverless struct {
 }
 
 func withoutServer(t *testing.T, sim *hcpsimtest.Sim, flags ...string) serverless {
-	return serverless{newShell(t, apptest.Client{}), append(flags, "--tfe-address="+sim.URL, "--tfe-token="+sim.Token)}
+	return serverless{newShell(t, apptest.Client{}), append(flags, "--tfe-address="+sim.URL, "--tfe-token="+sim.Token, "--cache-dir="+t.TempDir())}
 }
 
 func (s serverless) run(status int, args ...string) output {
@@ -39,7 +39,7 @@ var moments = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
 func TestCommandsAnswerTheSameWithAndWithoutAServer(t *testing.T) {
 	t.Parallel()
 	w := apptest.Start(t, apptest.Options{Sim: demoSim(t)})
-	with, without := newShell(t, w.Client), withoutServer(t, w.Sim, "--read-state")
+	with, without := newShell(t, w.Client), withoutServer(t, w.Sim, "--read-state", "--no-read-code")
 	for _, c := range []struct {
 		status int
 		args   []string
@@ -99,18 +99,48 @@ func TestARulesFileStandsInForSavedRules(t *testing.T) {
 	t.Parallel()
 	w := start(t, 1)
 	rules := file(t, networkRule)
-	without := withoutServer(t, w.Sim, "--read-state")
-	without.run(0, "align", "name:net-*", "--dry-run").says("only reads count")
-	got := without.run(2, "align", "name:net-*", "--dry-run", "--rules="+rules).says("net-prod -> svc-prod-0")
-	without.run(1, "align", "name:net-*", "--dry-run", "--rules="+file(t, "share {")).says("rules.hcl:1:", "mistake")
-
-	with := newShell(t, w.Client)
-	with.run(1, "align", "name:net-*", "--dry-run", "--rules="+rules).says("--rules", "saved rules")
+	with, without := newShell(t, w.Client), withoutServer(t, w.Sim, "--read-state")
 	with.run(0, "apply", rules, "--auto-approve")
-	for _, env := range []string{"dev", "prod", "qa"} {
-		w.Sim.Revoke("net-"+env, "svc-"+env+"-0")
-	}
-	if diff := cmp.Diff(with.run(2, "align", "name:net-*", "--dry-run").out, got.out); diff != "" {
+	w.Sim.Add(service("svc-new", "prod"))
+	w.Sync()
+
+	want := with.run(2, "align", "name:net-prod", "--dry-run").says("+ net-prod -> svc-new")
+	if diff := cmp.Diff(want.out, without.run(2, "align", "name:net-prod", "--dry-run", "--rules="+rules).out); diff != "" {
 		t.Errorf("(-saved rules +a file):\n%s", diff)
+	}
+	without.run(0, "align", "name:net-prod", "--dry-run").says("only reads count")
+	without.run(1, "align", "name:net-prod", "--dry-run", "--rules="+file(t, "share {")).says("rules.hcl:1:", "mistake")
+	with.run(1, "align", "name:net-prod", "--dry-run", "--rules="+rules).says("--rules", "saved rules")
+}
+
+func TestWithNoServerOnlyWhatAQuestionNeedsIsFetched(t *testing.T) {
+	t.Parallel()
+	sim := demoSim(t)
+	without := withoutServer(t, sim, "--host-aliases=app.terraform.io")
+	// The counts are of archives, consumer lists and lists of triggers.
+	sent := func(status int, args ...string) (output, [3]int) {
+		t.Helper()
+		sim.ResetRequests()
+		out := without.run(status, args...)
+		if n := sim.Count(hcpsim.DownloadState) + sim.Count(hcpsim.Writes); n > 0 {
+			t.Errorf("%q downloaded a state or wrote, in %d requests", args, n)
+		}
+		return out, [3]int{sim.Count(hcpsim.DownloadCode), sim.Count(hcpsim.ListConsumers), sim.Count(hcpsim.ListTriggers)}
+	}
+	if _, n := sent(0, "workspaces", "sharing:global"); n != [3]int{} {
+		t.Errorf("workspaces fetched %v", n)
+	}
+	if _, n := sent(1, "readers", "netwrok-prod"); n != [3]int{} {
+		t.Errorf("a misspelt name fetched %v", n)
+	}
+	if _, n := sent(0, "can-read", "eks-prod", "kms-prod"); n != [3]int{1, 1, 0} {
+		t.Errorf("can-read fetched %v", n)
+	}
+	first, n := sent(0, "readers", "kms-prod")
+	if first.says("eks-prod", "code", "Fetching code"); n[0] == 0 || n[1] != 1 || n[2] != 0 {
+		t.Errorf("readers fetched %v", n)
+	}
+	if again, n := sent(0, "readers", "kms-prod"); n[0] != 0 || again.out != first.out {
+		t.Errorf("the second time, readers fetched %v and printed:\n%s", n, again.out)
 	}
 }

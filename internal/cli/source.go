@@ -27,6 +27,7 @@ type Reading struct {
 	ReadCode          bool          `env:"WEIR_READ_CODE" default:"true" negatable:"" group:"With no server" help:"Download the code that each workspace runs, to find reads. None is kept."`
 	ReadState         bool          `env:"WEIR_READ_STATE" group:"With no server" help:"Download state too, to find reads. It holds secrets; none is kept."`
 	ReadTriggers      bool          `env:"WEIR_READ_TRIGGERS" default:"true" negatable:"" group:"With no server" help:"Read run triggers, at one request for each workspace."`
+	CacheDir          string        `env:"WEIR_CACHE_DIR" placeholder:"DIR" group:"With no server" help:"Where scans are kept between commands. By default weir in your cache directory."`
 	Rules             string        `env:"WEIR_RULES" placeholder:"FILE" group:"With no server" help:"A rules file, in place of the rules that a server has saved."`
 	SeesAll           bool          `env:"WEIR_SEES_ALL" group:"With no server" help:"Declare that the token can read every workspace."`
 	OutputsUseSharing bool          `env:"WEIR_OUTPUTS_USE_SHARING" group:"With no server" help:"Declare that tfe_outputs uses the run's own token."`
@@ -83,7 +84,7 @@ func (src *Source) options(out *printer) (snapshot.Options, error) {
 		Address: src.TFEAddress, Hostname: src.TFEHostname, Token: src.TFEToken, RateShare: src.RateShare, Timeout: src.UpstreamTimeout,
 		Org: src.Org, ReadCode: src.ReadCode, ReadState: src.ReadState, ReadTriggers: src.ReadTriggers, TrustModules: src.trustModules,
 		HostAliases: src.HostAliases, SeesAll: src.SeesAll, OutputsUseSharing: src.OutputsUseSharing, Managed: src.Managed,
-		Progress: out.fetching(),
+		CacheDir: src.CacheDir, Progress: out.fetching(),
 	}
 	if src.RateShare == 0 {
 		return options, errors.New("WEIR_RATE_SHARE is 0: give a number above 0 and at most 1")

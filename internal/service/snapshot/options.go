@@ -29,6 +29,8 @@ type Options struct {
 
 	ReadCode, ReadState, ReadTriggers bool
 	TrustModules                      []string
+	// CacheDir is where scans are kept. Empty means weir in the user's cache directory.
+	CacheDir string
 
 	// Rules is the text of a rules file, or empty.
 	Rules                      string

@@ -24,7 +24,7 @@ import (
 func take(t *testing.T, sim *hcpsimtest.Sim) *snapshot.Snapshot {
 	t.Helper()
 	snap, err := snapshot.Take(t.Context(), snapshot.Options{
-		Address: sim.URL, Token: sim.Token, Timeout: time.Minute, ReadCode: true, ReadState: true, ReadTriggers: true,
+		Address: sim.URL, Token: sim.Token, Timeout: time.Minute, ReadState: true, ReadTriggers: true,
 	})
 	if err != nil {
 		t.Fatal(err)
