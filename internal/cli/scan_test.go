@@ -42,6 +42,8 @@ func TestScanNeedsNoServer(t *testing.T) {
 		says("app: 1 read, 1 output", "reads acme/net-dev  data.tfe_outputs.net at main.tf:2", "uses vpc_id at main.tf:6 (optional)")
 	scan(0, sim.Token, dir, "--workspace=app", "--var-file", file(t, `environment = "qa"`)).says("net-qa")
 	scan(0, sim.Token, dir, "--workspace=app", "--var", "environment=test", "--var-file", file(t, `environment = "qa"`)).says("net-test")
+	sim.ResetRequests()
+	scan(0, sim.Token, dir, "--workspace=app", "--no-workspace-vars")
 	scan(0, sim.Token, "--workspace=app", "--state", "-").says("reads acme/dns  data.tfe_outputs.n", "may use any output")
 	if n := sim.Count(hcpsim.Everything); n > 0 {
 		t.Errorf("%d requests were sent upstream with no need", n)
@@ -54,7 +56,7 @@ func TestScanNeedsNoServer(t *testing.T) {
 	scan(2, "wrong", dir, "--workspace=app").says("unresolved data.tfe_outputs.net at main.tf:2", "Variables could not be read", "1 incomplete")
 	scan(2, sim.Token, dir).says("Not scanned: .", "--repository")
 	scan(1, sim.Token, dir, "--workspace=app", "--var", "environment").says("NAME=VALUE")
-	scan(1, sim.Token, t.TempDir(), "--workspace=app").says("no .tf or .tf.json file")
+	scan(1, sim.Token, t.TempDir(), "--workspace=app").says("no .tf or .tofu file")
 	scan(1, sim.Token, "--state", "-").says("--state needs --workspace")
 }
 
@@ -77,8 +79,8 @@ func TestScansOfTheExampleEstateTellWhoUsesAnOutput(t *testing.T) {
 
 	weir.Sim.ResetRequests()
 	as(rights.Reporter, "").run(0, scan...).says("Recorded 25 scans in acme.", "declares the sharing of network-prod")
-	if n := weir.Sim.Count("GET /workspaces/*/all-vars"); n != 3 {
-		t.Errorf("the variables of %d workspaces were read, and only the three kafkas need theirs", n)
+	if n := weir.Sim.Count("GET /workspaces/*/all-vars"); n != 23 {
+		t.Errorf("the variables of %d workspaces were read, and only the 23 that make a read need theirs", n)
 	}
 	viewer.run(0, "readers", "network-prod").says("kafka-prod      yes      global  code")
 	if out := viewer.run(0, "readers", "network-prod", "--output", "database_subnet_ids").says("orders-db-prod  yes      stacks/orders-db/main.tf:24").out; strings.Contains(out, "kafka") {

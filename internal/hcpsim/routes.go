@@ -75,6 +75,8 @@ func lockedRoutes() map[string]handler {
 		"GET /run-triggers/{trigger}":               (*call).showTrigger,
 		"DELETE /run-triggers/{trigger}":            (*call).deleteTrigger,
 
+		"GET /runs/{run}": (*call).showRun,
+
 		"GET /workspaces/{workspace}/all-vars":  withAllVars(reading((*call).listAllVariables)),
 		"GET /workspaces/{workspace}/vars":      reading((*call).listVariables),
 		"GET /workspaces/{workspace}/varsets":   reading((*call).listVariableSets),

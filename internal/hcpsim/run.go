@@ -12,6 +12,8 @@ type run struct {
 	createdAt  time.Time
 	// code is nil if the workspace had none when the run was made.
 	code *configuration
+	// variables are those of RunSpec.
+	variables map[string]string
 }
 
 func (r run) active() bool {

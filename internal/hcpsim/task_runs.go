@@ -34,6 +34,8 @@ type RunSpec struct {
 	Speculative bool     `json:"speculative"`
 	// Discard has someone discard the run once it is planned.
 	Discard bool `json:"discard"`
+	// Variables are the run's own, as from -var. Each value is HCL.
+	Variables map[string]string `json:"variables"`
 	// Commit and PullRequest, which is a number, are for a workspace that has a repository.
 	Commit      string `json:"commit"`
 	PullRequest string `json:"pull_request"`
@@ -113,7 +115,7 @@ func (s *Server) beginRun(spec RunSpec) *taskRun {
 			r.configurationID = w.code.id
 		}
 		s.setRunStatus(w, "pending")
-		r.id, w.run.code = w.run.id, w.code
+		r.id, w.run.code, w.run.variables = w.run.id, w.code, spec.Variables
 	}
 	s.downloads[r.configurationID], s.downloads[r.planID] = r, r
 	return r
