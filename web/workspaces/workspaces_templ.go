@@ -420,7 +420,7 @@ func workspacesTable(f *ui.Frame, v workspacesView) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				} else {
-					templ_7745c5c3_Err = ui.CountCell(row.Audience.Seen, row.Audience.SeenKnown, "No reader is known, but some workspaces that may read it are not inspected.").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.CountCell(row.Audience.Seen, row.Audience.SeenKnown, "Weir has not inspected any state or code.").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

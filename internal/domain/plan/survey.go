@@ -54,7 +54,7 @@ func TakeSurvey(g *topology.Graph, policy Policy, onceBroad []string) Survey {
 		switch {
 		case g.Managed(w):
 			s.Owned = append(s.Owned, w)
-		case !readers.SeenKnown:
+		case g.ReadersUnknown(w):
 			s.Unknown = append(s.Unknown, w)
 		case readers.Seen == 0:
 			s.Idle = append(s.Idle, w)

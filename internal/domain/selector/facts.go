@@ -52,9 +52,9 @@ func (t *term) testInGraph(w *topology.Workspace) Truth {
 	if t.key == keyManaged {
 		return truth(slices.Contains(t.flags, t.graph.Managed(w)))
 	}
-	readers := t.graph.Readership(w)
-	if !readers.SeenKnown {
+	if t.graph.ReadersUnknown(w) {
 		return Unknown
 	}
+	readers := t.graph.Readership(w)
 	return truth(slices.ContainsFunc(t.counts, func(c count) bool { return cmp.Compare(readers.Seen, c.n) == c.order }))
 }

@@ -12,8 +12,7 @@ type Readership struct {
 	Allowed int
 	// Seen counts its known readers, without the Denied: those whose read sharing is known not to allow.
 	Seen, Denied int
-	// AllowedKnown is false until the consumer list has been fetched, and SeenKnown while no reader is known
-	// and a workspace whose reads are unknown may be one.
+	// AllowedKnown is false until the consumer list has been fetched, and SeenKnown while no state is inspected at all.
 	AllowedKnown, SeenKnown bool
 }
 
@@ -22,8 +21,14 @@ func (g *Graph) Readership(producer *Workspace) Readership {
 	x := g.Exposure([]*Workspace{producer})
 	return Readership{
 		Allowed: x.Allowed, Seen: x.Reads - x.Denied, Denied: x.Denied,
-		AllowedKnown: producer.GrantsKnown, SeenKnown: x.Reads > x.Denied || g.SeesReads() && !g.mayHideReader(producer),
+		AllowedKnown: producer.GrantsKnown, SeenKnown: x.Reads > 0 || x.Uninspected < len(g.workspaces),
 	}
+}
+
+// ReadersUnknown reports whether no reader of producer is known, and yet Weir cannot say that it has none.
+func (g *Graph) ReadersUnknown(producer *Workspace) bool {
+	readers := g.Readership(producer)
+	return !readers.SeenKnown || readers.Seen == 0 && g.mayHideReader(producer)
 }
 
 // mayHideReader reports whether a workspace whose reads are unknown may read producer.
