@@ -79,8 +79,10 @@ const (
 	CheckProblemCodeApplyOrder      = "apply_order"
 	CheckProblemCodeCycle           = "cycle"
 	CheckProblemCodeForbidden       = "forbidden"
+	CheckProblemCodeOutputHidden    = "output_hidden"
 	CheckProblemCodeOutputInUse     = "output_in_use"
 	CheckProblemCodeOutputMissing   = "output_missing"
+	CheckProblemCodeProducerEmpty   = "producer_empty"
 	CheckProblemCodeProducerMissing = "producer_missing"
 	CheckProblemCodeReaderCutOff    = "reader_cut_off"
 	CheckProblemCodeUnresolved      = "unresolved"
@@ -566,14 +568,19 @@ type ChangeStepStatus = string
 
 // CheckProblem defines model for CheckProblem.
 type CheckProblem struct {
+	// Cause The output or the declaration that is to blame.
+	Cause    *Position        `json:"cause,omitzero"`
 	Code     CheckProblemCode `json:"code"`
 	Consumer *Ref             `json:"consumer"`
 	File     *string          `json:"file"`
 	Fix      string           `json:"fix"`
-	Line     int              `json:"line"`
-	Message  string           `json:"message"`
 
-	// New False if what is recorded has the problem too. It is then a warning.
+	// Group The same for the repeats of one problem, at other places or in other workspaces.
+	Group   int    `json:"group"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+
+	// New False if the old code has the problem too. It is then a warning.
 	New      bool    `json:"new"`
 	Output   *string `json:"output"`
 	Producer *Ref    `json:"producer"`
@@ -581,6 +588,9 @@ type CheckProblem struct {
 	// Repository With file and line, the consumer's position.
 	Repository *string              `json:"repository"`
 	Severity   CheckProblemSeverity `json:"severity"`
+
+	// Unseen The workspaces that may be hurt, as their reads are not known.
+	Unseen []Unseen `json:"unseen,omitzero"`
 
 	// URL The page at which the fix can be made.
 	URL *string `json:"url"`
@@ -594,11 +604,17 @@ type CheckProblemSeverity = string
 
 // CheckRequest defines model for CheckRequest.
 type CheckRequest struct {
+	// Base Scans of the code before the change. They stand in for the recorded ones.
+	Base []Scan `json:"base,omitzero"`
+
 	// Plan What a Terraform plan does to sharing and outputs.
 	Plan *Digest `json:"plan,omitzero"`
 
 	// Scans All the workspaces that change together, as weir scan --dry-run --json prints them.
 	Scans []Scan `json:"scans,omitzero"`
+
+	// Unchanged The workspaces in scans whose code the change does not touch.
+	Unchanged []string `json:"unchanged,omitzero"`
 }
 
 // Checkout defines model for Checkout.
@@ -661,10 +677,16 @@ type Diagnostic struct {
 // Digest defines model for Digest.
 type Digest struct {
 	// Changes In the order in which they take effect.
-	Changes        []WorkspaceChange `json:"changes,omitzero"`
-	RemovedOutputs []string          `json:"removed_outputs,omitzero"`
+	Changes []WorkspaceChange `json:"changes,omitzero"`
 
-	// Workspace The workspace whose plan it is. Without it, removed_outputs is not judged.
+	// Destroys Whether it removes outputs that the code still has, as a destroy run does.
+	Destroys bool `json:"destroys,omitzero"`
+
+	// NullOutputs The outputs that turn null, and so leave the state.
+	NullOutputs    []string `json:"null_outputs,omitzero"`
+	RemovedOutputs []string `json:"removed_outputs,omitzero"`
+
+	// Workspace The workspace whose plan it is. Without it, its outputs are not judged.
 	Workspace string `json:"workspace,omitzero"`
 }
 
@@ -1260,6 +1282,13 @@ type Plan struct {
 	// Steps Can be submitted unchanged.
 	Steps    []Step    `json:"steps"`
 	Warnings []Warning `json:"warnings"`
+}
+
+// Position defines model for Position.
+type Position struct {
+	File       string `json:"file"`
+	Line       int    `json:"line"`
+	Repository string `json:"repository"`
 }
 
 // PreviewRequest defines model for PreviewRequest.
@@ -1941,6 +1970,12 @@ type Unresolved struct {
 	Source  string `json:"source,omitzero"`
 }
 
+// Unseen defines model for Unseen.
+type Unseen struct {
+	Name       string `json:"name"`
+	Repository string `json:"repository"`
+}
+
 // Untaken defines model for Untaken.
 type Untaken struct {
 	File         string `json:"file,omitzero"`
@@ -1969,6 +2004,9 @@ type Verdict struct {
 
 	// Notes The limits of this verdict.
 	Notes []string `json:"notes"`
+
+	// Old How many of the warnings are not new.
+	Old int `json:"old"`
 
 	// Passed Whether there is no error.
 	Passed bool `json:"passed"`
@@ -2081,8 +2119,11 @@ type WorkspaceChange struct {
 	Address string                `json:"address"`
 
 	// Consumers The ids that are known.
-	Consumers         []string `json:"consumers,omitzero"`
-	GlobalRemoteState *bool    `json:"global_remote_state,omitzero"`
+	Consumers []string `json:"consumers,omitzero"`
+
+	// DestroysSettings Whether this is what destroying a tfe_workspace_settings does.
+	DestroysSettings  bool  `json:"destroys_settings,omitzero"`
+	GlobalRemoteState *bool `json:"global_remote_state,omitzero"`
 
 	// Name Its new name.
 	Name string `json:"name,omitzero"`

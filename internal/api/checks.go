@@ -18,8 +18,10 @@ import (
 const ensurePatience = 15 * time.Second
 
 type checkRequestJSON struct {
-	Scans []scan.Scan    `json:"scans" required:"false" doc:"All the workspaces that change together, as weir scan --dry-run --json prints them."`
-	Plan  *tfplan.Digest `json:"plan,omitempty" doc:"What a Terraform plan does to sharing and outputs."`
+	Scans     []scan.Scan    `json:"scans" required:"false" doc:"All the workspaces that change together, as weir scan --dry-run --json prints them."`
+	Base      []scan.Scan    `json:"base,omitempty" doc:"Scans of the code before the change. They stand in for the recorded ones."`
+	Unchanged []string       `json:"unchanged,omitempty" doc:"The workspaces in scans whose code the change does not touch."`
+	Plan      *tfplan.Digest `json:"plan,omitempty" doc:"What a Terraform plan does to sharing and outputs."`
 }
 
 type checkCodeInput struct {
@@ -32,22 +34,26 @@ type verdictJSON struct {
 	Problems []checkProblemJSON `json:"problems" doc:"At most 1,000, errors first."`
 	Errors   int                `json:"errors" doc:"Also counts those that are not listed."`
 	Warnings int                `json:"warnings"`
+	Old      int                `json:"old" doc:"How many of the warnings are not new."`
 	Notes    []string           `json:"notes" doc:"The limits of this verdict."`
 }
 
 type checkProblemJSON struct {
-	Code       verdict.Code     `json:"code" enum:"access_missing,forbidden,producer_missing,output_missing,output_in_use,reader_cut_off,apply_order,cycle,unresolved"`
-	Severity   verdict.Severity `json:"severity" enum:"error,warning"`
-	New        bool             `json:"new" doc:"False if what is recorded has the problem too. It is then a warning."`
-	Message    string           `json:"message"`
-	Fix        string           `json:"fix"`
-	URL        *string          `json:"url" doc:"The page at which the fix can be made."`
-	Producer   *refJSON         `json:"producer"`
-	Consumer   *refJSON         `json:"consumer"`
-	Output     *string          `json:"output"`
-	Repository *string          `json:"repository" doc:"With file and line, the consumer's position."`
-	File       *string          `json:"file"`
-	Line       *int             `json:"line"`
+	Code       verdict.Code      `json:"code" enum:"access_missing,forbidden,producer_missing,producer_empty,output_missing,output_in_use,output_hidden,reader_cut_off,apply_order,cycle,unresolved"`
+	Severity   verdict.Severity  `json:"severity" enum:"error,warning"`
+	New        bool              `json:"new" doc:"False if the old code has the problem too. It is then a warning."`
+	Group      int               `json:"group" doc:"The same for the repeats of one problem, at other places or in other workspaces."`
+	Message    string            `json:"message"`
+	Fix        string            `json:"fix"`
+	URL        *string           `json:"url" doc:"The page at which the fix can be made."`
+	Producer   *refJSON          `json:"producer"`
+	Consumer   *refJSON          `json:"consumer"`
+	Output     *string           `json:"output"`
+	Repository *string           `json:"repository" doc:"With file and line, the consumer's position."`
+	File       *string           `json:"file"`
+	Line       *int              `json:"line"`
+	Cause      *verdict.Position `json:"cause,omitempty" doc:"The output or the declaration that is to blame."`
+	Unseen     []verdict.Unseen  `json:"unseen,omitempty" doc:"The workspaces that may be hurt, as their reads are not known."`
 }
 
 type runCheckJSON struct {
@@ -100,7 +106,7 @@ func (s *server) checkRoutes() {
 		OperationID: "check-code", Method: http.MethodPost, Path: orgPath + "/checks", Tags: tags,
 		Summary: "Judge code that is not merged or applied yet", Description: "For viewers. It records nothing, and answers 200 whether or not the code passes.",
 	}, func(ctx context.Context, in *checkCodeInput) (*reply[verdictJSON], error) {
-		v, err := s.Checks.Check(ctx, auth.From(ctx), in.Org, verdict.Case{Scans: in.Body.Scans, Plan: in.Body.Plan})
+		v, err := s.Checks.Check(ctx, auth.From(ctx), in.Org, verdict.Case{Scans: in.Body.Scans, Base: in.Body.Base, Unchanged: in.Body.Unchanged, Plan: in.Body.Plan})
 		return &reply[verdictJSON]{newVerdict(v)}, err
 	})
 	register(s, huma.Operation{
@@ -132,12 +138,15 @@ func (s *server) checkRoutes() {
 	})
 }
 
+// VerdictDocument is a verdict as the API sends it, for a command that prints JSON.
+func VerdictDocument(v verdict.Verdict) any { return newVerdict(v) }
+
 func newVerdict(v verdict.Verdict) verdictJSON {
-	return verdictJSON{Passed: v.Passed, Errors: v.Errors, Warnings: v.Warnings, Notes: orEmpty(v.Notes), Problems: convert(v.Problems, func(p verdict.Problem) checkProblemJSON {
+	return verdictJSON{Passed: v.Passed, Errors: v.Errors, Warnings: v.Warnings, Old: v.Old, Notes: orEmpty(v.Notes), Problems: convert(v.Problems, func(p verdict.Problem) checkProblemJSON {
 		return checkProblemJSON{
-			Code: p.Code, Severity: p.Severity, New: p.New, Message: p.Message, Fix: p.Fix, URL: orNull(p.URL),
+			Code: p.Code, Severity: p.Severity, New: p.New, Group: p.Group, Message: p.Message, Fix: p.Fix, URL: orNull(p.URL),
 			Producer: optionalRef(p.Producer), Consumer: optionalRef(p.Consumer),
-			Output: orNull(p.Output), Repository: orNull(p.Repository), File: orNull(p.File), Line: orNull(p.Line),
+			Output: orNull(p.Output), Repository: orNull(p.Repository), File: orNull(p.File), Line: orNull(p.Line), Cause: p.Cause, Unseen: p.Unseen,
 		}
 	})}
 }

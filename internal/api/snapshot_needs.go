@@ -21,7 +21,6 @@ var snapshotNeeds = map[string]fetchFirst{
 	"list-edges":         always(snapshot.All(snapshot.Edges)),
 	"get-graph":          always(snapshot.All(snapshot.Edges)),
 	"get-order":          always(snapshot.All(snapshot.Edges)),
-	"check-code":         always(snapshot.All(snapshot.Reads | snapshot.Grants)),
 	"export-report":      always(snapshot.All(snapshot.Edges)),
 
 	"list-workspaces": given(func(ctx context.Context, snap *snapshot.Snapshot, in *workspacesInput) error {
@@ -42,6 +41,8 @@ var snapshotNeeds = map[string]fetchFirst{
 	"list-impact":   given(fetchForImpact),
 	"create-plan":   given(fetchForPlan),
 	"preview-steps": given(fetchForPreview),
+	// The command fills the snapshot first, with check.Fetch.
+	"check-code": always(),
 	// A patch must know whose code owns the sharing of each producer.
 	"get-outline": always(snapshot.All(snapshot.Reads)),
 }

@@ -5,21 +5,29 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
-	"strings"
+	"slices"
 
-	"github.com/weir/weir/client"
+	"github.com/weir/weir/internal/api"
+	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/verdict"
-	"github.com/weir/weir/internal/prose"
+	"github.com/weir/weir/internal/service/check"
 	"github.com/weir/weir/internal/service/localscan"
+	"github.com/weir/weir/internal/service/snapshot"
 	"github.com/weir/weir/internal/terraform/tfplan"
 )
+
+// fewWorkspaces is how many untouched workspaces a check with no server scans just to count their old problems. Each costs requests.
+const fewWorkspaces = 15
 
 // Check is the command that judges code before it merges.
 type Check struct {
 	Code       `embed:""`
-	Plan       string `env:"WEIR_CHECK_PLAN" placeholder:"FILE" help:"The output of terraform show -json, or - for standard input. Only its changes to sharing and the names of removed outputs are sent."`
-	Format     string `env:"WEIR_CHECK_FORMAT" enum:"text,json,markdown,github" default:"text" help:"How to print the verdict: text, json, markdown, or github for workflow annotations."`
+	Against    string `env:"WEIR_CHECK_AGAINST" placeholder:"REF" help:"Take the old code from git, at the merge base with this branch or commit. By default that is the remote's default branch or, with a server, its recorded scans."`
+	Plan       string `env:"WEIR_CHECK_PLAN" placeholder:"FILE" help:"The output of terraform show -json, or - for standard input. Only its changes to sharing and the names of the outputs that it takes away are sent."`
+	All        bool   `env:"WEIR_CHECK_ALL" help:"Also show the problems that are older than this change, and cut no list short."`
+	Format     string `env:"WEIR_CHECK_FORMAT" enum:"text,json,markdown,github,sarif,gitlab" default:"text" help:"How to print the verdict: text, json, markdown, github (workflow annotations), sarif, or gitlab (Code Quality)."`
 	Summary    string `env:"WEIR_CHECK_SUMMARY" placeholder:"FILE" help:"Also add the verdict to the end of this file, as Markdown."`
 	Connection `embed:""`
 	Reading    `embed:""`
@@ -28,59 +36,72 @@ type Check struct {
 // Help is shown by --help.
 func (*Check) Help() string {
 	return examples("It runs none of the code and records nothing. It exits with 2 if there is an error; warnings pass.",
-		"weir check", "weir check --format markdown > comment.md", "terraform show -json tfplan | weir check --workspace tfe-workspaces --plan -")
+		"weir check --against origin/main", "weir check --format sarif > weir.sarif", "terraform show -json tfplan | weir check --workspace tfe-workspaces --plan -")
+}
+
+// checking is one run of the command.
+type checking struct {
+	*Check
+	// session has no api where there is no token at all. noToken then says how to get one.
+	session *session
+	noToken error
+	scanner *localscan.Scanner
+	// base and plan may be nil.
+	base *localscan.Base
+	plan *tfplan.Digest
 }
 
 // Run prints the verdict.
 func (c *Check) Run(ctx context.Context, console Console) error {
 	if c.JSON && c.Format != "text" && c.Format != "json" {
-		return newPrinter(console, &c.Connection).finish(nil, errors.New("--json and --format "+c.Format+" ask for different output: pass one of them"))
+		return c.printer(console).finish(nil, errors.New("--json and --format "+c.Format+" ask for different output: pass one of them"))
 	}
 	c.JSON = c.JSON || c.Format == "json"
-	c.trustModules = c.TrustModule
-	return (&Source{c.Connection, c.Upstream, c.Reading}).ask(ctx, console, func(s *session) (any, error) {
-		code, request, err := c.request(ctx, s)
-		if err != nil {
-			return nil, err
-		}
-		reply, err := s.api.CheckCode(ctx, s.org, request, nil)
-		if err != nil {
-			return nil, err
-		}
-		reply.Notes = append(append(reply.Notes, code.Notes...), unmatchedNotes(code)...)
-		v, err := convert[verdict.Verdict](reply)
-		if err != nil {
-			return nil, err
-		}
-		c.print(s.out, &v, code)
-		if err := c.summarize(&v); err != nil {
-			return nil, fmt.Errorf("--summary: %w", err)
-		} else if !v.Passed {
-			return reply, ExitChanges
-		}
-		return reply, nil
-	})
+	out := c.printer(console)
+	code, v, err := c.run(ctx, out)
+	if err != nil {
+		return out.finish(nil, err)
+	}
+	if err := c.show(out, code, &v); err != nil {
+		return out.finish(nil, err)
+	}
+	if !v.Passed {
+		err = ExitChanges
+	}
+	return out.finish(api.VerdictDocument(v), err)
 }
 
-func (c *Check) request(ctx context.Context, s *session) (code *localscan.Result, request client.CheckRequest, err error) {
-	plan, err := c.readPlan(s.out.console.In)
-	if err != nil {
-		return nil, request, fmt.Errorf("--plan: %w", err)
+// run reads what is on this machine before it asks anyone, so that a mistake there costs no wait.
+func (c *Check) run(ctx context.Context, out *printer) (code checked, v verdict.Verdict, err error) {
+	run := checking{Check: c}
+	if run.plan, err = c.readPlan(out.console.In); err != nil {
+		return code, v, fmt.Errorf("--plan: %w", err)
 	}
-	if code, err = c.scan(ctx, s); err != nil {
-		return nil, request, err
+	if run.scanner, err = c.scanner(ctx); err != nil {
+		return code, v, err
 	}
-	if len(code.Scans) == 0 && plan == nil {
-		for _, note := range unmatchedNotes(code) {
-			s.out.aside("%s", note)
+	defer run.scanner.Checkout.Close()
+	if c.Against != "" || !c.hasServer() {
+		run.base, err = run.scanner.Checkout.OpenBase(ctx, c.Against)
+		if err != nil && !errors.Is(err, localscan.ErrNoBase) {
+			return code, v, fmt.Errorf("--against: %w", err)
 		}
-		return nil, request, fmt.Errorf("no folder in %s is a workspace's, so there is nothing to check. Pass --repository, or --workspace for one folder", c.Dir)
 	}
-	if plan != nil && len(code.Scans) == 1 {
-		plan.Workspace = code.Scans[0].Workspace
+	if run.base != nil {
+		defer func() { err = errors.Join(run.base.Close(), err) }()
 	}
-	request, err = convert[client.CheckRequest](map[string]any{"scans": code.Scans, "plan": plan})
-	return code, request, err
+	c.trustModules = c.TrustModule
+	run.session, err = (&Source{c.Connection, c.Upstream, c.Reading}).connect(ctx, out)
+	code = checked{repository: run.scanner.Checkout.Repository, base: run.base}
+	switch {
+	case errors.Is(err, snapshot.ErrNoToken):
+		run.session, run.noToken = &session{out: out}, err
+		code.Comparison, v, err = run.judgeAlone(ctx)
+	case err == nil:
+		defer run.session.close()
+		code.Comparison, v, err = run.judge(ctx)
+	}
+	return code, v, err
 }
 
 func (c *Check) readPlan(stdin io.Reader) (plan *tfplan.Digest, err error) {
@@ -98,71 +119,78 @@ func (c *Check) readPlan(stdin io.Reader) (plan *tfplan.Digest, err error) {
 	return tfplan.Parse(file)
 }
 
-func unmatchedNotes(code *localscan.Result) (notes []string) {
-	const most = 10
-	for _, u := range code.Unmatched[:min(len(code.Unmatched), most)] {
-		notes = append(notes, "Not checked: "+u.Dir+". "+u.Reason)
-	}
-	if more := len(code.Unmatched) - most; more > 0 {
-		notes = append(notes, "Not checked: "+prose.Count(more, "more folder")+", which weir scan --dry-run lists.")
-	}
-	return notes
-}
-
-func (c *Check) print(out *printer, v *verdict.Verdict, code *localscan.Result) {
-	switch c.Format {
-	case "markdown":
-		fmt.Fprint(out.console.Out, v.Markdown())
-		return
-	case "github":
-		var repository string
-		if len(code.Scans) > 0 {
-			repository = code.Scans[0].Repository
+// judge asks a server or a snapshot. It first scans little, and the rest of the checkout only if that can alter the verdict.
+func (c checking) judge(ctx context.Context) (code *localscan.Comparison, v verdict.Verdict, err error) {
+	c.scanner.Org = c.session.org
+	if c.Workspace != "" {
+		w, err := c.session.workspace(ctx, c.Workspace)
+		if err == nil {
+			code, err = c.scanner.CompareOne(ctx, w, c.base)
 		}
-		for _, line := range v.Annotations(repository) {
-			fmt.Fprintln(out.console.Out, line)
+		if err == nil {
+			v, err = c.ask(ctx, code)
 		}
-	default:
-		for _, group := range v.Groups() {
-			out.problems(group)
-		}
-		out.notes(v.Notes...)
+		return code, v, err
 	}
-	look := green
-	if !v.Passed {
-		look = red
-	}
-	out.line(look, "Checked %s. %s", prose.Count(len(code.Scans), "workspace"), v.Headline())
-}
-
-func (p *printer) problems(group []verdict.Problem) {
-	first, look, width := group[0], yellow, 0
-	if first.Severity == verdict.Error {
-		look = red
-	}
-	p.line(look, "%s: %s", first.Label(), first.Message)
-	if first.Consumer != nil {
-		for _, problem := range group {
-			width = max(width, len(problem.Consumer.Name))
-		}
-		for _, problem := range group {
-			p.line(plain, "  %s", strings.TrimSpace(fmt.Sprintf("%-*s  %s", width, problem.Consumer.Name, problem.Position())))
-		}
-	}
-	if p.line(plain, "  %s", first.Fix); first.URL != "" {
-		p.line(plain, "  %s", first.URL)
-	}
-	p.gap(1)
-}
-
-func (c *Check) summarize(v *verdict.Verdict) error {
-	if c.Summary == "" {
-		return nil
-	}
-	file, err := os.OpenFile(c.Summary, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	workspaces, err := c.session.workspaces(ctx)
 	if err != nil {
-		return err
+		return nil, v, err
 	}
-	_, err = file.WriteString(v.Markdown())
-	return errors.Join(err, file.Close())
+	if c.session.snapshot != nil && !c.All && c.plan == nil {
+		if code, err = c.scanner.Compare(ctx, workspaces, c.base, fewWorkspaces); err != nil {
+			return nil, v, err
+		}
+		if under := c.caseOf(code); code.Skipped == 0 || !under.MayTakeAway() {
+			// Untouched code may declare the access or the workspace whose lack is a new problem.
+			v, err = c.ask(ctx, code)
+			if err != nil || code.Skipped == 0 || !slices.ContainsFunc(v.Problems, mayBeDeclared) {
+				return code, v, err
+			}
+		}
+	}
+	if code, err = c.scanner.Compare(ctx, workspaces, c.base, verdict.MaxScans); err == nil {
+		v, err = c.ask(ctx, code)
+	}
+	return code, v, err
+}
+
+func mayBeDeclared(p verdict.Problem) bool {
+	return p.New && (p.Code == verdict.AccessMissing || p.Code == verdict.ProducerMissing)
+}
+
+func (c checking) caseOf(code *localscan.Comparison) verdict.Case {
+	if c.plan != nil && len(code.Scans) == 1 {
+		c.plan.Workspace = code.Scans[0].Workspace
+	}
+	return verdict.Case{Scans: code.Scans, Base: code.Base, Unchanged: code.Unchanged, Plan: c.plan}
+}
+
+func (c checking) ask(ctx context.Context, code *localscan.Comparison) (v verdict.Verdict, err error) {
+	under, s := c.caseOf(code), c.session
+	if len(code.Scans) == 0 && c.plan == nil {
+		if code.Skipped == 0 {
+			c.sayUnmatched(code)
+			return v, fmt.Errorf("no folder in %s is a workspace's, so there is nothing to check. Pass --repository, or --workspace for one folder", c.Dir)
+		}
+		return verdict.Verdict{Passed: true}, nil
+	}
+	if s.snapshot != nil {
+		if err := check.Fetch(ctx, s.snapshot, under, c.All); err != nil {
+			return v, err
+		}
+	}
+	request := struct {
+		Scans     []scan.Scan    `json:"scans"`
+		Base      []scan.Scan    `json:"base,omitempty"`
+		Unchanged []string       `json:"unchanged,omitempty"`
+		Plan      *tfplan.Digest `json:"plan,omitempty"`
+	}{under.Scans, under.Base, under.Unchanged, under.Plan}
+	err = s.api.Call(ctx, http.MethodPost, s.path("/checks"), request, &v)
+	return v, err
+}
+
+func (c checking) sayUnmatched(code *localscan.Comparison) {
+	for _, note := range unmatchedNotes(code.Unmatched, c.All) {
+		c.session.out.aside("%s", note)
+	}
 }

@@ -42,6 +42,8 @@ func newMonorepo(t *testing.T) monorepo {
 	}
 	sim.Add(in("vpc-prod", "vpc"), in("cluster-prod", "cluster"), in("cluster-staging", "cluster"), hcpsim.Workspace{Name: "vpc-dev"})
 	sim.Grant("vpc-prod", "cluster-prod", "cluster-staging")
+	sim.SetReads("vpc-prod")
+	sim.SetReads("vpc-dev")
 	w := apptest.Start(t, apptest.Options{Sim: sim})
 	m := monorepo{newShell(t, w.Client), w, t.TempDir()}
 	m.write("vpc/outputs.tf", `output "gateway_id" { value = 1 }`)
@@ -72,8 +74,7 @@ func TestCheckSaysWhomAChangeBreaks(t *testing.T) {
 
 	m.write("vpc/outputs.tf", `output "gateway" { value = 1 }`)
 	m.check(2).says(`Error: vpc-prod drops the output "gateway_id", which 2 workspaces use
-  cluster-prod     cluster/vpc.tf:8
-  cluster-staging  cluster/vpc.tf:8
+  cluster/vpc.tf:8  cluster-prod and cluster-staging
 `, "The check failed with 2 errors.")
 	const fields = "[passed,problems.0.[code,severity,new,producer.name,consumer.name,output,file,line]]"
 	if got := gjson.Get(m.check(2, "--format=json").out, fields).Raw; got != `[false,["output_in_use","error",true,"vpc-prod","cluster-prod","gateway_id","cluster/vpc.tf",8]]` {
@@ -81,7 +82,7 @@ func TestCheckSaysWhomAChangeBreaks(t *testing.T) {
 	}
 	summary := m.write("summary.md", "Earlier steps.\n")
 	m.check(2, "--format=github", "--summary", summary).says("::error title=Weir%3A output_in_use,file=cluster/vpc.tf,line=8::vpc-prod drops")
-	if written, _ := os.ReadFile(summary); string(written) != "Earlier steps.\n"+m.check(2, "--format=markdown").says("- `cluster-prod` `cluster/vpc.tf:8`").out {
+	if written, _ := os.ReadFile(summary); string(written) != "Earlier steps.\n"+m.check(2, "--format=markdown").says("- `cluster/vpc.tf:8` cluster-prod and").out {
 		t.Errorf("the summary is %s", written)
 	}
 
@@ -98,6 +99,8 @@ func TestCheckLooksAgainBeforeItBlames(t *testing.T) {
 	m.check(0, "--var=environment=dev")
 	m.check(2, "--var=environment=qa").says("acme has no workspace of that name")
 	m.weir.Sim.Add(hcpsim.Workspace{Name: "vpc-qa", Sharing: hcpsim.Global})
+	m.check(2, "--var=environment=qa").says("vpc-qa, which has no state yet")
+	m.weir.Sim.SetReads("vpc-qa")
 	m.check(0, "--var=environment=qa")
 }
 
@@ -108,7 +111,7 @@ func TestCheckJudgesAPlan(t *testing.T) {
 	plan := fmt.Sprintf(`{"resource_changes":[{"address":"tfe_workspace_settings.vpc","mode":"managed","type":"tfe_workspace_settings","change":{"actions":["update"],
 		"before":{"workspace_id":%q,"remote_state_consumer_ids":[%q,%q]},"after":{"workspace_id":%[1]q,"global_remote_state":false,"remote_state_consumer_ids":[%[2]q]}}}]}`,
 		id("vpc-prod"), id("cluster-prod"), id("cluster-staging"))
-	const want = "Error: This plan shortens the consumer list of vpc-prod, which cuts off 1 reader\n  cluster-staging  cluster/vpc.tf:3\n"
+	const want = "Error: This plan shortens the consumer list of vpc-prod, which cuts off 1 reader\n  cluster/vpc.tf:3  cluster-staging\n"
 	m.check(2, "--plan", m.write("plan.json", plan)).says(want)
 	m.typing(plan).run(2, "check", t.TempDir(), "--plan=-").says(want)
 	m.check(1, "--plan", m.write("tfplan", "PK\x03\x04")).says("terraform show -json")

@@ -26,21 +26,27 @@ type Code struct {
 	Upstream `embed:""`
 }
 
-// scan evaluates the code. A session without a server, whose org may be empty, takes the list of workspaces from upstream.
-func (c *Code) scan(ctx context.Context, s *session) (*localscan.Result, error) {
+// scanner opens the checkout, which the caller closes.
+func (c *Code) scanner(ctx context.Context) (*localscan.Scanner, error) {
 	overrides, err := c.overrides()
 	if err != nil {
 		return nil, err
 	}
 	checkout, err := localscan.OpenCheckout(ctx, c.Dir, c.Repository)
+	return &localscan.Scanner{
+		Checkout: checkout, Upstream: localscan.NewUpstream(c.TFEAddress, c.TFEHostname, c.TFEToken),
+		NoWorkspaceVars: c.NoWorkspaceVars, Overrides: overrides, TrustModules: c.TrustModule,
+	}, err
+}
+
+// scan evaluates the code. A session without a server, whose org may be empty, takes the list of workspaces from upstream.
+func (c *Code) scan(ctx context.Context, s *session) (*localscan.Result, error) {
+	scanner, err := c.scanner(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer checkout.Close()
-	scanner := localscan.Scanner{
-		Checkout: checkout, Org: s.org, Upstream: localscan.NewUpstream(c.TFEAddress, c.TFEHostname, c.TFEToken),
-		NoWorkspaceVars: c.NoWorkspaceVars, Overrides: overrides, TrustModules: c.TrustModule,
-	}
+	defer scanner.Checkout.Close()
+	scanner.Org = s.org
 	if c.Workspace != "" {
 		w, err := s.workspace(ctx, c.Workspace)
 		if err != nil {

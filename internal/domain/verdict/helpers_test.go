@@ -15,6 +15,8 @@ import (
 
 const site = "https://weir.example.com/orgs/acme"
 
+var everything = verdict.Display{Repository: "acme/infra", All: true}
+
 // estate has net, whose outputs app and db use, and vault, which only db may read and a rule keeps from sandbox.
 func estate() *tt.Builder {
 	return tt.New().
@@ -54,7 +56,7 @@ forbid "no-toys" {
 		t.Fatal(err)
 	}
 	g := b.Graph()
-	return verdict.Judge(g, file.Guard(g), site, c)
+	return verdict.Judge(verdict.Setting{Graph: g, Guard: file.Guard(g), Site: site}, c)
 }
 
 // want takes each problem as "severity code producer>consumer.output", with "old" for the severity of one that is not new.
@@ -78,7 +80,7 @@ func want(t testing.TB, v verdict.Verdict, problems ...string) {
 		}
 	}
 	if diff := cmp.Diff(problems, got); diff != "" {
-		t.Errorf("(-want +got):\n%s\n%s", diff, v.Markdown())
+		t.Errorf("(-want +got):\n%s\n%s", diff, v.Markdown(everything))
 	}
 	if failed := strings.Contains(strings.Join(problems, "\n"), "error "); v.Passed == failed {
 		t.Errorf("passed is %v", v.Passed)

@@ -63,7 +63,7 @@ func TestCode(t *testing.T) {
 		"its reader has no scan":    {func(b *tt.Builder) { b.Add("app", unscanned).Read("net", "app") }, list{withoutGateway}, list{"warning output_in_use net>app.gateway"}},
 		"a consumer is uninspected": {add("app", unscanned, tt.ReadsUnknown), list{withoutGateway}, list{"warning output_in_use net>.gateway"}},
 		"the producer had no scan":  {add("net", unscanned), list{withoutGateway}, list{"error output_in_use net>app.gateway"}},
-		"its user is out of sight":  {nil, list{withoutGateway, "app: incomplete"}, list{"warning output_in_use net>app.gateway", "warning unresolved >app"}},
+		"its user is out of sight":  {nil, list{withoutGateway, "app: incomplete"}, list{"warning apply_order net>app.gateway", "warning output_in_use net>.gateway", "warning unresolved >app"}},
 
 		"renaming both sides": {nil, list{withoutGateway + ", output gw", "app: net.vpc, net.gw"}, list{"warning apply_order net>app.gw"}},
 		"adding both sides":   {nil, list{withoutGateway + ", output gateway, output dns", "db: net.dns, output url"}, list{"warning apply_order net>db.dns"}},
@@ -123,8 +123,8 @@ func TestAFocusLeavesOutThePartnersOwnProblems(t *testing.T) {
 
 func TestAMessageIsEnoughToActOn(t *testing.T) {
 	v := judge(t, estate(), verdict.Case{Scans: code("net: output gateway", "sandbox: db.uri")})
-	says(t, v.Markdown(),
-		"**Error:** net drops the output \"vpc\", which 2 workspaces use\n\n- `app` `main.tf:1`\n- `db` `main.tf:1`\n",
+	says(t, v.Markdown(everything),
+		"**Error:** net drops the output \"vpc\", which 2 workspaces use\n\n- `main.tf:1` app and db\n",
 		"weir grant db sandbox --propose", site+"/plan?action=grant&consumer=ws-sandbox&producer=ws-db", `Did you mean "url"?`)
 	v = judge(t, estate(), verdict.Case{Scans: code(withoutGateway+", output gw", "app: net.gw")})
 	says(t, v.Problems[0].Message, `Apply net first and then app, which moves from "gateway" to "gw"`)
@@ -187,13 +187,13 @@ func TestACheckFailsExactlyWhenSomethingNewWouldBreak(t *testing.T) {
 			after[name] = s
 		}
 		g := b.Graph()
-		if v := verdict.Judge(g, nil, site, verdict.Case{Scans: untouched}); slices.ContainsFunc(v.Problems, func(p verdict.Problem) bool { return p.New }) {
-			r.Fatalf("untouched code has a new problem:\n%s", v.Markdown())
+		if v := verdict.Judge(verdict.Setting{Graph: g}, verdict.Case{Scans: untouched}); slices.ContainsFunc(v.Problems, func(p verdict.Problem) bool { return p.New }) {
+			r.Fatalf("untouched code has a new problem:\n%s", v.Markdown(everything))
 		}
 		old, fresh := breaks(g, before), breaks(g, after)
 		maps.DeleteFunc(fresh, func(key string, _ bool) bool { return old[key] })
-		if v := verdict.Judge(g, nil, site, verdict.Case{Scans: changed}); v.Passed != (len(fresh) == 0) {
-			r.Fatalf("these would newly break: %v\n%s", fresh, v.Markdown())
+		if v := verdict.Judge(verdict.Setting{Graph: g}, verdict.Case{Scans: changed}); v.Passed != (len(fresh) == 0) {
+			r.Fatalf("these would newly break: %v\n%s", fresh, v.Markdown(everything))
 		}
 	})
 }

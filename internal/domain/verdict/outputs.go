@@ -2,9 +2,9 @@ package verdict
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/scan"
@@ -12,98 +12,11 @@ import (
 	"github.com/weir/weir/internal/prose"
 )
 
-// offer is a producer's outputs, before and after. A name that is absent proves something only where that side is known.
-type offer struct {
-	had, has           map[string]bool
-	hadKnown, hasKnown bool
-	// dropped holds those that it certainly loses.
-	dropped map[string]bool
-	nearest map[string]string
-}
-
-func (o *offer) lacks(output string) bool { return o.hasKnown && !o.has[output] }
-func (o *offer) adds(output string) bool  { return o.hadKnown && !o.had[output] && o.has[output] }
-
-func declared(w *topology.Workspace) (names map[string]bool, known bool) {
-	if w == nil || w.Scan == nil {
-		return nil, false
-	}
-	names = make(map[string]bool, len(w.Scan.Outputs))
-	for _, o := range w.Scan.Outputs {
-		names[o.Name] = true
-	}
-	return names, w.OutputsKnown()
-}
-
-func (j *judge) offerOf(producer *topology.Workspace) *offer {
-	if o := j.offers[producer.ID]; o != nil {
-		return o
-	}
-	o := &offer{dropped: map[string]bool{}, nearest: map[string]string{}}
-	o.had, o.hadKnown = declared(j.was(producer))
-	o.has, o.hasKnown = declared(producer)
-	for name := range o.had {
-		if o.lacks(name) {
-			o.dropped[name] = true
-		}
-	}
-	if producer.ID == j.planOwner {
-		for _, name := range j.Plan.RemovedOutputs {
-			o.dropped[name] = true
-		}
-	}
-	j.offers[producer.ID] = o
-	return o
-}
-
-// judgeUses judges the outputs that a consumer under check takes from one producer.
-func (j *judge) judgeUses(r read) {
-	o, uses, producer := j.offerOf(r.Producer), r.Uses(""), r.Producer.Name
-	usedBefore, neededBefore := map[string]bool{}, map[string]bool{}
-	if r.earlier != nil {
-		for _, u := range r.earlier.Uses("") {
-			if u.NeverCurrent {
-				continue
-			}
-			usedBefore[u.Output], neededBefore[u.Output] = true, neededBefore[u.Output] || !u.Optional
-		}
-	}
-	// With no use on record, only a read that is itself new shows that the change adds any.
-	unrecorded := r.old && (r.earlier == nil || r.earlier.OpenUsage() == topology.NoScan)
-	var unverified []scan.Use
-	for _, u := range uses {
-		p := about(OutputMissing, r.Edge).at(u)
-		old := neededBefore[u.Output] || u.Optional && usedBefore[u.Output] || r.old && r.earlier == nil
-		p.New = !old
-		switch {
-		case o.dropped[u.Output] || o.has[u.Output]:
-		case !o.hasKnown:
-			if !usedBefore[u.Output] && !unrecorded {
-				unverified = append(unverified, u)
-			}
-		case u.Optional:
-			j.report(p.warning(), "The code falls back to its default."+j.nearest(u.Output, o), "%s has no output %q, which this code uses if it is there", producer, u.Output)
-		default:
-			// A producer with no recorded scan may have dropped it in this very change.
-			p.New = p.New || j.scanned[r.Producer.ID] && !o.hadKnown
-			j.report(p, fmt.Sprintf("Correct the name, or add the output to %s and apply that first. If it has the output by now, run weir scan on its code.%s", producer, j.nearest(u.Output, o)),
-				"%s has no output %q", producer, u.Output)
-		}
-	}
-	if unverified != nil {
-		j.report(about(Unresolved, r.Edge).at(unverified[0]).warning(), "Run weir scan on the code of "+producer+".",
-			"Weir cannot tell whether %s has %s, as no scan shows all of its outputs", producer, theOutputs(outputsOf(unverified)))
-	}
-}
-
-// nearest suggests an output for a misspelt one. As that takes a pass over them all, it does so only for the first few.
-func (j *judge) nearest(output string, o *offer) string {
-	const most = 100
-	if _, asked := o.nearest[output]; !asked && j.suggestions < most {
-		j.suggestions++
-		o.nearest[output] = prose.Question(output, slices.Sorted(maps.Keys(o.has))...)
-	}
-	return o.nearest[output]
+// harm is one way in which the loss of one output hurts its users.
+type harm struct {
+	output string
+	lack   lack
+	need   need
 }
 
 // judgeOutputs finds who is hurt by the outputs that a producer loses, and the order in which to apply.
@@ -112,78 +25,114 @@ func (j *judge) judgeOutputs(producer *topology.Workspace) {
 		return
 	}
 	o, readers := j.offerOf(producer), j.after.Readers(producer)
-	type usage struct {
-		output   string
-		optional bool
+	if len(o.lost()) > 0 || !o.before.known && !producer.NeverRan() {
+		j.takesAway, j.atStake = true, append(j.atStake, producer.ID)
 	}
-	var keys []usage
-	places, users := map[usage][]Problem{}, map[usage]int{}
+	var harms []harm
+	places, users := map[harm][]Problem{}, map[harm]int{}
 	for _, e := range readers {
-		// Where the producer has no recorded scan, the use itself is the evidence that it had the output.
-		presumed, counted := map[string]bool{}, map[usage]bool{}
-		if before := readIn(j.before, producer, e.Consumer); !o.hadKnown && !j.judges(e.Consumer) && before != nil {
+		// Where the producer's old code is not known, an old use is itself the evidence that it had the output.
+		presumed, counted := map[string]bool{}, map[harm]bool{}
+		if before := readIn(j.before, producer, e.Consumer); !o.before.known && !j.judges(e.Consumer) && before != nil {
 			for _, u := range before.Uses("") {
-				presumed[u.Output] = o.lacks(u.Output)
+				presumed[u.Output] = u.Required() || o.after.lack(u) == undeclared
 			}
 		}
 		for _, u := range e.Uses("") {
-			if key := (usage{u.Output, u.Optional}); o.dropped[u.Output] || presumed[u.Output] {
-				if places[key] = append(places[key], about(OutputInUse, e).at(u)); len(places[key]) == 1 {
-					keys = append(keys, key)
-				}
-				if !counted[key] {
-					counted[key], users[key] = true, users[key]+1
-				}
+			h := harm{u.Output, o.takes(u), needOf(u)}
+			if h.lack == present && presumed[u.Output] && o.after.lack(u) > mayBeNull {
+				h.lack = o.after.lack(u)
+			}
+			if h.lack == present {
+				continue
+			}
+			if places[h] == nil {
+				harms = append(harms, h)
+			}
+			places[h] = append(places[h], about(OutputInUse, e).at(u))
+			if !counted[h] {
+				counted[h], users[h] = true, users[h]+1
 			}
 		}
 	}
-	for _, key := range keys {
-		who := prose.Count(users[key], "workspace") + " use"
-		if users[key] == 1 {
-			who += "s"
-		}
-		for _, p := range places[key] {
-			if key.optional {
-				j.report(p.warning(), "Their plans still work, but fall back to a default. Make sure that is what you want.",
-					"%s drops the output %q, which %s if it is there", producer.Name, key.output, who)
-			} else {
-				j.report(p, "Keep the output until these uses are gone, or change them in the same pull request.",
-					"%s drops the output %q, which %s", producer.Name, key.output, who)
-			}
+	for _, h := range harms {
+		for _, p := range places[h] {
+			p.Cause = o.position(h.output)
+			j.reportHarm(p, h, users[h])
 		}
 	}
 	j.judgePossibleUses(producer, o, readers)
 	j.judgeOrder(producer, o, readers)
 }
 
+// reportHarm reports one use.
+func (j *judge) reportHarm(p Problem, h harm, users int) {
+	who := prose.Count(users, "workspace") + " use"
+	if users == 1 {
+		who += "s"
+	}
+	format, fix := "%s drops the output %q, which %s", "Keep the output until these uses are gone, or change them in the same pull request."
+	switch {
+	case h.lack == sensitive:
+		p.Code, format = OutputHidden, "%s makes the output %q sensitive, which %s through nonsensitive_values"
+		fix = "A sensitive output is left out of nonsensitive_values. Have these uses take it from values first."
+	case h.lack == null:
+		p.Code, format = OutputHidden, "%s makes the output %q null, which %s"
+		fix = "A null output is left out of the state. Give it a value, or have these uses fall back with try()."
+	case h.lack == mayBeNull:
+		p.Code, p.Severity, format = OutputHidden, Warning, "%s may make the output %q null, which %s"
+		fix = "A null output is left out of the state. Only a run can tell whether this one is null: check with --plan."
+	case p.Producer.ID == j.planOwner && j.Plan.Destroys:
+		format, fix = "This plan destroys %s, and with it the output %q, which %s", "Remove these reads before you destroy it."
+	}
+	switch h.need {
+	case optional:
+		p.Severity, fix = Warning, "Their plans still work, but fall back to a default. Make sure that is what you want."
+	case conditional:
+		p.Severity, fix = Warning, "Their plans fail if the condition holds, which only a run can tell. "+fix
+	}
+	j.report(p, fix, format+h.need.remark(), p.Producer.Name, h.output, varying(who))
+}
+
+// judgePossibleUses gives one group of warnings for all the workspaces that may use what a producer loses.
 func (j *judge) judgePossibleUses(producer *topology.Workspace, o *offer, readers []*topology.Edge) {
-	if len(o.dropped) == 0 {
+	lost := slices.DeleteFunc(o.lost(), func(name string) bool { return o.takes(scan.Use{Output: name, NonSensitive: true}) == mayBeNull })
+	if len(lost) == 0 {
 		return
 	}
-	dropped := slices.Sorted(maps.Keys(o.dropped))
-	what, only := theOutputs(dropped), ""
-	if len(dropped) == 1 {
-		only = dropped[0]
+	code, verb, only := OutputHidden, "hides", ""
+	if slices.ContainsFunc(lost, func(name string) bool { return o.takes(scan.Use{Output: name}) == undeclared }) {
+		code, verb = OutputInUse, "drops"
 	}
+	if len(lost) == 1 {
+		only = lost[0]
+	}
+	// Only tfe_outputs has nonsensitive_values.
+	hurtsAnyRead := slices.ContainsFunc(lost, func(name string) bool { return o.takes(scan.Use{Output: name}) > sensitive })
+	var problems []Problem
+	var reasons []string
 	for _, e := range readers {
-		if open := e.OpenUsage(); open != "" && (only == "" || e.Usage(only) != topology.Uses) {
-			p, fix := about(OutputInUse, e).warning(), "Scan its code completely with weir scan, or look there by hand."
-			if p.Output = only; open == topology.AllOutputs {
-				fix = "Follow the outputs from that data source by hand."
-			}
-			j.report(p, fix, "%s drops %s, which a reader may use, because %s", producer.Name, what, open.Why())
+		open := e.OpenUsage()
+		exposed := hurtsAnyRead || slices.ContainsFunc(e.Reads, func(r topology.Read) bool { return r.DataSource == topology.TFEOutputs })
+		if open != "" && exposed && (only == "" || e.Usage(only) != topology.Uses) {
+			problems, reasons = append(problems, about(code, e).warning()), append(reasons, open.Why())
 		}
 	}
-	if names := j.unseenReaders(j.after, producer, func(*topology.Workspace) bool { return true }); names != "" {
-		j.report(Problem{Code: OutputInUse, Severity: Warning, New: true, Producer: ref(producer), Output: only}, "Run weir scan on their code.",
-			"%s drops %s, and Weir does not know the reads of some workspaces that may read it: %s", producer.Name, what, names)
+	count := len(problems)
+	if unseen := j.unseenReaders(j.after, producer, func(*topology.Workspace) bool { return true }); unseen != nil {
+		problems = append(problems, Problem{Code: code, Severity: Warning, New: true, Producer: ref(producer), Unseen: unseen})
+		count, reasons = count+len(unseen), append(reasons, "its reads are not known")
+	}
+	slices.Sort(reasons)
+	fix := "Look at each by hand. Weir cannot tell, because " + strings.Join(slices.Compact(reasons), ", or ") + "."
+	for _, p := range problems {
+		p.Output, p.Cause = only, o.position(lost[0])
+		j.report(p, fix, "%s %s %s, which %s may use", producer.Name, verb, theOutputs(lost), varying(prose.Count(count, "workspace")))
 	}
 }
 
-// unseenReaders names a few of the uninspected workspaces that may read producer in g, are not seen to, and pass a test.
-func (j *judge) unseenReaders(g *topology.Graph, producer *topology.Workspace, test func(*topology.Workspace) bool) string {
-	const most = 5
-	var names []string
+// unseenReaders lists the uninspected workspaces that may read producer in g, are not seen to, and pass a test.
+func (j *judge) unseenReaders(g *topology.Graph, producer *topology.Workspace, test func(*topology.Workspace) bool) (unseen []Unseen) {
 	candidates := g.Uninspected()
 	if !producer.Sharing.Broad() {
 		candidates = nil
@@ -193,21 +142,21 @@ func (j *judge) unseenReaders(g *topology.Graph, producer *topology.Workspace, t
 	}
 	for _, w := range candidates {
 		now := j.now(w)
-		if w == producer || now == nil || now.ReadsComplete() || g.Via(producer, w) == "" || readIn(g, producer, w) != nil || !test(now) {
+		if w == producer || now == nil || now.ReadsComplete() || now.Blank() || g.Via(producer, w) == "" || readIn(g, producer, w) != nil || !test(now) {
 			continue
 		}
-		if len(names) == most {
-			return plan.List(append(names, "others"))
+		// Past the limit, one name for each problem keeps the work in proportion to the case.
+		if unseen = append(unseen, Unseen{w.Name, w.Repository}); j.found.unseen > maxUnseen {
+			break
 		}
-		names = append(names, w.Name)
 	}
-	return plan.List(names)
+	return unseen
 }
 
 // judgeOrder says which side to apply first, where both change.
 func (j *judge) judgeOrder(producer *topology.Workspace, o *offer, readers []*topology.Edge) {
 	was := j.was(producer)
-	if was == nil {
+	if was == nil || isUnborn(was) {
 		return
 	}
 	seen := map[string]bool{}
@@ -218,16 +167,17 @@ func (j *judge) judgeOrder(producer *topology.Workspace, o *offer, readers []*to
 		}
 		seen[consumer.ID] = true
 		var starts, stops []scan.Use
-		after, still := readIn(j.after, producer, consumer), map[string]bool{}
+		after, stillHurt := readIn(j.after, producer, consumer), map[string]bool{}
 		if after != nil {
 			for _, u := range after.Uses("") {
-				if still[u.Output] = true; o.adds(u.Output) {
+				stillHurt[u.Output] = stillHurt[u.Output] || o.takes(u) != present
+				if o.adds(u) && !u.Optional {
 					starts = append(starts, u)
 				}
 			}
 		}
 		if before := readIn(j.before, producer, consumer); before != nil && (after == nil || after.OpenUsage() == "") {
-			stops = slices.DeleteFunc(before.Uses(""), func(u scan.Use) bool { return !o.dropped[u.Output] || still[u.Output] })
+			stops = slices.DeleteFunc(before.Uses(""), func(u scan.Use) bool { return o.takes(u) <= mayBeNull || u.Optional || stillHurt[u.Output] })
 		}
 		switch p := about(ApplyOrder, e).warning(); {
 		case starts != nil && len(stops) > 0:
@@ -239,7 +189,7 @@ func (j *judge) judgeOrder(producer *topology.Workspace, o *offer, readers []*to
 		case len(stops) > 0:
 			p.Output = stops[0].Output
 			j.report(p, "Once "+producer.Name+" is applied, a run of the old code of "+consumer.Name+" fails.",
-				"Apply %s first and then %s, which drops %s", consumer.Name, producer.Name, quoted(outputsOf(stops)))
+				"Apply %s first and then %s, which takes away %s", consumer.Name, producer.Name, quoted(outputsOf(stops)))
 		}
 	}
 }

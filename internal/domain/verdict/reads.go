@@ -2,7 +2,6 @@ package verdict
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -10,7 +9,7 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// read is a read that the code under check makes, beside what is recorded of it.
+// read is a read that the code under check makes, beside what is known of it from before.
 type read struct {
 	*topology.Edge
 	// earlier is nil if it was not seen before.
@@ -19,36 +18,53 @@ type read struct {
 	old bool
 }
 
+// problem is an error only if the read is new, and certain to be made.
 func (r read) problem(code Code) Problem {
 	p := about(code, r.Edge)
 	p.New = !r.old
+	if isConditional(r.Edge) {
+		p.Severity = Warning
+	}
 	return p
 }
 
-func (r read) asksForAccess() bool {
-	return slices.ContainsFunc(r.Reads, func(at topology.Read) bool { return at.Scanned != nil && at.Scanned.AsksForAccess })
+// verb is how a message says that the consumer reads.
+func (r read) verb() string {
+	if isConditional(r.Edge) {
+		return "may read"
+	}
+	return "reads"
+}
+
+// isConditional reports whether only a run can tell that a read is made. One that a state shows has been.
+func isConditional(e *topology.Edge) bool {
+	return !slices.ContainsFunc(e.Reads, func(r topology.Read) bool { return r.Scanned == nil || !r.Scanned.Conditional })
 }
 
 // judgeReads judges what a scanned consumer reads in this organization, and returns the reads that it adds.
 func (j *judge) judgeReads(consumer *topology.Workspace) (added []*topology.Edge) {
-	earlier, hidden, was := map[string]*topology.Edge{}, func(string) bool { return false }, j.was(consumer)
-	if was != nil {
+	byName, hidden := map[string]*topology.Edge{}, func(string) bool { return false }
+	if was := j.was(consumer); was != nil {
 		for _, e := range j.before.In(was) {
 			// State is no evidence against proof.
 			if e.Kind == topology.KindRead && !e.Outside && !e.NeverCurrent() && (e.InScan() || !was.Proven()) {
-				earlier[strings.ToLower(e.ProducerRef().Name)] = e
+				byName[strings.ToLower(e.ProducerRef().Name)] = e
 			}
 		}
-		if was.Scan != nil && !was.Scan.NeverCurrent() {
-			hidden = was.Scan.Hiding()
-		}
+	}
+	if old := j.oldScan(consumer); old != nil {
+		hidden = old.Hiding()
 	}
 	for _, e := range j.after.In(consumer) {
 		if e.Kind != topology.KindRead || e.Outside || !e.InScan() {
 			continue
 		}
-		r := read{Edge: e, earlier: earlier[strings.ToLower(e.ProducerRef().Name)]}
-		r.old = r.earlier != nil || !slices.ContainsFunc(e.Reads, func(at topology.Read) bool { return !hidden(at.Address) })
+		r := read{Edge: e, earlier: byName[strings.ToLower(e.ProducerRef().Name)]}
+		if producerWas := j.was(e.Producer); r.earlier == nil && producerWas != nil {
+			r.earlier = byName[strings.ToLower(producerWas.Name)] // The read follows a rename.
+		}
+		r.old = r.earlier != nil && (!isConditional(r.earlier) || isConditional(e)) ||
+			!slices.ContainsFunc(e.Reads, func(at topology.Read) bool { return !hidden(at.Address) })
 		if e.Producer == nil {
 			j.judgeMissingProducer(r)
 			continue
@@ -56,7 +72,10 @@ func (j *judge) judgeReads(consumer *topology.Workspace) (added []*topology.Edge
 		if !j.judgeForbidden(r) {
 			j.judgeAccess(r)
 		}
-		if j.judgeUses(r); !r.old {
+		if !j.judgeEmptyProducer(r) || e.Producer.OutputsKnown() {
+			j.judgeUses(r)
+		}
+		if !r.old {
 			added = append(added, e)
 		}
 	}
@@ -65,7 +84,7 @@ func (j *judge) judgeReads(consumer *topology.Workspace) (added []*topology.Edge
 
 func (j *judge) judgeMissingProducer(r read) {
 	if r.earlier != nil && r.earlier.Producer != nil {
-		return // The plan takes the producer away, and is blamed for that.
+		return // The change takes the producer away, and is blamed for that.
 	}
 	p, consumer, org := r.problem(ProducerMissing), r.Consumer.Name, j.before.Org
 	name := p.Producer.Name
@@ -74,16 +93,16 @@ func (j *judge) judgeMissingProducer(r read) {
 	case by != "" && !existed:
 		p.Code = ApplyOrder
 		j.report(p.warning(), fmt.Sprintf("Apply the code that has %s, then %s, and then %s. Make sure that %[2]s lets %[3]s read it.", by, name, consumer),
-			"%s reads %s, which is declared at %s and does not exist yet", consumer, name, by)
+			"%s %s %s, which is declared at %s and does not exist yet", consumer, r.verb(), name, varying(by))
 	case !org.Listed:
 		j.report(p.warning(), "Check again once the first sync has finished.",
-			"%s reads %s, which Weir has not found, but it is still listing the workspaces", consumer, name)
+			"%s %s %s, which Weir has not found, but it is still listing the workspaces", consumer, r.verb(), name)
 	case !org.FullyVisible:
 		j.report(p.warning(), "If it exists, let Weir's token read it. If not, correct the name in the data source.",
-			"%s reads %s, which does not exist or is hidden from Weir's token", consumer, name)
+			"%s %s %s, which does not exist or is hidden from Weir's token", consumer, r.verb(), name)
 	default:
 		j.report(p, "Correct the name in the data source, or create that workspace first."+j.renamed(name),
-			"%s reads %s, but %s has no workspace of that name", consumer, name, org.Name)
+			"%s %s %s, but %s has no workspace of that name", consumer, r.verb(), name, org.Name)
 	}
 }
 
@@ -100,13 +119,40 @@ func (j *judge) renamed(name string) string {
 	return j.formerNames[strings.ToLower(name)]
 }
 
+// judgeEmptyProducer reports whether the producer exists and is known to have no state.
+func (j *judge) judgeEmptyProducer(r read) bool {
+	was := byID(j.Graph, r.Producer)
+	if was == nil || !was.NeverRan() {
+		return false
+	}
+	p, producer, consumer := r.problem(ProducerEmpty), r.Producer.Name, r.Consumer.Name
+	o, uses := j.offerOf(r.Producer), r.Uses("")
+	// terraform_remote_state fails by itself, whatever its defaults. tfe_outputs gives no outputs, and only a use fails.
+	mustFail := slices.ContainsFunc(uses, scan.Use.Required) || slices.ContainsFunc(r.Reads, func(at topology.Read) bool {
+		return at.Scanned != nil && !at.Scanned.Conditional && at.DataSource == topology.RemoteState
+	})
+	switch {
+	case slices.ContainsFunc(uses, o.adds):
+		// judgeOrder says to apply the producer first.
+	case j.scanned[was.ID] && len(o.before.byName) == 0 && len(o.after.byName) > 0 && (o.before.known || len(j.Base)+len(j.Unchanged) > 0):
+		// Its code comes with this change.
+		p.Code = ApplyOrder
+		j.report(p.warning(), "Until "+producer+" is applied, it has no state.", "Apply %s first and then %s, which starts to read it", producer, consumer)
+	case mustFail:
+		j.report(p, "Apply "+producer+" first.", "%s %s %s, which has no state yet", consumer, r.verb(), producer)
+	default:
+		j.report(p.warning(), "It finds no outputs until "+producer+" is applied.", "%s %s %s, which has no state yet", consumer, r.verb(), producer)
+	}
+	return true
+}
+
 // forbids names the rule that bars a pair. It is not certain if that rests on tags which could not be read.
 func (j *judge) forbids(producer, consumer *topology.Workspace) (rule string, certain bool) {
-	if producer, consumer = j.was(producer), j.was(consumer); j.guard == nil || producer == nil || consumer == nil {
+	if producer, consumer = byID(j.Graph, producer), byID(j.Graph, consumer); j.Guard == nil || producer == nil || consumer == nil {
 		return "", false
 	}
-	if rule, certain = j.guard.Breaks(producer, consumer); !certain {
-		rule, _ = j.guard.Forbids(producer, consumer)
+	if rule, certain = j.Guard.Breaks(producer, consumer); !certain {
+		rule, _ = j.Guard.Forbids(producer, consumer)
 	}
 	return rule, certain
 }
@@ -116,76 +162,10 @@ func (j *judge) judgeForbidden(r read) bool {
 	const fix = "Remove the data source, or ask an admin to change the rule if this read is meant."
 	rule, certain := j.forbids(r.Producer, r.Consumer)
 	if certain {
-		j.report(r.problem(Forbidden), fix, "%s reads %s, which the rule %q forbids", r.Consumer.Name, r.Producer.Name, rule)
+		j.report(r.problem(Forbidden), fix, "%s %s %s, which the rule %q forbids", r.Consumer.Name, r.verb(), r.Producer.Name, rule)
 	} else if rule != "" {
-		j.report(r.problem(Forbidden).warning(), fix, "%s reads %s, which the rule %q may forbid. Weir could not read all that the rule depends on",
-			r.Consumer.Name, r.Producer.Name, rule)
+		j.report(r.problem(Forbidden).warning(), fix, "%s %s %s, which the rule %q may forbid. Weir could not read all that the rule depends on",
+			r.Consumer.Name, r.verb(), r.Producer.Name, rule)
 	}
 	return certain
-}
-
-func (j *judge) judgeAccess(r read) {
-	producer, consumer := r.Producer, r.Consumer
-	producerWas, consumerWas, planned := j.was(producer), j.was(consumer), j.planned[producer.ID]
-	p, allowed := r.problem(AccessMissing), j.after.Via(producer, consumer) != ""
-	allowedBefore := producerWas != nil && consumerWas != nil && j.before.Via(producerWas, consumerWas) != ""
-	switch {
-	case consumerWas == nil, allowed && allowedBefore:
-		return
-	case allowedBefore && readIn(j.before, producer, consumer) != nil:
-		return // The plan cuts it off, and is blamed for that.
-	case producerWas == nil:
-		p.Code = ApplyOrder
-		j.report(p.warning(), fmt.Sprintf("Create and apply %s, let %s read it, and then apply %[2]s.", producer.Name, consumer.Name),
-			"%s reads %s, which does not exist yet", consumer.Name, producer.Name)
-		return
-	case allowed:
-		p.Code, p.New = ApplyOrder, true
-		j.report(p.warning(), "Until then, the plans of "+consumer.Name+" fail.", "Apply this plan before %s, as it is what lets %[1]s read %s", consumer.Name, producer.Name)
-		return
-	}
-	// Giving up a token is what breaks a read that sharing never allowed.
-	p.New = p.New || r.earlier != nil && r.earlier.OwnToken() && !r.OwnToken()
-	fix := j.howToGrant(&p, producer, consumer)
-	switch why := bypass(r.Edge); {
-	case planned != nil && planned.unknown:
-		j.report(p.warning(), fix, "%s reads %s, and whether the plan lets it is known only after the apply", consumer.Name, producer.Name)
-	case !producer.Sharing.Broad() && !producer.GrantsKnown:
-		j.report(p.warning(), fix, "%s reads %s, and Weir cannot tell whether it may, as it could not read the consumer list", consumer.Name, producer.Name)
-	case r.asksForAccess() && !producer.Sharing.Broad():
-		j.report(p.warning(), "The apply makes the grant if a rule allows it, and otherwise stops with a link for an editor of "+producer.Name+". The data source must depend on the weir_grant.",
-			"%s reads %s, which does not share its state with it yet. A weir_grant in its code may ask for that", consumer.Name, producer.Name)
-	case why != "":
-		j.report(p.warning(), fix, "%s reads %s, which does not share its state with it. %s", consumer.Name, producer.Name, why)
-	default:
-		j.report(p, fix, "%s reads %s, which does not share its state with it", consumer.Name, producer.Name)
-	}
-}
-
-// bypass says why sharing may not decide a read, or is empty.
-func bypass(e *topology.Edge) string {
-	switch {
-	case e.Consumer.ExecutionMode == "local":
-		return "It runs locally, where the caller's token decides"
-	case e.OwnToken():
-		return "The read has a token of its own, which may be enough"
-	}
-	return ""
-}
-
-// howToGrant returns the fix for missing access, and gives p the page for it.
-func (j *judge) howToGrant(p *Problem, producer, consumer *topology.Workspace) string {
-	query := url.Values{"action": {"grant"}, "producer": {producer.ID}, "consumer": {consumer.ID}}
-	fix := fmt.Sprintf("Ask for access with: weir grant %s %s --propose --reason \"Needed by %[2]s\"", producer.Name, consumer.Name)
-	if producer.Sharing.Broad() {
-		query.Set("action", "admit")
-		fix = fmt.Sprintf("%s is shared only with its project. Move %s into that project, or propose a consumer list on this page.", producer.Name, consumer.Name)
-	}
-	p.URL = j.site + "/plan?" + query.Encode()
-	if owners := j.after.Owners(producer); len(owners) > 0 {
-		o := owners[0]
-		fix = fmt.Sprintf("The sharing of %s is declared in the code of %s, at %s. If this change adds %s there, check it with --plan and that workspace's plan. If not: %s",
-			producer.Name, o.Workspace.Name, strings.TrimSpace(o.Address+" "+scan.Position(o.File, o.Line)), consumer.Name, fix)
-	}
-	return fix
 }

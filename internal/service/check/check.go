@@ -30,7 +30,7 @@ type Service struct {
 	publicURL string
 }
 
-// New returns the service. Only List and Get need the store.
+// New returns the service. Only List and Get need the store, and publicURL is empty where there is no server.
 func New(st *store.Store, graphs *catalog.Catalog, fetcher refetch.Fetcher, publicURL string) *Service {
 	return &Service{store: st, catalog: graphs, fetcher: fetcher, publicURL: strings.TrimRight(publicURL, "/")}
 }
@@ -49,7 +49,7 @@ func (s *Service) Check(ctx context.Context, who rights.Principal, org string, c
 	return s.Judge(ctx, org, c, time.Time{})
 }
 
-// Judge checks no rights. Before it blames missing access or a missing workspace, it has them fetched again,
+// Judge checks no rights. Before it blames missing access, state or workspace, it has them fetched again,
 // as they may have been put right upstream a moment ago. What was fetched after freshSince, if that is set, will do.
 func (s *Service) Judge(ctx context.Context, org string, c verdict.Case, freshSince time.Time) (verdict.Verdict, error) {
 	view, err := s.catalog.Latest(ctx, org)
@@ -80,14 +80,18 @@ func (s *Service) Judge(ctx context.Context, org string, c verdict.Case, freshSi
 
 // On is the verdict by one view, with nothing fetched.
 func (s *Service) On(view *organization.View, c verdict.Case) verdict.Verdict {
-	v := verdict.Judge(view.Graph, view.Policy.Guard, s.Site(view.Org.Name), c)
+	setting := verdict.Setting{Graph: view.Graph, Guard: view.Policy.Guard, RulesGrant: view.Rules != nil}
+	if s.publicURL != "" {
+		setting.Site = s.Site(view.Org.Name)
+	}
+	v := verdict.Judge(setting, c)
 	if view.RulesError != nil {
 		v.Notes = append(v.Notes, "Weir cannot read the saved rules, so it did not check what they forbid.")
 	}
 	return v
 }
 
-// doubts lists the names that match no workspace, and the ids of those whose access is to blame for an error.
+// doubts lists the workspaces that were not found or have no state, and the ids of those whose access is to blame for an error.
 func doubts(view *organization.View, c verdict.Case, v verdict.Verdict) (unknown, blamed []string) {
 	var producers, consumers []string
 	for _, p := range v.Problems {
@@ -96,9 +100,12 @@ func doubts(view *organization.View, c verdict.Case, v verdict.Verdict) (unknown
 				unknown = append(unknown, strings.ToLower(ref.Name))
 			}
 		}
-		if p.Code == verdict.AccessMissing && p.Severity == verdict.Error {
+		if p.Code == verdict.ProducerEmpty && p.Severity == verdict.Error {
+			unknown = append(unknown, p.Producer.ID)
+		}
+		if p.Code == verdict.AccessMissing && p.Severity == verdict.Error && p.Producer.ID != "" {
 			// Under project sharing it may be the consumer that has moved.
-			if producer, _ := view.Find(p.Producer.ID); producer != nil && producer.Sharing.Broad() {
+			if producer, _ := view.Find(p.Producer.ID); producer != nil && producer.Sharing.Broad() && p.Consumer.ID != "" {
 				consumers = append(consumers, p.Consumer.ID)
 			}
 			producers = append(producers, p.Producer.ID)

@@ -58,6 +58,8 @@ type job struct {
 	*Scanner
 	ctx    context.Context
 	loader *tfcode.Loader
+	// wanted, if it is set, picks the workspaces to scan.
+	wanted func(*tfcode.Folder, *topology.Settings) bool
 
 	mu sync.Mutex
 	// found holds, by a workspace's name, a scan of each folder that claims to be it.
@@ -102,21 +104,32 @@ func checkName(workspace string) error {
 
 // All scans each of these workspaces whose root module is in the checkout's Dir, or below it.
 func (s *Scanner) All(ctx context.Context, workspaces []topology.Settings) (*Result, error) {
-	j, m := s.start(ctx), newMatcher(s.Checkout, s.Org, workspaces)
-	dirs, err := j.loader.CodeFolders(ctx, s.Checkout.Dir)
-	if err != nil {
+	j := s.start(ctx)
+	if err := j.visitAll(workspaces); err != nil {
 		return nil, err
 	}
+	return j.result()
+}
+
+func (j *job) visitAll(workspaces []topology.Settings) error {
+	dirs, err := j.loader.CodeFolders(j.ctx, j.Checkout.Dir)
+	if err == nil {
+		j.visitFolders(dirs, newMatcher(j.Checkout, j.Org, workspaces))
+	}
+	return err
+}
+
+// visitFolders visits some folders, and the working directories of the matcher's workspaces.
+func (j *job) visitFolders(dirs []string, m *matcher) {
 	for dir := range m.byDir {
 		dirs = append(dirs, dir)
 	}
 	slices.Sort(dirs)
 	inParallel(slices.Compact(dirs), func(dir string) {
-		if ctx.Err() == nil {
+		if j.ctx.Err() == nil {
 			j.visit(dir, m)
 		}
 	})
-	return j.result()
 }
 
 // inParallel has more goroutines than cores, as some wait for the upstream API.
@@ -135,7 +148,11 @@ func inParallel[T any](items []T, f func(T)) {
 func (j *job) visit(dir string, m *matcher) {
 	folder := j.loader.Folder(dir)
 	workspaces, reason := m.match(dir, folder)
-	inParallel(workspaces, func(w *topology.Settings) { j.scan(folder, w) })
+	inParallel(workspaces, func(w *topology.Settings) {
+		if j.wanted == nil || j.wanted(folder, w) {
+			j.scan(folder, w)
+		}
+	})
 	hasBackend := folder.Backend() != nil
 	if hasBackend || len(workspaces) > 0 {
 		j.loader.Forget(folder)

@@ -14,6 +14,8 @@ import (
 // Upstream is the upstream API, as the caller's own token sees it. It only reads.
 type Upstream struct {
 	client func() (*hcp.Client, error)
+	// fetched holds a workspace's variables by its id, as a check scans it for the new code and the old.
+	fetched sync.Map
 }
 
 // NewUpstream takes TFE_ADDRESS, TFE_HOSTNAME and TFE_TOKEN. It looks for a token, as Terraform does, only once one is needed.
@@ -87,5 +89,6 @@ func (u *Upstream) variables(ctx context.Context, w hcp.Workspace) ([]scan.Varia
 	if err != nil {
 		return nil, err
 	}
-	return client.Variables(ctx, w)
+	once, _ := u.fetched.LoadOrStore(w.ID, sync.OnceValues(func() ([]scan.Variable, error) { return client.Variables(ctx, w) }))
+	return once.(func() ([]scan.Variable, error))()
 }

@@ -77,7 +77,7 @@ func TestAPlanThatCutsOffAReaderIsStopped(t *testing.T) {
 	plan := fmt.Sprintf(`{"resource_changes":[{"address":"tfe_workspace_settings.net","mode":"managed","type":"tfe_workspace_settings",
 		"change":{"actions":["delete"],"before":{"workspace_id":%q,"description":"CANARY"}}}]}`, w.Get("~/workspaces/net").JSON("id").String())
 	result := w.run(errored, hcpsim.RunSpec{Workspace: "vault", Archive: archive(t, "vault", offers("a")), Plan: []byte(plan)})
-	says(t, result.Tasks[1], "Stage:post_plan", "Status:failed", "shortens the consumer list of net, which cuts off 1 reader (app)")
+	says(t, result.Tasks[1], "Stage:post_plan", "Status:failed", "destroys the settings of net, which cuts off 1 reader (app)")
 }
 
 func TestAnArchiveWithoutModulesKeepsTheReadsFoundInThem(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/weir/weir/internal/domain/problem"
@@ -145,19 +146,19 @@ func (w *worker) result(c store.OpenCheck) hcp.TaskResult {
 	if !c.Access.Outcomes {
 		return r
 	}
-	for i, p := range c.Verdict.Problems[:min(len(c.Verdict.Problems), maxOutcomes)] {
+	// The check's own page lists the problems that are older than the run's code.
+	groups, _ := c.Verdict.Shown(verdict.Display{})
+	for i, group := range groups[:min(len(groups), maxOutcomes)] {
+		p, whole := group[0], verdict.Display{Repository: group[0].Repository, All: true}
 		o := hcp.Outcome{
-			ID: fmt.Sprint(p.Code, "-", i+1), Description: p.Message, Body: verdict.Markdown(p), URL: cmp.Or(p.URL, r.URL),
-			Level: string(p.Severity), Severity: "Warning", Status: "Not new",
+			ID: fmt.Sprint(p.Code, "-", i+1), Description: p.Message, Body: group.Markdown(whole), URL: cmp.Or(p.URL, r.URL),
+			Level: string(p.Severity), Severity: "Warning", Status: "New",
 		}
-		if place := p.Place(); place != "" {
-			o.Description += " (" + place + ")"
+		if p.Consumer != nil && len(group) == 1 {
+			o.Description += " (" + strings.TrimSpace(p.Consumer.Name+" "+p.FileLine()) + ")"
 		}
 		if p.Severity == verdict.Error {
 			o.Severity = "Error"
-		}
-		if p.New {
-			o.Status = "New"
 		}
 		r.Outcomes = append(r.Outcomes, o)
 	}

@@ -3,6 +3,8 @@ package tfplan
 import (
 	"cmp"
 	"slices"
+
+	"github.com/weir/weir/internal/domain/scan"
 )
 
 const (
@@ -12,7 +14,8 @@ const (
 
 func (r *resource) does(action string) bool { return slices.Contains(r.actions, action) }
 
-// changes puts workspaces before their settings, and settings that go before those that come, so that the last word wins.
+// changes puts workspaces before their settings, so that the last word wins. Settings that are destroyed come last,
+// as Terraform may create a renamed block first. Only those that it destroys in order to replace them come earlier.
 func (p *parser) changes() []WorkspaceChange {
 	created := 0
 	for _, r := range p.resources {
@@ -24,18 +27,18 @@ func (p *parser) changes() []WorkspaceChange {
 	if p.lateLookups {
 		created = 0
 	}
-	workspaces, removed, set := []WorkspaceChange{}, []WorkspaceChange{}, []WorkspaceChange{}
+	workspaces, replaced, set, removed := []WorkspaceChange{}, []WorkspaceChange{}, []WorkspaceChange{}, []WorkspaceChange{}
 	for _, r := range p.resources {
 		if r.kind == typeWorkspace {
 			workspaces = append(workspaces, r.workspaceChanges(created)...)
 			continue
 		}
-		if r.does("delete") {
-			// The provider then turns both flags off and removes every consumer.
-			removed = append(removed, WorkspaceChange{
-				Address: r.address, Action: Update, Workspace: cmp.Or(r.before.workspaceID.text, r.before.id.text),
-				Global: new(false), Project: new(false), SetsConsumers: true,
-			})
+		r.omitted = p.omitted[scan.WithoutKeys(r.address)]
+		destroyed := SettingsDestroyed(r.address, cmp.Or(r.before.workspaceID.text, r.before.id.text))
+		if slices.Equal(r.actions, []string{"delete", "create"}) {
+			replaced = append(replaced, destroyed)
+		} else if r.does("delete") {
+			removed = append(removed, destroyed)
 		}
 		c := WorkspaceChange{Address: r.address, Action: Update, Workspace: r.after.workspaceID.text}
 		if (r.does("create") || r.does("update") && r.editsSharing()) && (c.Workspace != "" || created == 0) {
@@ -43,7 +46,7 @@ func (p *parser) changes() []WorkspaceChange {
 			set = append(set, c)
 		}
 	}
-	return append(workspaces, append(removed, set...)...)
+	return append(workspaces, slices.Concat(replaced, set, removed)...)
 }
 
 func (r *resource) workspaceChanges(created int) (changes []WorkspaceChange) {
@@ -81,14 +84,15 @@ func (r *resource) editsSharing() bool {
 
 func (r *resource) share(c *WorkspaceChange, created int) {
 	c.Global, c.Project, c.SetsConsumers, c.Consumers = r.after.global.flag, r.after.project.flag, true, r.after.consumers
-	// A flag that new settings leave out is unknown too, and stays as it is. In an update, one that is unknown may go off.
+	// A flag that new settings leave out is unknown too, and stays as it is. In an update, one that is left out goes off, and a computed one may.
 	if r.does("update") && r.unknown.global.on() {
-		c.Global, c.Unknown = new(false), true
+		c.Global, c.Unknown = new(false), !r.omitted.global
 	}
 	if r.does("update") && r.unknown.project.on() {
-		c.Project, c.Unknown = new(false), c.Unknown || r.before.project.on()
+		c.Project, c.Unknown = new(false), c.Unknown || r.before.project.on() && !r.omitted.project
 	}
-	if r.unknown.list.on() || r.unknown.marked > created {
+	// A list that is left out shows as unknown, and means no consumers.
+	if r.unknown.list.on() && !r.omitted.list || r.unknown.marked > created {
 		c.Unknown = true
 	} else {
 		c.NewConsumers = r.unknown.marked

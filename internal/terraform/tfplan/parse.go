@@ -24,7 +24,7 @@ func Parse(r io.Reader) (*Digest, error) {
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	p := parser{Scanner: jsonscan.New(text, MaxSize)}
+	p := parser{Scanner: jsonscan.New(text, MaxSize), omitted: map[string]omitted{}, declaredOutputs: map[string]bool{}}
 	p.document()
 	switch err := p.Err(); {
 	case errors.Is(err, jsonscan.ErrTooLarge):
@@ -37,15 +37,21 @@ func Parse(r io.Reader) (*Digest, error) {
 		return nil, err
 	}
 	slices.Sort(p.removed)
-	plan := &Digest{Changes: p.changes(), RemovedOutputs: append([]string{}, p.removed...)}
+	slices.Sort(p.nulled)
+	plan := &Digest{Changes: p.changes(), RemovedOutputs: append([]string{}, p.removed...), NullOutputs: p.nulled}
+	plan.Destroys = slices.ContainsFunc(p.removed, func(name string) bool { return p.declaredOutputs[name] })
 	return plan, plan.Validate()
 }
 
 type parser struct {
 	*jsonscan.Scanner
 	resources []resource
-	removed   []string
-	consumers int
+	// removed and nulled name outputs.
+	removed, nulled []string
+	// omitted is by the address of a block, and declaredOutputs holds the root module's.
+	omitted         map[string]omitted
+	declaredOutputs map[string]bool
+	consumers       int
 	// lateLookups says that a data source which may give an existing workspace's id is read only during the apply.
 	lateLookups bool
 }
@@ -54,6 +60,7 @@ type resource struct {
 	address, mode, kind    string
 	actions                []string
 	before, after, unknown attributes
+	omitted                omitted
 }
 
 // attributes holds the few that bear on sharing.
@@ -63,6 +70,8 @@ type attributes struct {
 	// list is true in after_unknown if the whole list is unknown. Otherwise marked counts its unknown ids.
 	list   value
 	marked int
+	// first is the first byte of a value that is not an object, such as n for null.
+	first byte
 }
 
 // value is a string or a flag. Its zero is null.
@@ -89,12 +98,10 @@ func (p *parser) document() {
 			}
 		case "output_changes":
 			for name := range p.Members() {
-				var output resource
-				if p.change(&output); slices.Equal(output.actions, []string{"delete"}) {
-					p.removed = append(p.removed, name)
-				}
-				p.bound()
+				p.output(name)
 			}
+		case "configuration":
+			p.configuration()
 		default:
 			p.Skip()
 		}
@@ -110,8 +117,21 @@ func (p *parser) document() {
 	}
 }
 
+func (p *parser) output(name string) {
+	var output resource
+	p.change(&output)
+	switch {
+	case output.before.first == 'n':
+	case slices.Equal(output.actions, []string{"delete"}):
+		p.removed = append(p.removed, name)
+	case output.does("update") && output.after.first == 'n' && output.unknown.first != 't':
+		p.nulled = append(p.nulled, name)
+	}
+	p.bound()
+}
+
 func (p *parser) bound() {
-	if max(len(p.resources), len(p.removed)) > MaxChanges || p.consumers > MaxConsumers {
+	if max(len(p.resources), len(p.removed), len(p.nulled), len(p.omitted), len(p.declaredOutputs)) > MaxChanges || p.consumers > MaxConsumers {
 		p.Fail(tooMuch())
 	}
 }
@@ -163,6 +183,7 @@ func (p *parser) change(r *resource) {
 // attributes takes those of any resource, as its type may come later.
 func (p *parser) attributes() (a attributes) {
 	if p.Peek() != '{' {
+		a.first = p.Peek()
 		p.Skip()
 		return a
 	}

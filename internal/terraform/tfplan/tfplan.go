@@ -19,9 +19,11 @@ const (
 
 // Digest is what Weir needs of a plan. It holds names and ids, and no other value.
 type Digest struct {
-	Workspace      string            `json:"workspace" required:"false" doc:"The workspace whose plan it is. Without it, removed_outputs is not judged."`
+	Workspace      string            `json:"workspace" required:"false" doc:"The workspace whose plan it is. Without it, its outputs are not judged."`
 	Changes        []WorkspaceChange `json:"changes" required:"false" doc:"In the order in which they take effect."`
 	RemovedOutputs []string          `json:"removed_outputs" required:"false"`
+	NullOutputs    []string          `json:"null_outputs,omitempty" doc:"The outputs that turn null, and so leave the state."`
+	Destroys       bool              `json:"destroys,omitempty" doc:"Whether it removes outputs that the code still has, as a destroy run does."`
 }
 
 // Action is what a change does to its workspace.
@@ -51,6 +53,13 @@ type WorkspaceChange struct {
 	Consumers     []string `json:"consumers" required:"false" doc:"The ids that are known."`
 	NewConsumers  int      `json:"new_consumers" required:"false" minimum:"0" doc:"How many more are workspaces that this plan creates."`
 	Unknown       bool     `json:"unknown" required:"false" doc:"Whether values that are known only after the apply may let existing workspaces in."`
+
+	DestroysSettings bool `json:"destroys_settings,omitempty" doc:"Whether this is what destroying a tfe_workspace_settings does."`
+}
+
+// SettingsDestroyed is what destroying a tfe_workspace_settings does: the provider turns both flags off, and removes every consumer.
+func SettingsDestroyed(address, workspace string) WorkspaceChange {
+	return WorkspaceChange{Address: address, Action: Update, Workspace: workspace, Global: new(false), Project: new(false), SetsConsumers: true, DestroysSettings: true}
 }
 
 func invalid(format string, args ...any) error {
@@ -65,8 +74,8 @@ func tooMuch() error {
 func (p *Digest) Validate() error {
 	notName := func(s string) bool { return s != "" && !scan.IsName(s) }
 	notText := func(s string) bool { return !scan.IsText(s) }
-	if notName(p.Workspace) || slices.ContainsFunc(p.RemovedOutputs, notText) {
-		return invalid("The plan's workspace and removed_outputs must be names.")
+	if notName(p.Workspace) || slices.ContainsFunc(p.RemovedOutputs, notText) || slices.ContainsFunc(p.NullOutputs, notText) {
+		return invalid("The plan's workspace, removed_outputs and null_outputs must be names.")
 	}
 	consumers := 0
 	for i, c := range p.Changes {
@@ -75,7 +84,7 @@ func (p *Digest) Validate() error {
 			return invalid("The plan's changes[%d] must have an address of one line, and names and ids of letters, digits, dashes and underscores.", i)
 		}
 	}
-	if max(len(p.Changes), len(p.RemovedOutputs)) > MaxChanges || consumers > MaxConsumers {
+	if max(len(p.Changes), len(p.RemovedOutputs), len(p.NullOutputs)) > MaxChanges || consumers > MaxConsumers {
 		return tooMuch()
 	}
 	return nil
