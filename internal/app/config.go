@@ -36,6 +36,7 @@ type Upstream struct {
 	Token             string        `name:"tfe-token" env:"TFE_TOKEN" secret:"" help:"The service token. By default TF_TOKEN_<host>, then the file that terraform login writes."`
 	HostAliases       []string      `name:"host-aliases" env:"WEIR_HOST_ALIASES" placeholder:"HOST" help:"Other host names of the same server, as a comma list. A read at one of them counts as a read here."`
 	Orgs              []string      `name:"orgs" env:"WEIR_ORGS" placeholder:"NAME" help:"The organizations to sync, as a comma list. By default all that the token sees."`
+	ReadCode          bool          `name:"read-code" env:"WEIR_READ_CODE" help:"Download the code that each workspace runs, and scan it to find reads. Off by default, as Weir then sees code and variables; neither is kept."`
 	ReadState         bool          `name:"read-state" env:"WEIR_READ_STATE" help:"Download state to find reads. Off by default, as state holds secrets; none is kept."`
 	ReadTriggers      bool          `name:"read-triggers" env:"WEIR_READ_TRIGGERS" default:"true" negatable:"" help:"Read run triggers, at one request for each workspace."`
 	SeesAll           bool          `name:"sees-all" env:"WEIR_SEES_ALL" help:"Declare that the token can read every workspace."`

@@ -43,18 +43,18 @@ func (p *parts) checkDemo(ctx context.Context, org string, sim *hcpsim.Server) e
 
 // packDemoNetwork packs the network's folder with one replacement made.
 func packDemoNetwork(from, to string) ([]byte, error) {
-	const folder = "estate/stacks/network"
-	entries, err := examples.Files.ReadDir(folder)
+	const folder = "stacks/network"
+	entries, err := examples.Files.ReadDir("estate/" + folder)
 	if err != nil {
 		return nil, err
 	}
 	files := fstest.MapFS{}
 	for _, entry := range entries {
-		code, err := examples.Files.ReadFile(folder + "/" + entry.Name())
+		code, err := examples.Files.ReadFile("estate/" + folder + "/" + entry.Name())
 		if err != nil {
 			return nil, err
 		}
-		files[entry.Name()] = &fstest.MapFile{Data: bytes.ReplaceAll(code, []byte(from), []byte(to))}
+		files[folder+"/"+entry.Name()] = &fstest.MapFile{Data: bytes.ReplaceAll(code, []byte(from), []byte(to))}
 	}
 	return hcpsim.Pack(files)
 }

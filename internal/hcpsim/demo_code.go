@@ -61,7 +61,7 @@ func (d *demo) outputsOf(workspace string) []string {
 	case "transit-gateway":
 		return []string{"gateway_id"}
 	case "network":
-		return []string{"vpc_id"}
+		return []string{"private_subnet_ids"}
 	case "certificates":
 		return []string{"certificate_arn"}
 	case "kafka":

@@ -51,7 +51,8 @@ func (c *simulateCommand) Run(ctx context.Context) error {
 	}
 	sim := hcpsim.New(hcpsim.Options{RateLimit: c.RateLimit, Latency: c.Latency})
 	sim.Load(org)
-	fmt.Printf("Simulating %s, with %d workspaces. To use it:\n\n  export TFE_ADDRESS=http://%s TFE_TOKEN=%s\n\n",
+	// The simulated code is written for HCP Terraform, so its reads count only with the alias.
+	fmt.Printf("Simulating %s, with %d workspaces. To use it:\n\n  export TFE_ADDRESS=http://%s TFE_TOKEN=%s WEIR_HOST_ALIASES=app.terraform.io\n\n",
 		org.Name, len(org.Workspaces), listener.Addr(), hcpsim.OwnerToken)
 
 	server := &http.Server{Handler: sim, ReadHeaderTimeout: 10 * time.Second}

@@ -21,6 +21,7 @@ type orgTx struct {
 	revision     int64
 	readState    bool
 	readTriggers bool
+	readCode     bool
 	baselined    bool
 	syncing      bool
 	halted       bool
@@ -48,9 +49,9 @@ func (s *Store) inOrg(ctx context.Context, org string, fn func(*orgTx) error) er
 func (s *Store) lockOrg(ctx context.Context, inner pgx.Tx, org string, fn func(*orgTx) error) error {
 	tx := &orgTx{Tx: inner, store: s}
 	err := tx.QueryRow(ctx, `
-		SELECT name, revision, read_state, read_triggers, baselined, syncing, halted
+		SELECT name, revision, read_state, read_triggers, read_code, baselined, syncing, halted
 		FROM organizations WHERE lower(name) = lower($1) AND active FOR NO KEY UPDATE`, org,
-	).Scan(&tx.org, &tx.revision, &tx.readState, &tx.readTriggers, &tx.baselined, &tx.syncing, &tx.halted)
+	).Scan(&tx.org, &tx.revision, &tx.readState, &tx.readTriggers, &tx.readCode, &tx.baselined, &tx.syncing, &tx.halted)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return orgNotFound(org)
 	}

@@ -16,6 +16,7 @@ const (
 	QueueListings  jobs.Queue = "listings"
 	QueueReads     jobs.Queue = "reads"
 	QueueStates    jobs.Queue = "states"
+	QueueCode      jobs.Queue = "code"
 	QueueNotices   jobs.Queue = "notices"
 	QueueExposure  jobs.Queue = "exposure"
 )

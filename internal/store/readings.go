@@ -21,6 +21,7 @@ const (
 	FactGrants
 	FactState
 	FactTriggers
+	FactCode
 )
 
 // How long a reading stays fresh. Routine fetches are paced, which stretches these in a large organization.
@@ -64,11 +65,11 @@ func (l *Lease) Ticket(ctx context.Context) (Ticket, error) {
 	return t, err
 }
 
-// selectDue leaves out the facts that a write in flight holds.
+// selectDue leaves out the facts that a write in flight holds, and code, which is fetched an archive at a time.
 var selectDue = fmt.Sprintf(`
 	SELECT r.org, r.workspace_id, r.fact, r.wanted > 0 AS wanted, r.urgent, r.awaited_until > now() AS awaited FROM readings r
-	WHERE r.due_at <= now()
-	AND (r.fact NOT IN (%d, %d) OR NOT (SELECT writing FROM workspaces w WHERE w.id = r.workspace_id AND w.org = r.org))`, FactSettings, FactGrants)
+	WHERE r.due_at <= now() AND r.fact <> %d
+	AND (r.fact NOT IN (%d, %d) OR NOT (SELECT writing FROM workspaces w WHERE w.id = r.workspace_id AND w.org = r.org))`, FactCode, FactSettings, FactGrants)
 
 // UrgentFetches lists the facts that a refresh waits for, a person's first.
 func (l *Lease) UrgentFetches(ctx context.Context) ([]Due, error) {
@@ -94,20 +95,25 @@ func (l *Lease) BackgroundFetches(ctx context.Context) ([]Due, error) {
 // SaveFailure keeps what was known of a fact, notes why it could not be read and sets the next attempt.
 // The cause is shown to people, so the workspace's name takes the place of its id.
 func (l *Lease) SaveFailure(ctx context.Context, due Due, ticket Ticket, cause string, transient bool) error {
+	return l.commit(ctx, due.Org, repeatable, func(tx *orgTx) error {
+		tx.served(due)
+		var batch pgx.Batch
+		tx.markFailed(&batch, due, ticket, cause, transient)
+		return tx.send(ctx, &batch)
+	})
+}
+
+func (tx *orgTx) markFailed(batch *pgx.Batch, due Due, ticket Ticket, cause string, transient bool) {
 	first, last := firstRefusalRetry, lastRefusalRetry
 	if transient {
 		first, last = firstRetry, lastRetry
 	}
-	return l.commit(ctx, due.Org, repeatable, func(tx *orgTx) error {
-		tx.served(due)
-		_, err := tx.Exec(ctx, `
-			UPDATE readings SET failures = failures + 1, error = replace($5, $2, (SELECT name FROM workspaces WHERE org = $1 AND id = $2)),
-				wanted = CASE WHEN wanted > $4 THEN wanted ELSE 0 END, urgent = urgent AND wanted > $4,
-				due_at = now() + CASE WHEN wanted > $4 THEN '0' ELSE least($6::interval * 2 ^ least(failures, 12), $7::interval) END
-			WHERE org = $1 AND workspace_id = $2 AND fact = $3 AND version < $4`,
-			tx.org, due.WorkspaceID, due.Fact, ticket, cause, first, last)
-		return err
-	})
+	batch.Queue(`
+		UPDATE readings SET failures = failures + 1, error = replace($5, $2, (SELECT name FROM workspaces WHERE org = $1 AND id = $2)),
+			wanted = CASE WHEN wanted > $4 THEN wanted ELSE 0 END, urgent = urgent AND wanted > $4,
+			due_at = now() + CASE WHEN wanted > $4 THEN '0' ELSE least($6::interval * 2 ^ least(failures, 12), $7::interval) END
+		WHERE org = $1 AND workspace_id = $2 AND fact = $3 AND version < $4`,
+		tx.org, due.WorkspaceID, due.Fact, ticket, cause, first, last)
 }
 
 // served lets whoever waits for a refresh see its result.
@@ -148,7 +154,7 @@ func (tx *orgTx) outdate(batch *pgx.Batch, fact Fact, ids ...string) {
 
 // needsRequest holds for the readings r of a workspace w that its settings alone cannot bring up to date.
 var needsRequest = fmt.Sprintf(`NOT w.gone AND CASE r.fact
-	WHEN %d THEN w.sharing = 'explicit' WHEN %d THEN w.ask_state OR NOT w.reads_known ELSE r.fact = %d END`, FactGrants, FactState, FactTriggers)
+	WHEN %d THEN w.sharing = 'explicit' WHEN %d THEN w.ask_state OR NOT w.reads_known ELSE r.fact IN (%d, %d) END`, FactGrants, FactState, FactTriggers, FactCode)
 
 // hasOwnFetch is needsRequest, and holds for the settings too.
 var hasOwnFetch = fmt.Sprintf(`(r.fact = %d OR %s)`, FactSettings, needsRequest)
@@ -171,7 +177,7 @@ func (s *Store) Freshness(ctx context.Context, org string, ids []string) (map[st
 	var reading mirror.Reading
 	_, err = pgx.ForEachRow(rows, []any{&id, &fact, &reading.At, &reading.Error}, func() error {
 		f := all[id]
-		*[]*mirror.Reading{FactSettings: &f.Settings, FactGrants: &f.Grants, FactState: &f.State, FactTriggers: &f.Triggers}[fact] = reading
+		*[]*mirror.Reading{FactSettings: &f.Settings, FactGrants: &f.Grants, FactState: &f.State, FactTriggers: &f.Triggers, FactCode: &f.Code}[fact] = reading
 		all[id], reading = f, mirror.Reading{}
 		return nil
 	})

@@ -112,6 +112,11 @@ func (l *Lease) FinishRefresh(ctx context.Context, f Refresh, ticket Ticket, see
 		if err := tx.send(ctx, &batch); err != nil {
 			return err
 		}
+		if tx.readCode {
+			if err := l.wake(ctx, tx, QueueCode); err != nil {
+				return err
+			}
+		}
 		return l.wake(ctx, tx, QueueStates)
 	})
 }

@@ -166,6 +166,7 @@ func (u *settingsUpdate) take(r *row, o mirror.Outcome) {
 	u.wanted[FactGrants] = with(u.wanted[FactGrants], o.FetchGrants)
 	u.wanted[FactState] = with(u.wanted[FactState], o.FetchState)
 	u.wanted[FactTriggers] = with(u.wanted[FactTriggers], o.FetchTriggers)
+	u.wanted[FactCode] = with(u.wanted[FactCode], o.FetchCode && u.tx.readCode)
 }
 
 func (u *settingsUpdate) finish() *pgx.Batch {

@@ -30,7 +30,7 @@ func (s *Store) Update(ctx context.Context, org string, since int64) (organizati
 		o := &snap.Org
 		head := columns{
 			{"revision", &o.Revision}, {"projects", &o.Projects}, {"listed_at IS NOT NULL", &o.Listed}, {"sees_all", &o.FullyVisible},
-			{"read_state", &o.ReadState}, {"read_triggers", &o.ReadTriggers}, {"rules", &snap.Rules},
+			{"read_state", &o.ReadState}, {"read_triggers", &o.ReadTriggers}, {"read_code", &o.ReadCode}, {"rules", &snap.Rules},
 		}
 		err := tx.QueryRow(ctx, `SELECT `+head.names()+` FROM organizations WHERE name = $1`, org).Scan(head.fields()...)
 		if err != nil {

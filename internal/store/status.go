@@ -64,7 +64,7 @@ type statusRow struct {
 func (s *Store) organizations(ctx context.Context, name string) ([]mirror.Organization, error) {
 	return collect(ctx, s.pool, scanOrganization, `
 		SELECT name, sees_all, listed_at, completed_at, error, notes, syncing, list_total, needs_confirmation,
-			1 + read_state::int + read_triggers::int AS facts_each,
+			1 + read_state::int + read_triggers::int + read_code::int AS facts_each,
 			(SELECT count(*) FROM workspaces WHERE org = o.name AND NOT gone) AS workspaces,
 			CASE WHEN syncing THEN (SELECT count(*) FROM readings WHERE org = o.name AND wanted > 0) ELSE 0 END AS unread,
 			(SELECT json_agg(failed ORDER BY fact) FROM (
@@ -98,7 +98,7 @@ func scanOrganization(row pgx.CollectableRow) (mirror.Organization, error) {
 }
 
 func (f failedFetches) note() string {
-	what := [...]string{FactSettings: "settings", FactGrants: "consumer list", FactState: "state", FactTriggers: "run triggers"}[f.Fact]
+	what := [...]string{FactSettings: "settings", FactGrants: "consumer list", FactState: "state", FactTriggers: "run triggers", FactCode: "code"}[f.Fact]
 	whose := prose.Count(f.Count, "workspace")
 	return fmt.Sprintf("The %s of %s could not be read. Weir keeps what it knew and will try again. The cause for %s: %s",
 		what, whose, f.Workspace, f.Error)

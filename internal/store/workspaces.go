@@ -19,7 +19,7 @@ func workspaceColumns(w *topology.Workspace) columns {
 		{"tags", &w.Tags}, {"bindings_known", &w.BindingsKnown},
 		{"execution_mode", &w.ExecutionMode}, {"own_execution_mode", &w.OwnExecutionMode},
 		{"repository", &w.Repository}, {"repository_url", &w.RepositoryURL}, {"working_directory", &w.WorkingDirectory},
-		{"branch", &w.Branch}, {"follows_tags", &w.FollowsTags}, {"code", &w.Code},
+		{"branch", &w.Branch}, {"follows_tags", &w.FollowsTags}, {"code", &w.Code}, {"code_fault", &w.CodeFault},
 		{"run_id", &w.Run.ID}, {"run_status", &w.Run.Status},
 		{"state_id", &w.State.ID}, {"state_serial", &w.State.Serial}, {"state_at", &w.State.CreatedAt},
 		{"state_commit", &w.State.Commit}, {"state_run_id", &w.State.RunID}, {"ask_state", &w.AskState},
@@ -112,6 +112,9 @@ func (tx *orgTx) addReadings(batch *pgx.Batch, ids []string, baseline bool) {
 	}
 	if tx.readTriggers {
 		facts = append(facts, FactTriggers)
+	}
+	if tx.readCode {
+		facts = append(facts, FactCode)
 	}
 	batch.Queue(`
 		INSERT INTO readings (org, workspace_id, fact, baseline)

@@ -47,6 +47,8 @@ type SyncStatus struct {
 	Notes       []string
 	// StateOff and TriggersOff say that those are not read, and Hidden that the token may not see every workspace.
 	StateOff, TriggersOff, Hidden bool
+	// CodeOn says that code is read from upstream.
+	CodeOn bool
 	// ReadsOff says that state is not read and no workspace has a scan either.
 	ReadsOff bool
 }

@@ -28,6 +28,7 @@ func (f *Frame) enter(who rights.Principal, g *topology.Graph) {
 	f.Status.ReadsOff = !g.SeesReads()
 	f.Org, f.Revision = org.Name, org.Revision
 	f.MaySync, f.MayAdmin = who.CanEditAny(org.Name), who.CanAdmin(org.Name)
+	f.Status.CodeOn = org.ReadCode
 	f.Status.StateOff, f.Status.TriggersOff, f.Status.Hidden = !org.ReadState, !org.ReadTriggers, org.Listed && !org.FullyVisible
 	switch {
 	case f.MayAdmin:

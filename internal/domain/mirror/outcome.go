@@ -41,7 +41,7 @@ type Outcome struct {
 	// NoDownloadNeeded says that the new state is known to hold no reads.
 	StateChanged, NoDownloadNeeded bool
 
-	FetchGrants, FetchTriggers, FetchState bool
+	FetchGrants, FetchTriggers, FetchState, FetchCode bool
 }
 
 // First is the outcome for a workspace that has never been stored.
@@ -84,13 +84,14 @@ func Again(old Known, seen Sighting, c Circumstances) Outcome {
 	if newState || old.Gone || o.AskState != old.AskState {
 		o.followState(seen, c)
 	}
+	o.FetchCode = o.FetchCode || !scansAlike(&old.Settings, &o.Settings)
 	o.Changed = !same(&old, &o.Known)
 	return o
 }
 
 // appear is for a workspace that is new or has come back.
 func (o *Outcome) appear() {
-	o.TookName, o.FetchGrants, o.FetchTriggers = true, !o.Sharing.Broad(), true
+	o.TookName, o.FetchGrants, o.FetchTriggers, o.FetchCode = true, !o.Sharing.Broad(), true, true
 }
 
 // followState takes a new state version. Earlier reads stay, as unknown, until it has been inspected.
@@ -132,6 +133,13 @@ func keepKnown(old, seen topology.Settings) topology.Settings {
 		seen.Run = old.Run
 	}
 	return seen
+}
+
+// scansAlike reports whether a scan of the code upstream still holds. Nothing tells of an edited variable,
+// but a new run may have one, and a new state may show a read in an outside module.
+func scansAlike(a, b *topology.Settings) bool {
+	return a.Code == b.Code && a.Run.ID == b.Run.ID && a.State.ID == b.State.ID && a.Name == b.Name && a.Project == b.Project &&
+		a.Repository == b.Repository && a.WorkingDirectory == b.WorkingDirectory && a.ExecutionMode == b.ExecutionMode
 }
 
 func same(a, b *Known) bool {

@@ -38,7 +38,7 @@ type Reading struct {
 
 // Freshness holds the age of each of a workspace's facts.
 type Freshness struct {
-	Settings, Grants, Triggers, State Reading
+	Settings, Grants, Triggers, State, Code Reading
 }
 
 // Revisions says how far an organization has moved. No answer may come from a graph older than Published.

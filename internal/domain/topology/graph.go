@@ -21,6 +21,7 @@ type Organization struct {
 	// FullyVisible says that the token is known to see every workspace.
 	FullyVisible bool
 	ReadState    bool
+	ReadCode     bool
 	ReadTriggers bool
 	// OutputsUseSharing says that tfe_outputs reads with the run's own token, so that sharing decides.
 	OutputsUseSharing bool

@@ -90,8 +90,10 @@ func (w *Workspace) WhyUninspected() string {
 	switch {
 	case w.ReadsComplete():
 		return ""
-	case w.Scan == nil && w.CodeFault != "":
+	case w.CodeFault != "" && !w.Standing().Current:
 		return w.CodeFault
+	case w.Standing().Current && len(w.Scan.Unresolved) > 0:
+		return "Its scan is incomplete. " + w.Scan.Unresolved[0].Reason
 	case w.Scan != nil:
 		return "Its scan is no proof. " + w.Standing().WhyNot
 	case w.NeverRan():
@@ -198,6 +200,8 @@ func (w *Workspace) movedOn(r *Recording) string {
 		if w.Code.ID != r.ConfigurationID {
 			return laterCode
 		}
+		// After a fault Weir cannot be sure that the scan still holds: a variable may have been edited.
+		return w.CodeFault
 	case r.fetched():
 		otherCommit := w.Code.Commit != "" && r.Commit != "" && !scan.SameCommit(w.Code.Commit, r.Commit)
 		if otherCommit || w.Code.ID != r.ConfigurationID || r.ConfigurationID == "" && w.Run.ID != r.RunID {

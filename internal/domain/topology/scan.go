@@ -82,7 +82,7 @@ func (g *Graph) Scanned() int { return g.scanned }
 func (g *Graph) SeesReads() bool { return g.Org.ReadState || g.scanned > 0 }
 
 // HowToSeeReads is the advice for an organization where SeesReads is false.
-const HowToSeeReads = "Run weir scan on your Terraform code, or set WEIR_READ_STATE=true."
+const HowToSeeReads = "Set WEIR_READ_CODE=true, run weir scan on your Terraform code, or set WEIR_READ_STATE=true."
 
 // InState reports whether the state that Weir downloaded shows a read, as opposed to a scan alone.
 func (e *Edge) InState() bool {

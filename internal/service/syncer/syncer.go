@@ -20,6 +20,8 @@ type Config struct {
 	// Orgs is empty for all that the token sees.
 	Orgs  []string
 	Reach store.Reach
+	// TrustModules holds patterns for the sources of outside modules that read nothing.
+	TrustModules []string
 }
 
 // Syncer reads upstream while its server holds the upstream lock.
@@ -63,6 +65,7 @@ func (s *Syncer) Jobs(lease *store.Lease) []jobs.Job {
 		w.job(store.QueueRefreshes, w.nextRefreshes),
 		w.job(store.QueueReads, w.nextFetches),
 		w.job(store.QueueStates, w.nextStates),
+		w.job(store.QueueCode, w.nextCode),
 	}
 }
 

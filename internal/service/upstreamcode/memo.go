@@ -22,6 +22,8 @@ type memo struct {
 	Fingerprint     string   `json:"fingerprint"`
 	// Scan still has its outside modules as unresolved, since a later state may no longer clear them.
 	Scan scan.Scan `json:"scan"`
+	// Fault is set in place of the scan where the archive cannot be used.
+	Fault string `json:"fault,omitempty"`
 }
 
 // build tells releases and commits of Weir apart, as a newer one may find more in the same code.
@@ -36,7 +38,7 @@ var build = sync.OnceValue(func() string {
 func (t *target) subject() string {
 	w := &t.workspace
 	return checksum(fmt.Appendf(nil, "%q", append([]string{
-		build(), t.Org, ArchiveKey(w.Code), w.ID, w.Name, w.Project.Name, w.Repository, w.WorkingDirectory, w.ExecutionMode,
+		build(), t.Org, archiveKey(w.Code), w.ID, w.Name, w.Project.Name, w.Repository, w.WorkingDirectory, w.ExecutionMode,
 	}, t.TrustModules...)))
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/localscan"
+	"github.com/weir/weir/internal/terraform/tarball"
 )
 
 const (
@@ -47,9 +48,9 @@ type Reader struct {
 // Result is what became of one workspace. With neither a Scan nor a Why, it has no code and has never run.
 type Result struct {
 	WorkspaceID string
-	// Scan is of the configuration version ConfigurationID.
-	Scan            *scan.Scan
+	// ConfigurationID is the version that was read, or that could not be.
 	ConfigurationID string
+	Scan            *scan.Scan
 	// Why says in a sentence why there is no scan. It does not name the workspace, so that equal reasons can be grouped.
 	Why string
 	// Soon says that another try in a few seconds may give more.
@@ -61,8 +62,8 @@ func (r Result) Evidence(at time.Time) topology.Evidence {
 	return topology.Evidence{Scan: *r.Scan, Origin: scan.OriginUpstream, ConfigurationID: r.ConfigurationID, At: at, By: "Weir"}
 }
 
-// ArchiveKey is the same for the workspaces that one download can serve: those on one commit of a repository.
-func ArchiveKey(v topology.ConfigurationVersion) string {
+// archiveKey is the same for the workspaces that one download can serve: those on one commit of a repository.
+func archiveKey(v topology.ConfigurationVersion) string {
 	if v.Commit == "" {
 		return v.ID
 	}
@@ -114,7 +115,7 @@ func pending(targets []*target) []*target {
 func byArchive(targets []*target) (groups [][]*target) {
 	index := map[string]int{}
 	for _, t := range targets {
-		key := ArchiveKey(t.workspace.Code)
+		key := archiveKey(t.workspace.Code)
 		if _, known := index[key]; !known {
 			index[key], groups = len(groups), append(groups, nil)
 		}
@@ -148,6 +149,9 @@ func (r *Reader) readShared(ctx context.Context, sharers []*target) {
 		}
 	}
 	for _, t := range pending(sharers) {
+		if cause.lasting {
+			t.storeMemo(memo{Subject: t.subject(), Fault: cause.text})
+		}
 		t.fail(cmp.Or(unavailable(t.workspace.Code), cause))
 	}
 }
@@ -189,6 +193,8 @@ type fault struct {
 	text string
 	// ownOnly says that another workspace of the same commit may fare better, and soon that a later try may.
 	ownOnly, soon bool
+	// lasting says that the archive itself is at fault, so that another download would change nothing.
+	lasting bool
 }
 
 // unavailable is the fault of a version that upstream says cannot be downloaded, and zero for any other.
@@ -208,6 +214,8 @@ func downloadFault(err error) fault {
 	switch status := hcp.Status(err); {
 	case errors.Is(err, errSlow):
 		return fault{text: "Its code took too long to download."}
+	case errors.Is(err, tarball.ErrRefused):
+		return fault{text: sentence(err), lasting: true}
 	case status == http.StatusNotFound || status == http.StatusForbidden:
 		return fault{text: "The download of its code was refused. Let the token's team read its runs, or use an owner's token.", ownOnly: true}
 	}

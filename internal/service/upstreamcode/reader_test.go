@@ -173,10 +173,10 @@ func TestAFaultLeavesOnlyItsOwnWorkspaceUnknown(t *testing.T) {
 	r.want("at first", 4, "fine", "net", "archived", "~has been archived", "refused", "~download of its code was refused",
 		"garbled", "~not a whole tar.gz", "misplaced", "~Its code could not be read. gone", "local", "~local execution", "pushed", "~has no code", "new", "")
 	allow()
-	r.want("once allowed", 3, "refused", "net")
+	r.want("once allowed", 1, "refused", "net", "garbled", "~not a whole tar.gz", "misplaced", "~Its code could not be read. gone")
 
 	r.Fail(hcpsim.ListVariables.For("fine"), hcpsim.Always, hcpsim.Status(http.StatusBadGateway))
-	r.want("with variables down", 2, "fine", "~list the variables", "refused", "net")
+	r.want("with variables down", 0, "fine", "~list the variables", "refused", "net")
 }
 
 func TestAWorkspaceOfTheSameCommitStandsInForOneThatFails(t *testing.T) {

@@ -45,6 +45,10 @@ func (t *target) recall(ctx context.Context) {
 	if !ok {
 		return
 	}
+	if earlier.Fault != "" {
+		t.fail(fault{text: earlier.Fault})
+		return
+	}
 	if earlier.NeededVariables {
 		t.fetchVariables(ctx)
 	}
@@ -68,6 +72,9 @@ func (t *target) scan(ctx context.Context, archive *localscan.Archive, own bool)
 	case ctx.Err() != nil || t.lostVariables():
 	case errors.Is(err, localscan.ErrNoCode) && !own:
 		t.lackedFolder = true
+	case errors.Is(err, localscan.ErrNoCode):
+		t.storeMemo(memo{Subject: t.subject(), Fault: sentence(err)})
+		t.fail(fault{text: sentence(err)})
 	case err != nil:
 		t.fail(fault{text: sentence(err)})
 	default:
@@ -105,5 +112,5 @@ func (t *target) succeed(ctx context.Context, found scan.Scan) {
 
 func (t *target) fail(cause fault) {
 	t.done = true
-	t.report(Result{WorkspaceID: t.workspace.ID, Why: cause.text, Soon: cause.soon})
+	t.report(Result{WorkspaceID: t.workspace.ID, ConfigurationID: t.workspace.Code.ID, Why: cause.text, Soon: cause.soon})
 }
