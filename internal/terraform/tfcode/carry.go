@@ -39,7 +39,15 @@ func (r *run) carries(t *thunk) bool {
 }
 
 func (r *run) holds(v *value) bool {
-	return v.kind == source || v.kind == outputs || slices.ContainsFunc(v.items, r.carries) || slices.ContainsFunc(v.oneOf, r.carries)
+	memory := v.memory()
+	if memory != nil && memory.holds != unasked {
+		return memory.holds == yes
+	}
+	holds := v.kind == source || v.kind == outputs || slices.ContainsFunc(v.items, r.carries) || slices.ContainsFunc(v.oneOf, r.carries)
+	if memory != nil {
+		memory.holds = answer(holds)
+	}
+	return holds
 }
 
 func (r *run) mayCarry(expr hclsyntax.Expression, e *env) bool {

@@ -74,6 +74,7 @@ type worked struct {
 	// positions gives the first place of each string. It is nil if some element is not known.
 	positions map[string]int
 	searched  bool
+	holds     carrying
 }
 
 // memory returns nil for a value that is not a large collection.
@@ -94,7 +95,7 @@ func (v *value) derived(key any, work func() *value) *value {
 
 // shortcut answers the calls that need not look at each element of a large collection. It returns nil for any other.
 func (r *run) shortcut(name string, args []*value) *value {
-	if len(args) == 0 || args[0].memory() == nil || !slices.Contains([]string{"length", "element", "contains", "index"}, name) {
+	if len(args) == 0 || args[0].memory() == nil || !slices.Contains([]string{"length", "element", "contains", "index", "toset"}, name) {
 		return nil
 	}
 	from := args[0]
@@ -104,6 +105,8 @@ func (r *run) shortcut(name string, args []*value) *value {
 	case unsure != nil:
 	case name == "length" && len(args) == 1:
 		return plainValue(cty.NumberIntVal(int64(len(entries))), "")
+	case name == "toset" && len(args) == 1 && ordered:
+		return r.setOfStrings(entries)
 	case len(args) != 2:
 	case name == "element" && ordered:
 		if i, ok := args[1].whole(); ok && i < maxWhole {
@@ -119,6 +122,31 @@ func (r *run) shortcut(name string, args []*value) *value {
 		}
 	}
 	return nil
+}
+
+// setOfStrings returns nil unless all elements are known strings. It lists the set's entries itself, as the library
+// sorts a set anew each time that it is walked.
+func (r *run) setOfStrings(entries []entry) *value {
+	texts := make([]string, len(entries))
+	for i, item := range entries {
+		element := r.force(item.value)
+		if element.kind != plain || element.isNull() || element.cty.Type() != cty.String {
+			return nil
+		}
+		texts[i] = element.cty.AsString()
+		if !r.spend(4 + len(texts[i])/64) {
+			return nil
+		}
+	}
+	slices.Sort(texts)
+	set := &value{kind: plain, worked: &worked{}}
+	var elements []cty.Value
+	for _, text := range slices.Compact(texts) {
+		element := textValue(text)
+		elements, set.worked.entries = append(elements, element.cty), append(set.worked.entries, entry{element, ready(element)})
+	}
+	set.cty = cty.SetVal(elements)
+	return set
 }
 
 func (r *run) positions(v *value) map[string]int {
