@@ -34,7 +34,7 @@ type Upstream struct {
 	Address           string        `name:"tfe-address" env:"TFE_ADDRESS" placeholder:"URL" help:"The address of the upstream API; HCP Terraform by default. Plain HTTP is accepted for loopback only."`
 	Hostname          string        `name:"tfe-hostname" env:"TFE_HOSTNAME" placeholder:"HOST" help:"The host of the upstream API, if no address is given."`
 	Token             string        `name:"tfe-token" env:"TFE_TOKEN" secret:"" help:"The service token. By default TF_TOKEN_<host>, then the file that terraform login writes."`
-	HostAliases       []string      `name:"host-aliases" env:"WEIR_HOST_ALIASES" placeholder:"HOST" help:"Other host names of the same server, as a comma list. A read at one of them counts as a read here."`
+	HostAliases       []string      `name:"host-aliases" env:"WEIR_HOST_ALIASES" placeholder:"HOST" help:"Other host names of the same server, as a comma list. A read, a run task request or an identity token from one of them counts as from here."`
 	Orgs              []string      `name:"orgs" env:"WEIR_ORGS" placeholder:"NAME" help:"The organizations to sync, as a comma list. By default all that the token sees."`
 	ReadCode          bool          `name:"read-code" env:"WEIR_READ_CODE" help:"Download the code that each workspace runs, and scan it to find reads. Off by default, as Weir then sees code and variables; neither is kept."`
 	ReadState         bool          `name:"read-state" env:"WEIR_READ_STATE" help:"Download state to find reads. Off by default, as state holds secrets; none is kept."`
@@ -62,7 +62,6 @@ type Site struct {
 	NotifyURL     string `name:"notify-url" env:"WEIR_NOTIFY_URL" secret:"" placeholder:"URL" group:"Webhooks" help:"Receives proposals and reverts, as Slack-compatible JSON."`
 
 	RunTaskSecret       string   `name:"run-task-secret" env:"WEIR_RUN_TASK_SECRET" secret:"" group:"Run task" help:"The HMAC key that signs the run task's requests. By default one is generated and stored."`
-	RunTaskStrict       bool     `name:"run-task-strict" env:"WEIR_RUN_TASK_STRICT" group:"Run task" help:"Fail a run that Weir cannot check. By default it says so and passes."`
 	RunTaskTrustModules []string `name:"run-task-trust-module" env:"WEIR_RUN_TASK_TRUST_MODULE" placeholder:"GLOB" group:"Run task" help:"The sources of outside modules that read no workspace, as a comma list. A run's archive does not hold their code."`
 
 	Auth auth.Config `embed:"" group:"Sign-in"`

@@ -101,7 +101,7 @@ func newParts(cfg Config, log *slog.Logger) (p *parts, err error) {
 func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	cfg := p.cfg
 	p.store = st
-	cfg.Auth.UpstreamURL, cfg.Auth.UpstreamClient = p.upstream.Address(), p.upstream.Anonymous()
+	cfg.Auth.UpstreamURL, cfg.Auth.UpstreamClient, cfg.Auth.UpstreamAliases = p.upstream.Address(), p.upstream.Anonymous(), cfg.HostAliases
 	if p.auth, err = auth.New(st, cfg.Auth, p.log); err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	p.webhooks = webhook.New(st, p.install.Secret(install.Webhook), p.metrics.Webhooks(webhook.Results))
 	p.checks = check.New(st, p.catalog, p.refetch, cfg.PublicURL)
 	p.runTask = runtask.New(st, p.catalog, p.checks, p.rules, runtask.Options{
-		UpstreamURL: p.upstream.Address(), Secret: p.install.Secret(install.RunTask), Strict: cfg.RunTaskStrict,
+		UpstreamURL: p.upstream.Address(), Secret: p.install.Secret(install.RunTask), HostAliases: cfg.HostAliases,
 		TrustModules: cfg.RunTaskTrustModules,
 	}, p.log)
 	if err := p.syncer.Preflight(ctx); err != nil {

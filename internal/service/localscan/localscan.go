@@ -188,6 +188,10 @@ func (j *job) scan(folder *tfcode.Folder, w *topology.Settings) {
 			found, _ := known()
 			return cmp.Or(w.ExecutionMode, found.ExecutionMode) == "local"
 		}
+		options.Platform = sync.OnceValue(func() tfcode.Platform {
+			found, _ := known()
+			return j.Upstream.platform(j.ctx, found)
+		})
 		options.Variables = func() (variables []scan.Variable, err error) {
 			found, err := known()
 			if err == nil {

@@ -140,10 +140,11 @@ func TestPromiseTheTokenStaysHomeInARunTask(t *testing.T) {
 	}
 }
 
-func TestWhatWeirCannotJudgePassesUnlessItIsStrict(t *testing.T) {
+func TestWhatWeirCannotJudgeFails(t *testing.T) {
 	t.Parallel()
-	for strict, status := range map[bool]string{false: planned, true: errored} {
-		w := checking(t, apptest.Options{Sim: newSim(t, hcpsim.Options{NoOutcomes: true}), Configure: func(c *app.Config) { c.RunTaskStrict = strict }})
+	w := start(t, apptest.Options{Sim: newSim(t, hcpsim.Options{NoOutcomes: true})})
+	for enforcement, status := range map[string]string{"advisory": planned, "mandatory": errored} {
+		w.job(http.MethodPut, "global=true&enforcement="+enforcement)
 		for cause, spec := range map[string]hcpsim.RunSpec{
 			"no configuration to download": {},
 			"not a whole tar.gz":           {Archive: []byte("text")},
@@ -151,7 +152,9 @@ func TestWhatWeirCannotJudgePassesUnlessItIsStrict(t *testing.T) {
 			"may be a state":               {Archive: archive(t, "app", reads("net", "unchecked")), Plan: []byte("{}")},
 		} {
 			spec.Workspace, spec.Speculative = "app", true
-			says(t, w.run(status, spec).Tasks, "Weir could not check this run", cause)
+			says(t, w.run(status, spec).Tasks, "Status:failed Message:Weir could not check this run", cause)
 		}
+		incomplete := hcpsim.RunSpec{Workspace: "app", Speculative: true, Archive: archive(t, "app", `module "m" { source = "acme/m/aws" }`)}
+		says(t, w.run(planned, incomplete).Tasks[0], "Status:passed")
 	}
 }

@@ -62,6 +62,9 @@ func (s *Service) Receive(ctx context.Context, body []byte, signature string) er
 	} else if r.Token == testToken {
 		return nil
 	}
+	for _, link := range []*string{&r.CallbackURL, &r.ConfigurationURL, &r.PlanURL, &r.RunURL} {
+		*link = hcp.AtHome(s.options.UpstreamURL, s.options.HostAliases, *link)
+	}
 	if err := r.validate(s.options.UpstreamURL); err != nil {
 		return err
 	}
@@ -89,7 +92,7 @@ func (r *request) validate(upstream string) error {
 		{"task_result_callback_url", r.CallbackURL}, {"configuration_version_download_url", r.ConfigurationURL}, {"plan_json_api_url", r.PlanURL},
 	} {
 		if optional := link[0] != "task_result_callback_url"; !hcp.IsOn(upstream, link[1]) && (link[1] != "" || !optional) {
-			return problem.New(problem.Invalid, "foreign_url", "%s is not on %s, the only server that Weir calls. Check TFE_ADDRESS.", link[0], upstream)
+			return problem.New(problem.Invalid, "foreign_url", "%s is not on %s, the only server that Weir calls. Check TFE_ADDRESS, or add its secondary hostname to WEIR_HOST_ALIASES.", link[0], upstream)
 		}
 	}
 	return nil

@@ -19,10 +19,10 @@ const Path = "/webhooks/run-task"
 type Options struct {
 	// UpstreamURL is the server that may send requests.
 	UpstreamURL string
+	// HostAliases are its other hosts, which the links in a request may name.
+	HostAliases []string
 	// Secret signs them.
 	Secret string
-	// Strict fails a run that Weir cannot judge.
-	Strict bool
 	// TrustModules is that of a scan.
 	TrustModules []string
 }
@@ -45,6 +45,6 @@ func New(st *store.Store, graphs *catalog.Catalog, checks *check.Service, rules 
 
 // Job is the background work of checking runs.
 func (s *Service) Job(lease *store.Lease, upstream hcp.Upstream) jobs.Job {
-	w := &worker{Service: s, lease: lease, upstream: upstream, unpacked: make(chan struct{}, archivesAtOnce)}
+	w := &worker{Service: s, lease: lease, upstream: upstream}
 	return jobs.Job{Queue: store.QueueChecks, Width: checksAtOnce, Next: w.next}
 }

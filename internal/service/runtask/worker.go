@@ -18,9 +18,8 @@ import (
 )
 
 const (
-	// Most of a check is waiting. Only while it holds an archive does it need much memory.
-	checksAtOnce   = 32
-	archivesAtOnce = 4
+	// Most of a check is waiting. The memory for its archive is admitted apart, by size.
+	checksAtOnce = 32
 
 	// lifetime is how long upstream waits for a verdict. Judging ends after judgingTime, to leave time for saying so.
 	lifetime    = 10 * time.Minute
@@ -37,8 +36,6 @@ type worker struct {
 	*Service
 	lease    *store.Lease
 	upstream hcp.Upstream
-	// unpacked holds a place for each archive in memory.
-	unpacked chan struct{}
 }
 
 func (w *worker) next(ctx context.Context) ([]jobs.Task, error) {
@@ -104,15 +101,17 @@ func pause(c store.OpenCheck, err error) time.Duration {
 	return min(maxPause, max(time.Second<<min(c.Attempts-1, 5)/2, hcp.RetryAfter(err)))
 }
 
-// conclude gives a check its verdict, or the reason why there is none.
+// conclude gives a check its verdict, or the reason why there is none. That fails the task, and its enforcement
+// level decides whether the run goes on.
 func (w *worker) conclude(ctx context.Context, c *verdict.Check, v verdict.Verdict, err error) {
-	switch c.Verdict = &v; {
+	c.Verdict = &v
+	switch {
 	case err == nil && v.Passed:
 		c.Status = verdict.Passed
 	case err == nil:
 		c.Status = verdict.Failed
 	default:
-		c.Status, c.Verdict, c.Failure = verdict.Unjudged, &verdict.Verdict{Passed: !w.options.Strict}, prose.Clean(err.Error())
+		c.Status, c.Verdict, c.Failure = verdict.Unjudged, &verdict.Verdict{}, prose.Clean(err.Error())
 		if !shown(err) {
 			c.Failure = "Weir met an internal error. Its log has the cause."
 		}
@@ -127,22 +126,21 @@ func (w *worker) report(ctx context.Context, c store.OpenCheck) error {
 		return w.lease.FinishCheck(ctx, c.Check)
 	}
 	err := w.upstream.For(c.Org).AsRun(c.Access.Token).Report(ctx, c.Access.CallbackURL, w.result(c))
-	if c.Undelivered = ""; ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return ctx.Err()
-	} else if err != nil {
-		if c.Undelivered = "Weir " + err.Error() + "."; hcp.IsTransient(err) {
-			return w.lease.PostponeCheck(ctx, c.Check, pause(c, err))
-		}
+	}
+	c.Undelivered = ""
+	if err != nil {
+		c.Undelivered = "Weir " + err.Error() + "."
+	}
+	if hcp.IsTransient(err) {
+		return w.lease.PostponeCheck(ctx, c.Check, pause(c, err))
 	}
 	return w.lease.FinishCheck(ctx, c.Check)
 }
 
 func (w *worker) result(c store.OpenCheck) hcp.TaskResult {
 	r := hcp.TaskResult{Passed: c.Verdict.Passed, Message: c.Message(), URL: w.checks.Site(c.Org) + "/checks/" + c.ID}
-	// The length that upstream allows is not documented. It asks for a short message.
-	if brief := fmt.Sprintf("%.250s", r.Message); brief != r.Message {
-		r.Message = brief + "…"
-	}
 	if !c.Access.Outcomes {
 		return r
 	}

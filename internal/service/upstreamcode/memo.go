@@ -38,7 +38,7 @@ var build = sync.OnceValue(func() string {
 func (t *target) subject() string {
 	w := &t.workspace
 	return checksum(fmt.Appendf(nil, "%q", append([]string{
-		build(), t.Org, archiveKey(w.Code), w.ID, w.Name, w.Project.Name, w.Repository, w.WorkingDirectory, w.ExecutionMode,
+		build(), t.Org, archiveKey(w.Code), w.ID, w.Name, w.Project.Name, w.Repository, w.WorkingDirectory, w.ExecutionMode, w.TerraformVersion,
 	}, t.TrustModules...)))
 }
 
@@ -58,9 +58,9 @@ func (t *target) fingerprint(names []string) string {
 		return "unreadable"
 	}
 	var lines []string
-	for _, v := range t.variables {
+	for i, v := range slices.Concat(t.variables.Given, t.variables.Usual) {
 		if _, consulted := slices.BinarySearch(names, variableName(v.Key, v.Env)); consulted {
-			lines = append(lines, fmt.Sprintf("%q %q %t %t", variableName(v.Key, v.Env), v.Value, v.HCL, v.Sensitive))
+			lines = append(lines, fmt.Sprintf("%q %q %t %t %t", variableName(v.Key, v.Env), v.Value, v.HCL, v.Sensitive, i < len(t.variables.Given)))
 		}
 	}
 	if lines == nil {

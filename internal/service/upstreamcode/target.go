@@ -21,13 +21,18 @@ type target struct {
 
 	// fetched says that the variables were asked for, and variables and variablesErr are the answer.
 	fetched      bool
-	variables    []scan.Variable
+	variables    hcp.RunVariables
 	variablesErr error
 }
 
 func (t *target) fetchVariables(ctx context.Context) {
 	t.fetched = true
-	t.variables, t.variablesErr = t.Client.Variables(ctx, t.workspace)
+	// A pipeline that uploads its code often passes -var-file too, and those values belong to the run.
+	var runID string
+	if t.workspace.Code.Commit == "" {
+		runID = t.workspace.Run.ID
+	}
+	t.variables, t.variablesErr = t.Client.VariablesOfRun(ctx, t.workspace, runID)
 }
 
 // lostVariables fails the workspace if its variables could not be read for a reason that may pass.
@@ -90,17 +95,21 @@ var errNotFetched = errors.New("the variables have not been fetched")
 
 func (t *target) evaluate(ctx context.Context, archive *localscan.Archive) (fresh memo, err error) {
 	fresh.Subject = t.subject()
-	fresh.Scan, err = archive.Scan(ctx, localscan.Target{
+	target := localscan.Target{
 		Org: t.Org, Workspace: t.workspace.Settings, Commit: t.workspace.Code.Commit, TrustModules: t.TrustModules,
+		Platform: localscan.PlatformOf(ctx, t.Client, t.workspace),
 		Variables: func() ([]scan.Variable, error) {
 			fresh.NeededVariables = true
 			if !t.fetched {
 				return nil, errNotFetched
 			}
-			return t.variables, t.variablesErr
+			return t.variables.Given, t.variablesErr
 		},
 		Consulted: func(key string, env bool) { fresh.Consulted = append(fresh.Consulted, variableName(key, env)) },
-	})
+	}
+	if fresh.Scan, err = archive.Scan(ctx, target); err == nil {
+		fresh.Scan, err = archive.AllowForOtherRuns(ctx, target, t.variables, fresh.Scan)
+	}
 	return fresh, err
 }
 

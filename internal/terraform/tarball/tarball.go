@@ -48,9 +48,6 @@ func refuse(format string, args ...any) error {
 
 var errTooLarge = refuse("is larger than 512 MB")
 
-// Unpack is Read with no say in its memory.
-func Unpack(packed io.Reader) (fs.FS, error) { return Read(packed, func(int64) error { return nil }) }
-
 // Read reads an archive to its end. It tells reserve of memory before it takes that, and ends at reserve's error.
 func Read(packed io.Reader, reserve func(bytes int64) error) (*Files, error) {
 	source := &bounded{Reader: packed}

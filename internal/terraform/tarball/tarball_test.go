@@ -46,9 +46,13 @@ func pack(t *testing.T, entries ...entry) []byte {
 	return packed.Bytes()
 }
 
+func unpack(packed io.Reader) (*tarball.Files, error) {
+	return tarball.Read(packed, func(int64) error { return nil })
+}
+
 func scanOf(t *testing.T, entries ...entry) scan.Scan {
 	t.Helper()
-	files, err := tarball.Unpack(bytes.NewReader(pack(t, entries...)))
+	files, err := unpack(bytes.NewReader(pack(t, entries...)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -108,11 +112,27 @@ func TestBadArchivesAreRefused(t *testing.T) {
 		{"not a whole tar.gz", good[:len(good)-4]},
 		{"not a whole tar.gz", []byte("<html>")},
 	} {
-		if _, err := tarball.Unpack(bytes.NewReader(c.archive)); !errors.Is(err, tarball.ErrRefused) || !strings.Contains(err.Error(), c.want) {
+		if _, err := unpack(bytes.NewReader(c.archive)); !errors.Is(err, tarball.ErrRefused) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
-	if _, err := tarball.Unpack(io.MultiReader(bytes.NewReader(good[:40]), iotest.ErrReader(iotest.ErrTimeout))); !errors.Is(err, iotest.ErrTimeout) {
+	if _, err := unpack(io.MultiReader(bytes.NewReader(good[:40]), iotest.ErrReader(iotest.ErrTimeout))); !errors.Is(err, iotest.ErrTimeout) {
 		t.Errorf("the reader's fault became %v", err)
+	}
+}
+
+func TestInstalledModulesDoNotCrowdOutAnUpload(t *testing.T) {
+	const modules = "app/.terraform/modules/"
+	var entries []entry
+	for i := range tarball.MaxOthers/tarball.MaxOther + 1 {
+		entries = append(entries, file(fmt.Sprint(modules, "m/docs/", i), fmt.Sprintf("%*d", tarball.MaxOther, i)))
+	}
+	for i := range tarball.MaxCode/tfcode.MaxFileSize + 1 {
+		entries = append(entries, file(fmt.Sprint(modules, "copy", i, "/main.tf"), strings.Repeat(" ", tfcode.MaxFileSize)))
+	}
+	s := scanOf(t, append(entries, file(modules+"m/main.tf", reader), file("name.txt", "net"), file("app/main.tf", `module "m" { source = "acme/m/aws" }`),
+		file(modules+"modules.json", `{"Modules":[{"Key":"m","Source":"registry.terraform.io/acme/m/aws","Dir":".terraform/modules/m"}]}`))...)
+	if !s.Complete || len(s.Reads) != 1 {
+		t.Errorf("the scan is %+v", s)
 	}
 }

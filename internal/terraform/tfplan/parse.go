@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/weir/weir/internal/prose"
 	"github.com/weir/weir/internal/terraform/jsonscan"
 )
 
@@ -17,8 +15,7 @@ const howToMake = "Make it with: terraform plan -out=tfplan && terraform show -j
 
 // Parse reads the output of terraform show -json in little memory, whatever its size. Its errors never quote it.
 func Parse(r io.Reader) (*Digest, error) {
-	// Windows PowerShell saves what is redirected to a file as UTF-16.
-	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	text := bufio.NewReader(prose.Decoder(r))
 	if start, err := text.Peek(2); string(start) == "PK" {
 		return nil, invalid("The plan is in Terraform's binary format, not JSON. " + howToMake)
 	} else if err != nil && !errors.Is(err, io.EOF) {
