@@ -58,11 +58,11 @@ type Found struct {
 }
 
 // Observe compares an open change with its producer's access, and closes it if the whole result is there.
-// reached is the status for a step whose result is new. It reports whether there is anything to store.
+// A step that has now taken effect gets the status reached. Observe reports whether the change must be stored again.
 func (c *Change) Observe(f Found, reached StepStatus) bool {
 	whole := f.shows(c.PlanSteps()...)
 	if !whole && c.Status != ChangeAwaitingCode {
-		// Its steps must all be pending for whoever approves it.
+		// A proposal that is only partly true is left alone, so that its approver still sees every step as pending.
 		return false
 	}
 	changed := whole
@@ -88,7 +88,7 @@ func (c *Change) Observe(f Found, reached StepStatus) bool {
 // shows reports whether taking the steps in order would leave the access as it is.
 func (f Found) shows(steps ...plan.Step) bool {
 	e := plan.EffectOf(steps)
-	// Under broad sharing no list is in force, so nothing that is asked of one is there.
+	// Under broad sharing the consumer list has no effect, so a step on that list never counts as done.
 	if e.Sharing != "" && e.Sharing != f.Sharing || f.Sharing.Broad() && (e.Whole || len(e.Granted) > 0) {
 		return false
 	}

@@ -11,8 +11,8 @@ import (
 type Consent struct {
 	// Acknowledged holds codes and ids of warnings.
 	Acknowledged []string
-	// AcceptedRisks holds, by code, the workspaces in the warnings that were acknowledged by id. A warning's id
-	// depends on all the steps, so this is what tells whether one step's warning was shown.
+	// AcceptedRisks holds, for each code, the workspaces named in the warnings that were acknowledged by id. Steps are checked again
+	// in smaller groups when they run, which gives their warnings other ids, so these are compared by workspace.
 	// It is nil for a change that was accepted before Weir kept it.
 	AcceptedRisks map[string][]string
 }

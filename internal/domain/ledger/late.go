@@ -35,7 +35,7 @@ func (s *Step) Cause() string {
 }
 
 // Recheck counts one more look at the producer, and returns the wait before the next, or 0 if the doubt is over.
-// fetched says that the last look succeeded: without one, what is unknown stays so.
+// fetched says that the last fetch of the producer succeeded. The doubt ends only after one that did.
 func (s *Step) Recheck(fetched bool) time.Duration {
 	if s.Rechecks++; s.Rechecks < minRechecks || !fetched {
 		return FirstRecheck << min(s.Rechecks, minRechecks)
@@ -126,7 +126,8 @@ func (late *Entry) repairPair(e topology.Event, later []Entry) []Change {
 	return nil
 }
 
-// repairMode replays what was reported, from the late step on, and asks for that if the mode now differs.
+// repairMode works out the mode that people were last told of, from the late step and those after it.
+// If the producer now has another, it returns a change that puts that one back.
 func (late *Entry) repairMode(e topology.Event, later []Entry) []Change {
 	last, want := *late, *cmp.Or(late.After, late.Before)
 	for _, next := range later {

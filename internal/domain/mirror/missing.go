@@ -2,7 +2,7 @@ package mirror
 
 import "fmt"
 
-// minSuspicious is the fewest workspaces whose vanishing at once is blamed on the token.
+// minSuspicious is how many workspaces must vanish at once before Weir suspects the token's access, and keeps them.
 const minSuspicious = 3
 
 // Suspicion explains why a workspace list that lacks so many of the known workspaces is not believed. It is empty if it is.

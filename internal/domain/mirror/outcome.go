@@ -116,7 +116,7 @@ func (o *Outcome) record(action topology.EventAction, before, after string) {
 	})
 }
 
-// keepKnown returns seen, with what it could not tell taken from old. A new state version is left to followState.
+// keepKnown fills in from old whatever the new fetch could not tell. A new state version is left to followState.
 func keepKnown(old, seen topology.Settings) topology.Settings {
 	state := old.State
 	if seen.State.ID == state.ID {

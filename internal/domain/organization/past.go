@@ -12,7 +12,7 @@ import (
 // Past says which earlier moment a view shows. Such a view holds workspaces, sharing and grants, and no reads or triggers.
 type Past struct {
 	At, RecordedSince time.Time
-	// present finds a workspace by a name that it took later.
+	// present is today's view. With it, a question about the past may use the name that a workspace has now.
 	present *View
 }
 

@@ -83,7 +83,7 @@ func (v *View) Next(cfg Settings, update Update) *View {
 	return next
 }
 
-// managed counts a workspace of which the selector cannot tell, as the cost of a doubt is only a warning.
+// managed counts a workspace as owned by code even if the selector cannot tell, since being wrong costs only a warning.
 func managed(s selector.Selector, g *topology.Graph) map[string]bool {
 	ids := map[string]bool{}
 	if s.Empty() {

@@ -60,7 +60,7 @@ type aligner struct {
 	asked           map[string][]Step
 	barred          barred
 	grants, revokes []Step
-	// Each of these holds pairs for a note.
+	// The plan has one note for each of these lists, which names the pairs in it.
 	newReaders, unconfirmed, excluded, unsure, neverRun []string
 }
 

@@ -12,7 +12,7 @@ type audience struct {
 	sharing  topology.Sharing
 	// granted holds what is known of the consumer list: true for on it, false for off it.
 	granted map[*topology.Workspace]bool
-	// whole says that whoever granted does not mention is off the list.
+	// whole says that the whole list is known, so a workspace that granted lacks is not on it.
 	whole bool
 }
 
@@ -62,7 +62,7 @@ func (a *audience) after(sharing topology.Sharing, consumers []*topology.Workspa
 	if sharing == a.sharing && consumers == nil {
 		return a
 	}
-	// With no list given, going explicit revives a dormant one that nobody here has seen.
+	// A switch to explicit sharing with no list brings back the list that upstream kept from earlier, which Weir cannot see.
 	next := &audience{a.producer, sharing, make(map[*topology.Workspace]bool, len(consumers)), consumers != nil}
 	for _, c := range consumers {
 		next.granted[c] = true

@@ -91,7 +91,7 @@ func HeldBack(g *topology.Graph, producer, consumer *topology.Workspace) string 
 // endings collects what grant steps do to end dates.
 type endings struct {
 	dated bool
-	// held says of some dated grants why they would not be revoked today.
+	// held has a sentence for each grant with an end date that Weir would not revoke by itself, were that date today.
 	held []string
 	// These name the grants that are in place already, by what becomes of their end date.
 	given, moved, removed, kept []string

@@ -63,7 +63,7 @@ func forbiddenByRule(rule string, producer, consumer *topology.Workspace, advice
 		"The rule %q forbids %s to read %s. %s", rule, consumer.Name, producer.Name, advice)
 }
 
-// noteIrreversible remembers it if a rule would keep one of those who lose access from getting it back.
+// noteIrreversible notes a step that could not be undone, because a rule forbids giving the access back.
 func (c *validator) noteIrreversible(producer *topology.Workspace, losers ...*topology.Workspace) {
 	if why := firstForbidden(c.policy.Guard, producer, losers); why != "" {
 		c.irreversible = append(c.irreversible, why)

@@ -20,7 +20,7 @@ type Keep struct {
 	Consumers string `json:"consumers" doc:"A selector."`
 }
 
-// keeping holds the kept consumers of each producer. Those under nil are kept by all.
+// keeping holds, for each producer, the consumers that the intent says to keep. The key nil stands for every producer.
 type keeping map[*topology.Workspace][]*topology.Workspace
 
 // keeping runs the intent's keep selectors. picked is what its producers selector gave.
@@ -61,7 +61,7 @@ func (b *builder) keeping(in Intent, picked []*topology.Workspace) (keeping, err
 	return k, nil
 }
 
-// fits refuses to keep too many on these producers.
+// fits returns an error if these producers would together keep more than maxKept consumers.
 func (k keeping) fits(producers []*topology.Workspace) error {
 	if len(producers)*len(k[nil]) > maxKept {
 		return invalidIntent("Keeping %s on each of %s makes more than %d grants. Pick fewer, and do it in parts.",

@@ -10,14 +10,14 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// maxExamined bounds the pairs that are put to a guard in the hope that it leaves few enough.
+// maxExamined is the most pairs that are checked against forbid rules. It is above MaxSteps, because the rules may leave most of them out.
 const maxExamined = 10 * MaxSteps
 
 // Pairs is producers × consumers, without self pairs, held in space proportional to their sum.
 type Pairs struct {
 	g         *topology.Graph
 	producers []*topology.Workspace
-	// A producer pairs with the consumers of its own class: the values that it has for same_tags.
+	// A workspace's class is its values for the tags in same_tags. A producer is paired only with consumers of the same class.
 	producerClass, consumerClass map[*topology.Workspace]string
 	consumers                    map[string][]*topology.Workspace
 	sameTags                     []SameTag

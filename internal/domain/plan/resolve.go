@@ -103,8 +103,8 @@ func resolveConsumer(g *topology.Graph, producer *topology.Workspace, nameOrID s
 	return consumer, err
 }
 
-// repeats finds the steps that ask again for what the latest step on the same thing asked.
-// So grant, revoke, grant keeps all three.
+// repeats finds steps that only repeat the latest step for the same pair or producer, and so can be dropped.
+// In grant, revoke, grant nothing is a repeat.
 type repeats map[string]*latest
 
 // latest is a producer's last set_sharing, and the grants and revokes since.

@@ -16,7 +16,8 @@ const (
 
 // Survey is how far an organization is from explicit sharing. Each list is by name.
 type Survey struct {
-	// Each broad producer is in one of these: no read is seen, it has readers, code owns it, or its readers are unknown.
+	// Each broadly shared producer is in exactly one list. Idle has no reader that was seen, Read has some,
+	// Owned has its sharing in Terraform code, and the readers of Unknown cannot be told.
 	Idle, Read, Owned, Unknown []*topology.Workspace
 	// Grants is how many the lists of Read and Owned need.
 	Grants int
@@ -65,7 +66,7 @@ func TakeSurvey(g *topology.Graph, policy Policy, onceBroad []string) Survey {
 	warnings, err := Hindrances(g, broad, policy)
 	s.Refusal = err
 	for _, code := range Codes() {
-		// Code that owns a producer is a way to go, and no obstacle.
+		// A producer that code owns is not blocked, because a patch of that code can narrow it.
 		if block := blockOf(g, code, broad, warnings); code != ManagedElsewhere && len(block.Producers) > 0 {
 			s.Blocks = append(s.Blocks, block)
 			for _, w := range block.Producers {

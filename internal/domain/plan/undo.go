@@ -83,7 +83,7 @@ type undoer struct {
 	audiences audiences
 	steps     []Step
 	gone      bool
-	// blocked says why each part that cannot be undone cannot.
+	// blocked has a reason for each part of the change that cannot be undone.
 	blocked []string
 }
 
@@ -238,7 +238,7 @@ func (u *undoer) mode(a *audience, o Outcome) {
 	}
 }
 
-// couldBe reports whether nothing known says that the consumer list differs from this one.
+// couldBe reports whether this may be the producer's consumer list, as far as Weir knows that list.
 func (a *audience) couldBe(list []*topology.Workspace) bool {
 	other := a.after(a.sharing, list)
 	for c, granted := range a.granted {

@@ -63,7 +63,8 @@ type validator struct {
 	audiences audiences
 	warnings  *warnings
 	endings   endings
-	// gaps and revived are producers that go explicit, with a list and without one.
+	// Both hold producers that switch to explicit sharing. Those in gaps are given a list, so their readers are denied until the grants follow.
+	// Those in revived are given none, so the list that upstream kept from earlier applies again.
 	gaps, revived []*topology.Workspace
 	// ungranted names the pairs that are revoked although they have no grant.
 	ungranted []string

@@ -19,9 +19,10 @@ type warnings struct {
 	touched map[*topology.Workspace]bool
 
 	narrowed, running, uninspected []*topology.Workspace
-	// unnamed holds the workspaces with unknown reads that no step has shut out so far.
+	// unnamed holds the workspaces with unknown reads that still have access after the steps so far. One that a step shuts out
+	// is named in a warning and taken off this list, so that later steps need not look at it again.
 	unnamed []*topology.Workspace
-	// revokedBlind holds the consumers that a person revokes, and on which Weir has no evidence.
+	// revokedBlind holds consumers that a person revokes by name although Weir has never seen what they read. They get a note, and no warning.
 	revokedBlind []*topology.Workspace
 }
 

@@ -121,7 +121,7 @@ func (e *expansion) claim(r *rule, producers []*topology.Workspace) {
 	}
 }
 
-// removals revokes the grants that a rule made, or that stand on an exclusive rule's producer, once no rule can want them.
+// removals revokes a grant that no rule asks for any more, if a rule made it or an exclusive rule governs its producer.
 // A grant that a person made ahead of a workspace's first run stays.
 func (e *expansion) removals() {
 	var neverRun []string

@@ -29,7 +29,7 @@ type guard struct {
 	roles   map[*topology.Workspace]roles
 }
 
-// roles is how the forbid rules see one workspace, by their index.
+// roles says for each forbid rule, by its index, whether one workspace is among its producers or its consumers.
 type roles struct {
 	producerIn []int
 	consumerIn []bool

@@ -120,7 +120,7 @@ func (a *attempt) setAside(ctx context.Context) (err error) {
 	return err
 }
 
-// expectation spares the direct fetch of each consumer that Weir itself has just asked to remove.
+// expectation tells the fetch which consumers Weir has just removed. It would otherwise read each one that left the list, to see if it was deleted.
 func (a *attempt) expectation(known store.KnownGrants) hcp.Expectation {
 	broad := known.Sharing.Broad()
 	var sought, removed []string

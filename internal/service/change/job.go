@@ -37,7 +37,7 @@ func (s *Service) Job(lease *store.Lease) jobs.Job {
 		writes, err := lease.DueWrites(ctx)
 		for _, due := range writes {
 			task := jobs.Task{Key: due.Org + "/" + due.ProducerID, Run: func(ctx context.Context) error { return s.apply(ctx, lease, due) }}
-			// Sharing a key, producers narrow one at a time.
+			// Tasks with the same key never run at once, so only one producer narrows at a time.
 			if due.Narrows {
 				task.Key = "narrow"
 			}

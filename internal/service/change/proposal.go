@@ -102,7 +102,7 @@ func requireApprover(who rights.Principal, v *organization.View, c ledger.Change
 func mayApproveOwn(who rights.Principal, org string) bool { return who.CanAdmin(org) }
 
 func (s *Service) openChange(ctx context.Context, who rights.Principal, org, id string) (*organization.View, ledger.Change, error) {
-	// In this order, the graph holds all that the change has done.
+	// The change is read before the graph, so that the graph shows every step that the change reports as done.
 	c, err := s.Get(ctx, who, org, id)
 	if err != nil {
 		return nil, c, err

@@ -103,7 +103,7 @@ func (a *sharingAttempt) rollBackUnrecorded(ctx context.Context) {
 	}
 }
 
-// atRest settles a step that is rolling back, if the latest fetch shows that nobody is left half served.
+// atRest ends a step that is rolling back, if the latest fetch shows either the old mode or the finished switch.
 func (a *sharingAttempt) atRest() bool {
 	if a.seen.Sharing != a.step.Before.Sharing {
 		return a.concluded()

@@ -15,7 +15,7 @@ import (
 type sharingAttempt struct {
 	*attempt
 	step *ledger.Step
-	// denying says that this attempt flipped the mode, or may have, and failed to grant.
+	// denying says that readers may be locked out: this attempt switched the mode, or may have, and its grants failed.
 	denying bool
 }
 
@@ -79,7 +79,7 @@ func (a *sharingAttempt) advance(ctx context.Context) error {
 	if err := a.readBack(ctx, a.admit(ctx, from)); err != nil || step.Status != ledger.StepPending {
 		return err
 	}
-	// Only now can a list that lay dormant be seen, and nobody waits for it to be trimmed.
+	// The list that upstream kept under broad sharing can be read only after the switch. Trimming it is not urgent, as no reader waits for that.
 	extra := a.extra()
 	if err := a.setAside(ctx); err != nil {
 		return err
@@ -128,7 +128,7 @@ func (a *sharingAttempt) concluded() bool {
 	return true
 }
 
-// narrows reports whether the step has a gap: grants that can be made only after the flip.
+// narrows reports whether readers are denied for a moment, because their grants can be made only after the mode is switched.
 func (a *sharingAttempt) narrows() bool {
 	return a.step.Before.Sharing.Broad() && a.step.Consumers != nil
 }

@@ -40,7 +40,7 @@ func (a *sharingAttempt) requireConsumerLists(ctx context.Context) error {
 func (a *sharingAttempt) admit(ctx context.Context, from mirror.AccessSighting) error {
 	missing := from.List.Lacks(a.step.Consumers)
 	if a.narrows() {
-		// The grants are committed as intent, so losing the database must not part them from the switch.
+		// The grants are already stored as part of the step, so they are sent even if the database fails after the switch.
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), gapLimit+time.Duration(len(missing)/batchSize)*time.Second)
 		defer cancel()

@@ -9,7 +9,7 @@ import (
 	"github.com/weir/weir/internal/store"
 )
 
-// agenda is what the rules' steps call for, given what has been asked before.
+// agenda is the work of one pass: the open proposals to withdraw, and the steps to ask for.
 type agenda struct {
 	withdraw []string
 	batches  []*batch

@@ -57,7 +57,7 @@ type Ensured struct {
 // Ready reports whether there is nothing left to wait for. A grant that a person rejected will not come.
 func (e *Ensured) Ready() bool { return !e.any(Applying) && !e.any(Proposed) && !e.any(AwaitingCode) }
 
-// any reports whether some grant stands so.
+// any reports whether at least one grant has this standing.
 func (e *Ensured) any(standing Standing) bool {
 	return slices.ContainsFunc(e.Grants, func(o Owed) bool { return o.Standing == standing })
 }
@@ -118,7 +118,7 @@ func (s *Service) provide(ctx context.Context, org, id string) (Ensured, error) 
 	if err != nil {
 		return Ensured{}, err
 	}
-	// A change that ended before the ledger was read is in this view. In the first it would look like a grant that failed.
+	// The graph is read again. In the earlier one, a change that ended just now would look like a grant that failed.
 	if view, err = s.catalog.Latest(ctx, org); err != nil {
 		return Ensured{}, err
 	}

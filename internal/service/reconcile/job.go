@@ -30,7 +30,7 @@ type worker struct {
 
 type lastPass struct {
 	at time.Time
-	// quiet is the mark at which nothing was left to do, or zero.
+	// quiet is how the organization stood when a pass last found nothing to do. No pass is due until that changes.
 	quiet store.RulesMark
 }
 

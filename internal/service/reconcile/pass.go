@@ -35,7 +35,7 @@ func (w *worker) pass(ctx context.Context, org string) (quiet bool, err error) {
 	if err := w.lease.CommitRulesPass(ctx, work); err != nil {
 		return false, err
 	}
-	// A change that fails before the next look leaves the mark as it was.
+	// While a change runs, another pass must follow: if it fails, nothing else would make one due.
 	return !slices.ContainsFunc(work.Submit, func(c ledger.Change) bool { return c.Status.Running() }), nil
 }
 

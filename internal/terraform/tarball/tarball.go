@@ -90,7 +90,7 @@ type unpacker struct {
 	installedCode, installedOthers int64
 
 	reserve func(int64) error
-	// err is that of reserve.
+	// err is what reserve last returned. It is kept apart, because it is no fault of the archive.
 	err error
 }
 

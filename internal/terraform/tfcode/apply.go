@@ -45,7 +45,8 @@ func (r *run) applyNamed(name string, f function.Function, at hcl.Range, args []
 	return plainValue(result, s.why)
 }
 
-// loosenResult is for a function that gives its arguments, or their elements, one type, where not all their types are known.
+// loosenResult marks the parts of a result whose type Terraform may have changed. Functions such as coalesce convert their
+// arguments to one type, and that type cannot be told while some of them are unknown.
 func (r *run) loosenResult(name string, result *value, args []cty.Value) *value {
 	var peers []cty.Type
 	for _, v := range args {

@@ -206,7 +206,7 @@ func (r *run) rearrange(name string, args []*value, unsure *value, at hcl.Range)
 	return result
 }
 
-// retype passes on to a result that an argument may be a list or a map. Of lists, concat makes a list of one type.
+// retype marks a result's type as uncertain if an argument's is, as a tuple may really be a list. Given lists, concat also converts their elements.
 func (r *run) retype(name string, result *value, args []*value) *value {
 	switch {
 	case roles[name] != rearranges || !slices.ContainsFunc(args, func(v *value) bool { return v.loose }):

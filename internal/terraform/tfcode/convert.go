@@ -93,8 +93,8 @@ func (r *run) convertTo(v *value, expr hclsyntax.Expression, subject string) *va
 	})
 }
 
-// pack does ahead the part of a conversion to t that would take the library n times n steps: making a large tuple a
-// list, or a large object a map. Where it cannot, it returns v.
+// pack turns large tuples into lists and large objects into maps before v is converted to t, because the library takes
+// quadratic time to do that. Where it cannot, it returns v.
 func (r *run) pack(v cty.Value, t cty.Type) cty.Value {
 	from := v.Type()
 	if size(v) > 0 && from.IsObjectType() && t.IsObjectType() {

@@ -53,7 +53,7 @@ func unusable(v *value, at hcl.Range) *value {
 	return failure(at)
 }
 
-// eval records nothing and never asks what a value carries, so a loop that it meets is one in the code.
+// eval has no side effects and does not trace reads, so a cycle that it meets is a real cycle in the Terraform code.
 func (r *run) eval(expr hclsyntax.Expression, e *env) *value {
 	if !r.enter() {
 		return unknownValue(r.stopped)

@@ -17,7 +17,7 @@ var projectMarks = [][2]string{{"atmos.yaml", "Atmos"}, {"config/terraform/backe
 // mark is the sign of a tool that runs before Terraform, and so may add reads or set variables that the folder does not show.
 type mark struct {
 	file, reason string
-	// lasts says that an upload does not show all that the tool does either.
+	// lasts says that the scan is incomplete even for an upload, which is made after the tool has run.
 	lasts bool
 }
 

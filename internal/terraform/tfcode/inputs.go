@@ -19,7 +19,8 @@ type Override struct{ values layer }
 // layer holds the values that one source gives, by the variable's name.
 type layer map[string]given
 
-// given is an expression, or text whose meaning depends on the variable's type, or the reason why it is unknown.
+// given is the value that one source gives a variable: an expression, or text that is parsed once the variable's type is known.
+// If the value is unknown, why says the reason.
 type given struct {
 	expr hclsyntax.Expression
 	text string

@@ -141,7 +141,7 @@ func (f *Folder) addFiles(files []*parsed, override bool) {
 	}
 }
 
-// source is read, with the error as a fault of the scan.
+// source reads a file, and words any error as a reason why the scan is incomplete.
 func (l *Loader) source(dir, name string) (string, []byte, *scan.Unresolved) {
 	file, src, err := l.read(dir, name)
 	if err != nil {

@@ -23,7 +23,7 @@ type Loader struct {
 	folders map[string]func() *Folder
 	// called holds the folders that some code calls as a module.
 	called map[string]bool
-	// terraform is the twin that ignoresTofu, once that is needed.
+	// terraform is a second Loader of the same files that skips .tofu files. It is made when first needed.
 	terraform *Loader
 }
 
@@ -63,7 +63,7 @@ type Folder struct {
 	// aside is nil unless the folder was skimmed.
 	aside *setAside
 	marks []mark
-	// hasBothKinds says that it has .tf and .tofu files, and hidden lists the first that have a twin among the second.
+	// hasBothKinds says that the folder has .tf and .tofu files. hidden lists the .tf files that OpenTofu skips for a .tofu file of the same name.
 	hasBothKinds bool
 	hidden       []string
 }

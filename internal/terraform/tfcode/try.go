@@ -69,7 +69,7 @@ func (r *run) settle(v *value, e *env) *value {
 	return v
 }
 
-// mayHaveFailed reports whether v, the value of expr, hides an error. A variable or a local as a whole cannot.
+// mayHaveFailed reports whether v, the value of expr, is unknown and could turn out to be an error. A plain reference such as var.x never fails.
 func mayHaveFailed(expr hclsyntax.Expression, v *value) bool {
 	if x, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
 		root := x.Traversal.RootName()
@@ -80,7 +80,7 @@ func mayHaveFailed(expr hclsyntax.Expression, v *value) bool {
 	return v.kind == unknown
 }
 
-// doubted is v, or an error.
+// doubted returns an unknown value, which is v unless evaluating it fails.
 func doubted(v *value, why string) *value {
 	if v.kind == unknown || v.kind == failed {
 		return v

@@ -129,10 +129,10 @@ func shapeOf(v cty.Value) cty.Type {
 	return t
 }
 
-// anyType is the peers of a value that is converted to a type of which nothing is known.
+// anyType is passed to loosen where nothing is known of the types that a value is converted along with.
 var anyType = []cty.Type{cty.DynamicPseudoType}
 
-// loosen returns v as far as it stays the same when it is given one type with its peers.
+// loosen marks the parts of v that could change when Terraform converts v and values of the types in peers to one type.
 func (r *run) loosen(v *value, peers []cty.Type) *value {
 	peers = slices.DeleteFunc(slices.Clone(peers), func(t cty.Type) bool { return t == nullType })
 	switch {
@@ -233,7 +233,7 @@ func (r *run) loosenAmongItself(v *value) *value {
 	return r.loosen(v, []cty.Type{shapeOf(r.solidify(v, &solid{})), cty.List(nullType)})
 }
 
-// firm is v for a use in which it makes no difference whether a number or a bool has become a string.
+// firm drops the mark of loosen. It is for uses in which 1 and "1" give the same result.
 func (v *value) firm() *value {
 	if v.loose && v.kind == plain {
 		return plainValue(v.cty, "")

@@ -37,7 +37,7 @@ type value struct {
 	// keys is sorted, and names an object's items.
 	keys  []string
 	oneOf []*thunk
-	// of is the read, or for an unknown the resource, that it is or whose attribute attr it is.
+	// of is the data source that this value is, or for an unknown value the resource. attr is set if it is only that attribute of it.
 	of   *Instance
 	attr string
 	// loose says that Terraform may have given it another type: a string for a number or a bool, some type for a null,
@@ -116,7 +116,7 @@ type thunk struct {
 	expr    hclsyntax.Expression
 	env     *env
 	compute func() *value
-	// from is what compute takes its value from. It carries no read unless that does.
+	// from is the input of compute. A read can flow into this value only through it.
 	from *thunk
 	// named marks a local, an argument or an output. Its errors are its own, and no try around a reference catches them.
 	named bool
@@ -163,7 +163,7 @@ func (r *run) derive(ts []*thunk, f func(*value) *value) []*thunk {
 	return derived
 }
 
-// solid is what was met while turning values into cty values.
+// solid collects what solidify cannot put into a cty value: why a part is unknown, and any error.
 type solid struct {
 	why     string
 	failure *value

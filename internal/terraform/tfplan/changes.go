@@ -14,7 +14,7 @@ const (
 
 func (r *resource) does(action string) bool { return slices.Contains(r.actions, action) }
 
-// changes puts workspaces before their settings, so that the last word wins. Settings that are destroyed come last,
+// changes lists workspaces, then deleted settings, then new settings. Applied in that order, they give the sharing after the apply.
 // as Terraform may create a renamed block first. Only those that it destroys in order to replace them come earlier.
 func (p *parser) changes() []WorkspaceChange {
 	created := 0

@@ -32,7 +32,7 @@ type parser struct {
 	spent  int
 }
 
-// waiting holds instances until the keys that complete their address have passed, as those come in any order.
+// waiting holds a resource's instances until its type and name have been read, since JSON keys may come in any order.
 type waiting struct {
 	instances []instance
 	spent     int

@@ -9,7 +9,7 @@ import (
 // stratify splits a component into layers so that each edge runs to a later one. It turns round edges that close a cycle.
 func stratify(component []*vertex) [][]*vertex {
 	sequence := breakCycles(component)
-	// A tributary has one consumer, and so has everything that flows into it.
+	// A tributary is a vertex with exactly one consumer whose producers are all tributaries too, so they can move right together.
 	tributary := make(map[*vertex]bool, len(component))
 	for _, v := range sequence {
 		tributary[v] = len(v.out) == 1 && !slices.ContainsFunc(v.in, func(from *vertex) bool { return !tributary[from] })

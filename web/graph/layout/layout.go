@@ -109,7 +109,7 @@ func newVertices(nodes []Node) []*vertex {
 	return unique
 }
 
-// extent keeps one bad size from spoiling every position.
+// extent replaces a size that is too small, infinite or NaN, which would otherwise spoil the position of every box.
 func extent(size float64) float64 {
 	if size >= 1 && !math.IsInf(size, 1) {
 		return size
@@ -140,7 +140,7 @@ func connect(vertices []*vertex, edges []Edge) []*route {
 	return routes
 }
 
-// fillIn makes each vertex's out a sorted set, and derives in from those.
+// fillIn sorts each vertex's outgoing edges, drops repeats, and works out the incoming edges from them.
 func fillIn(vertices []*vertex) {
 	for _, v := range vertices {
 		v.in = nil
