@@ -55,7 +55,8 @@ func (s *screen) value(schema *huma.Schema, v gjson.Result, stray bool) error {
 		s.note("expected " + schema.Type)
 		schema, stray = nil, true
 	}
-	if s.values++; stray {
+	s.values++
+	if stray {
 		s.misfits++
 	}
 	switch {

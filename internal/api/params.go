@@ -53,7 +53,8 @@ func splitLists(lists ...[]string) []string {
 	var items []string
 	for _, list := range lists {
 		for item := range strings.SplitSeq(strings.Join(list, ","), ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				items = append(items, item)
 			}
 		}

@@ -104,7 +104,8 @@ func newReviewItem(g *topology.Graph, item review.Item) reviewItemJSON {
 		Producer: refOf(item.Producer), Via: item.Via(), Since: item.Since.UTC(), AgeDays: item.AgeDays(time.Now()),
 		Origin: optionalEvent(item.Origin), Kept: optionalEvent(item.Kept),
 	}
-	if j.Evidence, j.ReadSeen = item.Evidence(g); item.Grant != nil {
+	j.Evidence, j.ReadSeen = item.Evidence(g)
+	if item.Grant != nil {
 		j.Consumer, j.ExpiresAt, j.Rule = new(refOf(item.Consumer)), optionalTime(item.Grant.ExpiresAt), item.Grant.Rule
 	}
 	return j

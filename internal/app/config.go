@@ -79,7 +79,8 @@ func (c Config) client(observe func(status int)) (*hcp.Pool, error) {
 	token := c.Token
 	if strings.TrimSpace(token) == "" {
 		_, host, _ := strings.Cut(address, "://")
-		if token, err = hcp.FindToken(host); errors.Is(err, hcp.ErrNoToken) && len(c.OrgTokens) == 0 {
+		token, err = hcp.FindToken(host)
+		if errors.Is(err, hcp.ErrNoToken) && len(c.OrgTokens) == 0 {
 			return nil, fmt.Errorf("%w; to look around without one, run `weir demo`", err)
 		} else if err != nil && !errors.Is(err, hcp.ErrNoToken) {
 			return nil, err

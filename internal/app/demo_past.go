@@ -142,7 +142,8 @@ func dateGrants(eras []store.Era) {
 		for _, w := range era.Graph.Workspaces() {
 			for i, g := range w.Grants {
 				pair := store.Pair{Producer: w.ID, Consumer: g.ConsumerID}
-				if held[pair] = earlier[pair]; held[pair].IsZero() {
+				held[pair] = earlier[pair]
+				if held[pair].IsZero() {
 					held[pair] = era.Since
 				}
 				w.Grants[i].FirstSeen = held[pair]

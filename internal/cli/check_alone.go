@@ -21,7 +21,8 @@ func (c checking) judgeAlone(ctx context.Context) (code *localscan.Comparison, v
 	if err != nil {
 		return nil, v, err
 	}
-	if c.scanner.Org = org; c.Workspace != "" {
+	c.scanner.Org = org
+	if c.Workspace != "" {
 		code, err = c.scanner.CompareOne(ctx, topology.Settings{Name: c.Workspace}, c.base)
 	} else {
 		code, err = c.scanner.Compare(ctx, workspaces, c.base, verdict.MaxScans)

@@ -87,7 +87,8 @@ func (c *Complete) candidates(ctx context.Context, node *kong.Node, before []str
 		name, value, joined := strings.Cut(before[i], "=")
 		if flag := findFlag(node, name); flag != nil {
 			if !joined && !flag.IsBool() {
-				if i++; i == len(before) {
+				i++
+				if i == len(before) {
 					return flag.EnumSlice()
 				}
 				value = before[i]

@@ -33,7 +33,8 @@ func (w *Write) confirm(ctx context.Context, out *printer, r *report, j job) err
 	}()
 	select {
 	case line := <-answer:
-		if out.line(plain, ""); strings.TrimSpace(line) == "yes" {
+		out.line(plain, "")
+		if strings.TrimSpace(line) == "yes" {
 			return nil
 		} else if line == "" {
 			return fmt.Errorf("no answer came, so %s: where nobody can answer, add --auto-approve", r.untouched())

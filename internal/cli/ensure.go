@@ -40,7 +40,8 @@ func (e *Ensure) Run(ctx context.Context, console Console) error {
 			}
 			return r
 		})
-		if s.out.notes(ensured.Notes...); !ensured.Ready {
+		s.out.notes(ensured.Notes...)
+		if !ensured.Ready {
 			s.out.aside("%s does not have all of its access yet. Someone must approve what is proposed, or add to the code what awaits code.", name)
 			return ensured, ExitChanges
 		}

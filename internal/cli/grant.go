@@ -86,7 +86,8 @@ func (s *session) withoutStepsInPlace(ctx context.Context, r *report) (*report, 
 		}
 		return !has
 	})
-	if r.Changes = len(r.Steps) > 0; !r.Changes {
+	r.Changes = len(r.Steps) > 0
+	if !r.Changes {
 		r.Warnings = []client.Warning{}
 	}
 	return r, nil

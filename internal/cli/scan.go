@@ -136,7 +136,8 @@ func (p *printer) read(r scan.Read) {
 
 // place words whichever of an address, a file and a line are known.
 func place(address, file string, line int) string {
-	if file = scan.Position(file, line); address != "" && file != "" {
+	file = scan.Position(file, line)
+	if address != "" && file != "" {
 		return address + " at " + file
 	}
 	return address + file

@@ -96,7 +96,8 @@ func (s *session) record(ctx context.Context, scans []reportedScan) error {
 	var missed []string
 	for i, err := range failures {
 		if err != nil {
-			if missed = append(missed, scans[i].Workspace); cause == nil {
+			missed = append(missed, scans[i].Workspace)
+			if cause == nil {
 				cause = err
 			}
 		}

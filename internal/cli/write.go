@@ -85,7 +85,8 @@ func (j job) draft(ctx context.Context, to connector, out *printer) (*session, *
 }
 
 func (w *Write) carryOut(ctx context.Context, s *session, r *report, j job) (err error) {
-	if r.Change, err = j.submit(s, r); client.ErrorCode(err) != "" {
+	r.Change, err = j.submit(s, r)
+	if client.ErrorCode(err) != "" {
 		return err
 	} else if err != nil {
 		return fmt.Errorf("%w. The server may have gone ahead: plan again to see", err)

@@ -78,7 +78,8 @@ func (b *budget) setLimit(limit float64) {
 // limit, in which case everyone waits; the limit of one endpoint is for that caller alone to wait out.
 func (b *budget) refused(sent time.Time, h rateHeaders) (general bool) {
 	b.update(func(now time.Time) {
-		if general = !h.longWindow() && (h.limit == 0 || b.limit == 0 || h.limit == b.limit); !general {
+		general = !h.longWindow() && (h.limit == 0 || b.limit == 0 || h.limit == b.limit)
+		if !general {
 			return
 		}
 		b.next = later(b.next, now.Add(h.pause()))

@@ -89,7 +89,8 @@ func (c *Client) attempt(ctx context.Context, method string, req call, payload a
 		return nil, &Error{text: err.Error()}
 	}
 	var reply boundedBuffer
-	if err = request.Do(ctx, &reply); errors.Is(err, errReplyTooLarge) {
+	err = request.Do(ctx, &reply)
+	if errors.Is(err, errReplyTooLarge) {
 		e := c.transport.undecodable(fmt.Sprintf("is larger than %d MB", maxReply>>20))
 		e.lasting, e.cause = true, errReplyTooLarge
 		return nil, e
@@ -120,7 +121,8 @@ func (c *Client) retry(ctx context.Context, what string, allowed int, attempt fu
 		case e.renewed && renewals == 0:
 			renewals++
 		case throttled && refusals < throttleRetries && e.retryAfter <= maxThrottleWait:
-			if refusals++; !e.budgetWaits {
+			refusals++
+			if !e.budgetWaits {
 				pause = e.retryAfter
 			}
 		case !throttled && e.transient && !e.lasting && faults < allowed:

@@ -67,7 +67,8 @@ func (t *transport) download(ctx context.Context, link, advice string) (*http.Re
 			return resp, err
 		}
 		resp.Body.Close()
-		if link = resp.Header.Get("Location"); resp.StatusCode/100 != 3 {
+		link = resp.Header.Get("Location")
+		if resp.StatusCode/100 != 3 {
 			return nil, downloadRefused(at.Host, resp.StatusCode, advice)
 		}
 	}

@@ -144,7 +144,8 @@ func (t *transport) refusal(resp *http.Response) *Error {
 	status := resp.StatusCode
 	e := &Error{status: status, absent: status == http.StatusNotFound, transient: transientStatus(status)}
 	e.text = fmt.Sprintf("%s answered %d", t.home.Host, status)
-	if e.said = cut(t.scrub(upstreamText(resp.Body)), maxQuote); e.said != "" {
+	e.said = cut(t.scrub(upstreamText(resp.Body)), maxQuote)
+	if e.said != "" {
 		e.text += " (" + e.said + ")"
 	}
 	switch {

@@ -49,7 +49,8 @@ func IgnoredSettings(address, hostname string) []string {
 }
 
 func withScheme(address string) string {
-	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+	address = strings.TrimSpace(address)
+	if !strings.Contains(address, "://") {
 		return "https://" + address
 	}
 	return address

@@ -94,7 +94,8 @@ func (t *transport) send(req *http.Request, streaming bool) (*http.Response, err
 		if renewed, err := t.token.renew(secret); renewed || err != nil {
 			defer resp.Body.Close()
 			e := t.refusal(resp)
-			if e.renewed = renewed; err != nil {
+			e.renewed = renewed
+			if err != nil {
 				e.text += "; looking for a newer token failed: " + err.Error()
 			}
 			return nil, e

@@ -73,7 +73,8 @@ func (s *Server) storeCode(w *workspace, code Code) {
 	}
 	// The id is not drawn from newID, so that code does not change the ids of what is made after it.
 	v := &configuration{Code: code, id: "cv-" + digest(w.id, strconv.Itoa(len(s.configurations))), workspace: w}
-	if v.repository = w.repository; v.repository == "" {
+	v.repository = w.repository
+	if v.repository == "" {
 		v.Commit = ""
 	} else {
 		v.Commit, v.branch = cmp.Or(code.Commit, commitOf(v.id)), w.branch

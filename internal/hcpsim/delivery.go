@@ -97,7 +97,8 @@ func (s *Server) post(ctx context.Context, m message) Delivery {
 	defer cancel()
 	d := Delivery{URL: m.to.URL, Payload: m.body, SentAt: time.Now()}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, m.to.URL, bytes.NewReader(m.body))
-	if d.Err = err; err != nil {
+	d.Err = err
+	if err != nil {
 		return d
 	}
 	request.Header.Set("Content-Type", "application/json")
@@ -109,7 +110,8 @@ func (s *Server) post(ctx context.Context, m message) Delivery {
 		request.Header.Set(header, Sign(m.to.Token, m.body))
 	}
 	response, err := s.client.Do(request)
-	if d.Err = err; err != nil {
+	d.Err = err
+	if err != nil {
 		return d
 	}
 	defer response.Body.Close()

@@ -112,7 +112,8 @@ func (g *generator) pick(count int, preferred []pair, accept func(pair) bool) []
 	seen := map[pair]bool{}
 	try := func(p pair) {
 		if len(picked) < count && !seen[p] {
-			if seen[p] = true; accept(p) {
+			seen[p] = true
+			if accept(p) {
 				picked = append(picked, p)
 			}
 		}

@@ -198,7 +198,8 @@ func (c *call) verifyThenSave(status int, evenDisabled bool, draft func() (*noti
 		}
 	}
 	defer c.write()()
-	if n, refused = draft(); refused != nil {
+	n, refused = draft()
+	if refused != nil {
 		return *refused
 	}
 	n.last = cmp.Or(verification, n.last)

@@ -77,7 +77,8 @@ func (s *Server) KeepBusy(ctx context.Context, interval time.Duration) {
 		s.announce(ctx, func() []message {
 			switch {
 			case w == nil || s.workspaces[w.id] == nil || !w.run.active():
-				if w = s.pickIdle(); w == nil {
+				w = s.pickIdle()
+				if w == nil {
 					return nil
 				}
 				return s.advance(w, "planning")
@@ -132,7 +133,8 @@ func (s *Server) finish(w *workspace) []message {
 	if w.state != nil {
 		next = *w.state
 	}
-	if next.createdAt = time.Now(); next.raw == nil {
+	next.createdAt = time.Now()
+	if next.raw == nil {
 		next.serial = 0
 	}
 	return s.apply(w, &next)

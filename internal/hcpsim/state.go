@@ -120,7 +120,8 @@ func withNames(reads []Read) []Read {
 	for i, r := range reads {
 		name := cmp.Or(r.Name, blockName(r.Workspace))
 		address := Read{Name: name, Module: r.Module, Outputs: r.Outputs}
-		if taken[address]++; taken[address] > 1 {
+		taken[address]++
+		if taken[address] > 1 {
 			name += "_" + strconv.Itoa(taken[address])
 		}
 		reads[i].Name = name

@@ -66,7 +66,8 @@ func (s *Server) Run(ctx context.Context, spec RunSpec) RunResult {
 	result := RunResult{ID: r.id, Status: "errored"}
 	passes := func(stage string) bool {
 		for _, t := range s.runStage(ctx, r, stage) {
-			if result.Tasks = append(result.Tasks, t); t.Status != "passed" && t.Enforcement == "mandatory" {
+			result.Tasks = append(result.Tasks, t)
+			if t.Status != "passed" && t.Enforcement == "mandatory" {
 				result.Error = "The mandatory task " + t.Task + " did not pass."
 			}
 		}

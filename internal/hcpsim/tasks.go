@@ -166,7 +166,8 @@ func (c *call) testThenSave(status int, draft func() (*task, *reply)) reply {
 		return invalid("Url did not answer the test request with a 200")
 	}
 	defer c.write()()
-	if t, refused = draft(); refused != nil {
+	t, refused = draft()
+	if refused != nil {
 		return *refused
 	}
 	if stored := t.org.task(t.ID); stored != nil {

@@ -30,7 +30,8 @@ func (r *grantResource) Configure(_ context.Context, req resource.ConfigureReque
 
 func (r *grantResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var g grant
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &g)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &g)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	if err := r.grant(ctx, &g, pair{}, &resp.Diagnostics); err != nil {
@@ -43,7 +44,8 @@ func (r *grantResource) Create(ctx context.Context, req resource.CreateRequest, 
 // Read drops the resource only on a definite answer that the consumer may not read.
 func (r *grantResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var g grant
-	if resp.Diagnostics.Append(req.State.Get(ctx, &g)...); resp.Diagnostics.HasError() || r.session == nil {
+	resp.Diagnostics.Append(req.State.Get(ctx, &g)...)
+	if resp.Diagnostics.HasError() || r.session == nil {
 		return
 	}
 	switch answer, exists, err := r.access(ctx, g.pair()); {
@@ -62,7 +64,8 @@ func (r *grantResource) Read(ctx context.Context, req resource.ReadRequest, resp
 func (r *grantResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var before, after grant
 	resp.Diagnostics.Append(req.State.Get(ctx, &before)...)
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &after)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &after)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	if after.ID.IsUnknown() {
@@ -81,7 +84,8 @@ func (r *grantResource) Update(ctx context.Context, req resource.UpdateRequest, 
 
 func (r *grantResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var g grant
-	if resp.Diagnostics.Append(req.State.Get(ctx, &g)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, &g)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	if err := r.revoke(ctx, &g); err != nil {
@@ -167,7 +171,8 @@ func (s *session) revoke(ctx context.Context, g *grant) error {
 	}
 	r := g.request(client.StepActionRevoke)
 	r.reason, r.acknowledge = "Its weir_grant resource is gone from the code.", s.accepted(g, answer.Consumer.Name)
-	switch err = s.write(ctx, r); {
+	err = s.write(ctx, r)
+	switch {
 	case client.ErrorCode(err) != "warnings":
 		return err
 	case !hasWarning(err, client.WarningCodeReadSeen):

@@ -16,7 +16,8 @@ import (
 func (r *grantResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	var before, after *grant
 	resp.Diagnostics.Append(req.State.Get(ctx, &before)...)
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &after)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &after)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	if before != nil && after != nil && before.Producer.Equal(after.Producer) && before.Consumer.Equal(after.Consumer) {

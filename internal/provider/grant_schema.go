@@ -77,7 +77,8 @@ func (*grantResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *
 
 func (*grantResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	var g grant
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &g)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &g)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	invalid := func(attribute, format string, args ...any) {

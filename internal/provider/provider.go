@@ -67,7 +67,8 @@ func (*weirProvider) DataSources(context.Context) []func() datasource.DataSource
 func (p *weirProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	var s settings
 	// Settings that come from other resources are known by the apply. Until then there is no session.
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &s)...); resp.Diagnostics.HasError() || !req.Config.Raw.IsFullyKnown() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &s)...)
+	if resp.Diagnostics.HasError() || !req.Config.Raw.IsFullyKnown() {
 		return
 	}
 	session, err := p.connect(ctx, s)
@@ -114,7 +115,8 @@ func findToken(s settings) (string, error) {
 		}
 		token = prose.Decode(content)
 	}
-	if token = cmp.Or(strings.TrimSpace(token), os.Getenv(identityVariable)); token == "" {
+	token = cmp.Or(strings.TrimSpace(token), os.Getenv(identityVariable))
+	if token == "" {
 		return "", errors.New("the provider has no token: set WEIR_TOKEN to a Weir API token, or set the environment variable " +
 			"TFC_WORKLOAD_IDENTITY_AUDIENCE_WEIR on the workspace, so that each run brings its own identity")
 	}

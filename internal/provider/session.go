@@ -61,7 +61,8 @@ func (s *session) fetch(ctx context.Context, nameOrID string) (*client.Workspace
 // access answers from Weir's copy, and is nil if either workspace has been deleted.
 // Only upstream is believed on that: a server on a new database has not heard of the workspace yet.
 func (s *session) access(ctx context.Context, p pair) (answer *client.Answer, exists bool, err error) {
-	if answer, err = s.api.CheckAccess(ctx, s.org, p.producer, p.consumer, nil); !isMissing(err) {
+	answer, err = s.api.CheckAccess(ctx, s.org, p.producer, p.consumer, nil)
+	if !isMissing(err) {
 		return answer, true, err
 	}
 	for _, id := range []string{p.producer, p.consumer} {

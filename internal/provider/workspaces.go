@@ -45,7 +45,8 @@ func (d *workspacesSource) Configure(_ context.Context, req datasource.Configure
 
 func (d *workspacesSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var found workspaces
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &found)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &found)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	list, err := d.list(ctx, found.Select)

@@ -63,7 +63,8 @@ func (s *Store) AddCheck(ctx context.Context, id, org string, run verdict.Run, a
 // Check returns one check of an organization.
 func (s *Store) Check(ctx context.Context, org, id string) (c verdict.Check, err error) {
 	cs := checkColumns(&c, "verdict")
-	if err = pgx.ErrNoRows; topology.PossibleName(id) {
+	err = pgx.ErrNoRows
+	if topology.PossibleName(id) {
 		err = s.pool.QueryRow(ctx, `SELECT `+cs.names()+` FROM checks WHERE id = $2 AND lower(org) = lower($1)`, org, id).Scan(cs.fields()...)
 	}
 	if errors.Is(err, pgx.ErrNoRows) {

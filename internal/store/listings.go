@@ -91,7 +91,8 @@ func (l *Lease) FinishListing(ctx context.Context, org string, walk Listing) err
 				return err
 			}
 			suspicious = suspicion != ""
-			if walk.Error, tx.halted = suspicion, suspicious; !suspicious {
+			walk.Error, tx.halted = suspicion, suspicious
+			if !suspicious {
 				tx.want(&batch, FactSettings, missing...)
 			}
 		}

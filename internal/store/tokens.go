@@ -50,7 +50,8 @@ func (s *Store) RevokeToken(ctx context.Context, id, actor string) (found bool, 
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `DELETE FROM api_tokens WHERE id = $1 RETURNING `+tokenColumns, id)
 		revoked, err := pgx.CollectRows(rows, pgx.RowToStructByName[rights.Token])
-		if found = len(revoked) > 0; err != nil || !found {
+		found = len(revoked) > 0
+		if err != nil || !found {
 			return err
 		}
 		return addEvents(ctx, tx, "", topology.Event{

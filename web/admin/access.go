@@ -61,7 +61,8 @@ func (s *server) editTokens(p *ui.Page) error {
 	v.Form.ExpiresInDays, _ = strconv.Atoi(p.Value("days"))
 	switch do := p.Value("do"); {
 	case do == "revoke":
-		if v.Err = s.Auth.RevokeToken(p.Ctx, p.Who, p.Value("id")); v.Err == nil {
+		v.Err = s.Auth.RevokeToken(p.Ctx, p.Who, p.Value("id"))
+		if v.Err == nil {
 			return p.Redirect(ui.Link("/access", "done", "1"))
 		}
 	case do == "more":
@@ -72,7 +73,8 @@ func (s *server) editTokens(p *ui.Page) error {
 		v.Err = problem.New(problem.Invalid, "invalid_token_request", "A token expires in 1 to %d days.", auth.MaxTokenDays)
 	default:
 		var token rights.Token
-		if token, v.Secret, v.Err = s.Auth.CreateToken(p.Ctx, p.Who, v.Form); v.Err == nil {
+		token, v.Secret, v.Err = s.Auth.CreateToken(p.Ctx, p.Who, v.Form)
+		if v.Err == nil {
 			v.Created, v.Form = token.Name, auth.TokenRequest{}
 		}
 	}
@@ -149,7 +151,8 @@ func (s *server) editBindings(p *ui.Page) error {
 		if v.Kind == "email" {
 			request = auth.BindingRequest{Email: v.Subject, Role: v.Role}
 		}
-		if request.ExpiresAt, v.Err = past.ParseEnd(v.Ends); v.Err == nil {
+		request.ExpiresAt, v.Err = past.ParseEnd(v.Ends)
+		if v.Err == nil {
 			_, v.Err = s.Auth.CreateBinding(p.Ctx, p.Who, request)
 		}
 	default:

@@ -96,13 +96,15 @@ type standing struct {
 
 func standingOf(g *topology.Graph, c ledger.Change) standing {
 	s := standing{Label: ui.Words(c.Status), Tone: changeTone(c.Status)}
-	switch s.Denied, s.Stuck = c.LockedOut(g); {
+	s.Denied, s.Stuck = c.LockedOut(g)
+	switch {
 	case s.Stuck:
 		s.Label, s.Tone = "locked out", "danger"
 	case len(s.Denied) > 0:
 		s.Tone = "warn"
 	case c.Ending() != "" && !c.Status.Running():
-		if s.Label = string(c.Ending()); !slices.ContainsFunc(c.Steps, func(step ledger.Step) bool { return step.Sent }) {
+		s.Label = string(c.Ending())
+		if !slices.ContainsFunc(c.Steps, func(step ledger.Step) bool { return step.Sent }) {
 			s.Tone = ""
 		}
 	}

@@ -57,7 +57,8 @@ func (s *server) showGraph(p *ui.Page) error {
 		return err
 	}
 	v := graphView{graphQuery: q, Shown: p.View, Total: len(p.View.Workspaces()), TagKeys: tagKeys(p.View.Graph), Lacks: graphLacks(p.View.Graph, q.Kinds)}
-	if v.Drawing, v.Refusal = q.draw(p.View); v.Refusal != nil {
+	v.Drawing, v.Refusal = q.draw(p.View)
+	if v.Refusal != nil {
 		v.Drawing = drawing.Draw(p.View.Graph, nil, drawing.Options{})
 	}
 	v.Rest = restOf(p, v.Drawing)

@@ -28,7 +28,8 @@ func (s *server) showComparison(p *ui.Page) (err error) {
 	}
 	if v.Refusal == nil {
 		before, after := v.InOrder()
-		if v.Difference, v.SelectErr = organization.Compare(before, after, p.Value("select")); ui.Failed(v.SelectErr) {
+		v.Difference, v.SelectErr = organization.Compare(before, after, p.Value("select"))
+		if ui.Failed(v.SelectErr) {
 			return v.SelectErr
 		}
 		v.Allowed = [2]int{before.Exposure(before.Workspaces()).Allowed, after.Exposure(after.Workspaces()).Allowed}

@@ -61,7 +61,8 @@ func (c *rulesCheck) savable() bool {
 }
 
 func (s *server) openRules(p *ui.Page) (v rulesView, err error) {
-	if v.Versions, err = s.Rules.Versions(p.Ctx, p.Who, p.Org); len(v.Versions) > 0 {
+	v.Versions, err = s.Rules.Versions(p.Ctx, p.Who, p.Org)
+	if len(v.Versions) > 0 {
 		v.Current = v.Versions[0]
 	}
 	v.Source, v.Base = v.Current.Source, v.Current.Version
@@ -134,7 +135,8 @@ func (s *server) checkRules(p *ui.Page) (rulesView, error) {
 		inForce, _ := rules.Parse(v.Current.Source)
 		check.Differences = file.Differences(inForce)
 	}
-	if check.Plan, check.Obstacle = s.Rules.Plan(p.Ctx, p.Who, p.Org, v.Source); ui.Failed(check.Obstacle) {
+	check.Plan, check.Obstacle = s.Rules.Plan(p.Ctx, p.Who, p.Org, v.Source)
+	if ui.Failed(check.Obstacle) {
 		return v, check.Obstacle
 	}
 	check.Consent = consent.ConsentTo(p, check.Plan.Warnings)

@@ -54,7 +54,8 @@ func Imported(modules ...string) []string {
 	for ; len(queue) > 0; queue = queue[1:] {
 		from := queue[0]
 		for _, name := range assets().files[from].imports {
-			if name = path.Join(path.Dir(from), name); !slices.Contains(found, name) {
+			name = path.Join(path.Dir(from), name)
+			if !slices.Contains(found, name) {
 				found, queue = append(found, name), append(queue, name)
 			}
 		}

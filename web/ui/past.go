@@ -26,7 +26,8 @@ func (f *Frame) AsksAboutPast() bool {
 func (s *Site) OpenDates(p *Page, about history.About) (Dates, error) {
 	at, err := s.History.At(p.Ctx, p.View, p.Value("at"), about)
 	versus, otherErr := s.History.At(p.Ctx, p.View, p.Value("versus"), about)
-	switch err = cmp.Or(err, otherErr); {
+	err = cmp.Or(err, otherErr)
+	switch {
 	case Refused(err):
 		return Dates{Refusal: err}, nil
 	case err != nil:

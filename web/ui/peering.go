@@ -80,7 +80,8 @@ func CompareFolded(a, b string) int { return strings.Compare(strings.ToLower(a),
 func (p *Page) Peerings(pairs []Ends) []Peering {
 	list := make([]Peering, len(pairs))
 	for i, pair := range pairs {
-		if list[i] = p.NewPeering(pair.Producer, pair.Consumer); pair.unresolved != nil {
+		list[i] = p.NewPeering(pair.Producer, pair.Consumer)
+		if pair.unresolved != nil {
 			list[i].Read = pair.unresolved
 		}
 	}

@@ -47,7 +47,8 @@ func (s *server) showCanRead(p *ui.Page) error {
 	producer, v.Producer = find("producer")
 	if consumer != nil && producer != nil && dates.Refusal == nil {
 		answer, err := s.Catalog.CanRead(p.Ctx, dates.At, producer, consumer)
-		if v.Answer = &answer; err == nil && p.AsksAboutPast() {
+		v.Answer = &answer
+		if err == nil && p.AsksAboutPast() {
 			v.Other, err = s.canReadVersus(p, producer, consumer)
 		} else {
 			v.Pair = p.NewPeering(producer, consumer)
@@ -68,7 +69,8 @@ func (s *server) canReadVersus(p *ui.Page, producer, consumer *topology.Workspac
 	var pair [2]*topology.Workspace
 	for i, w := range []*topology.Workspace{producer, consumer} {
 		var exists bool
-		if pair[i], exists = view.Find(w.ID); !exists {
+		pair[i], exists = view.Find(w.ID)
+		if !exists {
 			return catalog.Answer{Answer: topology.Answer{Allowed: new(false), Explanation: "Weir has no record of " + w.Name + " " + onDay(view) + "."}}, nil
 		}
 	}

@@ -101,7 +101,8 @@ func newPeerTable(p *ui.Page, param string, edges []*topology.Edge, allowed []ui
 	}
 	for _, pair := range allowed {
 		if !joined[pair] {
-			if t.Broad++; t.All {
+			t.Broad++
+			if t.All {
 				pairs = append(pairs, pair)
 			}
 		}

@@ -37,7 +37,8 @@ func (s *Step) Cause() string {
 // Recheck counts one more look at the producer, and returns the wait before the next, or 0 if the doubt is over.
 // fetched says that the last fetch of the producer succeeded. The doubt ends only after one that did.
 func (s *Step) Recheck(fetched bool) time.Duration {
-	if s.Rechecks++; s.Rechecks < minRechecks || !fetched {
+	s.Rechecks++
+	if s.Rechecks < minRechecks || !fetched {
 		return FirstRecheck << min(s.Rechecks, minRechecks)
 	}
 	s.CallsInDoubt, s.Error = 0, strings.Replace(s.Error, resultUnknown, neverSeen, 1)

@@ -53,7 +53,8 @@ func Compare(before, after *View, query string) (past.Difference, error) {
 	for _, v := range []*View{after, before} {
 		workspaces, err := v.Select(query, topology.Kinds{topology.KindGrant})
 		// A workspace that the selector names need exist at only one of the two moments.
-		if failures = append(failures, err); err != nil && problem.Code(err) != "workspace_not_found" {
+		failures = append(failures, err)
+		if err != nil && problem.Code(err) != "workspace_not_found" {
 			return past.Difference{}, err
 		}
 		for _, w := range workspaces {

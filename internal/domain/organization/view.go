@@ -64,7 +64,8 @@ func (v *View) Next(cfg Settings, update Update) *View {
 	next := &View{Graph: v.With(org, update.Workspaces), Pages: cfg.Pages, rulesSource: update.Rules, gone: map[string]*topology.Workspace{}}
 	maps.Copy(next.gone, v.gone)
 	for _, w := range update.Workspaces {
-		if delete(next.gone, w.ID); w.Gone {
+		delete(next.gone, w.ID)
+		if w.Gone {
 			next.gone[w.ID] = w
 		}
 	}

@@ -50,7 +50,8 @@ func (b *builder) keeping(in Intent, picked []*topology.Workspace) (keeping, err
 		if err != nil {
 			return nil, err
 		}
-		if total += len(consumers); total > maxKept {
+		total += len(consumers)
+		if total > maxKept {
 			return nil, invalidIntent("That keeps more than %d consumers. Pick fewer, and do it in parts.", maxKept)
 		}
 		k[producer] = append(k[producer], consumers...)

@@ -62,7 +62,8 @@ func (ws *warnings) readsUnknown(losers []*topology.Workspace) Warning {
 	byReason := map[string][]*topology.Workspace{}
 	for _, w := range losers {
 		why := cmp.Or(w.WhyUninspected(), "State reading is off.")
-		if byReason[why] = append(byReason[why], w); len(byReason[why]) == 1 {
+		byReason[why] = append(byReason[why], w)
+		if len(byReason[why]) == 1 {
 			reasons = append(reasons, why)
 		}
 	}

@@ -19,7 +19,8 @@ type SameTag struct {
 func ParseSameTags(line string) []SameTag {
 	var entries []SameTag
 	for entry := range strings.SplitSeq(line, ",") {
-		if entry = strings.TrimSpace(entry); strings.Contains(entry, "|") {
+		entry = strings.TrimSpace(entry)
+		if strings.Contains(entry, "|") {
 			set := strings.Split(entry, "|")
 			for i := range set {
 				set[i] = strings.TrimSpace(set[i])
@@ -42,7 +43,8 @@ func (s SameTag) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (s *SameTag) UnmarshalJSON(data []byte) error {
-	if *s = (SameTag{}); json.Unmarshal(data, &s.Key) == nil {
+	*s = (SameTag{})
+	if json.Unmarshal(data, &s.Key) == nil {
 		return nil
 	}
 	return json.Unmarshal(data, &s.Set)

@@ -84,7 +84,8 @@ func (i Item) Evidence(g *topology.Graph) (text string, seen *bool) {
 		}
 		return readers.String(), seen
 	}
-	switch seen = g.Access(i.Producer, i.Consumer).ReadSeen; {
+	seen = g.Access(i.Producer, i.Consumer).ReadSeen
+	switch {
 	case seen == nil:
 		return "unknown whether it is read", nil
 	case *seen:

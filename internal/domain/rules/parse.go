@@ -155,7 +155,8 @@ func (p *parser) share(block *hclsyntax.Block) *rule {
 	}
 	if e := given(block.Body, "apply"); e != nil {
 		mode, _ := quoted(e)
-		if r.auto, r.onRequest = mode == "auto", mode == "request"; !r.auto && !r.onRequest && mode != "propose" {
+		r.auto, r.onRequest = mode == "auto", mode == "request"
+		if !r.auto && !r.onRequest && mode != "propose" {
 			p.mismatch(e, `apply takes "propose", "auto" or "request".`+prose.Question(mode, "propose", "auto", "request"))
 		}
 	}

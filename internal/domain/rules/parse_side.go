@@ -96,7 +96,8 @@ func (p *parser) tagKey(e hclsyntax.Expression) string {
 }
 
 func tagValueAdvice(key string, value hclsyntax.Expression) string {
-	switch key = selector.Quote(key); describe(value) {
+	key = selector.Quote(key)
+	switch describe(value) {
 	case "a list":
 		return " For one of several, use select with tag:" + key + "=a," + key + "=b."
 	case "null":

@@ -54,7 +54,8 @@ func checkEncoding(text string) *Diagnostic {
 		if _, size := utf8.DecodeRuneInString(text[i:]); r == 0 || r == utf8.RuneError && size == 1 {
 			return &Diagnostic{line, column, "This is not UTF-8 text, or it holds a NUL byte. Save the file as UTF-8."}
 		}
-		if column++; r == '\n' {
+		column++
+		if r == '\n' {
 			line, column = line+1, 1
 		}
 	}

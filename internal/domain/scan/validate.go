@@ -99,7 +99,8 @@ type checker struct{ fault string }
 func each[T any](c *checker, field string, items []T, check func(T)) {
 	c.want(len(items) <= MaxItems, field, "has more than 10,000 entries")
 	for i := 0; i < len(items) && c.fault == ""; i++ {
-		if check(items[i]); c.fault != "" {
+		check(items[i])
+		if c.fault != "" {
 			c.fault = fmt.Sprintf("%s[%d].%s", field, i, c.fault)
 		}
 	}

@@ -32,7 +32,8 @@ func Parse(source string) (Selector, error) {
 		if err != nil {
 			return Selector{}, err
 		}
-		if cost += t.cost(); cost > MaxConditions {
+		cost += t.cost()
+		if cost > MaxConditions {
 			return Selector{}, errorAt(source, f.offset, "expected at most %d conditions in one selector.", MaxConditions)
 		}
 		s.terms = append(s.terms, t)

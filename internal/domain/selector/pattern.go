@@ -62,7 +62,8 @@ func glob(wild []rune, s string) bool {
 		switch {
 		case w < len(wild) && wild[w] == anyRun:
 			star, resume = w, i
-			if w++; w == len(wild) {
+			w++
+			if w == len(wild) {
 				return true
 			}
 		case w < len(wild) && (wild[w] == anyOne || wild[w] == r):

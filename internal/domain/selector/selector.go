@@ -50,7 +50,8 @@ func (s Selector) test(w *topology.Workspace, lowerName string) Truth {
 		if t.negated {
 			answer = Yes - answer
 		}
-		if all = min(all, answer); all == No {
+		all = min(all, answer)
+		if all == No {
 			break
 		}
 	}
@@ -81,7 +82,8 @@ func (s Selector) Bind(g *topology.Graph, kinds topology.Kinds) (Selector, error
 			return Selector{}, errorAt(s.source, t.offset,
 				"readers: cannot be used while no code is scanned and state reading is off, because Weir does not know who reads what. %s", topology.HowToSeeReads)
 		}
-		if t.graph = g; t.anchors != nil {
+		t.graph = g
+		if t.anchors != nil {
 			t.reached = map[*topology.Workspace]bool{}
 		}
 		for _, a := range t.anchors {

@@ -64,7 +64,8 @@ func (g *Graph) linkConsumer(consumer int, edges []Edge, made [][]leaving) {
 	in, arcs := make([]*Edge, len(edges)), make([]arc, 0, len(edges))
 	for i := range edges {
 		e := &edges[i]
-		if in[i] = e; e.Producer != nil {
+		in[i] = e
+		if e.Producer != nil {
 			s := strengthOf(e.Kind, g.inspected[consumer])
 			arcs, made[e.from] = append(arcs, arc{int32(e.from), s}), append(made[e.from], leaving{e, arc{int32(consumer), s}})
 		}

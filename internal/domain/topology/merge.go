@@ -128,7 +128,8 @@ func (s *Scan) firstSeen(earlier *Scan, now time.Time) []time.Time {
 	}
 	dates := make([]time.Time, len(s.Reads))
 	for i, read := range s.Reads {
-		if dates[i] = seen[producerOf(read)]; dates[i].IsZero() {
+		dates[i] = seen[producerOf(read)]
+		if dates[i].IsZero() {
 			dates[i] = now
 		}
 	}

@@ -35,7 +35,8 @@ func (v *Verdict) GitHub(d Display) (lines []string) {
 			if m.Group[0].Severity != severity {
 				continue
 			}
-			if shown++; shown <= mostAnnotations {
+			shown++
+			if shown <= mostAnnotations {
 				lines = append(lines, annotation(m, d))
 				continue
 			}

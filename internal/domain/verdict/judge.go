@@ -72,7 +72,8 @@ func Judge(setting Setting, c Case) Verdict {
 
 	var added []*topology.Edge
 	for _, w := range edited {
-		if w = j.now(w); w == nil {
+		w = j.now(w)
+		if w == nil {
 			continue
 		}
 		if j.judges(w) {
@@ -218,7 +219,8 @@ func (j *judge) oldScan(w *topology.Workspace) *scan.Scan {
 
 // readIn is the read between a pair in g, or nil.
 func readIn(g *topology.Graph, producer, consumer *topology.Workspace) *topology.Edge {
-	if producer, consumer = byID(g, producer), byID(g, consumer); producer == nil || consumer == nil {
+	producer, consumer = byID(g, producer), byID(g, consumer)
+	if producer == nil || consumer == nil {
 		return nil
 	}
 	return g.Edge(topology.KindRead, producer, consumer)
@@ -337,7 +339,8 @@ func (j *judge) noteMissingScans() {
 			names = append(names, w.Name)
 		}
 	}
-	if slices.Sort(names); names != nil {
+	slices.Sort(names)
+	if names != nil {
 		j.notes = append(j.notes, "Weir does not know the old code of "+plan.List(slices.Compact(names))+
 			", so a problem that was there before may count as new. Pass --against, or run weir scan on the default branch.")
 	}

@@ -67,7 +67,8 @@ func inert(text string) string {
 }
 
 func code(text string) string {
-	if text = prose.Compact(text); text == "" {
+	text = prose.Compact(text)
+	if text == "" {
 		return ""
 	}
 	fence := "`"

@@ -146,7 +146,8 @@ func (j *judge) unseenReaders(g *topology.Graph, producer *topology.Workspace, t
 			continue
 		}
 		// Past the limit, one name for each problem keeps the work in proportion to the case.
-		if unseen = append(unseen, Unseen{w.Name, w.Repository}); j.found.unseen > maxUnseen {
+		unseen = append(unseen, Unseen{w.Name, w.Repository})
+		if j.found.unseen > maxUnseen {
 			break
 		}
 	}

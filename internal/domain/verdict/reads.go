@@ -148,10 +148,12 @@ func (j *judge) judgeEmptyProducer(r read) bool {
 
 // forbids names the rule that bars a pair. It is not certain if that rests on tags which could not be read.
 func (j *judge) forbids(producer, consumer *topology.Workspace) (rule string, certain bool) {
-	if producer, consumer = byID(j.Graph, producer), byID(j.Graph, consumer); j.Guard == nil || producer == nil || consumer == nil {
+	producer, consumer = byID(j.Graph, producer), byID(j.Graph, consumer)
+	if j.Guard == nil || producer == nil || consumer == nil {
 		return "", false
 	}
-	if rule, certain = j.Guard.Breaks(producer, consumer); !certain {
+	rule, certain = j.Guard.Breaks(producer, consumer)
+	if !certain {
 		rule, _ = j.Guard.Forbids(producer, consumer)
 	}
 	return rule, certain

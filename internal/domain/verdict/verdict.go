@@ -161,7 +161,8 @@ func (c *collector) add(p Problem, wording string) {
 		p.Severity = Warning
 	}
 	rank := p.rank()
-	if c.counts[rank]++; c.counts[rank] > MaxProblems {
+	c.counts[rank]++
+	if c.counts[rank] > MaxProblems {
 		return
 	}
 	key := topic{p.Code, rank, wording}

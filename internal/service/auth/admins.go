@@ -32,7 +32,8 @@ func (s *Service) Admins(ctx context.Context, who rights.Principal) (Admins, err
 	a := Admins{Fallback: s.cfg.AdminToken != ""}
 	add := func(id string, roles []rights.Role, own bool) {
 		if (rights.Principal{Roles: roles}).CanAdmin(rights.AllOrgs) {
-			if a.All = append(a.All, id); own {
+			a.All = append(a.All, id)
+			if own {
 				a.Own = append(a.Own, id)
 			}
 		}

@@ -78,7 +78,8 @@ func (s *Service) personRoles(ctx context.Context, id rights.Identity) (roles []
 	if err != nil {
 		return nil, false, err
 	}
-	if groupsExpired = last.Age > s.cfg.GroupsLifetime && len(last.Identity.Groups) > 0; groupsExpired {
+	groupsExpired = last.Age > s.cfg.GroupsLifetime && len(last.Identity.Groups) > 0
+	if groupsExpired {
 		last.Identity.Groups = nil
 	}
 	roles, err = s.store.BoundRoles(ctx, last.Identity)

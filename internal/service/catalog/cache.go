@@ -68,7 +68,8 @@ func (c *Catalog) view(ctx context.Context, org string, mayLag bool) (*organizat
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if v = m.view.Load(); v.holds(stored.Term, stored.Latest) {
+	v = m.view.Load()
+	if v.holds(stored.Term, stored.Latest) {
 		return v.View, nil
 	}
 	return c.build(ctx, m, stored)

@@ -128,7 +128,8 @@ func (a *attempt) expectation(known store.KnownGrants) hcp.Expectation {
 		switch {
 		case step.Action == plan.SetSharing && step.Sent:
 			broad = step.Sharing.Broad() || step.RollingBack
-			if sought = step.Consumers; sought != nil {
+			sought = step.Consumers
+			if sought != nil {
 				removed = topology.Without(known.Consumers, step.Consumers)
 			}
 		case step.Action == plan.Revoke && step.Sent:

@@ -22,7 +22,8 @@ func (a *attempt) runPairs(ctx context.Context) error {
 	}
 	// A step that was sent and has taken effect is applied, whoever has lost their rights since.
 	if a.Steps[0].Sent {
-		if a.settlePairs(); len(a.pending()) == 0 {
+		a.settlePairs()
+		if len(a.pending()) == 0 {
 			return nil
 		}
 	}
@@ -96,7 +97,8 @@ func (a *attempt) sendPairs(ctx context.Context, steps []*ledger.Step) map[*ledg
 		s.send(ids, func(batch []string) error { return write(ctx, a.ProducerID, batch) })
 		for _, step := range alike {
 			// Even a call that was accepted is in doubt until a fetch shows its effect.
-			if refusals[step] = s.errs[step.Consumer]; refusals[step] == nil || fateUnknown(refusals[step]) {
+			refusals[step] = s.errs[step.Consumer]
+			if refusals[step] == nil || fateUnknown(refusals[step]) {
 				step.CallsInDoubt++
 			}
 		}

@@ -63,7 +63,8 @@ func (a *sharingAttempt) advance(ctx context.Context) error {
 		}
 	}
 	if !step.Sent {
-		if step.Before = a.access(); a.reached() {
+		step.Before = a.access()
+		if a.reached() {
 			step.After = step.Before
 			step.Succeed()
 			return nil

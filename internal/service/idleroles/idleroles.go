@@ -37,7 +37,8 @@ func whyIdle(ctx context.Context, c *catalog.Catalog, who rights.Principal, orgs
 		if role.Org != rights.AllOrgs && !strings.EqualFold(role.Org, org.Name) {
 			continue
 		}
-		if covered = true; role.Scope == "" || org.ListedAt == nil {
+		covered = true
+		if role.Scope == "" || org.ListedAt == nil {
 			return "", nil
 		}
 		v, err := c.Open(ctx, who, org.Name)

@@ -104,7 +104,8 @@ func (a *Archive) Scan(ctx context.Context, t Target) (scan.Scan, error) {
 		Variables: t.Variables, Consulted: t.Consulted, Platform: t.Platform, TrustModules: t.TrustModules,
 		LocalExecution: func() bool { return w.ExecutionMode == "local" },
 	}), t.Org)
-	if s.Repository = w.Repository; t.Commit != "" {
+	s.Repository = w.Repository
+	if t.Commit != "" {
 		s.Commit = &t.Commit
 	}
 	return s, ctx.Err()

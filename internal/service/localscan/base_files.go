@@ -70,7 +70,8 @@ func (f *earlierFS) restore(name, object string, isLink bool) {
 
 // find returns the old entry, or nil where the working tree has the answer.
 func (f *earlierFS) find(name string) (entry *oldEntry, isOld bool, err error) {
-	if entry = f.restored[name]; entry != nil {
+	entry = f.restored[name]
+	if entry != nil {
 		return entry, true, f.load(entry)
 	}
 	if f.added[name] {

@@ -98,7 +98,8 @@ func git(ctx context.Context, dir string, args ...string) string {
 }
 
 func (c *Checkout) stamp(s *scan.Scan) {
-	if s.Repository, s.RepositoryHost = c.Repository, c.Host; c.Commit != "" {
+	s.Repository, s.RepositoryHost = c.Repository, c.Host
+	if c.Commit != "" {
 		s.Commit = &c.Commit
 	}
 	s.Normalize()

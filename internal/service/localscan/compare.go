@@ -115,7 +115,8 @@ func (c *Comparison) scanBase(j *job, workspaces []topology.Settings, touched ma
 	var unchanged []scan.Scan
 	hasCode := map[string]bool{}
 	for _, s := range c.Scans {
-		if hasCode[s.Workspace] = !isBlank(&s); !touched[s.Workspace] {
+		hasCode[s.Workspace] = !isBlank(&s)
+		if !touched[s.Workspace] {
 			unchanged, c.Unchanged = append(unchanged, s), append(c.Unchanged, s.Workspace)
 		}
 	}
@@ -241,7 +242,8 @@ func (s *Scanner) NamedByBackends(ctx context.Context) (workspaces []topology.Se
 		if b == nil || b.Type != "cloud" && b.Type != "remote" || !scan.IsName(b.Name) || seen[strings.ToLower(b.Name)] {
 			continue
 		}
-		if org = cmp.Or(org, b.Organization); b.Organization == "" || strings.EqualFold(b.Organization, org) {
+		org = cmp.Or(org, b.Organization)
+		if b.Organization == "" || strings.EqualFold(b.Organization, org) {
 			seen[strings.ToLower(b.Name)], host = true, cmp.Or(host, b.Host)
 			workspaces = append(workspaces, topology.Settings{Name: b.Name})
 		}

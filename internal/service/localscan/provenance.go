@@ -37,7 +37,8 @@ func (c *Checkout) provenance(ctx context.Context) *scan.Checkout {
 	for entry := range strings.SplitSeq(string(status), "\x00") {
 		// An entry is two letters of status, a space and a path.
 		if len(entry) > 3 && c.changesScans(entry[:2], strings.TrimSuffix(entry[3:], "/")) {
-			if found.Uncommitted = entry[3:]; !scan.IsText(found.Uncommitted) {
+			found.Uncommitted = entry[3:]
+			if !scan.IsText(found.Uncommitted) {
 				found.Uncommitted = "a file whose name cannot be shown"
 			}
 			break
@@ -142,7 +143,8 @@ func history(ctx context.Context, top, commit string) (committed time.Time, ance
 	}
 	earlier = append(earlier, strings.Fields(git(ctx, top, "rev-list", "--first-parent", "--skip=1", "--max-count="+strconv.Itoa(scan.MaxAncestors), commit))...)
 	for _, id := range earlier {
-		if id = id[:min(len(id), abbreviated)]; !slices.Contains(ancestors, id) && len(ancestors) < scan.MaxAncestors {
+		id = id[:min(len(id), abbreviated)]
+		if !slices.Contains(ancestors, id) && len(ancestors) < scan.MaxAncestors {
 			ancestors = append(ancestors, id)
 		}
 	}

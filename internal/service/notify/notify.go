@@ -96,7 +96,8 @@ func (n *Notifier) deliver(ctx context.Context, lease *store.Lease, notices []st
 	attempts := 0
 	var spent []store.Notice
 	for _, notice := range notices {
-		if attempts = max(attempts, notice.Attempts); notice.Attempts+1 >= maxAttempts {
+		attempts = max(attempts, notice.Attempts)
+		if notice.Attempts+1 >= maxAttempts {
 			spent = append(spent, notice)
 			n.log.ErrorContext(ctx, "gave up on a notice to WEIR_NOTIFY_URL", "change", notice.ChangeID, "cause", err)
 		}

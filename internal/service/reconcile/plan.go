@@ -88,7 +88,8 @@ func (s *Service) latest(ctx context.Context, org string) (view *organization.Vi
 	if view, err = s.catalog.Latest(ctx, org); err != nil {
 		return nil, false, err
 	}
-	if settled, err = s.store.Settled(ctx, org); !settled || err != nil {
+	settled, err = s.store.Settled(ctx, org)
+	if !settled || err != nil {
 		return view, false, err
 	}
 	now, err := s.store.Revisions(ctx, org)

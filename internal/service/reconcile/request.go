@@ -16,7 +16,8 @@ func (s *Service) decideRequest(ctx context.Context, view *organization.View, pr
 	step := proposal.Steps[0].Step
 	producer, _ := view.Find(step.Producer)
 	consumer, _ := view.Find(step.Consumer)
-	if step.Rule = view.Rules.Allows(view.Graph, producer, consumer); step.Rule == "" {
+	step.Rule = view.Rules.Allows(view.Graph, producer, consumer)
+	if step.Rule == "" {
 		return proposal, nil
 	}
 	b := batch{heading{producer: step.Producer, rule: step.Rule, action: plan.Grant, automatic: true}, []plan.Step{step}}

@@ -144,7 +144,8 @@ func (r *Reader) readShared(ctx context.Context, sharers []*target) {
 			continue
 		}
 		cause = downloadFault(err)
-		if refusals++; !cause.ownOnly || refusals == maxRefusals {
+		refusals++
+		if !cause.ownOnly || refusals == maxRefusals {
 			break
 		}
 	}

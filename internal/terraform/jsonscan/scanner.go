@@ -44,7 +44,8 @@ func (s *Scanner) Err() error { return s.err }
 
 // End consumes the rest of the stream, which must be blank.
 func (s *Scanner) End() {
-	if s.skipSpace(); s.more() {
+	s.skipSpace()
+	if s.more() {
 		s.Expected("nothing more")
 	}
 }
@@ -137,7 +138,8 @@ func (s *Scanner) open(opening, closing byte, what string) bool {
 		s.pos++
 		return false
 	}
-	if s.depth++; s.depth > maxDepth {
+	s.depth++
+	if s.depth > maxDepth {
 		s.Expected("less nesting")
 	}
 	return s.err == nil
@@ -169,7 +171,8 @@ func (s *Scanner) key() {
 func (s *Scanner) Members() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for ok := s.open('{', '}', "an object"); ok; ok = s.another('}') {
-			if s.key(); s.err != nil || !yield(s.keptText()) {
+			s.key()
+			if s.err != nil || !yield(s.keptText()) {
 				return
 			}
 		}

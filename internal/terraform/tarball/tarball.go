@@ -72,7 +72,8 @@ type bounded struct {
 
 func (b *bounded) Read(p []byte) (int, error) {
 	n, err := b.Reader.Read(p)
-	if b.read += int64(n); b.read > MaxSize {
+	b.read += int64(n)
+	if b.read > MaxSize {
 		err = errTooLarge
 	}
 	if !errors.Is(err, io.EOF) {
@@ -125,7 +126,8 @@ func (u *unpacker) unpack(packed io.Reader) error {
 }
 
 func (u *unpacker) add(h *tar.Header, content io.Reader) error {
-	if u.declared += min(h.Size, MaxSize+1); u.declared > MaxSize {
+	u.declared += min(h.Size, MaxSize+1)
+	if u.declared > MaxSize {
 		return errTooLarge
 	}
 	if len(h.Name) > MaxPath || len(h.Linkname) > MaxPath {
@@ -173,7 +175,8 @@ func (u *unpacker) keep(name string, n *node, content io.Reader) error {
 	case !isManifest && strings.Contains("/"+name, "/"+path.Dir(tfcode.Manifest)+"/"):
 		return u.keepInstalled(n, isCode, content)
 	case isCode || isManifest:
-		if u.code += n.size; u.code > MaxCode {
+		u.code += n.size
+		if u.code > MaxCode {
 			return refuse("has more than 32 MB of Terraform code")
 		}
 	case n.size > MaxOther || u.otherSize+n.size > MaxOthers:
@@ -214,10 +217,12 @@ func (u *unpacker) keepInstalled(n *node, isCode bool, content io.Reader) error 
 }
 
 func (u *unpacker) count(name string) error {
-	if u.entries++; u.entries > MaxEntries {
+	u.entries++
+	if u.entries > MaxEntries {
 		return refuse("has more than 100,000 files and folders")
 	}
-	if u.paths += len(name); u.paths > MaxPaths {
+	u.paths += len(name)
+	if u.paths > MaxPaths {
 		return refuse("has more than 16 MB of paths")
 	}
 	return u.take(int64(nodeBytes + len(name)))

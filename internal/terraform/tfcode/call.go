@@ -182,7 +182,8 @@ func (r *run) rearrange(name string, args []*value, unsure *value, at hcl.Range)
 	}
 	boxed := make([]*value, len(args))
 	for i, v := range args {
-		switch boxed[i] = v; {
+		boxed[i] = v
+		switch {
 		case v.isOpen():
 			unsure = cmp.Or(unsure, v)
 		case v.kind != plain:
@@ -190,7 +191,8 @@ func (r *run) rearrange(name string, args []*value, unsure *value, at hcl.Range)
 		}
 	}
 	if unsure == nil {
-		if unsure = r.applyNamed(name, functions[name], at, boxed); unsure.kind != unknown {
+		unsure = r.applyNamed(name, functions[name], at, boxed)
+		if unsure.kind != unknown {
 			return r.retype(name, r.unbox(unsure), args)
 		}
 	}
@@ -234,7 +236,8 @@ func (r *run) unbox(v *value) *value {
 		if isBox(en.value.value) {
 			en.value = en.value.value.cty.EncapsulatedValue().(*thunk)
 		}
-		if lazy.items = append(lazy.items, en.value); v.isMapping() {
+		lazy.items = append(lazy.items, en.value)
+		if v.isMapping() {
 			lazy.kind, lazy.keys = object, append(lazy.keys, en.key.cty.AsString())
 		}
 	}

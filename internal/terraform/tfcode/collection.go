@@ -129,7 +129,8 @@ func (r *run) entries(v *value, at hcl.Range) (all []entry, unsure *value) {
 	}
 	n, ok := v.length()
 	if !ok || !r.spend(2*n) {
-		if unsure = unusable(v, at); v.isSequence() || v.isMapping() {
+		unsure = unusable(v, at)
+		if v.isSequence() || v.isMapping() {
 			unsure = unknownValue(cmp.Or(r.stopped, v.why))
 		}
 		return []entry{{unknownValue(unsure.why), r.anyElement(v, false)}}, unsure
@@ -184,7 +185,8 @@ func (r *run) forExpr(x *hclsyntax.ForExpr, e *env) *value {
 		if x.KeyExpr != nil && unsure == nil {
 			key := r.eval(x.KeyExpr, inner)
 			name, ok := key.text()
-			if groups[name] = append(groups[name], item); !ok || len(groups[name]) > 1 && !x.Group {
+			groups[name] = append(groups[name], item)
+			if !ok || len(groups[name]) > 1 && !x.Group {
 				unsure = unusable(key, x.SrcRange)
 			}
 		}
@@ -201,7 +203,8 @@ func (r *run) forExpr(x *hclsyntax.ForExpr, e *env) *value {
 	}
 	byKey := make(map[string]*thunk, len(groups))
 	for name, group := range groups {
-		if byKey[name] = group[0]; x.Group {
+		byKey[name] = group[0]
+		if x.Group {
 			byKey[name] = ready(&value{kind: list, items: group})
 		}
 	}

@@ -138,7 +138,8 @@ func (r *run) affordable(name string, args []cty.Value) bool {
 			bytes = formatSize(first, 0)*all.parts + float64(strings.Count(first, "%"))*longestTimesRows(args[1:])
 		}
 	case "jsondecode", "csvdecode", "yamldecode":
-		if steps = all.bytes / 8; name != "csvdecode" && jsonTooDeep([]byte(first)) {
+		steps = all.bytes / 8
+		if name != "csvdecode" && jsonTooDeep([]byte(first)) {
 			return false
 		}
 		if anchors := float64(len(yamlAnchor.FindAllStringIndex(first, -1))); name == "yamldecode" && anchors > 0 {
@@ -173,7 +174,8 @@ func longestTimesRows(args []cty.Value) float64 {
 	}
 	for _, v := range args {
 		var x extent
-		if x.add(v); !plainValue(v, "").isSequence() {
+		x.add(v)
+		if !plainValue(v, "").isSequence() {
 			x.bytes *= rows
 		}
 		bytes = max(bytes, x.bytes)

@@ -28,7 +28,8 @@ func (l *Loader) resolve(dir, name string) (string, error) {
 	rest := strings.Split(name, "/")
 	for links := 0; len(rest) > 0; {
 		next := path.Join(dir, rest[0])
-		if rest = rest[1:]; !fs.ValidPath(next) {
+		rest = rest[1:]
+		if !fs.ValidPath(next) {
 			return "", errOutside
 		}
 		info, err := fs.Lstat(l.files, next)
@@ -42,7 +43,8 @@ func (l *Loader) resolve(dir, name string) (string, error) {
 			continue
 		}
 		target, err := fs.ReadLink(l.files, next)
-		switch links++; {
+		links++
+		switch {
 		case err != nil:
 			return "", refusal(err)
 		case links > MaxLinks:

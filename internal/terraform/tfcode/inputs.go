@@ -254,7 +254,8 @@ func (r *run) readArguments(variable string) {
 	}
 	for i := 0; i < len(words); i++ {
 		flag, text, joined := strings.Cut(words[i], "=")
-		if flag = strings.Replace(flag, "--", "-", 1); flag != "-var" && flag != "-var-file" {
+		flag = strings.Replace(flag, "--", "-", 1)
+		if flag != "-var" && flag != "-var-file" {
 			continue
 		}
 		if !joined && i+1 < len(words) {

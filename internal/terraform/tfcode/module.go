@@ -92,7 +92,8 @@ func (m *Module) count(b *Block, expr hclsyntax.Expression, x *expansion) {
 	}
 	v := m.run.eval(expr, m.env)
 	n, ok := v.whole()
-	switch x.shape = list; {
+	x.shape = list
+	switch {
 	case !ok:
 		x.why = unusable(v, expr.Range()).why
 	case n > MaxInstances || !m.run.spend(n*instanceCost):
@@ -109,7 +110,8 @@ func (m *Module) count(b *Block, expr hclsyntax.Expression, x *expansion) {
 func (m *Module) forEach(b *Block, expr hclsyntax.Expression, x *expansion) {
 	v := m.run.eval(expr, m.env)
 	entries, unsure := m.run.entries(v, expr.Range())
-	switch x.shape = object; {
+	x.shape = object
+	switch {
 	case unsure != nil:
 		x.why = unsure.why
 	case len(entries) > MaxInstances || !m.run.spend(len(entries)*instanceCost):

@@ -69,7 +69,8 @@ func (t *target) text(what string, v *value) string {
 
 func (t *target) setHost(host string) {
 	// Terraform Enterprise gives runs this name for itself.
-	if host = topology.CanonicalHost(host); host != "" && host != "localterraform.com" {
+	host = topology.CanonicalHost(host)
+	if host != "" && host != "localterraform.com" {
 		t.read.Host = &host
 	}
 }
@@ -88,7 +89,8 @@ func (t *target) remoteState(backend string) {
 	if workspaces.isSequence() {
 		workspaces = r.index(workspaces, plainValue(cty.Zero, ""), t.Block.TypeRange)
 	}
-	if t.read.Workspace = t.text("workspace", r.field(workspaces, "name")); t.read.Workspace == "" {
+	t.read.Workspace = t.text("workspace", r.field(workspaces, "name"))
+	if t.read.Workspace == "" {
 		prefix := t.text("workspace", r.field(workspaces, "prefix"))
 		t.read.Workspace = tfstate.SelectedWorkspace(backend, prefix, t.text("workspace", t.argument("workspace")))
 	}

@@ -28,7 +28,8 @@ func (m *Module) Scan() scan.Scan {
 	uses := 0
 	for _, t := range targets {
 		// Uses that were not followed to the end, or that do not fit, are covered by all_outputs.
-		if uses += len(t.read.Uses); uses > scan.MaxUses {
+		uses += len(t.read.Uses)
+		if uses > scan.MaxUses {
 			t.read.Uses = nil
 		}
 		t.read.AllOutputs = t.usage.all || r.stopped != "" || uses > scan.MaxUses

@@ -22,7 +22,8 @@ func (s *splitter) statement() bool { return s.code('\n') }
 
 // code moves past closer.
 func (s *splitter) code(closer byte) bool {
-	if s.depth++; s.depth > MaxNesting {
+	s.depth++
+	if s.depth > MaxNesting {
 		return false
 	}
 	for ok := true; ok; {

@@ -40,7 +40,8 @@ func (t tracer) trace(expr hclsyntax.Expression, e *env) {
 	case *hclsyntax.ScopeTraversalExpr:
 		t.steps(t.reference(x.Traversal, e))
 	case *hclsyntax.RelativeTraversalExpr:
-		if t.trace(x.Source, e); t.mayCarry(x.Source, e) {
+		t.trace(x.Source, e)
+		if t.mayCarry(x.Source, e) {
 			t.steps(t.eval(x.Source, e), x.Traversal)
 		}
 	case *hclsyntax.IndexExpr:

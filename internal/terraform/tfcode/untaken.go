@@ -87,7 +87,8 @@ const anyKey = "\x00"
 
 // texts lists what an expression may give under some keys, whichever way its conditions and look-ups go.
 func (s *branchSearch) texts(expr hclsyntax.Expression, e *env, keys []string, depth int) (texts []string) {
-	if s.visited++; depth > maxBranchDepth || s.visited > maxBranchExpression || !s.run.spend(1) {
+	s.visited++
+	if depth > maxBranchDepth || s.visited > maxBranchExpression || !s.run.spend(1) {
 		return nil
 	}
 	add := func(expr hclsyntax.Expression, e *env, keys ...string) {

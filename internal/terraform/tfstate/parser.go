@@ -39,7 +39,8 @@ type waiting struct {
 }
 
 func (w *waiting) add(in instance) {
-	if w.spent += in.cost(); w.spent <= maxKept {
+	w.spent += in.cost()
+	if w.spent <= maxKept {
 		w.instances = append(w.instances, in)
 	}
 }
@@ -172,7 +173,8 @@ func (p *parser) legacyResource(address string, found *waiting) {
 	in := instance{address: address}
 	rest, data := strings.CutPrefix(address, "data.")
 	in.data = data
-	if in.kind, rest, _ = strings.Cut(rest, "."); !Relevant(in.kind) {
+	in.kind, rest, _ = strings.Cut(rest, ".")
+	if !Relevant(in.kind) {
 		p.Skip()
 		return
 	}
@@ -208,7 +210,8 @@ func (p *parser) record(prefix string, found waiting) {
 		} else {
 			continue
 		}
-		if p.spent += in.cost(); p.spent > maxKept {
+		p.spent += in.cost()
+		if p.spent > maxKept {
 			p.Fail(ErrTooMany)
 			return
 		}

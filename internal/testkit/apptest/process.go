@@ -80,7 +80,8 @@ func Exec(t testing.TB, o Options, env ...string) *Process {
 	}()
 	w.stop = func() { p.signal(syscall.SIGTERM) }
 	t.Cleanup(func() {
-		if w.Stop(); strings.Contains(w.Logs(), "DATA RACE") {
+		w.Stop()
+		if strings.Contains(w.Logs(), "DATA RACE") {
 			t.Errorf("the server met a data race:\n%s", w.Logs())
 		}
 	})

@@ -95,7 +95,8 @@ func (d Dimension) classify(workspaces []*topology.Workspace) []class {
 func (d Dimension) classNames(workspaces []*topology.Workspace, limit int) (names []string, ok bool) {
 	for _, w := range workspaces {
 		if name := d.class(w); !slices.Contains(names, name) {
-			if names = append(names, name); len(names) > limit {
+			names = append(names, name)
+			if len(names) > limit {
 				return nil, false
 			}
 		}

@@ -113,7 +113,8 @@ func evenestTag(workspaces []*topology.Workspace) Dimension {
 		for _, n := range counts[key] {
 			largest, untagged = max(largest, n), untagged-n
 		}
-		if largest = max(largest, untagged); largest < smallest && len(counts[key]) < min(maxGroups, len(workspaces)/3) {
+		largest = max(largest, untagged)
+		if largest < smallest && len(counts[key]) < min(maxGroups, len(workspaces)/3) {
 			best, smallest = ByTag(key), largest
 		}
 	}

@@ -72,7 +72,8 @@ func wrap(label string, width float64) []string {
 	for ems(label) > width {
 		end, used := 0, 0.0
 		for i, r := range label {
-			if end, used = i, used+em(r); used > width {
+			end, used = i, used+em(r)
+			if used > width {
 				break
 			}
 		}
@@ -81,7 +82,8 @@ func wrap(label string, width float64) []string {
 		}
 		rows, label = append(rows, label[:end]), label[end:]
 	}
-	if rows = append(rows, label); len(rows) > maxLabelRows {
+	rows = append(rows, label)
+	if len(rows) > maxLabelRows {
 		return slices.Concat(rows[:2], []string{"…"}, rows[len(rows)-2:])
 	}
 	return rows

@@ -97,7 +97,8 @@ func sift(layer []*vertex) {
 		for _, step := range []int{-1, 1} {
 			gain := 0
 			for i := from + step; i >= max(0, from-reach) && i < min(len(layer), from+reach); i += step {
-				if gain += step * (swapGain(v.in, layer[i].in) + swapGain(v.out, layer[i].out)); gain > most {
+				gain += step * (swapGain(v.in, layer[i].in) + swapGain(v.out, layer[i].out))
+				if gain > most {
 					best, most = i, gain
 				}
 			}

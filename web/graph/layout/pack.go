@@ -36,7 +36,8 @@ func arrange(blocks []*block, loose []*vertex) {
 		for _, b := range blocks {
 			b.position(s.rowGap)
 		}
-		if s.pack(); s.size.Y <= ScreenHeight+margin {
+		s.pack()
+		if s.size.Y <= ScreenHeight+margin {
 			break
 		}
 	}

@@ -43,7 +43,8 @@ func Planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
 	dressed := make([]ledger.Step, len(steps))
 	idle := plan.Idle(g, steps)
 	for i, s := range steps {
-		if dressed[i].Step = s; idle[i] && s.Action != plan.SetSharing {
+		dressed[i].Step = s
+		if idle[i] && s.Action != plan.SetSharing {
 			dressed[i].Status = stepIdle
 		}
 		if producer, ok := g.Find(s.Producer); ok {
