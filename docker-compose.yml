@@ -1,3 +1,4 @@
+# echo "POSTGRES_PASSWORD=$(openssl rand -hex 16)" >> .env    once, before the first start
 # TFE_TOKEN=… docker compose up    Weir and its Postgres, on http://localhost:8080
 # docker compose up demo           a simulated organization, on http://localhost:8081
 name: weir
@@ -14,7 +15,7 @@ services:
       - { path: .env, required: false }
     environment:
       DATABASE_URL: postgres://weir@postgres/weir
-      PGPASSWORD: ${POSTGRES_PASSWORD:-weir}
+      PGPASSWORD: ${POSTGRES_PASSWORD:-}
       WEIR_PUBLIC_URL: ${WEIR_PUBLIC_URL:-http://localhost:8080}
       TFE_TOKEN:
       TFE_ADDRESS:
@@ -28,7 +29,8 @@ services:
     restart: unless-stopped
     environment:
       POSTGRES_USER: weir
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-weir}
+      # With none, the image refuses to set up a database and says why. Compose cannot require it, as the demo needs none.
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
     volumes: ["postgres:/var/lib/postgresql/data"]
     healthcheck:
       # Over TCP, as the server that sets up a new volume listens on its socket only.

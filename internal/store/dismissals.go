@@ -2,10 +2,13 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weir/weir/internal/domain/finding"
+	"github.com/weir/weir/internal/domain/ledger"
 	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/platform/jobs"
@@ -67,6 +70,31 @@ func (s *Store) DescribeDismissal(ctx context.Context, org, findingID string, d 
 		UPDATE dismissals SET kind = $3, producer_id = $4, consumer_id = $5, extent = $6, revision = $7
 		WHERE org = $1 AND finding_id = $2 AND kind = ''`, org, findingID, d.Kind, d.ProducerID, d.ConsumerID, d.Extent, d.Revision)
 	return err
+}
+
+// endDismissals removes the dismissals of findings that the transaction's events fix.
+func (tx *orgTx) endDismissals(ctx context.Context) error {
+	byProducer := map[string][]topology.Event{}
+	for _, e := range tx.events {
+		if ledger.AboutAccess(e) {
+			byProducer[e.Producer.ID] = append(byProducer[e.Producer.ID], e)
+		}
+	}
+	if len(byProducer) == 0 {
+		return nil
+	}
+	held, err := collect(ctx, tx, pgx.RowToStructByNameLax[finding.Dismissal],
+		`SELECT finding_id, kind, producer_id, consumer_id FROM dismissals WHERE org = $1 AND producer_id = ANY($2)`, tx.org, slices.Collect(maps.Keys(byProducer)))
+	if err != nil {
+		return err
+	}
+	var batch pgx.Batch
+	for _, d := range held {
+		if slices.ContainsFunc(byProducer[d.ProducerID], d.EndedBy) {
+			batch.Queue(`DELETE FROM dismissals WHERE org = $1 AND finding_id = $2`, tx.org, d.FindingID)
+		}
+	}
+	return tx.send(ctx, &batch)
 }
 
 // OrgsWithDismissals gives the revision of each organization that has any.

@@ -109,6 +109,9 @@ func (tx *orgTx) flush(ctx context.Context) error {
 	if err := tx.trackIncidents(ctx); err != nil {
 		return err
 	}
+	if err := tx.endDismissals(ctx); err != nil {
+		return err
+	}
 	if err := addEvents(ctx, tx, tx.org, tx.events...); err != nil {
 		return err
 	}

@@ -47,3 +47,23 @@ func (s *Store) AccessAge(ctx context.Context, org string, ids []string) (oldest
 		pgx.QueryExecModeDescribeExec, org, ids, FactSettings, FactGrants).Scan(&oldest, &failed)
 	return oldest, failed, err
 }
+
+// RequestRelisting has the workspace list walked again. It reports false, and asks for nothing, while the list is failing.
+func (s *Store) RequestRelisting(ctx context.Context, org string) (asked bool, err error) {
+	err = s.inOrg(ctx, org, func(tx *orgTx) error {
+		tag, err := tx.Exec(ctx, `UPDATE organizations SET list_wanted = nextval('tickets'), list_due_at = now() WHERE name = $1 AND list_failures = 0`, tx.org)
+		if asked = tag.RowsAffected() > 0; err != nil || !asked {
+			return err
+		}
+		return s.wake(ctx, tx, QueueListings)
+	})
+	return asked, err
+}
+
+// Relisted reports whether that walk has ended, and the workspaces that it missed have been looked up.
+func (s *Store) Relisted(ctx context.Context, org string) (done bool, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT list_wanted = 0 AND NOT EXISTS (SELECT FROM readings WHERE org = $1 AND fact = $2 AND wanted > 0)
+		FROM organizations WHERE name = $1`, org, FactSettings).Scan(&done)
+	return done, err
+}

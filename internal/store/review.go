@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -33,8 +35,25 @@ func (s *Store) AccessHistory(ctx context.Context, org string, pairs []Pair) (or
 // KeepAccess records decisions of a review.
 func (s *Store) KeepAccess(ctx context.Context, org string, events []topology.Event) error {
 	return s.inOrg(ctx, org, func(tx *orgTx) error {
-		tx.events = events
+		// One time for all tells LastKeeps which were saved together.
+		var now time.Time
+		if err := tx.QueryRow(ctx, `SELECT clock_timestamp()`).Scan(&now); err != nil {
+			return err
+		}
+		tx.events = slices.Clone(events)
+		for i := range tx.events {
+			tx.events[i].At = now
+		}
 		tx.signal(TopicChange)
 		return nil
 	})
+}
+
+// LastKeeps counts the decisions that an actor saved last, if that was within the past minute.
+func (s *Store) LastKeeps(ctx context.Context, org, actor string) (n int, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT coalesce((
+			SELECT count(*) FROM events WHERE org = $1 AND action = 'access_kept' AND actor = $2 AND at > now() - interval '1 minute'
+			GROUP BY at ORDER BY at DESC LIMIT 1), 0)`, org, actor).Scan(&n)
+	return n, err
 }

@@ -60,7 +60,15 @@ func (s *server) showFindings(p *ui.Page) error {
 	}
 	v := findingsView{
 		Status: cmp.Or(status, triage.FindingsOpen), ByKind: map[finding.Kind]int{},
-		Uninspected: p.View.Coverage().Uninspected, Dismissed: p.Take("dismissed"),
+		Uninspected: p.View.Coverage().Uninspected,
+	}
+	// Anyone can write an address, so the page says only what is so.
+	if id := p.Take("dismissed"); id != "" {
+		if f, err := s.Triage.Finding(p.Ctx, p.View, id); ui.Failed(err) {
+			return err
+		} else if f.Dismissal != nil {
+			v.Dismissed = id
+		}
 	}
 	all, err := s.Triage.Findings(p.Ctx, p.View, triage.FindingFilter{
 		Severity: severity, Select: p.Value("select"), Status: v.Status,

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/review"
 	"github.com/weir/weir/internal/service/reviews"
 	"github.com/weir/weir/web/ui"
@@ -15,10 +15,15 @@ import (
 // markField starts the name of an item's radio buttons.
 const markField = "mark:"
 
+// maxRevokes keeps the address of their plan within what a request's headers may hold.
+const maxRevokes = 500
+
 type reviewView struct {
-	Rows   []reviewRow
-	Paging ui.PageOfList
-	Gaps   []string
+	Rows []reviewRow
+	// Elsewhere holds the marks that were made on other pages, which the form carries along.
+	Elsewhere []reviewRow
+	Paging    ui.PageOfList
+	Gaps      []string
 	// Kept is how many keeps were just recorded.
 	Kept   int
 	Reason string
@@ -31,19 +36,24 @@ type reviewRow struct {
 	Evidence string
 	Seen     *bool
 	MayEdit  bool
-	// Marked is what the form held when it was refused.
+	// Marked is what the form held when it was refused, or its page turned.
 	Marked string
 }
 
 func (v reviewView) mayMark() bool {
-	return slices.ContainsFunc(v.Rows, func(r reviewRow) bool { return r.MayEdit })
+	return len(v.Elsewhere) > 0 || slices.ContainsFunc(v.Rows, func(r reviewRow) bool { return r.MayEdit })
 }
 
 func (s *server) showReview(p *ui.Page) error { return s.render(p, nil) }
 
 func (s *server) render(p *ui.Page, refusal error) error {
 	v := reviewView{Reason: p.Text("reason")}
-	v.Kept, _ = strconv.Atoi(p.Take("kept"))
+	if p.Take("kept") != "" {
+		var err error
+		if v.Kept, err = s.Reviews.JustKept(p.Ctx, p.Who, p.View); err != nil {
+			return err
+		}
+	}
 	r, err := s.Reviews.Review(p.Ctx, p.View, p.Value("select"), p.Value("not_reviewed_since"))
 	switch {
 	case ui.Failed(err) || ui.Failed(refusal):
@@ -55,6 +65,12 @@ func (s *server) render(p *ui.Page, refusal error) error {
 	}
 	items, pages := ui.Paginate(p.URL, "page", ui.PageSize, r.Items)
 	v.Paging, v.Gaps = pages, r.Gaps
+	for i, item := range r.Items {
+		onPage := i >= pages.First-1 && i < pages.Last
+		if marked := p.Value(markField + item.Mark().String()); marked != "" && !onPage {
+			v.Elsewhere = append(v.Elsewhere, reviewRow{Item: item, Marked: marked})
+		}
+	}
 	for _, item := range items {
 		row := reviewRow{Item: item, MayEdit: p.Who.CanEdit(p.Org, item.Producer), Marked: p.Value(markField + item.Mark().String())}
 		row.Evidence, row.Seen = item.Evidence(p.View.Graph)
@@ -65,6 +81,9 @@ func (s *server) render(p *ui.Page, refusal error) error {
 
 // markReview records the keeps, and goes on to the plan of the revokes if there are any.
 func (s *server) markReview(p *ui.Page) error {
+	if p.Value("do") == "turn" {
+		return s.render(p, nil)
+	}
 	verdicts := reviews.Marks{Reason: p.Text("reason")}
 	var revokes []string
 	for _, name := range slices.Sorted(maps.Keys(p.R.Form)) {
@@ -75,12 +94,18 @@ func (s *server) markReview(p *ui.Page) error {
 			verdicts.Revoke, revokes = append(verdicts.Revoke, review.ParseMark(mark)), append(revokes, "reviewed", mark)
 		}
 	}
+	if n := len(verdicts.Revoke); n > maxRevokes {
+		return s.render(p, problem.New(problem.Invalid, "too_many_steps",
+			"Nothing was saved: you marked %s, and one plan from here holds at most %d. Skip some for now.", ui.Count(n, "revoke"), maxRevokes))
+	}
 	kept, _, err := s.Reviews.MarkReview(p.Ctx, p.Who, p.Org, verdicts)
 	switch {
 	case err != nil:
 		return s.render(p, err)
 	case len(revokes) > 0:
-		return p.Redirect(p.PlanHref(revokes...))
+		return p.Redirect(p.PlanHref(append(revokes, "reason", verdicts.Reason)...))
+	case kept == 0:
+		return p.Redirect(p.URL.RequestURI())
 	}
-	return p.Redirect(ui.Relink(p.URL, "kept", strconv.Itoa(kept)))
+	return p.Redirect(ui.Relink(p.URL, "kept", "1"))
 }

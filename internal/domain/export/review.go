@@ -19,7 +19,7 @@ func ReviewCSV(w io.Writer, g *topology.Graph, items []review.Item, pages topolo
 			consumer = item.Consumer.Ref()
 		}
 		author := origin.Actor
-		if origin.LikelySource != nil {
+		if author == "" && origin.LikelySource != nil {
 			author = origin.LikelySource.String()
 		}
 		evidence, seen := item.Evidence(g)

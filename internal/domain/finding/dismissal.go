@@ -71,3 +71,20 @@ func (s Subject) FixedIn(g *topology.Graph) bool {
 	}
 	return true
 }
+
+// EndedBy reports whether an event shows that the finding was fixed. A later graph may not, as the same problem can be back by then.
+func (s Subject) EndedBy(e topology.Event) bool {
+	if e.Producer == nil || e.Producer.ID != s.ProducerID {
+		return false
+	}
+	if e.Action == topology.SharingChanged {
+		return s.Kind == BroadSharing || s.Kind == GrantWithoutRead || s.Kind == Forbidden && s.ConsumerID == "" ||
+			s.Kind == ReadWithoutGrant && topology.Sharing(e.After) == topology.SharingGlobal
+	}
+	if e.Consumer == nil || e.Consumer.ID != s.ConsumerID {
+		return false
+	}
+	// A forbidden read outlasts its grant, so there it is the next grant that counts.
+	return e.Action == topology.GrantAdded && (s.Kind == ReadWithoutGrant || s.Kind == Forbidden) ||
+		e.Action == topology.GrantRemoved && s.Kind == GrantWithoutRead
+}

@@ -50,14 +50,22 @@ type Difference struct {
 }
 
 // Compare lists the differences that bear on access and involve a workspace which picked accepts.
+// A change to a producer involves the consumers that gain or lose access by it, although no grant names them.
 func Compare(before, after *topology.Graph, picked func(id string) bool) Difference {
 	var d Difference
+	pickedConsumers := slices.DeleteFunc(slices.Clone(after.Workspaces()), func(w *topology.Workspace) bool { return !picked(w.ID) })
+	shiftsPicked := func(producerID string) bool {
+		return slices.ContainsFunc(pickedConsumers, func(consumer *topology.Workspace) bool {
+			_, existed := before.Find(consumer.ID)
+			return existed && mayRead(before, producerID, consumer.ID) != mayRead(after, producerID, consumer.ID)
+		})
+	}
 	add := func(action topology.EventAction, producer, consumer *topology.Workspace, was, is string) {
 		e := topology.Event{Action: action, Producer: new(producer.Ref()), Before: was, After: is}
 		if consumer != nil {
 			e.Consumer = new(consumer.Ref())
 		}
-		if picked(producer.ID) || consumer != nil && picked(consumer.ID) {
+		if picked(producer.ID) || consumer != nil && picked(consumer.ID) || consumer == nil && action != topology.WorkspaceRenamed && shiftsPicked(producer.ID) {
 			d.Changes = append(d.Changes, e)
 		}
 	}
@@ -99,6 +107,12 @@ func Compare(before, after *topology.Graph, picked func(id string) bool) Differe
 		}
 	}
 	return d
+}
+
+func mayRead(g *topology.Graph, producerID, consumerID string) bool {
+	producer, hasProducer := g.Find(producerID)
+	consumer, hasConsumer := g.Find(consumerID)
+	return hasProducer && hasConsumer && g.Via(producer, consumer) != ""
 }
 
 // granted lists by name the consumers on a producer's list that exist in g.

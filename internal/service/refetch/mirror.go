@@ -104,6 +104,15 @@ func (m Mirror) Access(ctx context.Context, org string, ids []string, freshSince
 	return doubt, nil
 }
 
+// relist has the workspaces listed again, and reports whether that ended in time. It costs a request for each hundred.
+func (m Mirror) relist(ctx context.Context, org string) (bool, error) {
+	asked, err := m.store.RequestRelisting(ctx, org)
+	if err != nil || !asked {
+		return false, err
+	}
+	return m.store.Await(ctx, org, store.TopicSync, refreshPatience, func() (bool, error) { return m.store.Relisted(ctx, org) })
+}
+
 // fetchAccess reports whether the fetches ended in time.
 func (m Mirror) fetchAccess(ctx context.Context, org string, ids []string) (bool, error) {
 	giveUp := time.Now().Add(accessPatience)

@@ -67,9 +67,20 @@ func (s *Service) FreshPlan(ctx context.Context, v *organization.View, producers
 
 // ExportTerraform writes the sharing of some of v's producers as code, fetching them again as FreshPlan does.
 func (s *Service) ExportTerraform(ctx context.Context, v *organization.View, producers []*topology.Workspace, acknowledge []string) ([]byte, error) {
+	listed := true
+	// These are too many to fetch one by one, but the import of a single deleted workspace would fail the whole apply.
+	if mirror, ok := s.Fetcher.(Mirror); ok && len(producers) > Max {
+		var err error
+		if listed, err = mirror.relist(ctx, v.Org.Name); err != nil {
+			return nil, err
+		}
+	}
 	fresh, notes, err := s.Producers(ctx, v, producers)
 	if err != nil {
 		return nil, err
+	}
+	if !listed {
+		notes = append(notes, "Weir could not list the workspaces again just now, so one that was deleted in the last minutes may still be here.")
 	}
 	var current []*topology.Workspace
 	for _, earlier := range producers {

@@ -100,6 +100,11 @@ func (s *Service) MarkReview(ctx context.Context, who rights.Principal, org stri
 	return len(keeps), p, err
 }
 
+// JustKept counts the keeps that who has saved a moment ago.
+func (s *Service) JustKept(ctx context.Context, who rights.Principal, v *organization.View) (int, error) {
+	return s.store.LastKeeps(ctx, v.Org.Name, who.Name)
+}
+
 // resolve turns marks into the events of the keeps and the plan of the revokes.
 func resolve(v *organization.View, who rights.Principal, marks Marks) ([]topology.Event, plan.Plan, error) {
 	reason, err := topology.ParseReason(marks.Reason)
