@@ -415,7 +415,7 @@ type BindingRequest struct {
 	// Email Counts only once the identity provider has verified it.
 	Email string `json:"email,omitzero"`
 
-	// ExpiresAt When the role ends. Left out, it does not. Creating the same binding again replaces this.
+	// ExpiresAt When the role ends. Left out, it does not. Creating the same binding again with another date moves it.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 
 	// Group A group, exactly as the identity provider names it. Give this or email.

@@ -15,7 +15,7 @@ type bindingRequestJSON struct {
 	Group string `json:"group,omitempty" doc:"A group, exactly as the identity provider names it. Give this or email."`
 	Email string `json:"email,omitempty" doc:"Counts only once the identity provider has verified it."`
 	RoleRequest
-	ExpiresAt *time.Time `json:"expires_at,omitempty" doc:"When the role ends. Left out, it does not. Creating the same binding again replaces this."`
+	ExpiresAt *time.Time `json:"expires_at,omitempty" doc:"When the role ends. Left out, it does not. Creating the same binding again with another date moves it."`
 }
 
 type bindingJSON struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"regexp"
 	"strconv"
 	"time"
 
@@ -129,7 +130,14 @@ func (s *server) planRules(ctx context.Context, org string, in plan.Intent) (pla
 	return s.Rules.Plan(ctx, auth.From(ctx), org, in.Source)
 }
 
+// swallowedRule matches a file of one line whose comment holds a rule, which is what curl -d makes of a commented file.
+var swallowedRule = regexp.MustCompile(`^[^\r\n]*(#|//)[^\r\n]*(share|forbid)\s*"[^"\r\n]*"\s*\{[^\r\n]*$`)
+
 func (s *server) saveRules(ctx context.Context, in *saveRulesInput) (*reply[rulesVersionJSON], error) {
+	if swallowedRule.Match(in.RawBody) {
+		return nil, invalidRequest("Nothing was saved: the file has no line ends, so a comment hides the rules after it. " +
+			"curl -d removes line ends; send the file with --data-binary.")
+	}
 	var base *int
 	if version, err := strconv.Atoi(in.Base); err == nil {
 		base = &version

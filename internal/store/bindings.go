@@ -95,6 +95,8 @@ func createBinding(ctx context.Context, tx pgx.Tx, b rights.Binding) (rights.Bin
 		SET removed = false, created_by = excluded.created_by, created_at = now(),
 			expires_at = excluded.expires_at, remind_at = excluded.remind_at, ended = excluded.ended
 		WHERE role_bindings.removed OR role_bindings.expires_at IS DISTINCT FROM excluded.expires_at
+			-- Giving no date leaves the end of a role in force alone, except in the settings, which state the whole binding.
+			AND (excluded.expires_at IS NOT NULL OR excluded.seeded OR role_bindings.expires_at <= now())
 		RETURNING `+bindingColumns,
 		b.ID, subjectKey(b), b.Role.Name, b.Role.Org, b.Role.Scope, b.Seeded, b.CreatedBy, b.ExpiresAt, past.Reminder(b.ExpiresAt, time.Now()))
 	stored, err := pgx.CollectRows(rows, scanBinding)

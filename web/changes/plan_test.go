@@ -127,7 +127,7 @@ func TestPlanPageOffersOnlyWhatThePersonMayDo(t *testing.T) {
 	viewer, editor := admin.As(weir, rights.Viewer, ""), admin.As(weir, rights.Editor, "project:data")
 
 	editor.Open(one).Shows(200, "Apply 1 step")
-	editor.Open(two).Shows(200, "You cannot apply this plan", "does not cover net,", "!Apply 2 steps", "approve your proposal as code")
+	editor.Open(two).Shows(200, "You cannot apply this plan", "does not cover net,", "!Apply 2 steps", "!Propose")
 	shown := viewer.Open(one).Shows(200, "Propose this plan", "!Apply 1 step")
 	shown.Press("propose").Shows(422, "A proposal needs a reason")
 	viewer.Send(http.MethodPost, one, url.Values{"do": {"apply"}, "shown": shown.All(`name="shown" value="([^"]*)"`)}).Shows(403, "You cannot change", "Propose this plan")
@@ -136,7 +136,7 @@ func TestPlanPageOffersOnlyWhatThePersonMayDo(t *testing.T) {
 
 func TestAPlanCanBeHadAsCodeWhenReadOnly(t *testing.T) {
 	weir, admin := pagetest.StartSmall(t, func(cfg *app.Config) { cfg.ReadOnly = true })
-	shown := admin.Open("~/plan?intent=narrow&producers=name:net").Shows(200, "Weir is read-only", "!Apply 1 step", "!Propose")
+	shown := admin.Open("~/plan?intent=narrow&producers=name:net").Shows(200, "Weir is read-only", "!Apply 1 step", "approve your proposal as code")
 	file := shown.Follow("As Terraform variables").Shows(200, "remote_state_sharing").Follow("Download")
 	if want := fmt.Sprintf("%q, # app", weir.Sim.ID("app")); !strings.Contains(file.HTML, want) {
 		t.Errorf("the variables lack %s:\n%s", want, file.HTML)

@@ -88,3 +88,14 @@ func (s Subject) EndedBy(e topology.Event) bool {
 	return e.Action == topology.GrantAdded && (s.Kind == ReadWithoutGrant || s.Kind == Forbidden) ||
 		e.Action == topology.GrantRemoved && s.Kind == GrantWithoutRead
 }
+
+// ReadIsNew reports whether the read that the finding is about was removed and added again after the dismissal. Reads have no events.
+func (d Dismissal) ReadIsNew(g *topology.Graph) bool {
+	producer, hasProducer := g.Find(d.ProducerID)
+	consumer, hasConsumer := g.Find(d.ConsumerID)
+	if !hasProducer || !hasConsumer || d.Kind != ReadWithoutGrant && d.Kind != Forbidden {
+		return false
+	}
+	read := g.Edge(topology.KindRead, producer, consumer)
+	return read != nil && read.FirstSeen.After(d.At)
+}

@@ -84,7 +84,7 @@ func (s *Service) CreateBinding(ctx context.Context, who rights.Principal, req B
 	}
 	binding, created, err := s.store.CreateBinding(ctx, req.binding(who.Name))
 	if err == nil && !created {
-		return rights.Binding{}, problem.New(problem.Conflict, "binding_exists", "That binding already exists.")
+		return rights.Binding{}, problem.New(problem.Conflict, "binding_exists", "That binding already exists. To move its end, give another date. To remove its end, remove the binding and create it again.")
 	}
 	return binding, err
 }

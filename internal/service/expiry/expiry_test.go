@@ -161,6 +161,7 @@ func TestPeopleAreToldOnceSomeDaysBeforeAndARoleEnds(t *testing.T) {
 	binding := map[string]any{"group": "auditors", "role": "viewer", "org": "acme", "expires_at": end}
 	w.Post("/api/v1/bindings", binding).Want(http.StatusCreated)
 	w.Post("/api/v1/bindings", binding).Want(http.StatusConflict)
+	w.Post("/api/v1/bindings", map[string]any{"group": "auditors", "role": "viewer", "org": "acme"}).Want(http.StatusConflict)
 	apptest.Equal(t, "the bindings", w.Get("/api/v1/bindings").Strings("items.#.expires_at"), end)
 
 	pass(t, w, 12)

@@ -36,6 +36,9 @@ func (s *Service) dismissals(ctx context.Context, v *organization.View) (map[str
 		}
 		delete(absent, f.ID)
 		switch now := finding.SubjectOf(v.Graph, v.Policy.Guard, f); {
+		case d.ReadIsNew(v.Graph):
+			delete(held, f.ID)
+			err = s.store.EndDismissal(ctx, v.Org.Name, *d)
 		case d.Kind == "" && v.Org.Listed:
 			err = s.store.DescribeDismissal(ctx, v.Org.Name, f.ID, now)
 		case d.Kind != "" && now.Revision > d.Revision && d.OutgrownBy(now):
