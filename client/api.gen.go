@@ -905,6 +905,12 @@ type Fix struct {
 	Steps []Step `json:"steps,omitzero"`
 }
 
+// Gap defines model for Gap.
+type Gap struct {
+	Reason     string `json:"reason"`
+	Workspaces []Ref  `json:"workspaces"`
+}
+
 // Graph defines model for Graph.
 type Graph struct {
 	// Complete False if the answer may lack something. An empty answer then proves nothing.
@@ -1867,6 +1873,27 @@ type Submission struct {
 
 	// Reason Why, for history. A proposal needs one.
 	Reason string `json:"reason,omitzero"`
+}
+
+// Summary defines model for Summary.
+type Summary struct {
+	// Complete False if the answer may lack something. An empty answer then proves nothing.
+	Complete bool `json:"complete"`
+
+	// Gaps The workspaces whose reads are unknown, by the reason, the most common first.
+	Gaps []Gap `json:"gaps"`
+
+	// Headlines The organization's size, and then what is worth knowing first, as lines of text.
+	Headlines []string `json:"headlines"`
+
+	// Next The command to run next. Null if nothing needs doing.
+	Next *string `json:"next"`
+
+	// Notes The limits of the answer, as sentences.
+	Notes []string `json:"notes"`
+
+	// Uninspected The number of workspaces whose reads are not fully known.
+	Uninspected int `json:"uninspected"`
 }
 
 // Sync defines model for Sync.
@@ -2913,6 +2940,15 @@ type InstallRunTaskParams struct {
 // For admins. Starts a job, and answers with the first page of the coverage. Repeat it to change the enforcement.
 func (c *Client) InstallRunTask(ctx context.Context, org string, params *InstallRunTaskParams) (*RunTask, error) {
 	return fetch[RunTask](ctx, c, call{"PUT", "/orgs/{org}/run-task", []string{org}, params, nil})
+}
+
+// GetSummaryParams holds what is optional in GET /orgs/{org}/summary. It may be nil.
+type GetSummaryParams struct {
+}
+
+// GetSummary calls GET /orgs/{org}/summary: sum up the organization, as a report does.
+func (c *Client) GetSummary(ctx context.Context, org string, params *GetSummaryParams) (*Summary, error) {
+	return fetch[Summary](ctx, c, call{"GET", "/orgs/{org}/summary", []string{org}, params, nil})
 }
 
 // SyncOrganizationParams holds what is optional in POST /orgs/{org}/sync. It may be nil.

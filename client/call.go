@@ -56,7 +56,8 @@ func (c *Client) text(ctx context.Context, r call) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.mediaType == "text/html" {
+	// Weir sends a page only as a file to save. Any other is a proxy's.
+	if a.mediaType == "text/html" && !strings.HasPrefix(a.Header.Get("Content-Disposition"), "attachment") {
 		return nil, c.stranger("with a page")
 	}
 	return &a.Text, nil

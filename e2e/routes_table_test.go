@@ -82,7 +82,7 @@ func expectations() []expectation {
 		"GET /changes", "GET /changes?producer={ws}", "GET /changes/{proposal}", "GET /events", "GET /events?format=csv",
 		`POST /outline {}`, `POST /previews {`+steps+`}`, "GET /changes/{applied}/undo", `POST /plans {"intent":"align","producers":"name:*"}`,
 		`POST /checks {"scans":[{"workspace":"{consumer}","complete":false,"reads":[]}]}`, "GET /checks", "POST /workspaces/{ws}/ensure",
-		"GET /review", "GET /review?format=csv", "POST /review {}", "GET /export/terraform", "GET /export/report", "GET /rules", "GET /rules/versions",
+		"GET /review", "GET /review?format=csv", "POST /review {}", "GET /export/terraform", "GET /summary", "GET /export/report", "GET /rules", "GET /rules/versions",
 		`POST /plans {"intent":"narrow","producers":"name:*"}`, `POST /plans {"intent":"rules","source":"# none"}`,
 		`POST /plans?format=tfvars {"intent":"narrow","producers":"name:*"}`,
 		"PUT "+pair+"?propose=true&reason=why", `POST /changes {`+steps+`,"propose":true,"reason":"why"}`)

@@ -86,6 +86,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.scanRoutes()
 	s.checkRoutes()
 	s.findingRoutes()
+	s.summaryRoute()
 	s.htmlReportRoutes()
 	s.planRoutes()
 	s.previewRoutes()

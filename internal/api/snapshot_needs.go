@@ -21,6 +21,7 @@ var snapshotNeeds = map[string]fetchFirst{
 	"list-edges":         always(snapshot.All(snapshot.Edges)),
 	"get-graph":          always(snapshot.All(snapshot.Edges)),
 	"get-order":          always(snapshot.All(snapshot.Edges)),
+	"get-summary":        always(snapshot.All(snapshot.Edges)),
 	"export-report":      always(snapshot.All(snapshot.Edges)),
 
 	"list-workspaces": given(func(ctx context.Context, snap *snapshot.Snapshot, in *workspacesInput) error {

@@ -90,7 +90,6 @@ func (c *Check) run(ctx context.Context, out *printer) (code checked, v verdict.
 	if run.base != nil {
 		defer func() { err = errors.Join(run.base.Close(), err) }()
 	}
-	c.trustModules = c.TrustModule
 	run.session, err = (&Source{c.Connection, c.Upstream, c.Reading}).connect(ctx, out)
 	code = checked{repository: run.scanner.Checkout.Repository, base: run.base}
 	switch {

@@ -28,6 +28,7 @@ func (e Exit) ExitCode() int { return int(e) }
 
 // Commands is every command of this package. The error of each one's Run is an Exit.
 type Commands struct {
+	Report     Report     `cmd:"" group:"Ask" help:"Sum up an organization: its exposure, its worst findings and what to do next."`
 	Workspaces Workspaces `cmd:"" group:"Ask" help:"List workspaces and how they share their state."`
 	Readers    Readers    `cmd:"" group:"Ask" help:"List the workspaces that were seen to read one."`
 	Outputs    Outputs    `cmd:"" group:"Ask" help:"List a workspace's outputs, and who uses each."`

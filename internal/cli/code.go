@@ -21,7 +21,6 @@ type Code struct {
 	Var             []string `env:"WEIR_VAR" group:"Code" sep:"none" placeholder:"NAME=VALUE" help:"A value for a root variable, which wins over all others. May be repeated."`
 	VarFile         []string `env:"WEIR_VAR_FILE" group:"Code" sep:"none" placeholder:"FILE" help:"A file of such values. May be repeated."`
 	NoWorkspaceVars bool     `env:"WEIR_NO_WORKSPACE_VARS" group:"Code" help:"Do not read the workspaces' variables, and trust the defaults and variable files in the code."`
-	TrustModule     []string `env:"WEIR_TRUST_MODULE" group:"Code" placeholder:"GLOB" help:"The sources of modules that are not installed and read no workspace. May be repeated."`
 
 	Upstream `embed:""`
 }

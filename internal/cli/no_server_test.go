@@ -1,12 +1,18 @@
 package cli_test
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
+	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/hcpsimtest"
@@ -36,15 +42,31 @@ func demoSim(t *testing.T) *hcpsimtest.Sim {
 // moments differ between a server and a snapshot, which learn the same facts at different times.
 var moments = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
 
+// alignNote is all that a command adds where there is no server.
+var alignNote = regexp.MustCompile(`,\s*"With no server and no --rules.*"`)
+
 func TestCommandsAnswerTheSameWithAndWithoutAServer(t *testing.T) {
 	t.Parallel()
-	w := apptest.Start(t, apptest.Options{Sim: demoSim(t)})
-	with, without := newShell(t, w.Client), withoutServer(t, w.Sim, "--read-state", "--no-read-code")
+	t.Run("from code", func(t *testing.T) { answerBothWays(t, false) })
+	t.Run("from state", func(t *testing.T) { answerBothWays(t, true, "--read-state", "--no-read-code") })
+}
+
+func answerBothWays(t *testing.T, fromState bool, flags ...string) {
+	t.Parallel()
+	w := apptest.Start(t, apptest.Options{Sim: demoSim(t), Configure: func(cfg *app.Config) {
+		cfg.ReadState, cfg.ReadCode, cfg.HostAliases = fromState, !fromState, []string{"app.terraform.io"}
+	}})
+	with, without := newShell(t, w.Client), withoutServer(t, w.Sim, append(flags, "--host-aliases=app.terraform.io")...)
 	for _, c := range []struct {
 		status int
 		args   []string
 	}{
-		{0, []string{"workspaces"}},
+		{0, []string{"report"}},
+		{2, []string{"report", "--json", "--fail-on=high"}},
+		{0, []string{"findings", "--severity=medium"}},
+		{0, []string{"workspaces", "managed:false"}},
+		{0, []string{"outputs", "network-prod", "--json"}},
+		{2, []string{"align", "name:ledger-*", "--dry-run", "--json"}},
 		{0, []string{"workspaces", "readers:>3"}},
 		{0, []string{"readers", "network-prod"}},
 		{0, []string{"readers", "network-prod", "--output=vpc_id", "--json"}},
@@ -61,6 +83,7 @@ func TestCommandsAnswerTheSameWithAndWithoutAServer(t *testing.T) {
 		{1, []string{"narrow", "sharing:wide", "--dry-run", "--json"}},
 	} {
 		want, got := with.run(c.status, slices.Clone(c.args)...), without.run(c.status, c.args...)
+		got.out = alignNote.ReplaceAllString(got.out, "")
 		if diff := cmp.Diff(moments.ReplaceAllString(want.out, ""), moments.ReplaceAllString(got.out, "")); diff != "" || got.out == "" {
 			t.Errorf("%q (-with a server +without):\n%.2000s", c.args, diff)
 		}
@@ -143,4 +166,56 @@ func TestWithNoServerOnlyWhatAQuestionNeedsIsFetched(t *testing.T) {
 	if again, n := sent(0, "readers", "kms-prod"); n[0] != 0 || again.out != first.out {
 		t.Errorf("the second time, readers fetched %v and printed:\n%s", n, again.out)
 	}
+}
+
+func TestReport(t *testing.T) {
+	t.Parallel()
+	sim, dir := demoSim(t), t.TempDir()
+	without := withoutServer(t, sim, "--host-aliases=app.terraform.io")
+	without.run(1, "report", "--html="+filepath.Join(dir, "missing", "report.html")).says("there is no folder")
+	without.run(1, "report", "--html="+dir).says("the name of a file")
+	if n := sim.Count(hcpsim.Everything); n > 0 {
+		t.Errorf("%d requests were sent for a report that cannot be written", n)
+	}
+
+	path := filepath.Join(dir, "report.html")
+	screen := without.run(0, "report", "--html="+path).says("acme: 120 workspaces", "share their state with everyone", "  high ",
+		"ml-sandbox-dev: It uses local execution", "Next: weir narrow sharing:global --patch .")
+	if lines := strings.Count(screen.out, "\n"); lines > 24 {
+		t.Errorf("the report has %d lines:\n%s", lines, screen.out)
+	}
+	if page, err := os.ReadFile(path); err != nil || !strings.Contains(string(page), "network-prod") {
+		t.Errorf("the page has %d bytes: %v", len(page), err)
+	}
+
+	document := gjson.Parse(without.run(2, "report", "--json", "--fail-on=high").says("of high severity or above").out)
+	for field, want := range map[string]string{
+		"workspaces.#": "120", "complete": "false", "uninspected": "2", "findings.0.severity": "high", `edges.#(kind=="read").sources.0`: "code",
+	} {
+		if got := document.Get(field).String(); got != want {
+			t.Errorf("%s is %q, want %q", field, got, want)
+		}
+	}
+}
+
+func TestTheTokenIsFoundWhereTerraformFindsIt(t *testing.T) {
+	sim, home := demoSim(t), t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("TFE_ADDRESS", sim.URL)
+	t.Setenv("TFE_TOKEN", "")
+	bare := newShell(t, apptest.Client{})
+	bare.run(1, "report").says("terraform login "+sim.Host, "TFE_TOKEN", "WEIR_URL", "weir demo")
+
+	login := fmt.Sprintf(`{"credentials": {%q: {"token": %q}}}`, sim.Host, sim.Token)
+	if err := os.CopyFS(home, hcpsim.Files(map[string]string{".terraform.d/credentials.tfrc.json": login})); err != nil {
+		t.Fatal(err)
+	}
+	bare.run(0, "workspaces", "name:sso").says("security")
+
+	// Each of these wins over the one before.
+	t.Setenv("TF_TOKEN_"+strings.ReplaceAll(sim.Host, ".", "_"), "wrong")
+	bare.run(1, "workspaces").says("401")
+	t.Setenv("TFE_TOKEN", sim.Token)
+	bare.run(0, "workspaces", "name:sso")
+	bare.run(1, "workspaces", "--tfe-token=wrong").says("401")
 }

@@ -15,29 +15,27 @@ import (
 	"github.com/weir/weir/internal/service/snapshot"
 )
 
-// Upstream holds the flags that say how to reach the upstream API with the caller's own token.
+// Upstream holds the flags of every command that may itself call the upstream API, with the caller's own token, and scan code.
 type Upstream struct {
 	TFEAddress  string `name:"tfe-address" env:"TFE_ADDRESS" group:"Upstream" placeholder:"URL" help:"The address of the upstream API; HCP Terraform by default."`
 	TFEHostname string `name:"tfe-hostname" env:"TFE_HOSTNAME" group:"Upstream" placeholder:"HOST" help:"The host of the upstream API, if no address is given."`
 	TFEToken    string `name:"tfe-token" env:"TFE_TOKEN" secret:"" group:"Upstream" help:"Your own upstream token. By default TF_TOKEN_<host>, then the file that terraform login writes."`
+
+	TrustModule []string `env:"WEIR_TRUST_MODULE" group:"Code" placeholder:"GLOB" help:"The sources of modules that are not installed and read no workspace. May be repeated."`
 }
 
 // Reading holds the flags that stand in for a server's settings where there is none.
 type Reading struct {
-	ReadCode          bool          `env:"WEIR_READ_CODE" default:"true" negatable:"" group:"With no server" help:"Download the code that each workspace runs, to find reads. None is kept."`
-	ReadState         bool          `env:"WEIR_READ_STATE" group:"With no server" help:"Download state too, to find reads. It holds secrets; none is kept."`
-	ReadTriggers      bool          `env:"WEIR_READ_TRIGGERS" default:"true" negatable:"" group:"With no server" help:"Read run triggers, at one request for each workspace."`
-	CacheDir          string        `env:"WEIR_CACHE_DIR" placeholder:"DIR" group:"With no server" help:"Where scans are kept between commands. By default weir in your cache directory."`
-	Rules             string        `env:"WEIR_RULES" placeholder:"FILE" group:"With no server" help:"A rules file, in place of the rules that a server has saved."`
-	SeesAll           bool          `env:"WEIR_SEES_ALL" group:"With no server" help:"Declare that the token can read every workspace."`
-	OutputsUseSharing bool          `env:"WEIR_OUTPUTS_USE_SHARING" group:"With no server" help:"Declare that tfe_outputs uses the run's own token."`
-	HostAliases       []string      `env:"WEIR_HOST_ALIASES" placeholder:"HOST" group:"With no server" help:"Other host names of the same server, as a comma list."`
-	Managed           string        `env:"WEIR_MANAGED" placeholder:"SELECTOR" group:"With no server" help:"The producers whose sharing other code owns, beyond those that Weir finds."`
-	RateShare         float64       `env:"WEIR_RATE_SHARE" default:"0.9" group:"With no server" help:"The share of the upstream rate limit to spend: above 0, at most 1."`
-	UpstreamTimeout   time.Duration `env:"WEIR_UPSTREAM_TIMEOUT" default:"15s" group:"With no server" help:"How long one upstream request may take, and a download may be silent."`
-
-	// trustModules is the --trust-module of a command that has that flag.
-	trustModules []string
+	ReadCode        bool          `env:"WEIR_READ_CODE" default:"true" negatable:"" group:"With no server" help:"Download the code that each workspace runs, to find reads. None is kept."`
+	ReadState       bool          `env:"WEIR_READ_STATE" group:"With no server" help:"Download state too, to find reads. It holds secrets; none is kept."`
+	ReadTriggers    bool          `env:"WEIR_READ_TRIGGERS" default:"true" negatable:"" group:"With no server" help:"Read run triggers, at one request for each workspace."`
+	CacheDir        string        `env:"WEIR_CACHE_DIR" placeholder:"DIR" group:"With no server" help:"Where scans are kept between commands. By default weir in your cache directory."`
+	Rules           string        `env:"WEIR_RULES" placeholder:"FILE" group:"With no server" help:"A rules file, in place of the rules that a server has saved."`
+	SeesAll         bool          `env:"WEIR_SEES_ALL" group:"With no server" help:"Declare that the token can read every workspace."`
+	HostAliases     []string      `env:"WEIR_HOST_ALIASES" placeholder:"HOST" group:"With no server" help:"Other host names of the same server, as a comma list."`
+	Managed         string        `env:"WEIR_MANAGED" placeholder:"SELECTOR" group:"With no server" help:"The producers whose sharing other code owns, beyond those that Weir finds."`
+	RateShare       float64       `env:"WEIR_RATE_SHARE" default:"0.9" group:"With no server" help:"The share of the upstream rate limit to spend: above 0, at most 1."`
+	UpstreamTimeout time.Duration `env:"WEIR_UPSTREAM_TIMEOUT" default:"15s" group:"With no server" help:"How long one upstream request may take, and a download may be silent."`
 }
 
 // Source holds the flags of a command that asks a server if one is given, and otherwise takes a snapshot.
@@ -82,8 +80,8 @@ func (src *Source) takeSnapshot(ctx context.Context, out *printer) (*session, er
 func (src *Source) options(out *printer) (snapshot.Options, error) {
 	options := snapshot.Options{
 		Address: src.TFEAddress, Hostname: src.TFEHostname, Token: src.TFEToken, RateShare: src.RateShare, Timeout: src.UpstreamTimeout,
-		Org: src.Org, ReadCode: src.ReadCode, ReadState: src.ReadState, ReadTriggers: src.ReadTriggers, TrustModules: src.trustModules,
-		HostAliases: src.HostAliases, SeesAll: src.SeesAll, OutputsUseSharing: src.OutputsUseSharing, Managed: src.Managed,
+		Org: src.Org, ReadCode: src.ReadCode, ReadState: src.ReadState, ReadTriggers: src.ReadTriggers, TrustModules: src.TrustModule,
+		HostAliases: src.HostAliases, SeesAll: src.SeesAll, Managed: src.Managed,
 		CacheDir: src.CacheDir, Progress: out.fetching(),
 	}
 	if src.RateShare == 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/upstreamcode"
 )
@@ -24,7 +25,7 @@ func fetchCode(ctx context.Context, s *Snapshot, ids []string) error {
 	}
 	return reader.Read(ctx, workspaces, func(result upstreamcode.Result) {
 		s.update(result.WorkspaceID, func(e *entry) {
-			e.known.CodeFault = result.Why
+			e.known.CodeFault, e.freshness.Code = result.Why, mirror.Reading{At: new(time.Now())}
 			if result.Scan == nil {
 				return
 			}

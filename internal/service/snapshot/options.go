@@ -33,9 +33,9 @@ type Options struct {
 	CacheDir string
 
 	// Rules is the text of a rules file, or empty.
-	Rules                      string
-	HostAliases                []string
-	SeesAll, OutputsUseSharing bool
+	Rules       string
+	HostAliases []string
+	SeesAll     bool
 	// Managed is a selector.
 	Managed string
 
@@ -66,7 +66,7 @@ func (o Options) settings(client *hcp.Client) (organization.Settings, error) {
 	aliases, err := hcp.ParseHostAliases(o.HostAliases)
 	return organization.Settings{
 		Host: client.Host(), Pages: topology.Pages(client.Address()), HostAliases: aliases,
-		OutputsUseSharing: o.OutputsUseSharing, SeesAll: o.SeesAll, Managed: managed,
+		SeesAll: o.SeesAll, Managed: managed,
 	}, err
 }
 

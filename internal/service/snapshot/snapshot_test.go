@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcpsim"
@@ -24,7 +25,8 @@ import (
 func take(t *testing.T, sim *hcpsimtest.Sim) *snapshot.Snapshot {
 	t.Helper()
 	snap, err := snapshot.Take(t.Context(), snapshot.Options{
-		Address: sim.URL, Token: sim.Token, Timeout: time.Minute, ReadState: true, ReadTriggers: true,
+		Address: sim.URL, Token: sim.Token, Timeout: time.Minute, ReadCode: true, ReadState: true, ReadTriggers: true,
+		HostAliases: []string{topology.DefaultHost}, CacheDir: t.TempDir(),
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -61,7 +63,7 @@ func TestTheSnapshotAndTheMirrorGiveTheSameGraph(t *testing.T) {
 			t.Parallel()
 			sim := hcpsimtest.Start(t, options)
 			sim.Load(hcpsim.Demo())
-			server := apptest.Start(t, apptest.Options{Sim: sim})
+			server := apptest.Start(t, apptest.Options{Sim: sim, Configure: func(cfg *app.Config) { cfg.ReadCode = true }})
 			db, err := store.Open(t.Context(), server.DatabaseURL, slog.New(slog.DiscardHandler))
 			if err != nil {
 				t.Fatal(err)
@@ -72,7 +74,7 @@ func TestTheSnapshotAndTheMirrorGiveTheSameGraph(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := fetched(t, take(t, sim), snapshot.All(snapshot.Edges))
-			want := organization.Empty().Next(organization.Settings{Host: got.Org.Host}, stored)
+			want := organization.Empty().Next(organization.Settings{Host: got.Org.Host, HostAliases: got.Org.HostAliases}, stored)
 
 			if len(got.Edges()) < 300 || len(got.Edges()) != len(want.Edges()) {
 				t.Errorf("the snapshot has %d edges and the mirror %d", len(got.Edges()), len(want.Edges()))
@@ -84,7 +86,7 @@ func TestTheSnapshotAndTheMirrorGiveTheSameGraph(t *testing.T) {
 				}, cmp.Ignore()),
 				// Of the state that was inspected, the mirror stores only what is used.
 				cmpopts.IgnoreFields(topology.Workspace{}, "Inspected.Commit", "Inspected.RunID"),
-				cmpopts.EquateEmpty(), cmpopts.EquateApproxTime(time.Millisecond),
+				cmp.AllowUnexported(topology.Recording{}), cmpopts.EquateEmpty(), cmpopts.EquateApproxTime(time.Millisecond),
 				cmpopts.SortSlices(func(a, b topology.Grant) bool { return a.ConsumerID < b.ConsumerID }),
 				cmpopts.SortSlices(func(a, b topology.Trigger) bool { return a.ProducerID < b.ProducerID }),
 				cmpopts.SortSlices(func(a, b topology.Read) bool { return a.Address < b.Address }),

@@ -1,0 +1,44 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/weir/weir/internal/domain/organization"
+	"github.com/weir/weir/internal/service/triage"
+)
+
+type summaryJSON struct {
+	Headlines []string  `json:"headlines" doc:"The organization's size, and then what is worth knowing first, as lines of text."`
+	Gaps      []gapJSON `json:"gaps" doc:"The workspaces whose reads are unknown, by the reason, the most common first."`
+	Next      *string   `json:"next" doc:"The command to run next. Null if nothing needs doing."`
+	Coverage
+}
+
+type gapJSON struct {
+	Reason     string    `json:"reason"`
+	Workspaces []refJSON `json:"workspaces"`
+}
+
+func (s *server) summaryRoute() {
+	register(s, huma.Operation{
+		OperationID: "get-summary", Method: http.MethodGet, Path: orgPath + "/summary", Tags: []string{tagFindings},
+		Summary: "Sum up the organization, as a report does",
+	}, s.getSummary)
+}
+
+func (s *server) getSummary(ctx context.Context, in *OrgParams) (*reply[summaryJSON], error) {
+	view, err := s.open(ctx, in.Org)
+	if err != nil {
+		return nil, err
+	}
+	open, err := s.Triage.Findings(ctx, view, triage.FindingFilter{})
+	if err != nil {
+		return nil, err
+	}
+	summary := view.Summary(triage.Plain(open))
+	gaps := convert(summary.Gaps, func(gap organization.Gap) gapJSON { return gapJSON{gap.Reason, convert(gap.Workspaces, refOf)} })
+	return &reply[summaryJSON]{summaryJSON{summary.Headlines, gaps, orNull(summary.Next), readCoverage(view.Graph)}}, nil
+}
