@@ -111,9 +111,9 @@ func TestCheckJudgesAPlan(t *testing.T) {
 	plan := fmt.Sprintf(`{"resource_changes":[{"address":"tfe_workspace_settings.vpc","mode":"managed","type":"tfe_workspace_settings","change":{"actions":["update"],
 		"before":{"workspace_id":%q,"remote_state_consumer_ids":[%q,%q]},"after":{"workspace_id":%[1]q,"global_remote_state":false,"remote_state_consumer_ids":[%[2]q]}}}]}`,
 		id("vpc-prod"), id("cluster-prod"), id("cluster-staging"))
-	const want = "Error: This plan shortens the consumer list of vpc-prod, which cuts off 1 reader\n  cluster/vpc.tf:3  cluster-staging\n"
-	m.check(2, "--plan", m.write("plan.json", plan)).says(want)
-	m.typing(plan).run(2, "check", t.TempDir(), "--plan=-").says(want)
+	const want = "Error: This plan shortens the consumer list of vpc-prod, which cuts off 1 reader\n  "
+	m.check(2, "--plan", m.write("plan.json", plan)).says(want + "cluster/vpc.tf:3  cluster-staging")
+	m.typing(plan).run(2, "check", t.TempDir(), "--plan=-").says(want + "acme/infra cluster/vpc.tf:3  cluster-staging")
 	m.check(1, "--plan", m.write("tfplan", "PK\x03\x04")).says("terraform show -json")
 
 	destroy := m.write("plan.json", `{"output_changes":{"gateway_id":{"actions":["delete"]}}}`)

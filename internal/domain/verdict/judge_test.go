@@ -69,6 +69,10 @@ func TestCode(t *testing.T) {
 		"adding both sides":   {nil, list{withoutGateway + ", output gateway, output dns", "db: net.dns, output url"}, list{"warning apply_order net>db.dns"}},
 		"removing both sides": {nil, list{withoutGateway, "app:"}, list{"warning apply_order net>app.gateway"}},
 
+		"a producer with no state":   {add("vault", tt.NoState), list{"db: vault, output url"}, list{"error producer_empty vault>db"}},
+		"and it was read before":     {add("net", tt.NoState), list{"app: net.vpc"}, list{"old producer_empty net>app"}},
+		"and its code comes with it": {add("vault", tt.NoState, tt.Scanned()), list{"db: vault.id, output url", "vault: output id"}, list{"warning apply_order vault>db.id"}},
+
 		"closing a loop":    {func(b *tt.Builder) { b.Grant("db", "net") }, list{withoutGateway + ", output gateway, db.url"}, list{"warning cycle db>net"}},
 		"unresolved":        {nil, list{"sandbox: incomplete"}, list{"warning unresolved >sandbox"}},
 		"unresolved before": {add("sandbox", tt.Scanned("incomplete")), list{"sandbox: incomplete"}, list{"old unresolved >sandbox"}},
@@ -114,6 +118,21 @@ func TestAFileThatDoesNotParseDropsNoOutput(t *testing.T) {
 	scans := code("net:")
 	scans[0].Complete, scans[0].Unresolved = false, []scan.Unresolved{{File: "outputs.tf", Line: 3, Reason: "It does not parse."}}
 	want(t, judge(t, estate(), verdict.Case{Scans: scans}), "warning unresolved >net")
+}
+
+func TestTFEOutputsOfAProducerWithNoStateFailsOnlyAtAUse(t *testing.T) {
+	for use, severity := range map[string]string{"vault": "warning", "vault.address?": "warning", "vault.address": "error"} {
+		scans := code("db: output url, " + use)
+		scans[0].Reads[0].Kind = scan.TFEOutputs
+		want(t, judge(t, estate().Add("vault", tt.NoState), verdict.Case{Scans: scans}), severity+" producer_empty vault>db")
+	}
+}
+
+func TestAReadSeenOnlyInCodeThatNeverWasCurrentIsNew(t *testing.T) {
+	branch := tt.Code("vault")
+	branch.Current = false
+	b := estate().Add("app", tt.Learned(topology.Evidence{Scan: branch, Origin: scan.OriginCheckout, At: tt.Past()}))
+	want(t, judge(t, b, verdict.Case{Scans: code("app: vault")}), "error access_missing vault>app")
 }
 
 func TestAFocusLeavesOutThePartnersOwnProblems(t *testing.T) {

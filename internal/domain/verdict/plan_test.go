@@ -102,6 +102,40 @@ func TestPlan(t *testing.T) {
 	}
 }
 
+func TestWhatSettingsLeaveOutIsToldFromWhatTheyCompute(t *testing.T) {
+	const unknown = `'global_remote_state':true,'project_remote_state':true,'remote_state_consumer_ids':true`
+	created := resource("tfe_workspace_settings", "'create'", "null", `{'workspace_id':'ws-net','execution_mode':'agent'}`, unknown)
+	configured := func(expressions string) string {
+		return `,'configuration':{'root_module':{'module_calls':{'m':{'module':{'resources':[` +
+			`{'address':'tfe_workspace_settings.x','type':'tfe_workspace_settings','expressions':{'execution_mode':{}` + expressions + `}}]}}}}}`
+	}
+	inModule := func(change string) string {
+		return strings.Replace(change, "'address':'", "'address':'module.m[0].", 1)
+	}
+	cutBoth, mayCutBoth := []string{"error reader_cut_off net>app", "error reader_cut_off net>db"}, []string{"warning reader_cut_off net>app", "warning reader_cut_off net>db"}
+	want(t, judge(t, estate(), verdict.Case{Plan: parse(t, configured(""), inModule(created))}), cutBoth...)
+	want(t, judge(t, estate(), verdict.Case{Plan: parse(t, configured(",'remote_state_consumer_ids':{}"), inModule(created))}), mayCutBoth...)
+	// A create leaves the flags alone, and an update turns them off.
+	global := estate().Add("net", tt.Global)
+	want(t, judge(t, global, verdict.Case{Plan: parse(t, configured(""), inModule(created))}))
+	want(t, judge(t, global, verdict.Case{Plan: parse(t, configured(""), inModule(settings("ws-net", `'global_remote_state':true`, `'a':1`, unknown)))}), cutBoth...)
+}
+
+func TestSettingsThatAreRenamedWithNoMovedBlock(t *testing.T) {
+	const list = `{'workspace_id':'ws-net','remote_state_consumer_ids':['ws-app','ws-db']}`
+	renamed := strings.Replace(resource("tfe_workspace_settings", "'create'", "null", list, ""), ".x'", ".y'", 1)
+	v := judge(t, estate(), verdict.Case{Plan: parse(t, "", resource("tfe_workspace_settings", "'delete'", list, "null", ""), renamed)})
+	want(t, v, "error reader_cut_off net>app", "error reader_cut_off net>db")
+	says(t, v.Problems[0].Fix, "Add a moved block from tfe_workspace_settings.x")
+	want(t, judge(t, estate(), verdict.Case{Plan: parse(t, "", resource("tfe_workspace_settings", "'delete','create'", list, list, ""))}))
+}
+
+func TestARenameTogetherWithItsReadersPasses(t *testing.T) {
+	plan := parse(t, "", workspace(`'id':'ws-net','name':'net'`, `'id':'ws-net','name':'core'`))
+	scans := code("core: output vpc, output gateway, output spare", "app: core.vpc, core.gateway", "db: core.vpc, output url")
+	want(t, judge(t, estate(), verdict.Case{Plan: plan, Scans: scans}), "warning apply_order net>app", "warning apply_order net>db")
+}
+
 func TestOutputsThatAPlanRemoves(t *testing.T) {
 	plan := parse(t, `,'output_changes':{'gateway':{'actions':['delete'],'before':'x'},'vpc':{'actions':['update']}}`)
 	v := judge(t, estate(), verdict.Case{Plan: plan})

@@ -89,7 +89,7 @@ func (j *judge) reportLack(p Problem, u scan.Use, why lack, o *offer) {
 	default:
 		format = "%s has no output %q"
 		fix = fmt.Sprintf("Correct the name, or add the output to %s and apply that first.", producer)
-		if !j.scanned[p.Producer.ID] && j.Site != "" {
+		if p.Producer.ID != "" && !j.scanned[p.Producer.ID] && j.Site != "" {
 			fix += " If it has the output by now, run weir scan on its code."
 		}
 	}

@@ -2,6 +2,7 @@ package tfplan_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/weir/weir/internal/terraform/tfplan"
+	"github.com/weir/weir/internal/testkit/terraformtest"
 )
 
 // Its keys are sorted, as jq -S leaves them, so each change comes before its type.
@@ -68,4 +70,38 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("it parsed, and is not valid: %v", got.Validate())
 		}
 	})
+}
+
+func TestOutputsInPlansThatTerraformWrites(t *testing.T) {
+	t.Parallel()
+	dir := terraformtest.New(t)
+	digest := func(args ...string) *tfplan.Digest {
+		t.Helper()
+		if out, err := dir.Run(append([]string{"plan", "-out=saved"}, args...)...); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		shown, _ := dir.Run("show", "-json", "saved")
+		got, err := tfplan.Parse(strings.NewReader(shown))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return got
+	}
+	outputs := func(values ...string) {
+		code := "resource \"terraform_data\" \"new\" { count = " + fmt.Sprint(len(values)%2) + " }\n"
+		for i, value := range values {
+			code += fmt.Sprintf("output \"o%d\" { value = %s }\n", i, value)
+		}
+		dir.Write("main.tf", code)
+	}
+	outputs(`"a"`, `"b"`, "null", `"d"`)
+	dir.Apply()
+	none := []tfplan.WorkspaceChange{}
+	if diff := cmp.Diff(&tfplan.Digest{Changes: none, RemovedOutputs: []string{"o0", "o1", "o3"}, Destroys: true}, digest("-destroy")); diff != "" {
+		t.Error(diff)
+	}
+	outputs(`false ? "a" : null`, "terraform_data.new[0].id", "null")
+	if diff := cmp.Diff(&tfplan.Digest{Changes: none, RemovedOutputs: []string{"o3"}, NullOutputs: []string{"o0"}}, digest()); diff != "" {
+		t.Error(diff)
+	}
 }
