@@ -74,14 +74,30 @@ func (s schema) fill(version int64) {
 }
 
 // contents returns each of Weir's tables as a JSON list of its rows.
-func (s schema) contents() map[string]string {
+// It leaves out the columns that a migration rewrites in rows of that version.
+func (s schema) contents(version int64) map[string]string {
 	s.t.Helper()
 	contents := map[string]string{}
 	for table := range strings.FieldsSeq(s.text(`
 		SELECT string_agg(tablename, ' ') FROM pg_tables WHERE schemaname = 'public' AND tablename !~ '^(goose|river)_'`)) {
-		contents[table] = s.text(`SELECT coalesce(jsonb_agg(t), '[]') FROM ` + table + ` t`)
+		contents[table] = s.text(`SELECT coalesce(jsonb_agg(to_jsonb(t) - $1::text[]), '[]') FROM `+table+` t`, rewritten(version, table))
 	}
 	return contents
+}
+
+// rewritten names the columns whose new form is checked in release_one_test.go.
+func rewritten(version int64, table string) []string {
+	switch {
+	case version < 22 && table == "changes":
+		return []string{"accepted_risks"}
+	case version < 8 && table == "organizations":
+		return []string{"revision", "published_revision", "syncing", "list_wanted", "list_due_at"}
+	case version < 8 && table == "workspaces":
+		return []string{"revision", "reads_known", "inspected_id"}
+	case version < 8 && table == "readings":
+		return []string{"wanted", "due_at"}
+	}
+	return []string{}
 }
 
 func TestMigrateKeepsWhatEachEarlierSchemaHeld(t *testing.T) {
@@ -91,14 +107,14 @@ func TestMigrateKeepsWhatEachEarlierSchemaHeld(t *testing.T) {
 			t.Parallel()
 			s := newSchema(t)
 			s.fill(source.Version)
-			before := s.contents()
+			before := s.contents(source.Version)
 
 			db, err := s.open()
 			if err != nil {
 				t.Fatal(err)
 			}
 
-			after := s.contents()
+			after := s.contents(source.Version)
 			for table, rows := range before {
 				if rows == "[]" {
 					t.Errorf("testdata/filled puts no row in %s", table)
@@ -181,14 +197,14 @@ func TestMigrateRefusesANewerSchema(t *testing.T) {
 	s := newSchema(t)
 	s.fill(1)
 	s.text(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true) RETURNING id`)
-	before := len(s.contents())
+	before := len(s.contents(1))
 
 	_, err := s.open()
 
 	if err == nil || !strings.Contains(err.Error(), "schema version 9999") || !strings.Contains(err.Error(), "restore a backup") {
 		t.Errorf("got %v, want the version and the mend", err)
 	}
-	if after := len(s.contents()); after != before {
+	if after := len(s.contents(1)); after != before {
 		t.Errorf("the refused database went from %d tables to %d", before, after)
 	}
 }

@@ -11,8 +11,6 @@ import (
 // Reach says which optional facts Weir reads.
 type Reach struct {
 	State, Triggers, Code bool
-	// StateParser is the version of the code that inspects states.
-	StateParser int
 }
 
 // SaveOrganizations starts syncing the named organizations. With only set, any others are hidden; their data stays.
@@ -24,8 +22,8 @@ func (l *Lease) SaveOrganizations(ctx context.Context, names []string, only bool
 	err := l.fenced(ctx, durable, func(tx pgx.Tx) error {
 		var batch pgx.Batch
 		batch.Queue(`
-			INSERT INTO organizations (name, read_state, read_triggers, state_parser, read_code) SELECT unnest($1::text[]), $2, $3, $4, $5 ON CONFLICT DO NOTHING`,
-			names, reach.State, reach.Triggers, reach.StateParser, reach.Code)
+			INSERT INTO organizations (name, read_state, read_triggers, read_code) SELECT unnest($1::text[]), $2, $3, $4 ON CONFLICT DO NOTHING`,
+			names, reach.State, reach.Triggers, reach.Code)
 		batch.Queue(`
 			UPDATE organizations SET active = NOT active
 			WHERE CASE WHEN lower(name) = ANY($1) THEN NOT active ELSE active AND $2 END`, lower, only)
@@ -41,8 +39,8 @@ func (l *Lease) SaveOrganizations(ctx context.Context, names []string, only bool
 		return err
 	}
 	differing, err := collect(ctx, l.pool, pgx.RowTo[string], `
-		SELECT name FROM organizations WHERE active AND ((read_state, read_triggers, read_code) <> ($1, $2, $4) OR read_state AND state_parser < $3)`,
-		reach.State, reach.Triggers, reach.StateParser, reach.Code)
+		SELECT name FROM organizations WHERE active AND (read_state, read_triggers, read_code) <> ($1, $2, $3)`,
+		reach.State, reach.Triggers, reach.Code)
 	for _, org := range differing {
 		err = errors.Join(err, l.commit(ctx, org, durable, func(tx *orgTx) error { return tx.setReach(ctx, reach) }))
 	}
@@ -57,12 +55,8 @@ func (tx *orgTx) setReach(ctx context.Context, reach Reach) error {
 	}
 	tx.readState, tx.readTriggers, tx.readCode = reach.State, reach.Triggers, reach.Code
 	tx.publish()
-	// An older parser may have missed reads. Those that it found stay, as unknown, until the state is inspected again.
-	batch.Queue(`
-		UPDATE workspaces SET reads_known = false, inspected_id = ''
-		WHERE org = $1 AND inspected_id <> '' AND (SELECT state_parser < $2 FROM organizations WHERE name = $1)`, tx.org, reach.StateParser)
-	batch.Queue(`UPDATE organizations SET read_state = $2, read_triggers = $3, state_parser = $4, read_code = $5 WHERE name = $1`,
-		tx.org, reach.State, reach.Triggers, reach.StateParser, reach.Code)
+	batch.Queue(`UPDATE organizations SET read_state = $2, read_triggers = $3, read_code = $4 WHERE name = $1`,
+		tx.org, reach.State, reach.Triggers, reach.Code)
 	batch.Queue(`
 		UPDATE workspaces SET revision = $2, triggers_known = triggers_known AND $4,
 			reads_known = reads_known AND $3, inspected_id = CASE WHEN $3 THEN inspected_id ELSE '' END

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -23,12 +24,11 @@ func (s *Store) NoteSignIn(ctx context.Context, id rights.Identity) error {
 	return err
 }
 
-// LastSignIn returns a person's latest sign-in. One whose session began under an earlier release counts as signing in now.
-func (s *Store) LastSignIn(ctx context.Context, id rights.Identity) (SignIn, error) {
-	_, err := s.pool.Exec(ctx, `INSERT INTO people (issuer, subject, identity) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, id.Issuer, id.ID, id)
-	if err != nil {
-		return SignIn{}, err
+// LastSignIn returns a person's latest sign-in, if there was one.
+func (s *Store) LastSignIn(ctx context.Context, id rights.Identity) (last SignIn, found bool, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT identity, now() - signed_in_at FROM people WHERE issuer = $1 AND subject = $2`, id.Issuer, id.ID).Scan(&last.Identity, &last.Age)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return last, false, nil
 	}
-	rows, _ := s.pool.Query(ctx, `SELECT identity, now() - signed_in_at AS age FROM people WHERE issuer = $1 AND subject = $2`, id.Issuer, id.ID)
-	return pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[SignIn])
+	return last, err == nil, err
 }

@@ -53,10 +53,6 @@ func TestADismissedFindingComesBackWhenItLetsInManyMore(t *testing.T) {
 	weir, admin := pagetest.StartSmall(t, nil)
 	const open = "~/findings?kind=broad_sharing&select=name:net"
 	dismiss(weir.Client, "kind=broad_sharing&select=name:net", "Few of us")
-	// Release 1 kept no more than this.
-	if _, err := database(t, weir).Exec(t.Context(), `UPDATE dismissals SET kind = '', producer_id = '', extent = 0, revision = 0`); err != nil {
-		t.Fatal(err)
-	}
 	admin.Open(open).Shows(200, "No finding matches")
 
 	weir.Sim.AddWorkspaces("sixth")

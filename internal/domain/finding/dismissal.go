@@ -16,7 +16,7 @@ type Dismissal struct {
 	Subject
 }
 
-// Subject is what a finding was when it was dismissed. It is zero for a dismissal that an earlier release stored.
+// Subject is what a finding was when it was dismissed.
 type Subject struct {
 	Kind                   Kind
 	ProducerID, ConsumerID string
@@ -60,8 +60,6 @@ func (s Subject) FixedIn(g *topology.Graph) bool {
 	producer, hasProducer := g.Find(s.ProducerID)
 	consumer, hasConsumer := g.Find(s.ConsumerID)
 	switch {
-	case s.Kind == "":
-		return len(g.Uninspected()) == 0
 	case s.Kind == BroadSharing:
 		return true
 	case hasProducer && !producer.GrantsKnown:

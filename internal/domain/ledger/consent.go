@@ -13,7 +13,6 @@ type Consent struct {
 	Acknowledged []string
 	// AcceptedRisks holds, for each code, the workspaces named in the warnings that were acknowledged by id. Steps are checked again
 	// in smaller groups when they run, which gives their warnings other ids, so these are compared by workspace.
-	// It is nil for a change that was accepted before Weir kept it.
 	AcceptedRisks map[string][]string
 }
 
@@ -38,14 +37,10 @@ func Accept(warnings []plan.Warning, given []string) (Consent, error) {
 }
 
 // Unaccepted returns those of a step's warnings that have arisen since the consent was given.
-// asPlanned says that the producer still has the mode that it had then.
-func (c Consent) Unaccepted(warnings []plan.Warning, asPlanned bool) []plan.Warning {
+func (c Consent) Unaccepted(warnings []plan.Warning) []plan.Warning {
 	return slices.DeleteFunc(slices.Clone(warnings), func(w plan.Warning) bool {
-		switch {
-		case slices.Contains(c.Acknowledged, w.Code), slices.Contains(c.Acknowledged, w.ID):
+		if slices.Contains(c.Acknowledged, w.Code) || slices.Contains(c.Acknowledged, w.ID) {
 			return true
-		case c.AcceptedRisks == nil:
-			return asPlanned && w.Code != plan.ReadSeen
 		}
 		accepted, shown := c.AcceptedRisks[w.Code]
 		return shown && len(topology.Without(workspaceIDs(w), accepted)) == 0

@@ -165,11 +165,11 @@ func TestConsentCoversOnlyWhatWasShown(t *testing.T) {
 		{warning(plan.ReadSeen, "b", "a"), 1},
 		{warning(plan.Widens, "c"), 0},
 	} {
-		if got := consent.Unaccepted(c.warning, true); len(got) != c.open {
+		if got := consent.Unaccepted(c.warning); len(got) != c.open {
 			t.Errorf("%v: %d are open, want %d", c.warning, len(got), c.open)
 		}
 	}
-	if older := (ledger.Consent{}); len(older.Unaccepted(shown, true)) != 1 || len(older.Unaccepted(shown, false)) != 2 {
-		t.Error("a change with no record of its risks must be judged by its mode and its seen readers")
+	if len(ledger.Consent{}.Unaccepted(shown)) != 2 {
+		t.Error("a change that accepted nothing must stop at every warning")
 	}
 }

@@ -17,8 +17,12 @@ func (r replica) bind(req auth.BindingRequest) rights.Binding {
 	return binding
 }
 
-func member(groups ...string) rights.Identity {
-	return rights.Identity{Kind: rights.KindPerson, ID: "1", Groups: groups}
+// member signs in a person who has these groups.
+func (r replica) member(groups ...string) rights.Identity {
+	r.t.Helper()
+	id := rights.Identity{Kind: rights.KindPerson, ID: "1", Groups: groups}
+	check(r.t, r.store.NoteSignIn(r.t.Context(), id))
+	return id
 }
 
 func TestABindingIsStoredOnce(t *testing.T) {
@@ -27,7 +31,7 @@ func TestABindingIsStoredOnce(t *testing.T) {
 	binding := r.bind(auth.BindingRequest{Email: " Dev@Example.com", Role: viewer})
 	_, err := r.CreateBinding(t.Context(), root, auth.BindingRequest{Email: "dev@example.com", Role: rights.Role{Name: rights.Viewer, Org: "ACME"}})
 	wantCode(t, err, "binding_exists")
-	r.wantResolved(member("dev@example.com"))
+	r.wantResolved(r.member("dev@example.com"))
 
 	check(t, r.RemoveBinding(t.Context(), root, binding.ID))
 	wantCode(t, r.RemoveBinding(t.Context(), root, binding.ID), "binding_not_found")
@@ -56,9 +60,9 @@ func TestSeededBindingsFollowTheSetting(t *testing.T) {
 		{"group":"payments","role":"editor","org":"acme","scope":"project:payments"}]`}
 	r := start(t, seeded).another(seeded)
 	r.bind(auth.BindingRequest{Group: "staff", Role: viewer})
-	r.wantResolved(member("payments", "staff"), editor, viewer)
+	r.wantResolved(r.member("payments", "staff"), editor, viewer)
 
-	r.another(auth.Config{}).wantResolved(member("payments", "staff"), viewer)
+	r.another(auth.Config{}).wantResolved(r.member("payments", "staff"), viewer)
 	if got := r.history(); got != "WEIR_BINDINGS binding_created, root binding_created, WEIR_BINDINGS binding_removed" {
 		t.Errorf("history is %q", got)
 	}
@@ -73,12 +77,12 @@ func TestARestartDoesNotBringBackARemovedBinding(t *testing.T) {
 	check(t, r.RemoveBinding(t.Context(), root, bindings[0].ID))
 
 	r = r.another(seeded)
-	r.wantResolved(member("staff"))
+	r.wantResolved(r.member("staff"))
 	if !strings.Contains(r.log.String(), "stays removed") {
 		t.Errorf("the log is %q", r.log)
 	}
 	r.bind(auth.BindingRequest{Group: "staff", Role: viewer})
-	r.another(seeded).wantResolved(member("staff"), viewer)
+	r.another(seeded).wantResolved(r.member("staff"), viewer)
 }
 
 func TestContacts(t *testing.T) {

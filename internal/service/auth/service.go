@@ -74,8 +74,8 @@ func (s *Service) Resolve(ctx context.Context, id rights.Identity) (rights.Princ
 // personRoles goes by the latest sign-in and not by id, which may have been stored long ago.
 // Weir learns that someone has left a group only when they sign in, so groups that are too old count for nothing.
 func (s *Service) personRoles(ctx context.Context, id rights.Identity) (roles []rights.Role, groupsExpired bool, err error) {
-	last, err := s.store.LastSignIn(ctx, id)
-	if err != nil {
+	last, found, err := s.store.LastSignIn(ctx, id)
+	if err != nil || !found {
 		return nil, false, err
 	}
 	groupsExpired = last.Age > s.cfg.GroupsLifetime && len(last.Identity.Groups) > 0

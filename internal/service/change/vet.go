@@ -76,7 +76,7 @@ func (a *attempt) check(v *organization.View, steps []*ledger.Step) {
 		planned[i] = step.Step
 	}
 	p, err := plan.Validate(v.Graph, planned, v.Policy)
-	arisen := a.Change.Unaccepted(p.Warnings, steps[0].PlannedFrom == a.seen.Sharing)
+	arisen := a.Change.Unaccepted(p.Warnings)
 	switch step := steps[0]; {
 	case err == nil && len(arisen) == 0:
 	case len(steps) > 1:

@@ -38,15 +38,3 @@ func TestAWrongTokenShowsAtOnceAfterARestart(t *testing.T) {
 	apptest.Eventually(t, "the fault to show", func() bool { return strings.Contains(w.Get("~").JSON("sync.error").String(), "401") })
 	wantFields(t, w.Get("~"), "sync.state", `"failing"`, "sync.completed_at", completed)
 }
-
-func TestStatesAreInspectedAgainByANewerParser(t *testing.T) {
-	t.Parallel()
-	sim := apptest.SimWith(t, hcpsim.Options{}, "app", "net")
-	sim.SetReads("app", "net")
-	w := start(t, sim)
-	w.Stop()
-	holds(t, w, `WITH missed AS (DELETE FROM reads) UPDATE organizations SET state_parser = 1 RETURNING true`)
-
-	w = apptest.Start(t, apptest.Options{Sim: sim, DatabaseURL: w.DatabaseURL})
-	apptest.Eventually(t, "the read", func() bool { return w.Get("~/workspaces/net/consumers/app").JSON("read_seen").Bool() })
-}

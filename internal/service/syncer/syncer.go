@@ -12,7 +12,6 @@ import (
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/service/fetch"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/terraform/tfstate"
 )
 
 // Config says what to read.
@@ -36,7 +35,6 @@ type Syncer struct {
 
 // New returns a syncer. Nothing is read until its jobs run.
 func New(st *store.Store, upstream hcp.Upstream, cfg Config, log *slog.Logger) *Syncer {
-	cfg.Reach.StateParser = tfstate.ParserVersion
 	return &Syncer{store: st, upstream: upstream, cfg: cfg, log: log, worked: make(chan struct{}, 1)}
 }
 

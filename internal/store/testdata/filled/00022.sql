@@ -1,0 +1,1 @@
+-- This migration adds no table or column.
