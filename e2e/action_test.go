@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -57,48 +58,82 @@ func TestTheGuidesWorkflowsAndTheActionPassActionlint(t *testing.T) {
 	}
 }
 
-// runAction does with the action's last step what GitHub's runner would. It returns the log, with the job summary after it.
-func runAction(t *testing.T, dir, event, ref string, inputs map[string]string) (output string, status int) {
+// job is what GitHub's runner knows when it runs the action.
+type job struct {
+	dir, event, ref string
+	// github is the address of both the site and its API. actionRef is the ref in the workflow's "uses".
+	github, actionRef string
+	inputs            map[string]string
+}
+
+// run does with the action's scripts what the runner would, and leaves out the steps that build the program.
+// It returns the log, with the steps' outputs and the job summary after it.
+func (j job) run(t *testing.T) (output string, status int) {
 	t.Helper()
 	var action struct {
 		Inputs map[string]struct{ Default string }
 		Runs   struct {
 			Steps []struct {
-				Run string
-				Env map[string]string
+				If, Run string
+				Env     map[string]string
 			}
 		}
 	}
 	if err := yaml.Unmarshal([]byte(contentOf(t, "../action.yml")), &action); err != nil {
 		t.Fatal(err)
 	}
-	weir, step := apptest.Command(t), action.Runs.Steps[len(action.Runs.Steps)-1]
-	context := map[string]string{"${{ github.event.repository.default_branch }}": "main", "${{ inputs.program }}": weir.Path}
+	weir := apptest.Command(t)
+	context := map[string]string{
+		"github.event.repository.default_branch": "main", "github.event.pull_request.number": "",
+		"github.action_ref": j.actionRef, "github.action_repository": "acme/weir",
+	}
+	if j.github != "" {
+		context["github.event.pull_request.number"] = "1"
+	}
 	for name, input := range action.Inputs {
-		key := "${{ inputs." + name + " }}"
-		context[key] = cmp.Or(inputs[name], input.Default, context[key])
+		context["inputs."+name] = cmp.Or(j.inputs[name], strings.Replace(input.Default, "${{ github.token }}", "job-token", 1))
+	}
+	if j.actionRef == "" {
+		context["inputs.program"] = weir.Path
 	}
 	root, _ := filepath.Abs("..")
-	temp := folderOf(t, "summary.md", "")
-	script := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", step.Run)
-	script.Dir, script.Env = dir, weir.Env
-	script.Env = append(script.Env, "GITHUB_ACTION_PATH="+root, "GITHUB_EVENT_NAME="+event, "GITHUB_REF="+ref,
-		"RUNNER_TEMP="+temp, "GITHUB_STEP_SUMMARY="+temp+"/summary.md", "WEIR_REPOSITORY=acme/infra")
-	for name, expression := range step.Env {
-		value, known := context[expression]
-		if !known {
-			t.Fatalf("%s is %s, which is no input", name, expression)
+	temp := folderOf(t, "summary.md", "", "outputs", "")
+	for _, step := range action.Runs.Steps {
+		if step.If != "" || status != 0 || strings.Contains(contentOf(t, temp+"/outputs"), "cache-key=") {
+			continue
 		}
-		script.Env = append(script.Env, name+"="+value)
+		script := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", step.Run)
+		script.Dir, script.Env = j.dir, slices.Concat(weir.Env, []string{
+			"GITHUB_ACTION_PATH=" + root, "GITHUB_EVENT_NAME=" + j.event, "GITHUB_REF=" + j.ref, "GITHUB_BASE_REF=", "GITHUB_REPOSITORY=acme/infra",
+			"GITHUB_SERVER_URL=" + j.github, "GITHUB_API_URL=" + j.github, "GITHUB_STEP_SUMMARY=" + temp + "/summary.md", "GITHUB_OUTPUT=" + temp + "/outputs",
+			"RUNNER_TEMP=" + temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64", "WEIR_REPOSITORY=acme/infra", "HOME=" + temp, "WEIR_CACHE_DIR=" + temp,
+		})
+		context["steps.find.outputs.program"] = strings.TrimSpace(strings.TrimPrefix(contentOf(t, temp+"/outputs"), "program="))
+		for name, expression := range step.Env {
+			value, known := context[strings.Trim(expression, "${} ")]
+			if !known {
+				t.Fatalf("%s is %s, which is no input", name, expression)
+			}
+			script.Env = append(script.Env, name+"="+value)
+		}
+		log, _ := script.CombinedOutput()
+		output, status = output+string(log), script.ProcessState.ExitCode()
 	}
-	log, _ := script.CombinedOutput()
-	return string(log) + contentOf(t, temp+"/summary.md"), script.ProcessState.ExitCode()
+	return output + contentOf(t, temp+"/outputs") + contentOf(t, temp+"/summary.md"), status
+}
+
+func (j job) want(t *testing.T, status int, says ...string) {
+	t.Helper()
+	output, got := j.run(t)
+	if got != status || slices.ContainsFunc(says, func(part string) bool { return !strings.Contains(output, part) }) {
+		t.Errorf("%s with %v should exit with %d and say %q, but exits with %d:\n%s", j.event, j.inputs, status, says, got, output)
+	}
 }
 
 func TestTheActionScansTheDefaultBranchAndChecksAllElse(t *testing.T) {
 	t.Parallel()
 	sim := hcpsimtest.Start(t, hcpsim.Options{})
-	sim.Add(hcpsim.Workspace{Name: "net", Repository: "acme/infra", WorkingDirectory: "net", Sharing: hcpsim.Global},
+	sim.Add(hcpsim.Workspace{Name: "net", Repository: "acme/infra", WorkingDirectory: "net", Sharing: hcpsim.Global, State: &hcpsim.State{}},
 		hcpsim.Workspace{Name: "app", Repository: "acme/infra", WorkingDirectory: "app"})
 	sim.SetVariables("app", hcpsim.Variable{Key: "network", Value: "net"})
 	weir := apptest.Start(t, apptest.Options{Sim: sim})
@@ -120,23 +155,19 @@ func TestTheActionScansTheDefaultBranchAndChecksAllElse(t *testing.T) {
 		{merged, "schedule", main, map[string]string{"trust-modules": " "}, 0, []string{"::warning title=Weir::The scans were recorded, but some are incomplete"}},
 		{merged, "push", main, nil, 0, []string{"::stop-commands::", "### Weir: scan\n\nScanned 2 workspaces: 1 read, 0 incomplete.\nRecorded 2 scans"}},
 		{merged, "pull_request", "refs/pull/1/merge", nil, 0, []string{"### Weir: the check passed"}},
-		{proposed, "pull_request", "refs/pull/1/merge", nil, 2, []string{annotation, "### Weir: the check failed", "- `app` `app/main.tf:7`"}},
+		{proposed, "pull_request", "refs/pull/1/merge", nil, 2, []string{annotation, "### Weir: the check failed", "- `app/main.tf:7` app"}},
 		{proposed, "pull_request_target", main, nil, 2, []string{annotation}},
 		{proposed, "push", "refs/heads/topic", nil, 2, []string{annotation}},
 		{proposed, "push", main, map[string]string{"command": "check", "directory": "net", "workspace": "net", "organization": "acme"}, 2, []string{annotation}},
 		{proposed, "push", main, map[string]string{"command": "apply"}, 1, []string{"must be auto, check or scan"}},
-		{proposed, "pull_request", main, map[string]string{"token": ""}, 1, []string{"pull requests from forks"}},
+		{proposed, "push", main, map[string]string{"token": ""}, 1, []string{"The input token is empty"}},
+		{proposed, "pull_request", main, map[string]string{"url": ""}, 1, []string{"The input url is empty"}},
 		{proposed, "pull_request", main, map[string]string{"plan": "$(echo gone)"}, 1, []string{"open $(echo gone)"}},
 		{t.TempDir(), "push", main, map[string]string{"token": "wrong"}, 1, []string{"The scan failed"}},
 	} {
 		inputs := maps.Clone(usual)
 		maps.Copy(inputs, c.inputs)
-		output, status := runAction(t, c.dir, c.event, c.ref, inputs)
-		for _, want := range c.says {
-			if status != c.status || !strings.Contains(output, want) {
-				t.Errorf("%s with %v should exit with %d and say %q, but exits with %d:\n%s", c.event, c.inputs, c.status, want, status, output)
-			}
-		}
+		job{dir: c.dir, event: c.event, ref: c.ref, inputs: inputs}.want(t, c.status, c.says...)
 	}
 	apptest.Equal(t, "the recorded outputs", weir.Get("~/workspaces/net/scan").Strings("outputs.#.name"), "id")
 }

@@ -1,7 +1,6 @@
 package e2e_test
 
 import (
-	"bytes"
 	"fmt"
 	"html"
 	"io/fs"
@@ -72,21 +71,10 @@ func TestPromiseNoStateIsKept(t *testing.T) {
 		return len(weir.Get("~/workspaces").JSON("items.#(reads_known==false)#").Array()) == broken
 	})
 
-	// search reports whether content holds keptAddress.
-	search := func(t *testing.T, place string, content []byte) bool {
-		t.Helper()
-		for _, secret := range []string{hcpsim.Canary, strings.ToLower(hcpsim.Canary) + "-", sim.Token} {
-			if i := bytes.Index(content, []byte(secret)); i >= 0 {
-				t.Errorf("%s holds %q", place, content[max(0, i-80):min(len(content), i+80)])
-			}
-		}
-		return bytes.Contains(content, []byte(keptAddress))
-	}
-
 	t.Run("replies", func(t *testing.T) {
 		var kept []string
 		everyReply(t, weir.In(t), func(path string, reply *apptest.Reply) {
-			if search(t, path, fmt.Appendf(nil, "%v\n%s", reply.Header, reply.Body)) {
+			if wantNoSecret(t, sim, path, fmt.Appendf(nil, "%v\n%s", reply.Header, reply.Body)) {
 				kept = append(kept, strings.Split(path, "/")[1])
 			}
 		})
@@ -98,13 +86,13 @@ func TestPromiseNoStateIsKept(t *testing.T) {
 	t.Run("dump", func(t *testing.T) {
 		cmd := exec.Command(terraformtest.NeedProgram(t, "pg_dump"), "--host", filepath.Join(dir, "postgres"), "--port", "5432", "--username", "weir", "weir")
 		dump, err := cmd.CombinedOutput()
-		if err != nil || !search(t, "the dump", dump) {
+		if err != nil || !wantNoSecret(t, sim, "the dump", dump) {
 			t.Errorf("pg_dump failed or lacks the read: %v\n%.500s", err, dump)
 		}
 	})
 
 	weir.Stop()
-	if search(t, "the log", []byte(weir.Logs())); !strings.Contains(weir.Logs(), "not a Terraform state") {
+	if wantNoSecret(t, sim, "the log", []byte(weir.Logs())); !strings.Contains(weir.Logs(), "not a Terraform state") {
 		t.Error("the log does not tell of the broken states")
 	}
 	kept := false
@@ -113,7 +101,7 @@ func TestPromiseNoStateIsKept(t *testing.T) {
 			return err
 		}
 		content, err := os.ReadFile(path)
-		kept = search(t, path, content) || kept
+		kept = wantNoSecret(t, sim, path, content) || kept
 		return err
 	})
 	if err != nil || !kept {
