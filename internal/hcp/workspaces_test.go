@@ -40,7 +40,7 @@ func TestAWorkspaceReadsTheSameEveryWay(t *testing.T) {
 		written := time.Now().UTC()
 		byID := must(c.Workspace(t.Context(), sim.ID("web")))
 		summary := hcp.StateSummary{Known: true, Reads: []hcp.SummarizedRead{{DataSource: topology.RemoteState, Module: "root", Name: "net", Instances: 1}}}
-		equal(t, "by id", byID, hcp.Workspace{Organization: "acme", Summary: summary, Settings: topology.Settings{
+		equal(t, "by id", byID, hcp.Workspace{Organization: "acme", TerraformVersion: "1.11.4", Summary: summary, Settings: topology.Settings{
 			ID: sim.ID("web"), Name: "Web", Sharing: topology.SharingProject,
 			Project: topology.Project{ID: sim.ProjectID("shop"), Name: "shop"},
 			Tags: []topology.Tag{
@@ -52,7 +52,7 @@ func TestAWorkspaceReadsTheSameEveryWay(t *testing.T) {
 			},
 			BindingsKnown: true, ExecutionMode: "agent", OwnExecutionMode: true,
 			Run:   topology.Run{ID: byID.Run.ID, Status: "planning"},
-			State: topology.StateVersion{ID: must(c.CurrentState(t.Context(), byID.ID)).ID, Serial: 1, CreatedAt: written},
+			State: topology.StateVersion{ID: must(c.CurrentState(t.Context(), byID.ID)).ID, Serial: 1, CreatedAt: written, RunID: sim.Runs("web")[0].ID},
 		}})
 		equal(t, "by name", must(c.WorkspaceByName(t.Context(), "acme", "wEB")), byID)
 		listed := must(c.ListWorkspaces(t.Context(), "acme", 1)).Workspaces

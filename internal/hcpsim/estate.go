@@ -67,7 +67,9 @@ type workspace struct {
 	tags                 map[string]string
 	inbound, outbound    []*trigger
 	state                *stateVersion
-	run                  run
+	run                  *run   // the current one
+	runs                 []*run // oldest first
+	conduct              conduct
 	attachments          []Attachment
 	notifications        []*notification
 }
@@ -185,7 +187,7 @@ func (s *Server) ensureProject(o *organization, name string) *project {
 
 func (s *Server) newWorkspace(p *project, name string) *workspace {
 	now := time.Now()
-	w := &workspace{id: s.newID("ws"), org: p.org, project: p, createdAt: now, updatedAt: now, sharing: Explicit}
+	w := &workspace{id: s.newID("ws"), org: p.org, project: p, createdAt: now, updatedAt: now, sharing: Explicit, run: &run{}}
 	w.rename(name)
 	s.workspaces[w.id] = w
 	return w

@@ -59,6 +59,7 @@ func tour(receiverURL string) []string {
 		"POST" + workspace + `/run-triggers {"data":{"relationships":{"sourceable":{"data":{"id":"{other_id}"}}}}}`,
 		"GET" + workspace + "/run-triggers?filter[run-trigger][type]=inbound", "GET /run-triggers/{id}", "DELETE /run-triggers/{id}",
 		"GET" + workspace + "/all-vars", "GET" + workspace + "/vars", "GET" + workspace + "/varsets", "GET /varsets/{varset_id}/relationships/vars",
+		`POST /runs {"data":{"relationships":{"workspace":{"data":{"id":"{workspace_id}"}}}}}`, "GET" + workspace + "/runs", "GET /runs/{run_id}?include=plan",
 		"GET" + workspace + "/current-state-version", "GET /state-versions/{state_version_id}",
 		"POST /projects/{project_id}/notification-configurations" + webhook, "GET /projects/{project_id}/notification-configurations",
 		"POST" + workspace + "/notification-configurations" + webhook, "GET" + workspace + "/notification-configurations",
@@ -85,7 +86,7 @@ func TestRepliesFollowTheAPIDescription(t *testing.T) {
 		"{organization_name}": "acme", "{project_id}": sim.ProjectID("payments"), "{workspace_name}": "new",
 		"{workspace_id}": sim.ID("payments-api-prod"), "{other_id}": sim.ID("sso"),
 	}
-	parameterOf := map[string]string{"run-triggers": "{id}", "varsets": "{varset_id}", "state-versions": "{state_version_id}", "notification-configurations": "{notification_configuration_id}"}
+	parameterOf := map[string]string{"run-triggers": "{id}", "runs": "{run_id}", "varsets": "{varset_id}", "state-versions": "{state_version_id}", "notification-configurations": "{notification_configuration_id}"}
 	fill := func(text string) string {
 		return regexp.MustCompile(`\{\w+\}`).ReplaceAllStringFunc(text, func(name string) string { return values[name] })
 	}

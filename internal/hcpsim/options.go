@@ -105,6 +105,9 @@ type Options struct {
 	// RepeatDeliveries sends each notification, and each request of a run task, twice.
 	RepeatDeliveries bool
 
+	// RunStep is how long a queued run takes from one status to the next; 5 milliseconds by default.
+	RunStep time.Duration
+
 	// NoRunTasks answers 404 on the endpoints for run tasks.
 	NoRunTasks bool
 	// OneTaskStage ignores the stages of an attachment and knows only its stage, as Terraform Enterprise does before v202404-1.

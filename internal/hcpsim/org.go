@@ -96,11 +96,7 @@ func (s *Server) add(inOrg string, specs []Workspace) {
 			w.createdAt = w.createdAt.Add(-spec.State.Age - time.Hour)
 		}
 		if spec.RunStatus != "" {
-			s.setRunStatus(w, spec.RunStatus)
-			w.run.createdAt = w.latestChange()
-			if w.state != nil && spec.RunStatus == "applied" {
-				w.state.runID = w.run.id
-			}
+			s.loadRuns(w, spec.RunStatus)
 		}
 	}
 }

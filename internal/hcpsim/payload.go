@@ -59,7 +59,7 @@ func (s *Server) runMessages(w *workspace) []message {
 		p, event := runPayload(n.ID, trigger, text)
 		event["run_status"], event["run_updated_at"] = w.run.status, timestamp(time.Now())
 		p["run_id"], p["run_url"] = w.run.id, s.link("/app/"+w.org.name+"/"+w.name+"/runs/"+w.run.id)
-		p["run_message"], p["run_created_at"], p["run_created_by"] = runMessage, timestamp(w.run.createdAt), "ci-bot"
+		p["run_message"], p["run_created_at"], p["run_created_by"] = w.run.message(), timestamp(w.run.createdAt), w.run.author
 		p["workspace_id"], p["workspace_name"], p["organization_name"] = w.id, w.name, w.org.name
 		return message{to: n.Notification, body: encode(p)}
 	})

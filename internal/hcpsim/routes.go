@@ -75,7 +75,11 @@ func lockedRoutes() map[string]handler {
 		"GET /run-triggers/{trigger}":               (*call).showTrigger,
 		"DELETE /run-triggers/{trigger}":            (*call).deleteTrigger,
 
-		"GET /runs/{run}": (*call).showRun,
+		"GET /workspaces/{workspace}/runs": reading((*call).listRuns),
+		"POST /runs":                       (*call).createRun,
+		"GET /runs/{run}":                  (*call).showRun,
+		"POST /runs/{run}/actions/apply":   deciding((*Server).confirm),
+		"POST /runs/{run}/actions/discard": deciding((*Server).discard),
 
 		"GET /workspaces/{workspace}/all-vars":  withAllVars(reading((*call).listAllVariables)),
 		"GET /workspaces/{workspace}/vars":      reading((*call).listVariables),

@@ -6,19 +6,46 @@ import (
 	"time"
 )
 
-// run is a workspace's current run; zero if there has been none.
+// run is one run. The current run of a workspace that has had none is the zero value.
 type run struct {
+	RunRequest
 	id, status string
+	workspace  *workspace
 	createdAt  time.Time
+	// reached holds the moment at which it came to each status.
+	reached map[string]time.Time
+	// source is upstream's word for how it was made, and author the user who did so.
+	source, author string
+	// queued says that it moves by itself. The others move only when a method of Server says so.
+	queued bool
+	// plan is nil until the queue has planned it.
+	plan *Plan
 	// code is nil if the workspace had none when the run was made.
 	code *configuration
-	// variables are those of RunSpec.
-	variables map[string]string
 }
 
-func (r run) active() bool {
+func (r *run) active() bool {
 	trigger, _ := runEvent(r.status)
 	return r.id != "" && trigger != "run:completed" && trigger != "run:errored"
+}
+
+// planBegan is zero for a run that has yet to plan.
+func (r *run) planBegan() time.Time { return r.reached["planning"] }
+
+// reach moves the run to a status. One that was staged past its plan began that when it was made.
+func (r *run) reach(status string, at time.Time) {
+	r.status, r.reached[status] = status, at
+	if status != "pending" && r.planBegan().IsZero() && !r.queued {
+		r.reached["planning"] = r.createdAt
+	}
+}
+
+// backdate makes all that has happened to the run happen at that moment.
+func (r *run) backdate(at time.Time) {
+	r.createdAt = at
+	for status := range r.reached {
+		r.reached[status] = at
+	}
 }
 
 // runEvent returns the trigger and message that announce a run status, if any do.
@@ -58,6 +85,7 @@ func (s *Server) AdvanceRun(ref, status string) []Delivery {
 }
 
 // FinishRun ends a run as applied: it writes a new version of the workspace's state, with the same reads, and notifies.
+// It fires no run trigger. For that, use QueueRun.
 func (s *Server) FinishRun(ref string) []Delivery {
 	return s.announce(context.Background(), func() []message { return s.finish(s.must(ref)) })
 }
@@ -67,7 +95,7 @@ func (s *Server) FinishRun(ref string) []Delivery {
 func (s *Server) KeepBusy(ctx context.Context, interval time.Duration) {
 	tick := time.NewTicker(max(interval/3, 1))
 	defer tick.Stop()
-	var w *workspace
+	var busy *run
 	for {
 		select {
 		case <-ctx.Done():
@@ -76,16 +104,18 @@ func (s *Server) KeepBusy(ctx context.Context, interval time.Duration) {
 		}
 		s.announce(ctx, func() []message {
 			switch {
-			case w == nil || s.workspaces[w.id] == nil || !w.run.active():
-				w = s.pickIdle()
+			case busy == nil || s.workspaces[busy.workspace.id] == nil || !busy.active():
+				w := s.pickIdle()
 				if w == nil {
 					return nil
 				}
-				return s.advance(w, "planning")
-			case w.run.status == "planning":
-				return s.advance(w, "applying")
+				messages := s.advance(w, "planning")
+				busy = w.run
+				return messages
+			case busy.status == "planning":
+				return s.advance(busy.workspace, "applying")
 			}
-			return s.finish(w)
+			return s.finish(busy.workspace)
 		})
 	}
 }
@@ -117,10 +147,56 @@ func (s *Server) readsAllowed(w *workspace) bool {
 
 func (s *Server) setRunStatus(w *workspace, status string) {
 	if !w.run.active() {
-		w.run = run{id: s.newID("run"), createdAt: time.Now(), code: w.code}
-		w.org.forgetOrder(byRunCreation)
+		w.makeCurrent(s.newRun(w, s.newID("run"), RunRequest{}))
 	}
-	w.run.status = status
+	w.run.reach(status, time.Now())
+	if !w.run.active() && w.nextInQueue() != nil {
+		s.later(func() []message { return s.startNext(w) })
+	}
+}
+
+func (s *Server) newRun(w *workspace, id string, request RunRequest) *run {
+	r := &run{
+		RunRequest: request, id: id, status: "pending", workspace: w, createdAt: time.Now(), reached: map[string]time.Time{},
+		source: "tfe-ui", author: "ci-bot", code: w.code,
+	}
+	s.runs[id], w.runs = r, append(w.runs, r)
+	return r
+}
+
+func (w *workspace) makeCurrent(r *run) {
+	w.run = r
+	w.org.forgetOrder(byRunCreation)
+}
+
+// loadRuns gives a workspace that is being loaded its current run and, unless that was applied, the one that wrote its state.
+func (s *Server) loadRuns(w *workspace, status string) {
+	if w.state != nil && status != "applied" {
+		// The id is not drawn from newID, so that the ids of what is made after it do not depend on the status.
+		writer := s.newRun(w, "run-"+digest(w.state.id), RunRequest{})
+		writer.reach("applied", w.state.createdAt)
+		writer.backdate(w.state.createdAt)
+		w.state.runID = writer.id
+	}
+	s.setRunStatus(w, status)
+	w.run.backdate(w.latestChange())
+	if w.state != nil && status == "applied" {
+		w.state.runID = w.run.id
+	}
+}
+
+// AddRun gives a workspace a run that ended in that status, so long ago, and returns its id. It writes no state and tells nobody.
+// It becomes the current run unless it is speculative.
+func (s *Server) AddRun(ref string, request RunRequest, status string, age time.Duration) string {
+	defer s.write()()
+	w := s.must(ref)
+	r := s.newRun(w, s.newID("run"), request)
+	r.reach(status, time.Now())
+	r.backdate(time.Now().Add(-age))
+	if !request.Speculative {
+		w.makeCurrent(r)
+	}
+	return r.id
 }
 
 func (s *Server) advance(w *workspace, status string) []message {
@@ -149,12 +225,4 @@ func (s *Server) apply(w *workspace, state *stateVersion) []message {
 		state.commit = w.run.code.Commit
 	}
 	return s.runMessages(w)
-}
-
-func runResource(w *workspace) resource {
-	return resource{
-		ID: w.run.id, Type: "runs",
-		Relationships: object{"workspace": one("workspaces", w.id), "configuration-version": one("configuration-versions", w.run.code.identifier())},
-		Attributes:    object{"status": w.run.status, "created-at": timestamp(w.run.createdAt), "message": runMessage},
-	}
 }

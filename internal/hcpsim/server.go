@@ -43,6 +43,7 @@ type Server struct {
 	workspaces     map[string]*workspace
 	states         map[string]*stateVersion
 	configurations map[string]*configuration
+	runs           map[string]*run
 	triggers       map[string]*trigger
 	notifications  map[string]*notification
 	tokens         map[string]*token
@@ -58,6 +59,7 @@ func New(options Options) *Server {
 		workspaces:     map[string]*workspace{},
 		states:         map[string]*stateVersion{},
 		configurations: map[string]*configuration{},
+		runs:           map[string]*run{},
 		triggers:       map[string]*trigger{},
 		notifications:  map[string]*notification{},
 		downloads:      map[string]*taskRun{},

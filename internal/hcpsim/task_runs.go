@@ -62,8 +62,8 @@ type taskRun struct {
 // It writes a new state unless it is speculative.
 func (s *Server) Run(ctx context.Context, spec RunSpec) RunResult {
 	r := s.beginRun(spec)
-	defer s.endRun(r)
 	result := RunResult{ID: r.id, Status: "errored"}
+	defer func() { s.endRun(r, result.Status) }()
 	passes := func(stage string) bool {
 		for _, t := range s.runStage(ctx, r, stage) {
 			result.Tasks = append(result.Tasks, t)
@@ -80,7 +80,8 @@ func (s *Server) Run(ctx context.Context, spec RunSpec) RunResult {
 	}
 	plans := func() bool {
 		move(func() []message { return s.advance(r.workspace, "planning") })
-		result.Error = s.denial(r)
+		defer s.read()()
+		result.Error = s.denial(r.workspace, r.Reads)
 		return result.Error == ""
 	}
 	switch {
@@ -110,30 +111,34 @@ func (s *Server) beginRun(spec RunSpec) *taskRun {
 	if r.Plan == nil {
 		r.Plan = []byte(emptyPlan)
 	}
-	if !spec.Speculative {
+	if spec.Speculative {
+		s.newRun(w, r.id, RunRequest{Speculative: true, Variables: spec.Variables}).reach("planning", r.createdAt)
+	} else {
 		if spec.Archive != nil {
 			s.storeCode(w, Code{Archive: spec.Archive, Commit: spec.Commit})
 			r.configurationID = w.code.id
 		}
 		s.setRunStatus(w, "pending")
-		r.id, w.run.code, w.run.variables = w.run.id, w.code, spec.Variables
+		r.id, w.run.code, w.run.Variables = w.run.id, w.code, spec.Variables
 	}
 	s.downloads[r.configurationID], s.downloads[r.planID] = r, r
 	return r
 }
 
 // endRun ends the downloads that only a run in progress has.
-func (s *Server) endRun(r *taskRun) {
+func (s *Server) endRun(r *taskRun, status string) {
 	defer s.write()()
+	if r.Speculative {
+		s.runs[r.id].reach(status, time.Now())
+	}
 	delete(s.downloads, r.configurationID)
 	delete(s.downloads, r.planID)
 }
 
-// denial is the error of a plan that may not make one of its reads, or "".
-func (s *Server) denial(r *taskRun) string {
-	defer s.read()()
-	w, reads := r.workspace, Reading(r.Reads...).Reads
-	if r.Reads == nil && w.state != nil {
+// denial is the error of a plan that may not make one of its reads, or "". If producers is nil, it reads what the state does.
+func (s *Server) denial(w *workspace, producers []string) string {
+	reads := Reading(producers...).Reads
+	if producers == nil && w.state != nil {
 		reads = w.state.reads
 	}
 	for _, read := range reads {

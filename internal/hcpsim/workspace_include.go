@@ -65,7 +65,7 @@ func (c *call) workspaceDocument(workspaces []*workspace, in includes) document 
 			once(w.org.name, func() resource { return c.organizationResource(w.org) })
 		}
 		if in.run && w.run.id != "" {
-			included = append(included, runResource(w))
+			included = append(included, c.runResource(w.run))
 		}
 		if in.state && w.state != nil && c.readsState(w) {
 			included = append(included, c.stateResource(w.state, !c.opts.NoListedSummary))

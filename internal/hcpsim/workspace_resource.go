@@ -67,6 +67,7 @@ type workspaceRelationships struct {
 	AgentPool    *toOne  `json:"agent-pool"`
 	CurrentRun   *toOne  `json:"current-run"`
 	LatestRun    *toOne  `json:"latest-run"`
+	LockedBy     *toOne  `json:"locked-by,omitempty"`
 	State        *toOne  `json:"current-state-version,omitempty"`
 	Code         *toOne  `json:"current-configuration-version"`
 	Consumers    *toLink `json:"remote-state-consumers,omitempty"`
@@ -86,6 +87,7 @@ func (c *call) workspaceAttributes(w *workspace) *workspaceAttributes {
 			ManageTags: admin, ReadRun: true, ReadSettings: true, ReadStateVersions: state, ReadStateOutputs: state,
 		},
 	}
+	a.Locked = w.lockedBy() != nil
 	a.WorkingDirectory = orNull(w.workingDirectory)
 	if w.repository != "" {
 		a.VCSRepo = &vcsRepo{Identifier: w.repository, URL: "https://git.example.com/" + w.repository, Branch: w.branch}
@@ -105,7 +107,7 @@ func (c *call) workspaceAttributes(w *workspace) *workspaceAttributes {
 func (c *call) workspaceRelationships(w *workspace) *workspaceRelationships {
 	run := one("runs", w.run.id)
 	r := &workspaceRelationships{Organization: one("organizations", w.org.name), AgentPool: &toOne{}, CurrentRun: run, LatestRun: run}
-	r.Code = one("configuration-versions", w.code.identifier())
+	r.Code, r.LockedBy = one("configuration-versions", w.code.identifier()), w.lockedBy()
 	// The tfe provider refuses agent execution with no pool. Each organization has one.
 	if w.executionMode == "agent" {
 		r.AgentPool = one("agent-pools", "apool-"+digest(w.org.name))
