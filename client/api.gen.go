@@ -122,6 +122,7 @@ const (
 	FindingKindGrantExpired     = "grant_expired"
 	FindingKindGrantWithoutRead = "grant_without_read"
 	FindingKindReadWithoutGrant = "read_without_grant"
+	FindingKindReadWithoutUse   = "read_without_use"
 	FindingKindReverted         = "reverted"
 	FindingKindRollbackFailed   = "rollback_failed"
 )
@@ -283,6 +284,7 @@ const (
 
 // The values of WarningCode.
 const (
+	WarningCodeFutureReader      = "future_reader"
 	WarningCodeManagedElsewhere  = "managed_elsewhere"
 	WarningCodeReadSeen          = "read_seen"
 	WarningCodeReadsUnknown      = "reads_unknown"

@@ -40,7 +40,7 @@ type Step struct {
 
 type warningJSON struct {
 	ID         string    `json:"id" doc:"Acknowledges this warning alone."`
-	Code       string    `json:"code" enum:"read_seen,reads_unknown,visibility_unknown,run_active,widens,managed_elsewhere" doc:"Acknowledges every warning of this kind."`
+	Code       string    `json:"code" enum:"read_seen,reads_unknown,visibility_unknown,future_reader,run_active,widens,managed_elsewhere" doc:"Acknowledges every warning of this kind."`
 	Message    string    `json:"message"`
 	Workspaces []refJSON `json:"workspaces"`
 }

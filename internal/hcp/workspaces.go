@@ -102,7 +102,9 @@ type workspaceObject struct {
 			TagsRegex  string `json:"tags-regex"`
 			Submodules bool   `json:"ingress-submodules"`
 		} `json:"vcs-repo"`
-		Overwrites struct {
+		AutoApply   bool `json:"auto-apply"`
+		Assessments bool `json:"assessments-enabled"`
+		Overwrites  struct {
 			ExecutionMode *bool `json:"execution-mode"`
 		} `json:"setting-overwrites"`
 		Permissions struct {
@@ -139,6 +141,7 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 			ExecutionMode:    storable(a.ExecutionMode),
 			// Servers that report no overwrites have no defaults to inherit.
 			OwnExecutionMode: a.Overwrites.ExecutionMode == nil || *a.Overwrites.ExecutionMode,
+			AutoApply:        a.AutoApply, Assessments: a.Assessments,
 			Run: topology.Run{
 				ID: storable(r.Run.Data.ID), Status: storable(included.get(r.Run.Data.identifier).Attributes.Status),
 			},

@@ -18,6 +18,7 @@ func workspaceColumns(w *topology.Workspace) columns {
 		{"sharing", &w.Sharing}, {"no_project_sharing", &w.NoProjectSharing},
 		{"tags", &w.Tags}, {"bindings_known", &w.BindingsKnown},
 		{"execution_mode", &w.ExecutionMode}, {"own_execution_mode", &w.OwnExecutionMode},
+		{"auto_apply", &w.AutoApply}, {"assessments", &w.Assessments},
 		{"repository", &w.Repository}, {"repository_url", &w.RepositoryURL}, {"working_directory", &w.WorkingDirectory},
 		{"branch", &w.Branch}, {"follows_tags", &w.FollowsTags}, {"code", &w.Code}, {"code_fault", &w.CodeFault},
 		{"run_id", &w.Run.ID}, {"run_status", &w.Run.Status},

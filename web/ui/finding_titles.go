@@ -16,6 +16,7 @@ var findingTitles = map[finding.Kind]string{
 	finding.Cycle:            "Dependency cycle",
 	finding.BroadSharing:     "Shared broadly",
 	finding.GrantWithoutRead: "Grant with no known read",
+	finding.ReadWithoutUse:   "Read whose outputs are not used",
 }
 
 // FindingTitle heads a finding of this kind.

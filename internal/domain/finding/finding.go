@@ -28,11 +28,12 @@ const (
 	Cycle            Kind = "cycle"
 	BroadSharing     Kind = "broad_sharing"
 	GrantWithoutRead Kind = "grant_without_read"
+	ReadWithoutUse   Kind = "read_without_use"
 )
 
 // Kinds lists the kinds in the order in which findings of one severity come.
 func Kinds() []Kind {
-	return []Kind{RollbackFailed, ReadWithoutGrant, Forbidden, DanglingRead, Reverted, GrantExpired, Cycle, BroadSharing, GrantWithoutRead}
+	return []Kind{RollbackFailed, ReadWithoutGrant, Forbidden, DanglingRead, Reverted, GrantExpired, Cycle, BroadSharing, GrantWithoutRead, ReadWithoutUse}
 }
 
 // ParseKinds reads a comma list of kinds. An empty list means all.
@@ -124,6 +125,7 @@ func All(g *topology.Graph, guard plan.Guard, now time.Time) []Finding {
 	s.cycles()
 	s.broadSharing()
 	s.grantsWithoutRead()
+	s.readsWithoutUse()
 
 	found := slices.Concat(s.found[High], s.found[Medium], s.found[Low])
 	findings := make([]Finding, len(found))

@@ -146,6 +146,7 @@ func same(a, b *Known) bool {
 	return a.Name == b.Name && a.Project == b.Project && a.Sharing == b.Sharing && a.NoProjectSharing == b.NoProjectSharing &&
 		slices.Equal(a.Tags, b.Tags) && a.BindingsKnown == b.BindingsKnown &&
 		a.ExecutionMode == b.ExecutionMode && a.OwnExecutionMode == b.OwnExecutionMode && a.Run == b.Run &&
+		a.AutoApply == b.AutoApply && a.Assessments == b.Assessments &&
 		a.Repository == b.Repository && a.RepositoryURL == b.RepositoryURL && a.WorkingDirectory == b.WorkingDirectory &&
 		a.Branch == b.Branch && a.FollowsTags == b.FollowsTags && a.Code == b.Code && a.State.Commit == b.State.Commit && a.State.RunID == b.State.RunID &&
 		a.State.ID == b.State.ID && a.ReadsKnown == b.ReadsKnown && a.Gone == b.Gone && a.AskState == b.AskState

@@ -20,11 +20,15 @@ const (
 	RunActive         = "run_active"
 	Widens            = "widens"
 	ManagedElsewhere  = "managed_elsewhere"
+	FutureReader      = "future_reader"
+	// Only a patch raises these two.
+	SettingsReset   = "settings_reset"
+	GrantsNotInCode = "grants_not_in_code"
 )
 
 // Codes lists the warning codes in the order in which a plan shows them.
 func Codes() []string {
-	return []string{ReadSeen, ReadsUnknown, VisibilityUnknown, RunActive, Widens, ManagedElsewhere}
+	return []string{ReadSeen, ReadsUnknown, VisibilityUnknown, FutureReader, RunActive, Widens, ManagedElsewhere}
 }
 
 // Warning is a risk that must be acknowledged, by its code or by its id, before a change is accepted.
@@ -36,9 +40,9 @@ type Warning struct {
 	Workspaces []topology.Ref
 }
 
-// NewWarning returns a warning whose id depends on its code and the set of workspaces alone.
-func NewWarning(code, message string, workspaces []*topology.Workspace) Warning {
-	return warningOn(code, message, workspaces, slices.Sorted(slices.Values(ids(workspaces)))...)
+// NewWarning returns a warning whose id depends only on its code, the set of workspaces and any details.
+func NewWarning(code, message string, workspaces []*topology.Workspace, details ...string) Warning {
+	return warningOn(code, message, workspaces, append(slices.Sorted(slices.Values(ids(workspaces))), details...)...)
 }
 
 func warningOn(code, message string, workspaces []*topology.Workspace, identity ...string) Warning {

@@ -99,9 +99,11 @@ type Settings struct {
 	// ExecutionMode is remote, agent or local; OwnExecutionMode is false when it is inherited.
 	ExecutionMode    string
 	OwnExecutionMode bool
-	Run              Run
-	State            StateVersion
-	Code             ConfigurationVersion
+	// AutoApply and Assessments, which is drift detection, matter because the tfe provider resets them along with sharing.
+	AutoApply, Assessments bool
+	Run                    Run
+	State                  StateVersion
+	Code                   ConfigurationVersion
 }
 
 // Ref names the workspace.

@@ -294,6 +294,8 @@ func WarningTitle(code string) string {
 		return "Some reads are unknown"
 	case plan.VisibilityUnknown:
 		return "Weir may not see every workspace"
+	case plan.FutureReader:
+		return "A future workspace may need access"
 	case plan.RunActive:
 		return "A reader is running"
 	case plan.Widens:
