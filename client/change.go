@@ -17,6 +17,14 @@ func (s ChangeStep) Holds() bool {
 	return s.Status == ChangeStepStatusApplied || s.Status == ChangeStepStatusUnchanged
 }
 
+// Planned is the step without its outcome, as a plan has it.
+func (s ChangeStep) Planned() Step {
+	return Step{
+		Action: s.Action, Producer: s.Producer, Consumer: s.Consumer, Sharing: s.Sharing, Consumers: s.Consumers,
+		Rule: s.Rule, Assumes: s.Assumes, ExpiresAt: s.ExpiresAt, NeverExpires: s.NeverExpires,
+	}
+}
+
 // ChangeError is a change that failed, in whole or in part. Each of its steps has its own status and error.
 type ChangeError struct{ Change *Change }
 

@@ -121,13 +121,13 @@ func (s *session) proposal(ctx context.Context, id string) (*report, error) {
 }
 
 func (s *session) proposed(c *client.Change) (*report, error) {
-	steps, err := convert[[]client.Step](c.Steps)
-	names := map[string]string{}
+	steps, names := []client.Step{}, map[string]string{}
 	for _, step := range c.Steps {
+		steps = append(steps, step.Planned())
 		names[step.Producer] = step.ProducerName
 		if step.Consumer != "" {
 			names[step.Consumer] = step.ConsumerName
 		}
 	}
-	return s.report(&client.Plan{Steps: steps, Names: names, Warnings: []client.Warning{}, Notes: []string{}}, err)
+	return s.report(&client.Plan{Steps: steps, Names: names, Warnings: []client.Warning{}, Notes: []string{}}, nil)
 }

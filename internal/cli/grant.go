@@ -60,6 +60,9 @@ func (p *Pairs) write(ctx context.Context, console Console, step client.Step) er
 			steps = append(steps, step)
 		}
 		r, err := s.preview(ctx, steps)
+		if client.ErrorCode(err) == "workspace_not_found" && p.wanted() && step.Action == client.StepActionGrant {
+			return p.previewWithDeclared(ctx, s, steps, p.DryRun, err)
+		}
 		// A real run sends even what seems to be in place, as only the upstream API knows for sure.
 		// Code may lack it too.
 		if err != nil || !p.DryRun || p.wanted() {

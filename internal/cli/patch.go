@@ -23,6 +23,7 @@ import (
 type Patching struct {
 	Patch    *string `env:"WEIR_PATCH" group:"Changes" placeholder:"DIR" help:"Edit the Terraform code in this directory, and write nothing upstream. With --dry-run, print the diff."`
 	IDOutput string  `env:"WEIR_ID_OUTPUT" name:"id-output" group:"Changes" placeholder:"NAME" help:"With --patch: the module output that holds a workspace's id, where the code does not show it."`
+	Summary  string  `env:"WEIR_PATCH_SUMMARY" group:"Changes" placeholder:"FILE" help:"With --patch: write a pull request's description to this file, as Markdown."`
 }
 
 // patchReport is what --patch found and did.
@@ -40,21 +41,18 @@ func (p *Patching) wanted() bool { return p != nil && p.Patch != nil }
 // patch takes the place of asking and submitting: it shows a report's steps as an edit of code, asks, and replaces the files.
 // It returns nil if the code now has the effect of every step, and ExitChanges after a dry run or if some are left to a person.
 func (w *Write) patch(ctx context.Context, s *session, r *report, p *Patching) error {
-	root, code, err := p.open(ctx)
+	root, code, err := p.open(ctx, s.out, w.DryRun)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	steps, err := convert[[]plan.Step](r.Steps)
-	if err != nil {
-		return err
-	}
+	steps := stepsForCode(r.Steps)
 	g, doubts, err := s.graph(ctx, steps)
 	if err != nil {
 		return err
 	}
 	r.Notes = append(r.Notes, topology.Without(doubts, r.Notes)...)
-	result, err := code.Patch(g, steps, tfedit.Options{IDOutput: p.IDOutput})
+	result, err := code.Patch(ctx, g, steps, tfedit.Options{IDOutput: p.IDOutput, New: r.declared, Stale: len(doubts) > 0})
 	if err != nil {
 		return err
 	}
@@ -67,6 +65,11 @@ func (w *Write) patch(ctx context.Context, s *session, r *report, p *Patching) e
 	}
 	s.out.diff(r.Patch.Diff)
 	r.sumUpPatch(say)
+	if p.Summary != "" {
+		if err := s.writeSummary(ctx, p.Summary, w.Reason, r, result); err != nil {
+			return err
+		}
+	}
 	switch {
 	case w.DryRun:
 	case r.approveAsCode != nil:
@@ -97,8 +100,28 @@ func (w *Write) patch(ctx context.Context, s *session, r *report, p *Patching) e
 	return nil
 }
 
+// stepsForCode keeps what code can state of each step, which is no rule and no end date.
+func stepsForCode(planned []client.Step) []plan.Step {
+	steps := make([]plan.Step, len(planned))
+	for i, step := range planned {
+		steps[i] = plan.Step{
+			Action: plan.Action(step.Action), Producer: step.Producer, Consumer: step.Consumer,
+			Sharing: topology.Sharing(step.Sharing), Consumers: step.Consumers,
+		}
+	}
+	return steps
+}
+
+// check refuses the flags that mean nothing without --patch.
+func (p *Patching) check() error {
+	if p != nil && !p.wanted() && p.Summary != "" {
+		return errors.New("--summary describes an edit of code: add --patch DIR")
+	}
+	return nil
+}
+
 // open reads the code through a root, which no path or link can leave.
-func (p *Patching) open(ctx context.Context) (*os.Root, *tfedit.Code, error) {
+func (p *Patching) open(ctx context.Context, out *printer, dryRun bool) (*os.Root, *tfedit.Code, error) {
 	if *p.Patch == "" {
 		return nil, nil, errors.New("--patch (WEIR_PATCH) is empty: give the directory of the Terraform code, such as --patch=./infra")
 	}
@@ -112,11 +135,28 @@ func (p *Patching) open(ctx context.Context) (*os.Root, *tfedit.Code, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot open the directory %s: %w", *p.Patch, err)
 	}
-	code, err := tfedit.Load(ctx, root.FS())
+	var code *tfedit.Code
+	if err = recoverPatch(root, out, dryRun); err == nil {
+		code, err = tfedit.Load(ctx, root.FS())
+	}
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("cannot patch %s: %w. Nothing was changed", *p.Patch, err), root.Close())
 	}
 	return root, code, nil
+}
+
+// recoverPatch takes back an earlier patch that was killed half way, as code with half an edit may not even be valid.
+func recoverPatch(root *os.Root, out *printer, dryRun bool) error {
+	if !fileswap.Interrupted(root) {
+		return nil
+	} else if dryRun {
+		return errors.New("an earlier patch was interrupted here, and a dry run may not clean up after it. Run that command again")
+	}
+	restored, err := fileswap.Recover(root)
+	if err == nil {
+		out.aside("An earlier patch was interrupted. Weir put back %s and removed what it had left, and now starts afresh.", prose.Count(restored, "file"))
+	}
+	return err
 }
 
 // include makes a report one of a patch.

@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,26 +37,26 @@ func code(t *testing.T, pairs ...string) string {
 	return dir
 }
 
-// TestTheGuideForTerraformOwnedWorkspaces runs each command of the guide, as a viewer of a read-only Weir, and compares what it prints.
-func TestTheGuideForTerraformOwnedWorkspaces(t *testing.T) {
+// TestTheGuideToLeavingGlobalSharing runs each command of the guide, as a viewer of a read-only Weir, and compares what it prints.
+func TestTheGuideToLeavingGlobalSharing(t *testing.T) {
 	t.Parallel()
 	w := apptest.Start(t, apptest.Options{Configure: func(c *app.Config) { c.ReadOnly = true }})
 	sh, dir := newShell(t, w.NewToken(rights.Role{Name: rights.Viewer, Org: "acme"})), t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("../../examples/estate")); err != nil {
 		t.Fatal(err)
 	}
-	examples := regexp.MustCompile("(?m)^\\$ weir (.*)\n((?:[^$`].*\n)*)").FindAllStringSubmatch(readFile(t, "../../docs/guides/terraform-owned-workspaces.md"), -1)
-	if len(examples) != 6 {
+	examples := regexp.MustCompile("(?m)^\\$ weir (.*)\n((?:[^$`].*\n)*)").FindAllStringSubmatch(readFile(t, "../../docs/guides/leaving-global-sharing.md"), -1)
+	if len(examples) != 3 {
 		t.Fatalf("found %d commands", len(examples))
 	}
 	for _, example := range examples {
-		command, _, unfinished := strings.Cut(strings.Replace(example[1], "--patch estate", "--patch "+dir, 1), "# exit status 2")
+		command, _, unfinished := strings.Cut(strings.NewReplacer("--patch estate", "--patch "+dir, "pr.md", filepath.Join(dir, "pr.md")).Replace(example[1]), "# exit status 2")
 		o := sh.typing("yes\n").run(map[bool]int{true: 2}[unfinished], strings.Fields(command)...)
 		if want := "^" + strings.ReplaceAll(regexp.QuoteMeta(example[2]), "…\n", "(?:.*\n)*") + "$"; !regexp.MustCompile(want).MatchString(o.out + o.err) {
 			t.Errorf("weir %s does not print what the guide shows:\n%s%s", example[1], o.out, o.err)
 		}
 	}
-	sh.run(2, "align", "sharing:explicit", "--patch", dir, "--dry-run").says("vault-prod was not patched")
+	sh.run(2, "align", "sharing:explicit", "--patch", dir, "--dry-run").says("1 already in the code", "ledger-prod was not patched")
 	wantUntouched(t, w)
 }
 
@@ -117,5 +119,64 @@ func TestPatch(t *testing.T) {
 	})
 	if n := w.Sim.Count(hcpsim.Writes); n > 0 {
 		t.Errorf("%d writes were sent", n)
+	}
+}
+
+func TestAGrantByPatchTakesNothingAway(t *testing.T) {
+	t.Parallel()
+	w, sh := estate(t)
+	// Weir's mirror does not have this grant yet.
+	w.Sim.Grant("net", "dns")
+	const net = "resource \"tfe_workspace\" \"net\" { name = \"net\" }\n"
+	sh.run(0, "grant", "net", "denied", "--patch", code(t, "main.tf", net), "--auto-approve").says(`ids["dns"]`, `ids["app"]`, `ids["denied"]`)
+
+	listed := code(t, "main.tf", "resource \"tfe_workspace\" \"net\" {\nname = \"net\"\nremote_state_consumer_ids = []\n}\n")
+	sh.run(1, "grant", "net", "denied", "--patch", listed, "--auto-approve").says("does not list app, dns, idle", "--acknowledge grants_not_in_code")
+}
+
+func TestAGrantToAWorkspaceThatTheCodeIsYetToMake(t *testing.T) {
+	t.Parallel()
+	w, sh := estate(t)
+	const main = "resource \"tfe_workspace\" \"net\" { name = \"net\" }\nresource \"tfe_workspace\" \"shop\" { name = \"Shop\" }\n"
+	for _, run := range []func(int, ...string) output{sh.run, withoutServer(t, w.Sim).run} {
+		dir := code(t, "main.tf", main)
+		run(1, "grant", "net", "shop", "shoe", "--patch", dir, "--auto-approve").says(`"shoe"`)
+		run(1, "grant", "dns", "shop", "--patch", dir, "--auto-approve").says("Narrow it first")
+		run(0, "grant", "net", "shop", "denied", "--patch", dir, "--auto-approve", "--summary", filepath.Join(dir, "pr.md")).
+			says("tfe_workspace.shop.id", `ids["denied"]`, "Shop does not exist yet")
+		if got := readFile(t, dir, "pr.md"); !strings.Contains(got, "| `net` | Grants `Shop`, `denied` | `main.tf:1` |") {
+			t.Errorf("got\n%s", got)
+		}
+	}
+}
+
+func TestTheSummaryOfAPatch(t *testing.T) {
+	t.Parallel()
+	_, sh := estate(t)
+	dir := code(t, "main.tf", "resource \"tfe_workspace\" \"dns\" { name = \"dns\" }\n")
+	summary := filepath.Join(t.TempDir(), "pr.md")
+	sh.run(1, "narrow", "sharing:global", "--dry-run", "--summary", summary).says("add --patch")
+	sh.run(1, "narrow", "name:dns", "--patch", dir, "--auto-approve", "--summary", filepath.Join(summary, "none")).says("no code was changed")
+	sh.run(2, "narrow", "sharing:global", "--keep", "name:idle", "--patch", dir, "--dry-run", "--summary", summary, "--reason", "<b>audit</b>")
+	for _, want := range []string{
+		"| `dns` | From global to explicit sharing. 2 of 5 workspaces may still read it | `main.tf:1` |", "| `dns` | `app` | `data.terraform", "in its state, serial",
+		"| `dns` | `idle` | No read seen", "**Not changed:** `iam`", "short gap",
+	} {
+		if got := readFile(t, summary); !strings.Contains(got, want) || strings.Contains(got, "Reason: <b>") {
+			t.Errorf("the summary lacks %q:\n%s", want, got)
+		}
+	}
+}
+
+func TestAPatchAfterOneThatWasKilled(t *testing.T) {
+	t.Parallel()
+	_, sh := estate(t)
+	const whole, half = "resource \"tfe_workspace\" \"dns\" { name = \"dns\" }\n", "# What the killed patch wrote.\n"
+	journal := fmt.Sprintf(`{"token":"A","files":[{"path":"a.tf","after":"%x"},{"path":"b.tf","after":"00"}]}`, sha256.Sum256([]byte(half)))
+	dir := code(t, "a.tf", half, ".weir-41-0.old", whole, "b.tf", "", ".weir-41-1.old", "", ".weir-41-1.new", "", ".weir-patch", journal)
+	sh.run(1, "narrow", "name:dns", "--patch", dir, "--dry-run").says("was interrupted")
+	sh.run(0, "narrow", "name:dns", "--patch", dir, "--auto-approve").says("put back 1 file", "Edited 1 file")
+	if entries, _ := os.ReadDir(dir); len(entries) != 2 || !strings.HasPrefix(readFile(t, dir, "a.tf"), whole) {
+		t.Errorf("the folder holds %v", entries)
 	}
 }

@@ -15,6 +15,8 @@ type report struct {
 	approved bool
 	// approveAsCode is set if a patch of these steps is also the approval of their proposal.
 	approveAsCode func() error
+	// declared names the workspaces in the steps that only the code to be patched has so far.
+	declared []string
 
 	Org string `json:"org"`
 	// Changes says whether there are steps, or rules that differ from the saved ones.
@@ -143,11 +145,7 @@ func (p *printer) result(r *report) error {
 			held[step.Action]++
 		default:
 			failed++
-			planned, err := convert[client.Step](step)
-			if err != nil {
-				return err
-			}
-			p.line(red, "  ! %s %s: %s", step.Action, r.describe(planned), cmp.Or(text(step.Error), step.Status))
+			p.line(red, "  ! %s %s: %s", step.Action, r.describe(step.Planned()), cmp.Or(text(step.Error), step.Status))
 		}
 	}
 	counts := tally(held, "%d granted, %d revoked", "the sharing of %s set")

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -109,12 +111,8 @@ func (s *session) record(ctx context.Context, scans []reportedScan) error {
 }
 
 func (s *session) recordOne(ctx context.Context, found *reportedScan) error {
-	body, err := convert[client.RecordedScan](found.Scan)
-	if err != nil {
-		return err
-	}
-	receipt, err := s.api.RecordScan(ctx, s.org, found.Workspace, body, nil)
-	if err != nil {
+	var receipt client.RecordedScan
+	if err := s.api.Call(ctx, http.MethodPut, s.path("/workspaces/"+url.PathEscape(found.Workspace)+"/scan"), found.Scan, &receipt); err != nil {
 		return err
 	}
 	found.Origin, found.Proof, found.WhyNot = receipt.Origin, &receipt.Proof, receipt.WhyNot

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -99,15 +98,6 @@ func (c *Connection) connect(ctx context.Context, out *printer) (*session, error
 		err = fmt.Errorf("%w: pick one with --org", err)
 	}
 	return s, err
-}
-
-// convert copies the fields that two of the API's types share, those that are added later too.
-func convert[T any](from any) (to T, err error) {
-	data, err := json.Marshal(from)
-	if err == nil {
-		err = json.Unmarshal(data, &to)
-	}
-	return to, err
 }
 
 // graph has the producers of some steps fetched again, and returns what a patch needs, with notes on whatever is still old.

@@ -70,6 +70,9 @@ func (w *Write) run(ctx context.Context, console Console, to connector, j job) e
 }
 
 func (j job) draft(ctx context.Context, to connector, out *printer) (*session, *report, error) {
+	if err := j.patching.check(); err != nil {
+		return nil, nil, err
+	}
 	if j.prepare != nil {
 		if err := j.prepare(); err != nil {
 			return nil, nil, err

@@ -12,7 +12,9 @@ import (
 func (p *patch) choose(w *want) {
 	found := p.candidates(w)
 	if len(found) == 0 {
-		p.leave(w, p.notFound(w))
+		var reason string
+		w.at, reason = p.notFound(w)
+		p.leave(w, reason)
 		return
 	}
 	// Settings decide if there are any, then a module's arguments.
@@ -60,16 +62,25 @@ func (p *patch) candidates(w *want) []*declaration {
 	return found
 }
 
-func (p *patch) notFound(w *want) string {
-	reason := "no block in this directory declares it"
+// notFound says why no declaration can state a want, and returns the block to look at, if there is one.
+func (p *patch) notFound(w *want) (*declaration, string) {
+	for _, d := range p.declared[w.Producer.ID] {
+		if d.kind == kindHandle && !d.installed {
+			return d, "its module is not installed, and no call of it sets sharing, so Weir does not know its variables. Run terraform get, and patch again"
+		}
+	}
 	if owners := p.g.Owners(w.Producer); len(owners) > 0 {
-		return fmt.Sprintf("%s, and its owner is %s in the workspace %s", reason, owners[0].Address, owners[0].Workspace.Name)
+		return nil, fmt.Sprintf("no block in this directory declares it, and its owner is %s in the workspace %s", owners[0].Address, owners[0].Workspace.Name)
 	}
-	if len(p.code.unnamed) > 0 {
-		d := p.code.unnamed[0]
-		return fmt.Sprintf("%s by a name that Weir can work out. It could not name the workspace of %s at %s:%d", reason, d.Address, d.file.path, d.line())
+	if i := slices.IndexFunc(p.code.unnamed, func(d *declaration) bool { return d.in(p.g.Org.Name) }); i >= 0 {
+		d := p.code.unnamed[i]
+		why := d.whyUnknown(nameArgument(d.Block))
+		if _, unknown := d.Module.Instances(d.Block); unknown != "" {
+			why = unknown
+		}
+		return d, fmt.Sprintf("%s may declare it, but Weir cannot work out that block's names: %s", d.Address, why)
 	}
-	return reason
+	return nil, "no block in this directory declares it"
 }
 
 // contradicts reports whether a block that is not edited would take back what is wanted.

@@ -22,7 +22,12 @@ const MaxEntries = 200_000
 
 // Code is the workspaces that a directory of Terraform code declares. It is for one goroutine.
 type Code struct {
+	files        fs.FS
+	sources      map[string]*source
+	roots        []*tfcode.Module
 	declarations []*declaration
+	// makers holds each tfe_workspace by its name, also those inside modules.
+	makers map[string]*declaration
 	// unnamed holds those whose workspace cannot be worked out.
 	unnamed []*declaration
 	lookups map[*tfcode.Module][]*declaration
@@ -30,6 +35,11 @@ type Code struct {
 	idOutputs map[string]string
 	// varied holds the root modules in which a variable was needed.
 	varied map[*tfcode.Module]bool
+
+	// The search for origins keeps what it has worked out, as it passes the same large maps for every workspace.
+	loopKeys    map[loopIn]cty.Value
+	objectItems map[*hclsyntax.ObjectConsExpr]map[string]hclsyntax.Expression
+	variables   map[string]hclsyntax.Attributes
 }
 
 // Load reads every root module in files, with its variables' defaults and the variable files that Terraform loads by itself.
@@ -40,7 +50,11 @@ func Load(ctx context.Context, files fs.FS) (*Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Code{lookups: map[*tfcode.Module][]*declaration{}, idOutputs: map[string]string{}, varied: map[*tfcode.Module]bool{}}
+	c := &Code{
+		files: files, sources: map[string]*source{}, makers: map[string]*declaration{},
+		lookups: map[*tfcode.Module][]*declaration{}, idOutputs: map[string]string{}, varied: map[*tfcode.Module]bool{},
+		loopKeys: map[loopIn]cty.Value{}, objectItems: map[*hclsyntax.ObjectConsExpr]map[string]hclsyntax.Expression{}, variables: map[string]hclsyntax.Attributes{},
+	}
 	f, roots := newFinder(), make([]*tfcode.Module, len(folders))
 	for i, folder := range folders {
 		options := tfcode.Options{Dir: folder.Dir, Variables: func() ([]scan.Variable, error) {
@@ -60,7 +74,8 @@ func Load(ctx context.Context, files fs.FS) (*Code, error) {
 		}
 		c.declarations = append(c.declarations, found...)
 	}
-	return c, c.index(files)
+	c.roots = roots
+	return c, c.index(f.leaves)
 }
 
 // findAll is find for a root module. It fails where the evaluator has met a limit, after which every value is unknown.
@@ -117,28 +132,54 @@ func rootFolders(files fs.FS, loader *tfcode.Loader) ([]*tfcode.Folder, error) {
 }
 
 // index gives each declaration its file and its fellow instances.
-func (c *Code) index(files fs.FS) error {
-	sources, instances := map[string]*source{}, map[hcl.Range]*[]*declaration{}
-	for _, d := range c.declarations {
+func (c *Code) index(leaves []*declaration) (err error) {
+	instances := map[hcl.Range]*[]*declaration{}
+	for _, d := range slices.Concat(c.declarations, leaves) {
+		if d.file != nil {
+			continue
+		}
 		at := d.Block.TypeRange
-		if sources[at.Filename] == nil {
-			text, err := fs.ReadFile(files, at.Filename)
-			if err != nil {
-				return err
-			}
-			sources[at.Filename] = &source{at.Filename, string(text)}
+		if d.file, err = c.source(at.Filename); err != nil {
+			return err
 		}
 		if instances[at] == nil {
 			instances[at] = new([]*declaration)
 		}
-		d.file, d.instances = sources[at.Filename], instances[at]
+		d.instances = instances[at]
 		*d.instances = append(*d.instances, d)
+		if d.kind == kindWorkspace {
+			c.makers[d.workspace] = d
+		}
+	}
+	for _, d := range c.declarations {
 		if d.kind == kindLookup {
 			c.lookups[d.Module] = append(c.lookups[d.Module], d)
-		} else if d.workspace == "" && d.kind != kindHandle {
+		} else if d.workspace == "" && (d.kind != kindHandle || d.isLeaf()) {
 			c.unnamed = append(c.unnamed, d)
 		}
 		c.learnOutputs(d)
 	}
 	return nil
+}
+
+func (c *Code) source(name string) (*source, error) {
+	if c.sources[name] == nil {
+		text, err := fs.ReadFile(c.files, name)
+		if err != nil {
+			return nil, err
+		}
+		c.sources[name] = &source{name, string(text)}
+	}
+	return c.sources[name], nil
+}
+
+// Makes returns a workspace's name as the code writes it, if the code makes that workspace in an organization.
+func (c *Code) Makes(organization, name string) (written string, makes bool) {
+	for _, d := range c.declarations {
+		if (d.kind == kindWorkspace || d.kind == kindCall || d.kind == kindHandle && (d.installed || d.isLeaf())) && d.in(organization) &&
+			strings.EqualFold(d.workspace, name) && workspaceName.MatchString(name) {
+			return d.workspace, true
+		}
+	}
+	return "", false
 }

@@ -11,15 +11,20 @@ const manyInstances = "one expression serves several workspaces, and the plan do
 // edit makes the chosen block state a want. A block with several instances is edited for all of them or for none.
 func (p *patch) edit(w *want) error {
 	d := w.at
-	c, reason := p.compare(d, w)
+	whole, reason := p.compare(d, w)
+	c := whole.inBlock(w)
 	switch {
-	case reason == "" && c.none():
+	case reason == "" && whole.none():
 		p.settled[w], p.Unchanged = true, append(p.Unchanged, w.place())
+		p.remarks.compared(w, whole, p.names(whole.unlisted))
 		return nil
 	case reason != "":
 	case d.fixed() != "":
 		reason = d.fixed()
-	case d.kind == kindWorkspace && p.needsSettings(w, c):
+	case c.none():
+		p.edited(w, whole)
+		return nil
+	case d.kind == kindWorkspace && w.followed == nil && p.needsSettings(w, c):
 		return p.moveToSettings(w)
 	default:
 		reason = p.obstacle(w, c)
@@ -29,7 +34,7 @@ func (p *patch) edit(w *want) error {
 		return nil
 	}
 
-	text, err := p.restate(d.text(), d, d.node(), c)
+	text, err := p.restate(w, p.take(d), d.node(), c)
 	if err != nil {
 		return err
 	}
@@ -37,15 +42,13 @@ func (p *patch) edit(w *want) error {
 	for _, instance := range *d.instances {
 		other := p.chosen[instance]
 		own, _ := p.compare(instance, other)
-		p.done(other, own)
-		p.remarks.edited(other, c)
+		p.edited(other, own)
 	}
 	return nil
 }
 
-// obstacle says why a change cannot be made in the block itself.
-func (p *patch) obstacle(w *want, c change) (reason string) {
-	d := w.at
+// refusal says why a block cannot take a change, wherever that is written.
+func (p *patch) refusal(d *declaration, c change) (reason string) {
 	for _, name := range c.attributes() {
 		if d.ignores(name) {
 			return "its lifecycle block ignores changes to " + name
@@ -53,16 +56,28 @@ func (p *patch) obstacle(w *want, c change) (reason string) {
 		if d.kind == kindCall && d.installed && !d.accepts[name] {
 			return "its module has no variable " + name
 		}
+		if d.kind == kindWorkspace && name == projectFlag {
+			return "only a " + settingsType + " has " + projectFlag
+		}
 	}
 	if d.open {
 		return "Weir cannot work out its count or for_each, so the block may serve other workspaces too"
+	}
+	return ""
+}
+
+// obstacle says why a change cannot be made in the block itself.
+func (p *patch) obstacle(w *want, c change) (reason string) {
+	d := w.at
+	if reason := p.refusal(d, c); reason != "" {
+		return reason
 	}
 	for _, instance := range *d.instances {
 		other := p.chosen[instance]
 		if other == nil || p.settled[other] || instance.Module != d.Module {
 			return manyInstances
 		}
-		if own, reason := p.compare(instance, other); reason != "" || !own.equal(c) {
+		if own, reason := p.compare(instance, other); reason != "" || !own.inBlock(other).equal(c) {
 			return manyInstances
 		}
 	}
@@ -78,10 +93,10 @@ func (c change) attributes() []string {
 	return names
 }
 
-// restate makes a change in a block's text. References are chosen as seen from node, in the module of d.
-func (p *patch) restate(text string, d *declaration, node string, c change) (string, error) {
-	items := p.references(d, node, c.add)
-	return rewrite(text, d.newline(), func(block *draft) {
+// restate makes a change in a block's text. References are chosen as seen from node, in the module of the want's block.
+func (p *patch) restate(w *want, text, node string, c change) (string, error) {
+	items := p.references(w, w.at.Module, node, c.add)
+	return rewrite(text, w.at.newline(), func(block *draft) {
 		for _, name := range slices.Sorted(maps.Keys(c.flags)) {
 			block.set(name, strconv.FormatBool(c.flags[name]))
 		}
@@ -91,19 +106,38 @@ func (p *patch) restate(text string, d *declaration, node string, c change) (str
 	})
 }
 
+// take returns a block's text with the splices that lie inside it so far, which it removes. replace must follow.
+func (p *patch) take(d *declaration) string {
+	start, end, _ := d.span()
+	var inside []splice
+	p.splices[d.file] = slices.DeleteFunc(p.splices[d.file], func(s splice) bool {
+		if s.start < start || s.start >= end {
+			return false
+		}
+		inside = append(inside, splice{s.start - start, s.end - start, s.text})
+		return true
+	})
+	return spliced(d.text(), inside...)
+}
+
 func (p *patch) replace(d *declaration, text string) {
 	start, end, _ := d.span()
 	p.splices[d.file] = append(p.splices[d.file], splice{start, end, text})
 }
 
+// edited is done for a block that was there already.
+func (p *patch) edited(w *want, c change) {
+	p.done(w, c)
+	p.keepSettings(w)
+	p.remarks.edited(w, c)
+}
+
 func (p *patch) done(w *want, c change) {
-	p.settled[w], p.Patched = true, append(p.Patched, w.place())
-	root := w.at.Module
-	for root.Call != nil {
-		root = root.Call.Module
-	}
-	if p.code.varied[root] {
+	p.settled[w], w.patched, p.Patched = true, true, append(p.Patched, w.place())
+	if p.code.varied[rootOf(w.at.Module)] {
 		p.remarks.varied = append(p.remarks.varied, w.Producer)
 	}
-	p.remarks.patched(w, c, p.names(c.unlisted))
+	p.remarks.compared(w, c, p.names(c.unlisted))
+	c.adopts = c.adopts && !p.isNew(w.Producer.ID)
+	p.remarks.patched(w, c)
 }

@@ -83,7 +83,7 @@ func patchOnce(t failer, fsys fstest.MapFS, g *topology.Graph, options tfedit.Op
 	if err != nil {
 		t.Fatalf("load: %v", err)
 	}
-	result, err := code.Patch(g, steps, options)
+	result, err := code.Patch(context.Background(), g, steps, options)
 	if err != nil {
 		t.Fatalf("patch: %v", err)
 	}

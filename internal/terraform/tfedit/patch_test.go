@@ -258,9 +258,9 @@ const (
 func TestWhatIsLeftToAPerson(t *testing.T) {
 	for reason, fsys := range map[string]fstest.MapFS{
 		"no block in this directory":            files("main.tf", "resource \"tfe_workspace\" \"net\" {\nname = \"net\"\norganization = \"other\"\n}\n"),
-		"could not name the workspace of":       files("main.tf", "variable \"n\" {}\nresource \"tfe_workspace\" \"net\" { name = var.n }\n"),
-		"remote_state_consumer_ids is computed": files("main.tf", settings("remote_state_consumer_ids = concat(var.a, var.b)")),
-		"global_remote_state is computed":       files("main.tf", "locals { open = true }\n"+settings("global_remote_state = local.open")),
+		"cannot work out that block's names":    files("main.tf", "variable \"n\" {}\nresource \"tfe_workspace\" \"net\" { name = var.n }\n"),
+		"global_remote_state is computed":       files("main.tf", "locals { env = \"dev\" }\n"+settings("global_remote_state = local.env == \"dev\"")),
+		"Run terraform get":                     files("main.tf", "module \"net\" {\nsource = \"example/workspace/tfe\"\nname = \"net\"\n}\n"),
 		"cannot tell which workspace each item": files("main.tf", settings("remote_state_consumer_ids = [var.a]")),
 		"ignores changes to global":             files("main.tf", settings(global+"\nlifecycle { ignore_changes = [global_remote_state] }")),
 		"declares it too":                       files("a/main.tf", settings(global), "b/main.tf", settings(global)),
@@ -310,10 +310,30 @@ func TestSafeguards(t *testing.T) {
 	if len(r.Patched) != 1 || r.Patched[0].Address != "module.n" {
 		t.Errorf("the owner's address found %+v", r)
 	}
-	r = run(settings("auto_apply = true\nremote_state_consumer_ids = []"), func(workspaces, *topology.Organization) {})
-	for _, want := range []string{"does not list far", "leaves out assessments_enabled, which"} {
-		if !strings.Contains(strings.Join(r.Notes, "\n"), want) {
-			t.Errorf("no note says %q: %q", want, r.Notes)
+	r = run(settings("remote_state_consumer_ids = []"), func(workspaces, *topology.Organization) {})
+	if len(r.Warnings) != 1 || r.Warnings[0].Code != plan.GrantsNotInCode || !strings.Contains(r.Warnings[0].Message, "does not list far") {
+		t.Errorf("a grant that the apply removes gave %+v", r.Warnings)
+	}
+}
+
+func TestAGrantNeverNarrows(t *testing.T) {
+	t.Parallel()
+	for name, code := range map[string]string{
+		"settings":           settings(global),
+		"a workspace":        "resource \"tfe_workspace\" \"net\" {\nname = \"net\"\n" + global + "\n}\n",
+		"a local":            "locals { open = true }\n" + settings("global_remote_state = local.open"),
+		"the project":        settings("project_remote_state = true"),
+		"a module's default": "module \"net\" {\nsource = \"./m\"\nname = \"net\"\n}\n",
+	} {
+		fsys := files("main.tf", code)
+		if strings.HasPrefix(code, "module") {
+			fsys = files("main.tf", code, "m/main.tf", "variable \"global_remote_state\" { default = true }\n"+strings.Replace(netModule, "true", "var.global_remote_state", 1))
+		}
+		if r := patch(t, fsys, acme("net>far app far"), tfedit.Options{}, grant("net", "app")); r.Files != nil || len(r.Unchanged) != 1 || len(r.Notes) != 1 {
+			t.Errorf("%s: a grant gave %s %+v", name, r.Files, r)
+		}
+		if r := patch(t, fsys, acme("net>far app far"), tfedit.Options{}, revoke("net", "far")); r.Files != nil || len(r.Manual) != 1 {
+			t.Errorf("%s: a revoke gave %s %+v", name, r.Files, r)
 		}
 	}
 }

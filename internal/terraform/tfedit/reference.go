@@ -1,6 +1,7 @@
 package tfedit
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,12 +17,12 @@ const lookupName = "state_consumers"
 
 func quote(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
 
-// references writes the id of each consumer, for the list of node in the module of d.
-func (p *patch) references(d *declaration, node string, ids []string) []string {
-	s := p.scope(d.Module)
+// references writes the id of each consumer of a want, for a list that node holds in a module.
+func (p *patch) references(w *want, m *tfcode.Module, node string, ids []string) []string {
+	s := p.scope(m)
 	items := make([]string, len(ids))
 	for i, id := range ids {
-		text, consumer := p.reference(d.Module, id)
+		text, consumer := p.reference(m, id)
 		known, visible := p.g.Find(id)
 		switch {
 		case text != "" && !s.reaches(consumer.node(), node):
@@ -33,7 +34,12 @@ func (p *patch) references(d *declaration, node string, ids []string) []string {
 			if text == "" && consumer != nil {
 				p.remarks.noOutput = append(p.remarks.noOutput, known)
 			}
-			items[i] = p.lookUp(d, known.Name)
+			if p.isNew(id) && slices.ContainsFunc(p.declared[id], func(d *declaration) bool { return rootOf(d.Module) == rootOf(m) }) {
+				p.refuse(w, "its list cannot refer to the block of "+id+", and a look-up by name finds that workspace only once it exists. Apply the code that makes it first")
+			} else if p.isNew(id) {
+				p.remarks.madeFirst = append(p.remarks.madeFirst, known)
+			}
+			items[i] = p.lookUp(w.at, m, known.Name)
 		}
 	}
 	return items
@@ -67,7 +73,13 @@ type lookup struct {
 	names map[string]bool
 }
 
-func (p *patch) lookUp(d *declaration, name string) string {
+// lookUp writes the id of a workspace in a module, which is that of d or one that leads to it.
+func (p *patch) lookUp(d *declaration, m *tfcode.Module, name string) string {
+	for d.Module != m && d.Module.Call != nil {
+		call := d.Module.Call
+		file, _ := p.code.source(call.Block.TypeRange.Filename) // It was parsed a moment ago.
+		d = &declaration{Instance: call, file: cmp.Or(file, d.file)}
+	}
 	s := p.scope(d.Module)
 	if s.lookup == nil {
 		s.lookup = &lookup{first: d, names: map[string]bool{}}
@@ -135,7 +147,7 @@ func (p *patch) writeLookups() error {
 			p.addAtEnd(l.first.file, formatted(strings.Join(lines, newline)))
 			continue
 		}
-		text, err := rewrite(l.block.text(), l.block.newline(), func(block *draft) { block.editList("names", nil, add) })
+		text, err := rewrite(p.take(l.block), l.block.newline(), func(block *draft) { block.editList("names", nil, add) })
 		if err != nil {
 			return fmt.Errorf("%s:%d: the edit would not parse: %w", l.block.file.path, l.block.line(), err)
 		}

@@ -3,11 +3,14 @@ package tfedit
 import (
 	"strconv"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/weir/weir/internal/terraform/tfcode"
 )
 
 // scope is a module during one patch: which of its objects depends on which, with what the patch has added.
-// An object is a block without its instance key, as that is what Terraform looks for cycles among. A module call
+// An object is a local value, or a block without its instance key, as that is what Terraform looks for cycles among. A module call
 // is taken to depend on all its arguments, which is the careful answer.
 type scope struct {
 	// users holds, for each object, those that refer to it.
@@ -23,17 +26,30 @@ func (p *patch) scope(m *tfcode.Module) *scope {
 	if p.scopes[m] == nil {
 		s := &scope{users: map[string][]string{}, claimed: map[string]bool{}}
 		for _, b := range m.Blocks {
-			if b.Address == "" {
-				continue
-			}
-			s.claimed[b.Address] = true
-			for _, used := range m.References(b.Body) {
-				s.link(b.Address, used.Address)
+			if b.Address != "" {
+				s.claimed[b.Address] = true
+				s.linkAll(m, b.Address, b.Body)
+			} else if b.Type == "locals" {
+				for name, attr := range b.Body.Attributes {
+					s.linkAll(m, "local."+name, attr.Expr)
+				}
 			}
 		}
 		p.scopes[m] = s
 	}
 	return p.scopes[m]
+}
+
+func (s *scope) linkAll(m *tfcode.Module, from string, body hclsyntax.Node) {
+	for _, used := range m.References(body) {
+		s.link(from, used.Address)
+	}
+	_ = hclsyntax.VisitAll(body, func(n hclsyntax.Node) hcl.Diagnostics {
+		if e, ok := n.(*hclsyntax.ScopeTraversalExpr); ok && e.Traversal.RootName() == "local" {
+			s.link(from, "local."+secondName(e.Traversal))
+		}
+		return nil
+	})
 }
 
 func (s *scope) link(from, to string) {

@@ -43,7 +43,7 @@ func (p *patch) moveToSettings(w *want) error {
 		return nil
 	}
 	if strip {
-		text, err := rewrite(d.text(), d.newline(), func(block *draft) { block.remove(sharingAttributes()...) })
+		text, err := rewrite(p.take(d), d.newline(), func(block *draft) { block.remove(sharingAttributes()...) })
 		if err != nil {
 			return err
 		}
@@ -61,6 +61,8 @@ func (p *patch) cannotMove(d *declaration, moving []*want, strip bool) (reason s
 	switch {
 	case d.Module.Call != nil:
 		return "it needs a " + settingsType + ", whose import block Terraform allows only in a root module"
+	case p.isNew(p.id(d.workspace)) && d.states(executionMode):
+		return "a new " + settingsType + " would reset the execution mode that it states"
 	case d.open:
 		return "Weir cannot work out its count or for_each"
 	case slices.ContainsFunc(*d.instances, func(other *declaration) bool { return other.Module != d.Module }):
@@ -71,7 +73,7 @@ func (p *patch) cannotMove(d *declaration, moving []*want, strip bool) (reason s
 		return manyInstances
 	}
 	for _, w := range moving {
-		if w == nil || p.settled[w] {
+		if w == nil || p.settled[w] || w.followed != nil {
 			return manyInstances
 		}
 		if _, reason := p.compare(w.at, w); reason != "" {
@@ -98,13 +100,15 @@ func (p *patch) addSettings(w *want) error {
 	}
 	// The tfe_workspace goes on managing these, and the provider would reset them.
 	lines = append(lines, "", "lifecycle {", "ignore_changes = ["+strings.Join(export.ResetSettings(w.Producer.OwnExecutionMode), ", ")+"]", "}", "}")
-	settings, err := p.restate(formatted(strings.Join(lines, d.newline())), d, node, c)
+	settings, err := p.restate(w, formatted(strings.Join(lines, d.newline())), node, c)
 	if err != nil {
 		return err
 	}
-	// Without the import the first apply would be a create, which ignore_changes does not cover.
-	imports := []string{"import {", "  to = " + node, "  id = " + quote(p.g.Org.Name+"/"+w.Producer.Name), "}", "", settings}
-	p.addAfter(d, strings.Join(imports, d.newline()))
+	if !p.isNew(w.Producer.ID) {
+		// Without the import the first apply would be a create, which ignore_changes does not cover.
+		settings = strings.Join([]string{"import {", "  to = " + node, "  id = " + quote(p.g.Org.Name+"/"+w.Producer.Name), "}", "", settings}, d.newline())
+	}
+	p.addAfter(d, settings)
 	p.done(w, c)
 	p.remarks.imported = true
 	return nil

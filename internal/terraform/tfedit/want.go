@@ -21,7 +21,13 @@ type want struct {
 	// so that an earlier patch which is not applied yet survives.
 	whole            bool
 	granted, revoked map[string]bool
-	at               *declaration
+	// setsMode says that a step changes the sharing mode. If none does, the code's flags are left as they are.
+	setsMode bool
+	at       *declaration
+	// followed is the whole change, if the block computes a part of it.
+	followed *change
+	patched  bool
+	resets   []reset
 }
 
 func newWants(g *topology.Graph, steps []plan.Step) []*want {
@@ -40,7 +46,7 @@ func newWants(g *topology.Graph, steps []plan.Step) []*want {
 			w.revoked[step.Consumer] = true
 			delete(w.granted, step.Consumer)
 		case plan.SetSharing:
-			w.whole = w.whole || step.Consumers != nil
+			w.whole, w.setsMode = w.whole || step.Consumers != nil, w.setsMode || step.Sharing != ""
 		}
 	}
 	return wants
@@ -62,12 +68,33 @@ type change struct {
 	list bool
 	drop map[int]bool
 	add  []string
+	// lose holds the ids of the items at drop.
+	lose map[string]bool
+	// computed lists the arguments that change and that the block does not write out.
+	computed []string
+	// broad is the mode, if the code has one that lets the new consumers read with no list.
+	broad topology.Sharing
 	// adopts says that the list starts from Weir's, as the code had none. unlisted holds grants that the code's list will remove.
-	adopts   bool
-	unlisted map[string]bool
+	// Where the list is opaque, they may be among the items that cannot be told.
+	adopts, opaque bool
+	unlisted       map[string]bool
 }
 
 func (c change) none() bool { return len(c.flags) == 0 && !c.list }
+
+// inBlock is the part of a want's change that is written in the block itself.
+func (c change) inBlock(w *want) change {
+	if w.followed == nil {
+		return c
+	}
+	c.flags = maps.Clone(c.flags)
+	for _, name := range w.followed.computed {
+		if delete(c.flags, name); name == consumerIDs {
+			c.list, c.drop, c.add = false, nil, nil
+		}
+	}
+	return c
+}
 
 func (c change) equal(other change) bool {
 	return maps.Equal(c.flags, other.flags) && c.list == other.list && maps.Equal(c.drop, other.drop) && slices.Equal(c.add, other.add)
@@ -88,27 +115,42 @@ func (d *declaration) flag(name string) (value, stated, known bool) {
 
 // compare returns the change that a block needs, or why it cannot be made.
 func (p *patch) compare(d *declaration, w *want) (c change, reason string) {
-	c.flags, c.drop = map[string]bool{}, map[int]bool{}
+	c.flags, c.drop, c.lose = map[string]bool{}, map[int]bool{}, map[string]bool{}
 	broad := false
-	for _, name := range []string{globalFlag, projectFlag} {
-		wanted := w.flags()[name]
+	for _, mode := range []topology.Sharing{topology.SharingGlobal, topology.SharingProject} {
+		name, wanted := flagOf(mode), w.Sharing == mode
 		value, stated, known := d.flag(name)
 		broad = broad || value
 		if !stated {
 			// Left out, the flag keeps what it is upstream, or takes a module's default.
-			value = flagOf(w.Producer.Sharing) == name || d.defaults[name]
-			if !value && !wanted {
-				continue
-			}
-		} else if known && value == wanted {
+			value = w.Producer.Sharing == mode || d.defaults[name]
+		}
+		switch {
+		case !w.setsMode && value && !wanted && !d.ignores(name):
+			c.broad = mode
+			return c, p.underBroadCode(w, mode)
+		case !w.setsMode, !stated && !value && !wanted, stated && known && value == wanted:
 			continue
 		}
 		if expr := d.expression(name); expr != nil && len(expr.Variables()) > 0 {
-			return c, name + " is computed"
+			c.computed = append(c.computed, name)
 		}
 		c.flags[name] = wanted
 	}
-	return c, p.compareList(d, w, &c, broad)
+	return c, p.compareList(d, w, &c, broad && w.setsMode)
+}
+
+// underBroadCode says why a change of single grants cannot be made where the code shares more widely than upstream does today.
+// Turning the flag off would take access from workspaces that no plan has shown.
+func (p *patch) underBroadCode(w *want, mode topology.Sharing) (reason string) {
+	outside := func(id string) bool {
+		consumer, found := p.g.Find(id)
+		return mode == topology.SharingProject && (!found || p.isNew(id) || consumer.Project.ID != w.Producer.Project.ID)
+	}
+	if !w.whole && len(w.revoked) == 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(w.granted)), outside) {
+		return ""
+	}
+	return "the code has " + flagOf(mode) + " = true, under which no consumer list counts. Apply it and narrow the workspace, or turn the flag off yourself"
 }
 
 func (p *patch) compareList(d *declaration, w *want, c *change, broad bool) (reason string) {
@@ -136,7 +178,7 @@ func (p *patch) compareList(d *declaration, w *want, c *change, broad bool) (rea
 		// A workspace that is declared and not made yet has no access for the plan to take.
 		_, exists := p.g.Find(id)
 		if w.Sharing.Broad() || w.revoked[id] && !needed[id] || whole && !needed[id] && (exists || strings.HasPrefix(id, "ws-")) {
-			c.drop[i] = true
+			c.drop[i], c.lose[id] = true, true
 		}
 	}
 	for _, name := range p.names(needed) {
@@ -145,17 +187,17 @@ func (p *patch) compareList(d *declaration, w *want, c *change, broad bool) (rea
 		}
 	}
 	c.list = !stated || len(c.drop)+len(c.add) > 0
-	if !whole && !opaque {
-		c.unlisted = maps.Clone(w.Consumers)
+	if !whole {
+		c.unlisted, c.opaque = maps.Clone(w.Consumers), opaque
 		maps.DeleteFunc(c.unlisted, func(id string, _ bool) bool { return listed[id] || needed[id] })
 	}
 
 	mayHide := opaque && (whole || slices.ContainsFunc(slices.Collect(maps.Keys(w.revoked)), func(id string) bool { return !listed[id] }))
-	switch {
-	case expr != nil && writtenList(expr) == nil && (stated || len(expr.Variables()) > 0) && (c.list || mayHide):
-		return consumerIDs + " is computed"
-	case mayHide:
+	if mayHide {
 		return "Weir cannot tell which workspace each item of " + consumerIDs + " is"
+	}
+	if c.list && expr != nil && writtenList(expr) == nil && (stated || len(expr.Variables()) > 0) {
+		c.computed = append(c.computed, consumerIDs)
 	}
 	return ""
 }
