@@ -123,6 +123,7 @@ func (tx *orgTx) saveGrants(ctx context.Context, ticket Ticket, by *Write, produ
 		return err
 	}
 	if !producer.GrantsKnown {
+		tx.restoreGrants(&batch, producer.ID, by)
 		producer.GrantsKnown = true
 		tx.put(&batch, producer)
 	} else if removed || len(newcomers) > 0 {

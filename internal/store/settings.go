@@ -180,7 +180,7 @@ func (u *settingsUpdate) finish() *pgx.Batch {
 		batch.Queue(`
 			UPDATE readings SET version = nextval('tickets'), baseline = false, wanted = 0, urgent = false, due_at = NULL, failures = 0, error = ''
 			WHERE org = $1 AND workspace_id = ANY($2) AND fact = $3`, tx.org, u.flipped, FactGrants)
-		batch.Queue(`DELETE FROM grants WHERE org = $1 AND producer_id = ANY($2)`, tx.org, u.broad)
+		tx.shelveGrants(batch, u.broad)
 	}
 	tx.outdate(batch, FactState, u.stateChanged...)
 	tx.markRead(batch, FactState, u.ticket, never, u.noDownloadNeeded...)

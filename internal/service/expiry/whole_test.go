@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/pgtest"
 )
@@ -70,6 +71,41 @@ func TestAnUndoBringsAGrantBackWithItsEndAndItsRule(t *testing.T) {
 			apptest.Equal(t, "the rules of the grants", w.Get("~/edges?kind=grant").Strings("items.#.rule"), "apps")
 		})
 	}
+}
+
+func TestAnEndDateOutlastsBroadSharing(t *testing.T) {
+	t.Parallel()
+	w, _ := start(t, nil)
+	end := inDays(7)
+	w.Put(pair+"?expires_at="+end, nil).Want(http.StatusOK)
+	share := func(body object) {
+		w.Patch("~/workspaces/net/sharing?acknowledge=widens,reads_unknown,visibility_unknown", body).Want(http.StatusOK)
+	}
+	shareOutside := func(mode hcpsim.Sharing) {
+		w.Sim.SetSharing("net", mode)
+		w.Sync()
+	}
+	const passWhileDormant = `UPDATE dormant_grants SET expires_at = now(), remind_at = NULL`
+
+	shareOutside(hcpsim.Global)
+	shareOutside(hcpsim.Explicit)
+	wantEnd(t, w, end)
+
+	share(object{"sharing": "global"})
+	share(object{"sharing": "explicit", "consumers": []string{"app"}})
+	wantEnd(t, w, end)
+
+	// Whoever names the consumer after its end grants it anew.
+	share(object{"sharing": "global"})
+	pgtest.Exec(t, w.DatabaseURL, passWhileDormant)
+	share(object{"sharing": "explicit", "consumers": []string{"app"}})
+	wantEnd(t, w, "")
+
+	w.Put(pair+"?expires_at="+end, nil).Want(http.StatusOK)
+	shareOutside(hcpsim.Global)
+	pgtest.Exec(t, w.DatabaseURL, passWhileDormant)
+	shareOutside(hcpsim.Explicit)
+	apptest.Eventually(t, "the revived grant has ended", func() bool { return len(w.Sim.Consumers("net")) == 0 })
 }
 
 func TestAnUndoDoesNotBringBackAGrantWhoseEndHasPassed(t *testing.T) {
