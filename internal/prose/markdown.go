@@ -25,7 +25,8 @@ func Markdown(text string) string {
 
 // CodeSpan is Markdown that shows a text as it is, on one line.
 func CodeSpan(text string) string {
-	if text = Compact(text); text == "" {
+	text = Compact(text)
+	if text == "" {
 		return ""
 	}
 	fence := "`"

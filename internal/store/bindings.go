@@ -154,7 +154,8 @@ func (s *Store) SeedBindings(ctx context.Context, wanted []rights.Binding, actor
 		}
 		for _, b := range wanted {
 			// Creating one that is stored only gives it the setting's end date.
-			if b.Seeded = true; !slices.ContainsFunc(removed, func(other rights.Binding) bool { return sameBinding(b, other) }) {
+			b.Seeded = true
+			if !slices.ContainsFunc(removed, func(other rights.Binding) bool { return sameBinding(b, other) }) {
 				if _, _, err := createBinding(ctx, tx, b); err != nil {
 					return err
 				}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -16,9 +15,6 @@ import (
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/terraform/tfcode"
 )
-
-// MaxEntries bounds the files and folders in a directory, without hidden folders and node_modules.
-const MaxEntries = 200_000
 
 // Code is the workspaces that a directory of Terraform code declares. It is for one goroutine.
 type Code struct {
@@ -46,7 +42,7 @@ type Code struct {
 // It fails if any file does not parse, as that one may declare the same workspaces.
 func Load(ctx context.Context, files fs.FS) (*Code, error) {
 	loader := tfcode.NewLoader(files)
-	folders, err := rootFolders(files, loader)
+	folders, err := rootFolders(ctx, loader)
 	if err != nil {
 		return nil, err
 	}
@@ -94,41 +90,26 @@ func (f *finder) findAll(root *tfcode.Module) (found []*declaration, err error) 
 }
 
 // rootFolders lists the folders with code that have a backend or that no other calls.
-func rootFolders(files fs.FS, loader *tfcode.Loader) ([]*tfcode.Folder, error) {
-	var folders []*tfcode.Folder
-	seen, called, entries := map[string]bool{}, map[string]bool{}, 0
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch entries++; {
-		case err != nil:
-			return err
-		case entries > MaxEntries:
-			return errors.New("it holds more than 200,000 files and folders: name the one with the Terraform code")
-		case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
-			return fs.SkipDir
-		case entry.IsDir() || !tfcode.IsCode(entry.Name()) || seen[path.Dir(name)]:
-			return nil
-		}
-		folder := loader.Folder(path.Dir(name))
-		if len(folder.Faults) > 0 {
-			fault := folder.Faults[0]
-			return fmt.Errorf("%s:%d: %s", fault.File, fault.Line, strings.TrimSuffix(fault.Reason, "."))
-		}
-		folders, seen[folder.Dir] = append(folders, folder), true
-		return nil
-	})
+func rootFolders(ctx context.Context, loader *tfcode.Loader) ([]*tfcode.Folder, error) {
+	dirs, err := loader.CodeFolders(ctx, ".")
 	if err != nil {
 		return nil, err
-	} else if len(folders) == 0 {
+	}
+	if len(dirs) == 0 {
 		return nil, errors.New("it holds no .tf file")
 	}
-	for _, folder := range folders {
-		for _, b := range folder.Blocks {
-			if dir, local := localSource(folder, b); local {
-				called[loader.Folder(dir).Dir] = true
-			}
+	var folders []*tfcode.Folder
+	roots := tfcode.NewRoots()
+	for _, dir := range dirs {
+		folder := loader.Folder(dir)
+		if len(folder.Faults) > 0 {
+			fault := folder.Faults[0]
+			return nil, fmt.Errorf("%s:%d: %s", fault.File, fault.Line, strings.TrimSuffix(fault.Reason, "."))
 		}
+		folders = append(folders, folder)
+		roots.Add(folder)
 	}
-	return slices.DeleteFunc(folders, func(f *tfcode.Folder) bool { return called[f.Dir] && f.Backend() == nil }), nil
+	return slices.DeleteFunc(folders, func(f *tfcode.Folder) bool { return !roots.Has(f.Dir) }), nil
 }
 
 // index gives each declaration its file and its fellow instances.

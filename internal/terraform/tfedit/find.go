@@ -145,10 +145,14 @@ func (f *finder) findInCall(in *tfcode.Instance) []*declaration {
 	c := call{source: sourceOf(in.Module.Folder, in.Block), alone: true}
 	child := installed(in)
 	var inside []*declaration
-	if c.accepts = f.arguments[c.source]; child != nil {
+	c.accepts = f.arguments[c.source]
+	if child != nil {
 		c.installed, inside = true, f.find(child)
 		c.accepts, c.defaults = sharingVariables(child)
-	} else if c.known = known(c.source); c.known != nil {
+	} else {
+		c.known = known(c.source)
+	}
+	if c.known != nil {
 		c.accepts, c.idOutput = map[string]bool{globalFlag: true, consumerIDs: true, projectFlag: c.accepts[projectFlag]}, c.known.idOutput
 	}
 	k := kindHandle
@@ -167,7 +171,8 @@ func (f *finder) findInCall(in *tfcode.Instance) []*declaration {
 			d = declared(in, k, identity{workspace: inner.workspace, organization: inner.organization})
 			calls, byWorkspace[d.workspace] = append(calls, d), d
 		}
-		if d.open = d.open || inner.open; inner.settings != nil {
+		d.open = d.open || inner.open
+		if inner.settings != nil {
 			d.settings = inner.settings
 		}
 	}

@@ -134,9 +134,10 @@ func callOf(in *tfcode.Instance, expr hclsyntax.Expression) *tfcode.Instance {
 	block := moduleBlock(in.Module, expr)
 	if block == nil {
 		expr, key = lastStep(expr)
-		if block = moduleBlock(in.Module, expr); block == nil {
-			return nil
-		}
+		block = moduleBlock(in.Module, expr)
+	}
+	if block == nil {
+		return nil
 	}
 	wanted := cty.NullVal(cty.DynamicPseudoType)
 	if key != nil {
@@ -171,7 +172,8 @@ func lastStep(expr hclsyntax.Expression) (whole, key hclsyntax.Expression) {
 		}
 	case *hclsyntax.RelativeTraversalExpr:
 		last := len(e.Traversal) - 1
-		if whole = e.Source; last > 0 {
+		whole = e.Source
+		if last > 0 {
 			whole = &hclsyntax.RelativeTraversalExpr{Source: e.Source, Traversal: e.Traversal[:last]}
 		}
 		return whole, &hclsyntax.LiteralValueExpr{Val: stepKey(e.Traversal[last])}
