@@ -79,7 +79,7 @@ func parseSteps(requests []stepRequestJSON) ([]plan.Step, error) {
 func newChange(c ledger.Change) changeJSON {
 	j := changeJSON{
 		ID: c.ID, Status: c.Status, Steps: convert(c.Steps, newChangeStep), Author: c.Author.Name, Reason: c.Reason,
-		Verdict: orNull(c.Verdict), Acknowledged: orEmpty(c.Acknowledged), UndoOf: orNull(c.UndoOf), AsCode: c.AsCode,
+		Verdict: orNull(c.DecisionReason), Acknowledged: orEmpty(c.Acknowledged), UndoOf: orNull(c.UndoOf), AsCode: c.AsCode,
 		RetryOf: c.RetryOf, Ending: c.Ending(), CancelledBy: orZero(c.CancelledBy).Name,
 		CreatedAt: c.CreatedAt.UTC(), FinishedAt: optionalTime(c.FinishedAt), Notes: c.Notes,
 		AlsoProposed: convert(c.AlsoProposed, func(r ledger.Request) alsoProposedJSON {

@@ -15,7 +15,7 @@ import (
 // The columns are named as the fields that they are scanned into.
 const (
 	// changeColumns leaves out accepted_risks, which may be large and is needed only to run a change.
-	changeColumns = `id, org, status, author, approver, verdict, reason, acknowledged, also_proposed, undo_of, retry_of, stalled,
+	changeColumns = `id, org, status, author, approver, verdict AS decision_reason, reason, acknowledged, also_proposed, undo_of, retry_of, stalled,
 		cancelled_by, as_code, created_at, finished_at, seq`
 	stepColumns = `s.change_id, s.position, s.action, s.producer_id AS producer, s.consumer_id AS consumer, s.sharing, s.consumers, s.rule,
 		s.assumes, s.producer_name, s.consumer_name, s.planned_from, s.status, s.error, s.sent, s.cancelled, s.rolling_back, s.before, s.after,

@@ -70,9 +70,9 @@ func (s *server) draftPlan(p *ui.Page) (*draft, error) {
 	return d, err
 }
 
-func (d *draft) set(checked plan.Plan, err error) error {
+func (d *draft) set(valid plan.Plan, err error) error {
 	if err == nil {
-		d.Plan = &checked
+		d.Plan = &valid
 	}
 	return err
 }
@@ -161,7 +161,7 @@ func (s *server) draftSharing(p *ui.Page, d *draft) error {
 		return nil
 	}
 	if source := form.Values["consumers"]; source != "" {
-		if err := form.check("consumers"); err != nil {
+		if err := form.validate("consumers"); err != nil {
 			return err
 		}
 		consumers, err := p.View.SelectToChange(source)
@@ -206,7 +206,7 @@ func (s *server) draftIntent(p *ui.Page, d *draft) error {
 	if form.Values["keep"] != "" {
 		selectors = append(selectors, "keep")
 	}
-	if err := form.check(selectors...); err != nil {
+	if err := form.validate(selectors...); err != nil {
 		return err
 	}
 	v := form.Values
@@ -263,8 +263,8 @@ func (form *planForm) fillProducers(p *ui.Page) {
 	}
 }
 
-// check parses selectors ahead of the planner, so that each mistake can be shown at its field.
-func (form *planForm) check(fields ...string) error {
+// validate parses selectors ahead of the planner, so that each mistake can be shown at its field.
+func (form *planForm) validate(fields ...string) error {
 	var all error
 	for _, name := range fields {
 		if _, err := selector.ParseStrict(form.Values[name]); err != nil {

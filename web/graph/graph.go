@@ -85,7 +85,7 @@ func parseGraphQuery(v *organization.View, u *url.URL) (graphQuery, error) {
 		Select:  strings.TrimSpace(get("select")), Table: get("view") == "table",
 		Direction: cmp.Or(get("direction"), graphAround), Depth: cmp.Or(get("depth"), graphDepth),
 	}
-	err := q.check()
+	err := q.validate()
 	if err != nil {
 		return q, err
 	}
@@ -105,7 +105,7 @@ func parseGraphQuery(v *organization.View, u *url.URL) (graphQuery, error) {
 	return q, err
 }
 
-func (q graphQuery) check() error {
+func (q graphQuery) validate() error {
 	refuse := func(name, value, want string) error {
 		return problem.New(problem.Invalid, "invalid_view", "This address has an unknown %s, %q. Use %s.", name, value, want)
 	}

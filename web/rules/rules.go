@@ -31,13 +31,13 @@ type rulesView struct {
 	Saved, Unchanged bool
 	// Trouble is why the version in force does not act as it is written.
 	Trouble reconcile.Trouble
-	// Check is nil until a preview is asked for.
-	Check *rulesCheck
-	Err   error
+	// Preview is nil until one is asked for.
+	Preview *rulesPreview
+	Err     error
 }
 
-// rulesCheck is what a preview finds: mistakes, or what saving would do.
-type rulesCheck struct {
+// rulesPreview is what a preview finds: mistakes, or what saving would do.
+type rulesPreview struct {
 	consent.Consent
 	Diagnostics []rules.Diagnostic
 	Differences []string
@@ -52,11 +52,11 @@ func (v rulesView) overtaken() bool { return v.Base != v.Current.Version }
 
 // shown stands for all that the person agrees to by saving: the text, its steps, and the version that it replaces.
 func (v rulesView) shown() string {
-	return consent.Digest(v.Source, v.Check.Plan.Steps, v.Current.Version)
+	return consent.Digest(v.Source, v.Preview.Plan.Steps, v.Current.Version)
 }
 
 // savable also holds while the sync keeps a plan from being made, so that a forbid can hold from the start.
-func (c *rulesCheck) savable() bool {
+func (c *rulesPreview) savable() bool {
 	return c.Diagnostics == nil && (c.Obstacle == nil || problem.Code(c.Obstacle) == "sync_incomplete")
 }
 
@@ -96,7 +96,7 @@ func renderRules(p *ui.Page, v rulesView) error {
 }
 
 func (s *server) editRules(p *ui.Page) error {
-	v, err := s.checkRules(p)
+	v, err := s.previewRules(p)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (s *server) editRules(p *ui.Page) error {
 		v.Err = refusal
 	case do != "save" && do != "apply":
 		v.Err = ui.UnknownButton()
-	case !v.Check.savable() || v.shown() != p.Value("shown"):
+	case !v.Preview.savable() || v.shown() != p.Value("shown"):
 		v.Err = problem.New(problem.Conflict, "plan_changed", "Nothing was saved, because the text or its plan has changed since your preview. Check the new plan and try again.")
 	default:
 		return s.saveRules(p, v, do == "apply")
@@ -117,37 +117,37 @@ func (s *server) editRules(p *ui.Page) error {
 	return renderRules(p, v)
 }
 
-func (s *server) checkRules(p *ui.Page) (rulesView, error) {
+func (s *server) previewRules(p *ui.Page) (rulesView, error) {
 	v, err := s.openRules(p)
 	if err != nil {
 		return v, err
 	}
-	v.Source, v.Check = p.Text("source"), &rulesCheck{}
+	v.Source, v.Preview = p.Text("source"), &rulesPreview{}
 	v.Base, _ = strconv.Atoi(p.Value("base"))
-	check := v.Check
+	preview := v.Preview
 	file, err := rules.Parse(v.Source)
 	if mistakes, ok := errors.AsType[*rules.Error](err); ok {
-		check.Diagnostics = mistakes.Diagnostics
+		preview.Diagnostics = mistakes.Diagnostics
 		return v, nil
 	}
 	if err == nil {
 		// The version in force was valid when it was saved; if it no longer is, every rule counts as new.
 		inForce, _ := rules.Parse(v.Current.Source)
-		check.Differences = file.Differences(inForce)
+		preview.Differences = file.Differences(inForce)
 	}
-	check.Plan, check.Obstacle = s.Rules.Plan(p.Ctx, p.Who, p.Org, v.Source)
-	if ui.Failed(check.Obstacle) {
-		return v, check.Obstacle
+	preview.Plan, preview.Obstacle = s.Rules.Plan(p.Ctx, p.Who, p.Org, v.Source)
+	if ui.Failed(preview.Obstacle) {
+		return v, preview.Obstacle
 	}
-	check.Consent = consent.ConsentTo(p, check.Plan.Warnings)
-	check.List = consent.ListSteps(p.URL, p.View, consent.Planned(p.View.Graph, check.Plan.Steps))
+	preview.Consent = consent.ConsentTo(p, preview.Plan.Warnings)
+	preview.List = consent.ListSteps(p.URL, p.View, consent.Planned(p.View.Graph, preview.Plan.Steps))
 	return v, nil
 }
 
 func (s *server) saveRules(p *ui.Page, v rulesView, withSteps bool) error {
-	request := change.Request{Reason: v.Check.Reason}
+	request := change.Request{Reason: v.Preview.Reason}
 	if withSteps {
-		request.Steps, request.Acknowledge = v.Check.Plan.Steps, v.Check.Acknowledged()
+		request.Steps, request.Acknowledge = v.Preview.Plan.Steps, v.Preview.Acknowledged()
 	}
 	saved, submitted, err := s.Rules.Apply(p.Ctx, p.Who, p.Org, v.Source, &v.Current.Version, request)
 	switch {

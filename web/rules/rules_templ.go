@@ -339,7 +339,7 @@ func rulesPage(f *ui.Frame, v rulesView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if v.Check != nil {
+			if v.Preview != nil {
 				templ_7745c5c3_Err = rulesFindings(f, v).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -38,8 +38,8 @@ func inOrder(g *topology.Graph, sharings map[string]*sharing) []*sharing {
 	return slices.SortedFunc(maps.Values(sharings), func(a, b *sharing) int { return g.Index(a.producer) - g.Index(b.producer) })
 }
 
-// checkWhole refuses lists that are unknown, and wants acknowledgement of lists that may be partial.
-func checkWhole(g *topology.Graph, sharings []*sharing, acknowledge []string) error {
+// requireWhole refuses lists that are unknown, and wants acknowledgement of lists that may be partial.
+func requireWhole(g *topology.Graph, sharings []*sharing, acknowledge []string) error {
 	var producers, unknown []*topology.Workspace
 	for _, s := range sharings {
 		producers = append(producers, s.producer)

@@ -61,7 +61,7 @@ func Terraform(g *topology.Graph, producers []*topology.Workspace, acknowledge [
 		byID[p.ID] = currentSharing(g, p)
 	}
 	sharings := inOrder(g, byID)
-	if err := checkWhole(g, sharings, acknowledge); err != nil {
+	if err := requireWhole(g, sharings, acknowledge); err != nil {
 		return nil, err
 	}
 

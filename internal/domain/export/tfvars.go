@@ -20,7 +20,7 @@ func TFVars(g *topology.Graph, steps []plan.Step, acknowledge []string, notes ..
 				"Explicit sharing would bring back the consumer list that %s had before its sharing became broad, which Weir does not know. Name its consumers too.", s.producer.Name)
 		}
 	}
-	if err := checkWhole(g, sharings, acknowledge); err != nil {
+	if err := requireWhole(g, sharings, acknowledge); err != nil {
 		return nil, err
 	}
 

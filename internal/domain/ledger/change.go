@@ -61,10 +61,10 @@ type Change struct {
 	Status ChangeStatus
 	Steps  []Step
 	Author rights.Identity
-	// Approver is whoever approved or rejected a proposal, and Verdict the reason that they gave.
-	Approver *rights.Identity
-	Verdict  string
-	Reason   string
+	// Approver is whoever approved or rejected a proposal, and DecisionReason the reason that they gave.
+	Approver       *rights.Identity
+	DecisionReason string
+	Reason         string
 	// UndoOf is the change that this one takes back, and RetryOf the one whose failed steps it tries again.
 	UndoOf, RetryOf string
 	// Stalled says that it waited so long, with no server working on it, that it is no longer sent.

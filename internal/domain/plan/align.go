@@ -99,7 +99,7 @@ func (a *aligner) grant(p *topology.Workspace, kept []*topology.Workspace) {
 			a.excluded = append(a.excluded, fmt.Sprintf("%s (rule %q)", Reading(p, c), rule))
 			return false
 		}
-		if a.barred.check(a.g, a.guard, p, c) {
+		if a.barred.excludes(a.g, a.guard, p, c) {
 			return false
 		}
 		a.grants = append(a.grants, Step{Action: Grant, Producer: p.ID, Consumer: c.ID})

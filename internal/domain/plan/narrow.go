@@ -121,7 +121,7 @@ func (b *builder) narrowToReaders(producers []*topology.Workspace, keep keeping)
 			}
 		}
 		for _, c := range keep.of(b.g, p) {
-			if c != p && !barred.check(b.g, b.guard, p, c) {
+			if c != p && !barred.excludes(b.g, b.guard, p, c) {
 				consumers = append(consumers, c)
 			}
 		}

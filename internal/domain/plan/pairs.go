@@ -118,7 +118,7 @@ func (ps *Pairs) Grants(guard Guard) ([]Step, []string, error) {
 	for _, p := range producers {
 		a := currentAudience(ps.g, p)
 		for _, c := range ps.consumers[ps.producerClass[p]] {
-			if !a.admits(c) && !barred.check(ps.g, guard, p, c) && len(steps) <= MaxSteps {
+			if !a.admits(c) && !barred.excludes(ps.g, guard, p, c) && len(steps) <= MaxSteps {
 				steps = append(steps, Step{Action: Grant, Producer: p.ID, Consumer: c.ID})
 			}
 		}
@@ -191,7 +191,8 @@ func (ps *Pairs) revokes() ([]Step, []string, error) {
 // barred collects, for each rule, the pairs that it keeps out of a plan.
 type barred map[string][]string
 
-func (b barred) check(g *topology.Graph, guard Guard, producer, consumer *topology.Workspace) bool {
+// excludes reports whether a rule bars the pair, and notes it if so.
+func (b barred) excludes(g *topology.Graph, guard Guard, producer, consumer *topology.Workspace) bool {
 	rule, forbidden := forbidsNew(g, guard, producer, consumer)
 	if !forbidden {
 		return false

@@ -24,7 +24,7 @@ func Validate(g *topology.Graph, steps []Step, policy Policy) (Plan, error) {
 		r, err := resolve(g, s)
 		if err == nil && !repeats.seen(r.Step) {
 			checked = append(checked, r.Step)
-			err = c.check(r)
+			err = c.step(r)
 		}
 		if err != nil && len(steps) > 1 {
 			return Plan{}, About(fmt.Sprintf("Step %d", i+1), err)
@@ -72,7 +72,7 @@ type validator struct {
 	irreversible []string
 }
 
-func (c *validator) check(r resolved) error {
+func (c *validator) step(r resolved) error {
 	if r.Action == SetSharing {
 		return c.setSharing(r)
 	}

@@ -23,11 +23,11 @@ func clean(source string) string {
 
 // syntax parses HCL. It reports only the first mistake, as the rest mostly follow from it.
 func syntax(text string) (*hclsyntax.Body, *Diagnostic) {
-	if d := checkEncoding(text); d != nil {
+	if d := encodingFault(text); d != nil {
 		return nil, d
 	}
 	tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos)
-	if d := checkNesting(tokens); d != nil {
+	if d := nestingFault(tokens); d != nil {
 		return nil, d
 	}
 	file, diagnostics := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
@@ -48,7 +48,7 @@ func syntax(text string) (*hclsyntax.Body, *Diagnostic) {
 	return file.Body.(*hclsyntax.Body), nil
 }
 
-func checkEncoding(text string) *Diagnostic {
+func encodingFault(text string) *Diagnostic {
 	line, column := 1, 1
 	for i, r := range text {
 		if _, size := utf8.DecodeRuneInString(text[i:]); r == 0 || r == utf8.RuneError && size == 1 {
@@ -62,8 +62,8 @@ func checkEncoding(text string) *Diagnostic {
 	return nil
 }
 
-// checkNesting runs before the parser, which recurses without a limit.
-func checkNesting(tokens hclsyntax.Tokens) *Diagnostic {
+// nestingFault runs before the parser, which recurses without a limit.
+func nestingFault(tokens hclsyntax.Tokens) *Diagnostic {
 	depth, operators := 0, 0
 	for _, t := range tokens {
 		switch t.Type {

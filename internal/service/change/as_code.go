@@ -21,14 +21,14 @@ func (s *Service) ApproveAsCode(ctx context.Context, who rights.Principal, org, 
 	if err != nil || c.Status == ledger.ChangeAwaitingCode {
 		return c, err
 	}
-	verdict := store.Decision{By: who.Identity, Steps: c.Steps}
-	if verdict.Reason, err = topology.ParseReason(d.Reason); err != nil {
+	decision := store.Decision{By: who.Identity, Steps: c.Steps}
+	if decision.Reason, err = topology.ParseReason(d.Reason); err != nil {
 		return ledger.Change{}, err
 	}
-	if verdict.Consent, err = leaveToCode(v, c, d.Acknowledge); err != nil {
+	if decision.Consent, err = leaveToCode(v, c, d.Acknowledge); err != nil {
 		return ledger.Change{}, err
 	}
-	return s.store.ApproveAsCode(ctx, org, id, verdict)
+	return s.store.ApproveAsCode(ctx, org, id, decision)
 }
 
 // MayApproveAsCode reports whether c is a proposal that who may leave to code.

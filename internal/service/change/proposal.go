@@ -27,19 +27,19 @@ func (s *Service) Approve(ctx context.Context, who rights.Principal, org, id str
 	if err != nil {
 		return ledger.Change{}, err
 	}
-	verdict := store.Decision{By: who.Identity, Steps: c.Steps}
-	if verdict.Reason, err = topology.ParseReason(d.Reason); err != nil {
+	decision := store.Decision{By: who.Identity, Steps: c.Steps}
+	if decision.Reason, err = topology.ParseReason(d.Reason); err != nil {
 		return ledger.Change{}, err
 	}
 	p, err := validateNow(v, c.PlanSteps())
 	if err == nil {
-		verdict.Consent, err = ledger.Accept(p.Warnings, d.Acknowledge)
+		decision.Consent, err = ledger.Accept(p.Warnings, d.Acknowledge)
 	}
 	if err != nil {
 		return ledger.Change{}, err
 	}
-	ledger.NotePlannedModes(v.Graph, verdict.Steps)
-	return s.store.Approve(ctx, org, id, verdict)
+	ledger.NotePlannedModes(v.Graph, decision.Steps)
+	return s.store.Approve(ctx, org, id, decision)
 }
 
 // Reject closes a proposal. Each of its authors may withdraw their own request this way, which leaves it open for the others.

@@ -35,7 +35,7 @@ func (a *attempt) vet(ctx context.Context) error {
 				step.NoteTerms(v.Graph)
 			}
 		}
-		a.check(v, a.pending())
+		a.vetSteps(v, a.pending())
 		return nil
 	}
 	for _, step := range a.pending() {
@@ -66,8 +66,8 @@ func (a *attempt) refusal(who rights.Principal, v *organization.View) string {
 	return who.Name + " no longer has the right to change who reads " + fresh.Name + "."
 }
 
-// check halves the steps until it has found those at fault.
-func (a *attempt) check(v *organization.View, steps []*ledger.Step) {
+// vetSteps halves the steps until it has found those at fault.
+func (a *attempt) vetSteps(v *organization.View, steps []*ledger.Step) {
 	if len(steps) == 0 {
 		return
 	}
@@ -80,8 +80,8 @@ func (a *attempt) check(v *organization.View, steps []*ledger.Step) {
 	switch step := steps[0]; {
 	case err == nil && len(arisen) == 0:
 	case len(steps) > 1:
-		a.check(v, steps[:len(steps)/2])
-		a.check(v, steps[len(steps)/2:])
+		a.vetSteps(v, steps[:len(steps)/2])
+		a.vetSteps(v, steps[len(steps)/2:])
 	case err != nil:
 		step.Fail("Weir stopped this step because things have changed since it was accepted. " + err.Error())
 	case step.Attempts < inspectionAttempts && onlyReadsUnknown(arisen):
