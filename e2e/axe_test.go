@@ -58,12 +58,13 @@ const touching = `(() => {
 	return found;
 })()`
 
-// audit checks the page on screen: that no words touch, every rule in the light theme, and in the dark those that depend on colour.
+// audit checks the page on screen: that it fits, that no words touch, every rule in the light theme, and in the dark those that depend on colour.
 func (a *auditor) audit() {
 	a.t.Helper()
 	a.Until("true")
 	path := a.Path()
 	a.seen = append(a.seen, strings.Split(path, "?")[0])
+	a.fit()
 	for _, words := range browser.Eval[[]string](a.Browser, touching) {
 		a.t.Errorf("%s lacks a space at %q", path, words)
 	}
@@ -102,11 +103,14 @@ func (a *auditor) wantEveryPageSeen(routes chi.Routes) {
 	})
 }
 
-func TestAxeFindsNoSeriousViolationOnAnyPage(t *testing.T) {
+func TestEveryPageFitsTheScreenAndHasNoSeriousViolation(t *testing.T) {
 	t.Parallel()
 	axe := axeSource(t)
 	idp, useProvider := mockProvider(t)
 	w := apptest.Start(t, apptest.Options{Configure: useProvider})
+	w.Sim.Add(longNamed())
+	w.Sync()
+	w.Put("~/workspaces/"+longName+"/consumers/ledger-db-prod?reason=Backfill", nil)
 	a := &auditor{Browser: browser.Start(t, w.URL), t: t, axe: axe}
 
 	a.visit("/signin", "/signin/link?code=wrong")
@@ -140,7 +144,7 @@ func TestAxeFindsNoSeriousViolationOnAnyPage(t *testing.T) {
 	a.visit(
 		"~/checks", "~/checks/"+check, "~/webhooks/run-task?select=name:ledger-*",
 		"~", "~?focus=eks-addons-prod&show="+w.Sim.ID("eks-addons-prod"), "~?focus=eks-addons-prod&view=table", "~?select=colour:red",
-		"~/overview", "~/evidence", "~/migration", "~/workspaces?select=tag:env=prod+project:payments", "~/workspaces/ledger-prod",
+		"~/overview", "~/evidence", "~/migration", "~/workspaces?select=tag:env=prod+project:payments", "~/workspaces/ledger-prod", "~/workspaces/"+longName,
 		"~/review?select=name:ledger-*", "~/compare?at="+today, "~/workspaces/ledger-prod?at="+today, "~?focus=eks-addons-prod&at="+today,
 		"~/check?producer=ledger-prod&consumer=billing-prod&at="+today,
 		"~/order?select=project:payments", "~/check?producer=ledger-prod&consumer=billing-prod", "~/missing",
@@ -152,6 +156,9 @@ func TestAxeFindsNoSeriousViolationOnAnyPage(t *testing.T) {
 	)
 	a.ClickText("button", "Dismiss…")
 	a.audit()
+
+	a.Go("/orgs/acme/workspaces/ledger-prod?at=" + time.Now().UTC().Format(time.RFC3339Nano))
+	wantValue(a.Browser, "[name=at]", today)
 
 	a.Go("/access")
 	a.Fill("#name", "ci\r")

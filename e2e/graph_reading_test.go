@@ -60,6 +60,7 @@ func TestTheGraphCanBeReadOnALaptop(t *testing.T) {
 	g.See("#legend", "reads, denied")
 	g.clickBox("billing-prod")
 	g.See("#panel h2", "billing-prod")
+	g.Wait("#panel .line-denied")
 	apptest.Equal(t, "dimmed boxes", g.labels(".box.faded"), "eks-prod", "kafka-prod", "ledger-db-prod")
 }
 
@@ -95,11 +96,7 @@ func TestDownloadsAndClicksWithAndWithoutTheServer(t *testing.T) {
 	const view = "/orgs/acme?select=name:ledger-prod"
 	g := openGraph(t, w, "?select=name:ledger-prod")
 
-	// The file is caught on its way to the disk.
-	g.Until(`(URL.createObjectURL = (blob) => (window.saved = blob, "#"), HTMLAnchorElement.prototype.click = () => {})`)
-	g.Click("#export summary")
-	g.ClickText("#export a", "DOT")
-	g.Until(`window.saved`)
+	g.download("DOT")
 	render := exec.CommandContext(t.Context(), graphviz, "-Tjson0")
 	var complaints bytes.Buffer
 	render.Stdin, render.Stderr = strings.NewReader(browser.Eval[string](g.Browser, `window.saved.text()`)), &complaints

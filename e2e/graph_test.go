@@ -70,12 +70,8 @@ func TestTheGraphByMouseAndByKeyboard(t *testing.T) {
 	g.Click("#direction-downstream")
 	g.Until(boxOf("web-prod") + " && !" + boxOf("cart-prod"))
 
-	// The picture is caught on its way to the download.
-	g.Until(`(URL.createObjectURL = (blob) => (window.picture = blob, "#"), HTMLAnchorElement.prototype.click = () => {})`)
-	g.Click("#export summary")
-	g.Click("[data-png]")
-	g.Until("window.picture")
-	if width := browser.Eval[int](g.Browser, `createImageBitmap(window.picture).then((image) => image.width)`); width < 300 {
+	g.download("PNG")
+	if width := browser.Eval[int](g.Browser, `createImageBitmap(window.saved).then((image) => image.width)`); width < 300 {
 		t.Errorf("the PNG is %d pixels wide", width)
 	}
 }

@@ -22,6 +22,15 @@ func (f *Frame) AsksAboutPast() bool {
 	return strings.TrimSpace(query.Get("at")+query.Get("versus")) != ""
 }
 
+// dayIn is the day of a date or a time in an address. A date field shows nothing for any other value.
+func dayIn(text string) string {
+	at, err := past.ParseTime("", strings.TrimSpace(text), past.StartOfDay)
+	if err != nil || at.IsZero() {
+		return ""
+	}
+	return past.Day(at)
+}
+
 // OpenDates opens both moments.
 func (s *Site) OpenDates(p *Page, about history.About) (Dates, error) {
 	at, err := s.History.At(p.Ctx, p.View, p.Value("at"), about)

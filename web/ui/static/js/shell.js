@@ -21,6 +21,17 @@ function closeMenus(target) {
   }
 }
 
+/** @param {Event} event A menu opens under its button, which a narrow screen may have moved to either edge. */
+function keepMenuInView({ target }) {
+  const body = target instanceof Element && target.querySelector(":scope.menu[open] > .menu-body");
+  if (!(body instanceof HTMLElement)) return;
+  body.style.translate = "";
+  const { left, right } = body.getBoundingClientRect();
+  const margin = 12;
+  body.style.translate = `${Math.max(margin - left, Math.min(0, document.documentElement.clientWidth - margin - right))}px`;
+}
+
+document.addEventListener("toggle", keepMenuInView, true);
 on("click", "[data-theme-toggle]", chooseTheme);
 document.addEventListener("pointerdown", (event) => closeMenus(event.target), true);
 document.addEventListener("focusin", (event) => {
