@@ -15,12 +15,10 @@ import (
 // includeCode brings a workspace's current configuration version along, and the commit that it was made from.
 const includeCode = "current_configuration_version.ingress_attributes"
 
-// codeAttributes are those of a run and of a commit that tell which code a workspace runs.
+// codeAttributes are those of a commit that tell which code a workspace runs.
 type codeAttributes struct {
 	Identifier string
-	CommitSHA  string   `json:"commit-sha"`
-	Destroy    bool     `json:"is-destroy"`
-	Targets    []string `json:"target-addrs"`
+	CommitSHA  string `json:"commit-sha"`
 }
 
 func (o workspaceObject) code(included included) topology.ConfigurationVersion {

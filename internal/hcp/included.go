@@ -14,6 +14,7 @@ type includedObject struct {
 		Name, Key, Value, Status string
 		stateAttributes
 		codeAttributes
+		runAttributes
 	}
 	// Servers mark an inherited binding in either of these.
 	Links struct {

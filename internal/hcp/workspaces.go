@@ -125,6 +125,7 @@ func (o workspaceObject) valid() bool { return o.is(typeWorkspaces) && o.Attribu
 func (o workspaceObject) workspace(included included, org string) Workspace {
 	a, r := &o.Attributes, &o.Relationships
 	state := included.get(r.State.Data.identifier).Attributes.stateAttributes
+	run := &included.get(r.Run.Data.identifier).Attributes
 	w := Workspace{
 		Settings: topology.Settings{
 			ID:               o.ID,
@@ -142,9 +143,7 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 			// Servers that report no overwrites have no defaults to inherit.
 			OwnExecutionMode: a.Overwrites.ExecutionMode == nil || *a.Overwrites.ExecutionMode,
 			AutoApply:        a.AutoApply, Assessments: a.Assessments,
-			Run: topology.Run{
-				ID: storable(r.Run.Data.ID), Status: storable(included.get(r.Run.Data.identifier).Attributes.Status),
-			},
+			Run:   run.run(r.Run.Data.ID, run.Status, run.CreatedAt),
 			State: state.version(r.State.Data.ID, included.get(r.State.Data.identifier).Relationships.Run),
 			Code:  o.code(included),
 		},

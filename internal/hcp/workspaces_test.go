@@ -51,7 +51,7 @@ func TestAWorkspaceReadsTheSameEveryWay(t *testing.T) {
 				{Key: "pci", Source: topology.TagDirect},
 			},
 			BindingsKnown: true, ExecutionMode: "agent", OwnExecutionMode: true,
-			Run:   topology.Run{ID: byID.Run.ID, Status: "planning"},
+			Run:   topology.Run{ID: byID.Run.ID, Status: "planning", PlanBegan: written},
 			State: topology.StateVersion{ID: must(c.CurrentState(t.Context(), byID.ID)).ID, Serial: 1, CreatedAt: written, RunID: sim.Runs("web")[0].ID},
 		}})
 		equal(t, "by name", must(c.WorkspaceByName(t.Context(), "acme", "wEB")), byID)

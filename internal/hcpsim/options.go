@@ -86,8 +86,12 @@ type Options struct {
 	BlobURL string
 	// NoListedSummary leaves the resource summary out of state versions that are included with workspaces.
 	NoListedSummary bool
-	// UnprocessedSummaries reports every state version as not yet processed, with an empty summary.
+	// UnprocessedSummaries reports every state version as not yet processed, with an empty summary and no outputs.
 	UnprocessedSummaries bool
+	// OldestStateFirst turns a workspace's list of state versions round.
+	OldestStateFirst bool
+	// UnmaskedOutputs gives the values of sensitive outputs in a state version's list of them.
+	UnmaskedOutputs bool
 	// OrgTokenCannotReadState denies state versions to organization tokens.
 	OrgTokenCannotReadState bool
 

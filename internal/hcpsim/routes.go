@@ -87,6 +87,8 @@ func lockedRoutes() map[string]handler {
 		"GET /varsets/{set}/relationships/vars": (*call).listSetVariables,
 
 		"GET /workspaces/{workspace}/current-state-version": reading((*call).showCurrentState),
+		"GET /state-versions":                               (*call).listStates,
+		"GET /state-versions/{state}/outputs":               (*call).listOutputs,
 		"GET /state-versions/{state}":                       (*call).showState,
 
 		"GET /workspaces/{workspace}/notification-configurations": (*call).listNotifications,

@@ -3,6 +3,7 @@ package hcpsim
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -22,6 +23,10 @@ type State struct {
 	Age time.Duration
 	// Commit is that of the run that wrote it, for a workspace that has a repository.
 	Commit string `json:",omitempty"`
+	// Outputs holds JSON values by name, each in a Sensitive if it is. By default there are id and the sensitive password.
+	Outputs map[string]any `json:",omitempty"`
+	// Earlier holds the versions before it, oldest first.
+	Earlier []State `json:",omitempty"`
 }
 
 // Read is a data source that reads a workspace, which need not exist.
@@ -52,6 +57,10 @@ type stateVersion struct {
 	runID, commit string // empty where no run wrote it, or its code was an upload
 	reads         []Read
 	owns, creates []owned
+	// outputs is nil for the default ones. Versions share the map, so it is replaced and never edited.
+	outputs map[string]any
+	// previous is the version before it, or nil.
+	previous *stateVersion
 	// raw is the state itself, if it was not described. rawSummary is nil if it could not be parsed.
 	raw        []byte
 	rawSummary []resourceSummary
@@ -86,7 +95,7 @@ func (s *Server) SetState(ref string, state State) {
 
 // PutState gives a workspace a new state version with exactly that content, which need not be a state.
 func (s *Server) PutState(ref string, raw []byte) {
-	v := &stateVersion{raw: append([]byte{}, raw...), createdAt: time.Now()}
+	v := &stateVersion{raw: append([]byte{}, raw...), createdAt: time.Now(), outputs: parseOutputs(raw)}
 	v.serial, v.rawSummary = summarize(raw)
 	defer s.write()()
 	s.storeState(s.must(ref), v)
@@ -107,8 +116,11 @@ func (s *Server) describedState(w *workspace, state State) *stateVersion {
 		ids := each(o.consumers, func(consumer *workspace) string { return consumer.id })
 		return owned{id: o.id, name: o.name, sharing: o.sharing, consumerIDs: ids}
 	}
+	for _, earlier := range state.Earlier {
+		s.storeState(w, s.describedState(w, earlier))
+	}
 	return &stateVersion{
-		createdAt: time.Now().Add(-state.Age), commit: state.Commit, reads: withNames(state.Reads),
+		outputs: maps.Clone(state.Outputs), createdAt: time.Now().Add(-state.Age), commit: state.Commit, reads: withNames(state.Reads),
 		owns: each(state.Owns, recorded), creates: each(state.Creates, recorded),
 	}
 }
@@ -131,7 +143,7 @@ func withNames(reads []Read) []Read {
 
 // storeState makes v current. Without a serial of its own it gets the next one.
 func (s *Server) storeState(w *workspace, v *stateVersion) {
-	v.id, v.workspace = s.newID("sv"), w
+	v.id, v.workspace, v.previous = s.newID("sv"), w, w.state
 	if v.serial == 0 {
 		v.serial = 1
 		if w.state != nil {

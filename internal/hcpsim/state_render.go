@@ -17,9 +17,7 @@ const (
 
 // Like real states, these hold secrets: the workspace's own, its producers' outputs and tokens written in a config.
 const (
-	stateHead = `{"version":4,"terraform_version":"` + terraformVersion + `","serial":%d,"lineage":"%s","outputs":{` +
-		`"id":{"value":"res-%[3]s","type":"string"},` +
-		`"password":{"value":"` + Canary + `-output-%[3]s","type":"string","sensitive":true}},"resources":[`
+	stateHead       = `{"version":4,"terraform_version":"` + terraformVersion + `","serial":%d,"lineage":"%s","outputs":%s,"resources":[`
 	producerOutputs = `{"value":{"id":"res-%[1]s","password":"` + Canary + `-output-%[1]s"},` +
 		`"type":["object",{"id":"string","password":"string"}]}`
 	remoteStateInstance = `{"schema_version":0,"attributes":{"backend":"remote","config":{"value":{` +
@@ -46,7 +44,7 @@ func (v *stateVersion) content(host string) []byte {
 	}
 	var b bytes.Buffer
 	secret := digest(v.workspace.id)
-	fmt.Fprintf(&b, stateHead, v.serial, lineage(v.workspace.id), secret)
+	fmt.Fprintf(&b, stateHead, v.serial, lineage(v.workspace.id), encode(v.outputsInState()))
 	writeResource(&b, "", "managed", "random_password", "admin", randomProvider, fmt.Sprintf(passwordInstance, secret))
 	for _, r := range v.reads {
 		b.WriteByte(',')

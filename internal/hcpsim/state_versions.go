@@ -87,8 +87,7 @@ func (c *call) stateResource(v *stateVersion, withSummary bool) resource {
 		"hosted-state-download-url": c.downloadURL(v), "hosted-json-state-download-url": nil,
 	}
 	if withSummary {
-		summary := v.summary()
-		processed := summary != nil && !c.opts.UnprocessedSummaries
+		summary, processed := v.summary(), c.processed(v)
 		if !processed {
 			summary = []resourceSummary{}
 		}

@@ -22,6 +22,8 @@ func workspaceColumns(w *topology.Workspace) columns {
 		{"repository", &w.Repository}, {"repository_url", &w.RepositoryURL}, {"working_directory", &w.WorkingDirectory},
 		{"branch", &w.Branch}, {"follows_tags", &w.FollowsTags}, {"code", &w.Code}, {"code_fault", &w.CodeFault},
 		{"run_id", &w.Run.ID}, {"run_status", &w.Run.Status},
+		{"run_plan_began", &w.Run.PlanBegan}, {"run_partial", &w.Run.Partial}, {"run_destroy", &w.Run.Destroy},
+		{"planned", &w.Planned}, {"outputs", &w.Outputs},
 		{"state_id", &w.State.ID}, {"state_serial", &w.State.Serial}, {"state_at", &w.State.CreatedAt},
 		{"state_commit", &w.State.Commit}, {"state_run_id", &w.State.RunID}, {"ask_state", &w.AskState},
 		{"inspected_id", &w.Inspected.ID}, {"inspected_serial", &w.Inspected.Serial}, {"inspected_at", &w.Inspected.CreatedAt},

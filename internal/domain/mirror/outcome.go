@@ -60,6 +60,10 @@ func First(seen Sighting, c Circumstances) Outcome {
 func Again(old Known, seen Sighting, c Circumstances) Outcome {
 	o := Outcome{Known: old}
 	o.Settings, o.Gone, o.AskState = keepKnown(old.Settings, seen.Settings), false, seen.AskState
+	// The next run takes this one's place, and may fail.
+	if o.Run.ID != old.Run.ID {
+		o.Planned = old.Planned.With(old.Run)
+	}
 
 	if old.Gone {
 		o.appear()
@@ -145,7 +149,7 @@ func scansAlike(a, b *topology.Settings) bool {
 func same(a, b *Known) bool {
 	return a.Name == b.Name && a.Project == b.Project && a.Sharing == b.Sharing && a.NoProjectSharing == b.NoProjectSharing &&
 		slices.Equal(a.Tags, b.Tags) && a.BindingsKnown == b.BindingsKnown &&
-		a.ExecutionMode == b.ExecutionMode && a.OwnExecutionMode == b.OwnExecutionMode && a.Run == b.Run &&
+		a.ExecutionMode == b.ExecutionMode && a.OwnExecutionMode == b.OwnExecutionMode && a.Run.Equal(b.Run) &&
 		a.AutoApply == b.AutoApply && a.Assessments == b.Assessments &&
 		a.Repository == b.Repository && a.RepositoryURL == b.RepositoryURL && a.WorkingDirectory == b.WorkingDirectory &&
 		a.Branch == b.Branch && a.FollowsTags == b.FollowsTags && a.Code == b.Code && a.State.Commit == b.State.Commit && a.State.RunID == b.State.RunID &&

@@ -23,6 +23,7 @@ type Organization struct {
 	ReadState    bool
 	ReadCode     bool
 	ReadTriggers bool
+	ReadOutputs  bool
 	// OutputsUseSharing says that tfe_outputs reads with the run's own token, so that sharing decides.
 	OutputsUseSharing bool
 	// DeclaredManaged holds the ids of the producers whose sharing the settings say that other code owns.

@@ -25,8 +25,7 @@ type Impacted struct {
 	Via Kind
 	// Assumed says that the path holds a grant that stands in for unknown reads.
 	Assumed bool
-	// Stale marks a direct reader whose state is older than the producer's.
-	// A trigger spares it only while the run is under way, or if the run found nothing to change.
+	// Stale marks a direct reader that is stale, or may be.
 	Stale bool
 
 	walk  *walk
@@ -77,8 +76,10 @@ func (g *Graph) Impact(producer *Workspace) Impact { return g.ImpactOf(producer,
 func (g *Graph) ImpactOf(producer *Workspace, output string) Impact {
 	root := g.Index(producer)
 	w := g.walkDependents(root, g.arcsOfOutput(root, output))
-	// A workspace whose triggers are unknown may have one on the producer.
-	rerun := g.reach(append([]int{root}, g.triggersUnknown...), Downstream, ofKinds(Kinds{KindTrigger}), 0)
+	stale := map[*Workspace]bool{}
+	for _, read := range g.Readers(producer) {
+		_, stale[read.Consumer] = g.StaleRead(read)
+	}
 
 	items := make([]Impacted, 0, len(w.reached)-1)
 	followsGrants := false
@@ -87,9 +88,7 @@ func (g *Graph) ImpactOf(producer *Workspace, output string) Impact {
 		followsGrants = followsGrants || v.assumed
 		items = append(items, Impacted{
 			Workspace: consumer, Depth: v.depth, Parent: g.workspaces[v.parent], Via: v.by.kind(), Assumed: v.assumed,
-			Stale: v.depth == 1 && v.by.strength == seenRead && consumer.State.olderThan(producer.State) &&
-				(!rerun[i] || !consumer.Run.catchesUp()),
-			walk: w, index: i,
+			Stale: stale[consumer], walk: w, index: i,
 		})
 	}
 	impact := Impact{Items: items, Basis: g.basis(followsGrants)}
@@ -151,8 +150,4 @@ func (w *walk) follow(from int, arcs []arc) {
 			*known = v
 		}
 	}
-}
-
-func (s StateVersion) olderThan(other StateVersion) bool {
-	return !s.CreatedAt.IsZero() && s.CreatedAt.Before(other.CreatedAt)
 }

@@ -38,26 +38,6 @@ func TestImpact(t *testing.T) {
 	})
 }
 
-func TestATriggerDoesNotMakeAReaderFresh(t *testing.T) {
-	b := tt.New().Add("net", tt.AppliedAt(tt.Now())).
-		Read("net", "stale", "fresh", "triggered", "chained", "unknown", "behind-unknown").Read("stale", "indirect").
-		Add("fresh", tt.AppliedAt(tt.Now())).Add("stale", tt.Running).
-		Trigger("net", "triggered").Trigger("triggered", "chained").Add("triggered", tt.Running).Add("chained", tt.Running).
-		Add("unknown", tt.TriggersUnknown, tt.Running).Trigger("unknown", "behind-unknown").Add("behind-unknown", tt.Running)
-	for _, status := range []string{"applied", "discarded", "errored", "planned_and_finished", "policy_soft_failed"} {
-		b.Read("net", status).Trigger("net", status).Workspace(status).Run = topology.Run{ID: "run-1", Status: status}
-	}
-	g := b.Graph()
-
-	var stale []string
-	for _, i := range g.Impact(tt.Get(g, "net")).Items {
-		if i.Stale {
-			stale = append(stale, i.Workspace.Name)
-		}
-	}
-	equal(t, "stale readers", stale, []string{"applied", "discarded", "errored", "policy_soft_failed", "stale"})
-}
-
 func TestImpactMatchesTheOracle(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		e := drawEstate(t)

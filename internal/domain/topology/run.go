@@ -1,10 +1,25 @@
 package topology
 
+import "time"
+
 // Run is a workspace's current run. It is zero when there has been none.
 type Run struct {
 	ID     string
 	Status string
+	// PlanBegan is when it began to read its producers, or when it was made if it has yet to. It is zero where upstream does not say.
+	PlanBegan time.Time
+	// Partial marks a speculative, refresh-only or targeted run, and Destroy one that destroys everything.
+	Partial, Destroy bool
 }
+
+// Equal is ==, but for the time zone.
+func (r Run) Equal(other Run) bool {
+	r.PlanBegan, other.PlanBegan = r.PlanBegan.UTC(), other.PlanBegan.UTC()
+	return r == other
+}
+
+// Counts reports whether the run brought its workspace up to date with what it read, at a known time.
+func (r Run) Counts() bool { return r.succeeded() && !r.Partial && !r.PlanBegan.IsZero() }
 
 // Active reports whether the run has yet to end. A status that Weir does not know counts as active.
 func (r Run) Active() bool {
@@ -13,12 +28,6 @@ func (r Run) Active() bool {
 		return false
 	}
 	return !r.Failed()
-}
-
-// catchesUp reports whether the run may yet write a state, or found that there was nothing to write.
-// It holds also where the server does not give the status.
-func (r Run) catchesUp() bool {
-	return r.Active() || r.Status == "planned_and_finished" || r.ID != "" && r.Status == ""
 }
 
 // succeeded reports whether the run was applied, or found no change.

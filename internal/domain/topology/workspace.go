@@ -150,6 +150,10 @@ type Workspace struct {
 	// CodeFault says why its code upstream could not be read, in a sentence. It is empty if it was, or if nobody tried.
 	CodeFault string
 
+	// Outputs is what its readers may have missed, and Planned is when it last read its own producers, unless Run is later.
+	Outputs OutputHistory
+	Planned LastPlan
+
 	Incidents []Incident
 }
 

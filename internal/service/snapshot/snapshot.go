@@ -44,6 +44,8 @@ type entry struct {
 	// asked holds the facts that have been fetched, have failed or are under way.
 	asked     Facts
 	freshness mirror.Freshness
+	// failed holds the keys of the fetches of FetchStale that have failed.
+	failed []string
 }
 
 // Take lists an organization's workspaces. Without a token, its error wraps ErrNoToken.
@@ -82,7 +84,7 @@ func (s *Snapshot) open(ctx context.Context, client *hcp.Client) error {
 	}
 	s.org = topology.Organization{
 		Name: s.source.Org, Projects: head.Projects, FullyVisible: head.SeesAll, Revision: 1,
-		ReadCode: s.options.ReadCode, ReadState: s.options.ReadState, ReadTriggers: s.options.ReadTriggers,
+		ReadCode: s.options.ReadCode, ReadState: s.options.ReadState, ReadTriggers: s.options.ReadTriggers, ReadOutputs: true,
 	}
 	s.notes, s.catalog = head.Notes, catalog.New(source{s}, settings)
 	return s.list(ctx)

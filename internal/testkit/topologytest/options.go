@@ -2,6 +2,7 @@ package topologytest
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -96,5 +97,36 @@ func reads(source topology.DataSource, host, organization, name string) Option {
 			Address: "data." + string(source) + "." + name, DataSource: source,
 			Host: host, Organization: organization, Workspace: name, FirstSeen: Past(),
 		})
+	}
+}
+
+// PlannedAt gives a workspace a current run that found no change, and whose plan began at that time.
+func PlannedAt(at time.Time) Option {
+	return func(w *topology.Workspace) {
+		w.Run = topology.Run{ID: "run-" + w.Name, Status: "planned_and_finished", PlanBegan: at}
+	}
+}
+
+// Changed gives a workspace a newer state, in which these outputs changed. A name that ends in "?" is masked instead.
+// It counts only where the builder's Org has ReadOutputs.
+func Changed(at time.Time, outputs ...string) Option {
+	return func(w *topology.Workspace) {
+		history := topology.OutputHistory{Written: at}
+		for _, earlier := range append(slices.Clip(w.Outputs.Earlier), topology.EarlierOutputs{From: w.State.CreatedAt, Until: at}) {
+			changed := map[string]time.Time{}
+			for _, output := range outputs {
+				if name, masked := strings.CutSuffix(output, "?"); !masked {
+					changed[name] = at
+				} else if !slices.Contains(earlier.Masked, name) {
+					earlier.Masked = append(slices.Clip(earlier.Masked), name)
+				}
+			}
+			maps.Copy(changed, earlier.Changed)
+			earlier.Changed = changed
+			history.Earlier = append(history.Earlier, earlier)
+		}
+		AppliedAt(at)(w)
+		history.StateID = w.State.ID
+		w.Outputs = history
 	}
 }
