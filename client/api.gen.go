@@ -181,6 +181,15 @@ const (
 	OwedGrantStatusRejected     = "rejected"
 )
 
+// The values of PairingMatch.
+const (
+	PairingMatchReadAndTrigger     = "read_and_trigger"
+	PairingMatchReadUnknown        = "read_unknown"
+	PairingMatchReadWithoutTrigger = "read_without_trigger"
+	PairingMatchTriggerUnknown     = "trigger_unknown"
+	PairingMatchTriggerWithoutRead = "trigger_without_read"
+)
+
 // The values of PeerVia.
 const (
 	PeerViaGlobal  = "global"
@@ -1231,6 +1240,37 @@ type Owner struct {
 	File      string `json:"file,omitzero"`
 	Line      int    `json:"line,omitzero"`
 	Workspace Ref    `json:"workspace"`
+}
+
+// Pairing defines model for Pairing.
+type Pairing struct {
+	Consumer Ref `json:"consumer"`
+
+	// Match trigger_unknown is a read by a consumer whose triggers are unknown, and read_unknown a trigger on one whose reads are.
+	Match    PairingMatch `json:"match"`
+	Producer Ref          `json:"producer"`
+}
+
+// PairingMatch trigger_unknown is a read by a consumer whose triggers are unknown, and read_unknown a trigger on one whose reads are.
+type PairingMatch = string
+
+// PairingList defines model for PairingList.
+type PairingList struct {
+	// Complete False if the answer may lack something. An empty answer then proves nothing.
+	Complete bool      `json:"complete"`
+	Items    []Pairing `json:"items"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+
+	// Notes The limits of the answer, as sentences.
+	Notes []string `json:"notes"`
+
+	// Total The number of items in all pages.
+	Total int `json:"total"`
+
+	// Uninspected The number of workspaces whose reads are not fully known.
+	Uninspected int `json:"uninspected"`
 }
 
 // Peer defines model for Peer.
@@ -2721,6 +2761,10 @@ type GetOrderParams struct {
 	// Edge kinds, repeated or as a comma list: grant, read, trigger. All three by default. The selector terms upstream:, downstream: and around: follow them.
 	Kind      []string `url:"kind,omitempty"`
 	Direction string   `url:"direction,omitempty"`
+	// Keeps only the workspace of this name or id, and what its impact lists.
+	From string `url:"from,omitempty"`
+	// With from: starts from the workspaces that use this output, or may.
+	Output string `url:"output,omitempty"`
 }
 
 // GetOrder calls GET /orgs/{org}/order: sort a selection into waves to apply or destroy.
@@ -2990,6 +3034,33 @@ func (c *Client) ListTagsAll(ctx context.Context, org string, params *ListTagsPa
 	})
 }
 
+// ListTriggersParams holds what is optional in GET /orgs/{org}/triggers. It may be nil.
+type ListTriggersParams struct {
+	// A selector, such as 'project:payments tag:env=prod'. Empty selects every workspace.
+	Select string `url:"select,omitempty"`
+	// The most items in one page.
+	Limit int `url:"limit,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `url:"cursor,omitempty"`
+}
+
+// ListTriggers calls GET /orgs/{org}/triggers: put run triggers beside reads.
+// Lists each pair that has a read or a run trigger and either end selected. Sorted by match, then consumer.
+func (c *Client) ListTriggers(ctx context.Context, org string, params *ListTriggersParams) (*PairingList, error) {
+	return fetch[PairingList](ctx, c, call{"GET", "/orgs/{org}/triggers", []string{org}, params, nil})
+}
+
+// ListTriggersAll is [Client.ListTriggers] with the items of every page.
+func (c *Client) ListTriggersAll(ctx context.Context, org string, params *ListTriggersParams) (*PairingList, error) {
+	p := orZero(params)
+	return allPages(&p.Limit, &p.Cursor, func() (*PairingList, error) { return c.ListTriggers(ctx, org, &p) }, func(all, page *PairingList) *string {
+		if all != page {
+			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		}
+		return page.NextCursor
+	})
+}
+
 // RemoveWebhooksParams holds what is optional in DELETE /orgs/{org}/webhooks. It may be nil.
 type RemoveWebhooksParams struct {
 	// A selector without bare words. It may not be empty: name:* selects every workspace.
@@ -3179,7 +3250,7 @@ type ListImpactParams struct {
 }
 
 // ListImpact calls GET /orgs/{org}/workspaces/{ws}/impact: list all that depends on a workspace.
-// Follows reads and triggers, and grants to workspaces whose reads are unknown. Sorted by depth, then name.
+// Follows reads and triggers, and grants to workspaces whose reads are unknown. Sorted by depth, then name, which is no order to run them in: order gives that.
 func (c *Client) ListImpact(ctx context.Context, org string, ws string, params *ListImpactParams) (*Impact, error) {
 	return fetch[Impact](ctx, c, call{"GET", "/orgs/{org}/workspaces/{ws}/impact", []string{org, ws}, params, nil})
 }

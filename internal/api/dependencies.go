@@ -41,6 +41,25 @@ type orderInput struct {
 	SelectParams
 	KindParams
 	Direction string `query:"direction" enum:"apply,destroy" default:"apply"`
+	From      string `query:"from" doc:"Keeps only the workspace of this name or id, and what its impact lists."`
+	Output    string `query:"output" maxLength:"255" doc:"With from: starts from the workspaces that use this output, or may."`
+}
+
+type pairingJSON struct {
+	Producer refJSON        `json:"producer"`
+	Consumer refJSON        `json:"consumer"`
+	Match    topology.Match `json:"match" enum:"read_without_trigger,trigger_without_read,trigger_unknown,read_unknown,read_and_trigger" doc:"trigger_unknown is a read by a consumer whose triggers are unknown, and read_unknown a trigger on one whose reads are."`
+}
+
+type pairingListJSON struct {
+	List[pairingJSON]
+	Coverage
+}
+
+type triggersInput struct {
+	OrgParams
+	SelectParams
+	PageParams
 }
 
 func (s *server) dependencyRoutes() {
@@ -48,13 +67,18 @@ func (s *server) dependencyRoutes() {
 	register(s, huma.Operation{
 		OperationID: "list-impact", Method: http.MethodGet, Path: workspacePath + "/impact", Tags: tags,
 		Summary:     "List all that depends on a workspace",
-		Description: "Follows reads and triggers, and grants to workspaces whose reads are unknown. Sorted by depth, then name.",
+		Description: "Follows reads and triggers, and grants to workspaces whose reads are unknown. Sorted by depth, then name, which is no order to run them in: order gives that.",
 	}, s.listImpact)
 	register(s, huma.Operation{
 		OperationID: "get-order", Method: http.MethodGet, Path: orgPath + "/order", Tags: tags,
 		Summary:     "Sort a selection into waves to apply or destroy",
 		Description: "Follows the same edges as impact, also through workspaces that are not selected. kind bears only on the selector.",
 	}, s.getOrder)
+	register(s, huma.Operation{
+		OperationID: "list-triggers", Method: http.MethodGet, Path: orgPath + "/triggers", Tags: tags,
+		Summary:     "Put run triggers beside reads",
+		Description: "Lists each pair that has a read or a run trigger and either end selected. Sorted by match, then consumer.",
+	}, s.listTriggers)
 }
 
 func (s *server) listImpact(ctx context.Context, in *outputInput) (*reply[impactJSON], error) {
@@ -78,8 +102,21 @@ func (s *server) getOrder(ctx context.Context, in *orderInput) (*reply[orderJSON
 	if err != nil {
 		return nil, err
 	}
-	order := sel.Order(sel.picked, in.Direction == "destroy")
-	return &reply[orderJSON]{orderJSON{convert(order.Waves, refsOf), convert(order.Cycles, refsOf), newBasis(order.Basis)}}, nil
+	order, err := sel.OrderFrom(in.From, in.Output, sel.picked, in.Direction == "destroy")
+	return &reply[orderJSON]{orderJSON{convert(order.Waves, refsOf), convert(order.Cycles, refsOf), newBasis(order.Basis)}}, err
+}
+
+func (s *server) listTriggers(ctx context.Context, in *triggersInput) (*reply[pairingListJSON], error) {
+	sel, err := s.openSelection(ctx, in.Org, in.Select, nil)
+	if err != nil {
+		return nil, err
+	}
+	pairings, basis := sel.Pairings(sel.picked)
+	key := func(p topology.Pairing) string { return p.Producer.ID + " " + p.Consumer.ID }
+	list, err := listOf(pairings, in.PageParams, key, func(p topology.Pairing) pairingJSON {
+		return pairingJSON{refOf(p.Producer), refOf(p.Consumer), p.Match}
+	})
+	return &reply[pairingListJSON]{pairingListJSON{list, newCoverage(basis.Coverage, basis.Notes)}}, err
 }
 
 func refsOf(workspaces []*topology.Workspace) []refJSON { return convert(workspaces, refOf) }

@@ -20,7 +20,6 @@ var snapshotNeeds = map[string]fetchFirst{
 	"list-findings":      always(snapshot.All(snapshot.Edges)),
 	"list-edges":         always(snapshot.All(snapshot.Edges)),
 	"get-graph":          always(snapshot.All(snapshot.Edges)),
-	"get-order":          always(snapshot.All(snapshot.Edges)),
 	"get-summary":        always(snapshot.All(snapshot.Edges)),
 	"export-report":      always(snapshot.All(snapshot.Edges)),
 
@@ -38,6 +37,17 @@ var snapshotNeeds = map[string]fetchFirst{
 	}),
 	"list-outputs": given(func(ctx context.Context, snap *snapshot.Snapshot, in *workspaceListInput) error {
 		return fetchAbout(ctx, snap, in.Workspace, snapshot.All(snapshot.Reads))
+	}),
+	"get-order": given(func(ctx context.Context, snap *snapshot.Snapshot, in *orderInput) error {
+		if in.From != "" {
+			if err := fetchAbout(ctx, snap, in.From); err != nil {
+				return err
+			}
+		}
+		return snap.FetchDependencies(ctx, snapshot.ToSelect(in.Select))
+	}),
+	"list-triggers": given(func(ctx context.Context, snap *snapshot.Snapshot, in *triggersInput) error {
+		return snap.Fetch(ctx, snapshot.ToSelect(in.Select), snapshot.All(snapshot.Reads|snapshot.Triggers))
 	}),
 	"list-impact":   given(fetchForImpact),
 	"create-plan":   given(fetchForPlan),
@@ -72,15 +82,10 @@ func fetchAbout(ctx context.Context, snap *snapshot.Snapshot, workspace string, 
 }
 
 func fetchForImpact(ctx context.Context, snap *snapshot.Snapshot, in *outputInput) error {
-	if err := fetchAbout(ctx, snap, in.Workspace, snapshot.All(snapshot.Reads|snapshot.Triggers)); err != nil {
+	if err := fetchAbout(ctx, snap, in.Workspace); err != nil {
 		return err
 	}
-	// Grants count only where they stand in for reads that are unknown.
-	view, err := snap.View(ctx)
-	if err != nil || len(view.Uninspected()) == 0 {
-		return err
-	}
-	return snap.Fetch(ctx, snapshot.All(snapshot.Grants))
+	return snap.FetchDependencies(ctx)
 }
 
 func fetchForPlan(ctx context.Context, snap *snapshot.Snapshot, in *planInput) error {

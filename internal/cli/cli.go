@@ -34,6 +34,8 @@ type Commands struct {
 	Outputs    Outputs    `cmd:"" group:"Ask" help:"List a workspace's outputs, and who uses each."`
 	CanRead    CanRead    `cmd:"" group:"Ask" help:"Say whether one workspace may read another, and why."`
 	Impact     Impact     `cmd:"" group:"Ask" help:"List everything that depends on a workspace."`
+	Order      Order      `cmd:"" group:"Ask" help:"Sort workspaces into waves, in the order in which to apply or destroy them."`
+	Triggers   Triggers   `cmd:"" group:"Ask" help:"List reads that have no run trigger, and triggers that have no read."`
 	Findings   Findings   `cmd:"" group:"Ask" help:"List what deserves a look, the most severe first."`
 	History    History    `cmd:"" group:"Ask" help:"List changes of access, newest first."`
 	Review     Review     `cmd:"" group:"Ask" help:"List each grant and broad share with its reason, author and evidence."`

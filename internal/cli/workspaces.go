@@ -86,7 +86,7 @@ type Impact struct {
 
 // Help is shown by --help.
 func (*Impact) Help() string {
-	return examples("Depth 1 depends on it directly.", "weir impact net-prod", "weir impact net-prod --output vpc_id")
+	return examples("Depth 1 depends on it directly. Depth is no order to run them in: weir order gives that.", "weir impact net-prod", "weir impact net-prod --output vpc_id")
 }
 
 // Run prints the table.
@@ -107,6 +107,13 @@ func (i *Impact) Run(ctx context.Context, console Console) error {
 			}
 			return row{plain, []string{d.Workspace.Name, strconv.Itoa(d.Depth), d.Via, strings.Join(path, " -> ")}}
 		})
+		if len(list.Items) > 1 {
+			command := "weir order --from " + i.Workspace
+			if i.Output != "" {
+				command += " --output " + i.Output
+			}
+			s.out.notes("Depth is not a safe order to run them in. For that, use: " + command)
+		}
 		s.out.notes(list.Notes...)
 		return list, nil
 	})

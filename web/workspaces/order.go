@@ -15,21 +15,27 @@ type orderView struct {
 	Select    string
 	Refusal   error
 	Direction string
-	Total     int
+	// From is a workspace, and Output one of its outputs. Either may be empty.
+	From, Output string
+	Total        int
 	topology.Order
 	InCycle map[*topology.Workspace]bool
 }
 
 func showOrder(p *ui.Page) error {
 	v := orderView{
-		Select: p.Value("select"), Direction: cmp.Or(p.Value("direction"), "apply"),
+		Select: p.Value("select"), Direction: cmp.Or(p.Value("direction"), "apply"), From: p.Value("from"), Output: p.Value("output"),
 		Total: len(p.View.Workspaces()), InCycle: map[*topology.Workspace]bool{},
 	}
 	if v.Direction != "apply" && v.Direction != "destroy" {
 		return problem.New(problem.Invalid, "invalid_view", "Unknown direction %q. Use apply or destroy.", v.Direction)
 	}
 	selected, refusal := p.View.Select(v.Select, nil)
-	v.Order, v.Refusal = p.View.Order(selected, v.Direction == "destroy"), refusal
+	order, err := p.View.OrderFrom(v.From, v.Output, selected, v.Direction == "destroy")
+	if err != nil {
+		return err
+	}
+	v.Order, v.Refusal = order, refusal
 	for _, cycle := range v.Cycles {
 		for _, w := range cycle {
 			v.InCycle[w] = true

@@ -1,6 +1,10 @@
 package topology
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/weir/weir/internal/domain/problem"
+)
 
 // Order is the sequence in which to apply or destroy a selection.
 type Order struct {
@@ -52,6 +56,26 @@ func (g *Graph) Order(selected []*Workspace, destroy bool) Order {
 	order.Basis = g.basis(g.grantsBetween(chosen))
 	order.Notes = append(order.Notes, g.formerNameNotes(selected...)...)
 	return order
+}
+
+// OrderFrom is Order for those of a selection that a change in the workspace named from reaches, that one included.
+// The empty output means any. With no from it is Order.
+func (g *Graph) OrderFrom(from, output string, selected []*Workspace, destroy bool) (Order, error) {
+	if from == "" && output != "" {
+		return Order{}, problem.New(problem.Invalid, "invalid_request", "Say whose output %q is: name the workspace with from (--from in a command).", output)
+	}
+	if from == "" {
+		return g.Order(selected, destroy), nil
+	}
+	producer, err := g.Workspace(from)
+	if err != nil {
+		return Order{}, err
+	}
+	root := g.Index(producer)
+	visits := g.walkDependents(root, g.arcsOfOutput(root, output)).visits
+	order := g.Order(slices.DeleteFunc(slices.Clone(selected), func(w *Workspace) bool { return !visits[g.Index(w)].seen }), destroy)
+	order.Notes = append(order.Notes, producer.OutputNotes(output)...)
+	return order, nil
 }
 
 func (g *Graph) waves(chosen []bool, wave []int) [][]*Workspace {

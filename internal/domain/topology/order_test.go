@@ -38,6 +38,39 @@ func TestOrder(t *testing.T) {
 	}
 }
 
+func TestTheOrderForOneOutputIsNotThatOfDepth(t *testing.T) {
+	// app uses the output itself, as cluster does, and still has to wait for cluster.
+	g := tt.New().Add("net", tt.Scanned("output subnets", "output zone")).Add("dns", tt.Scanned("net.zone")).
+		Add("cluster", tt.Scanned("net.subnets")).Add("app", tt.Scanned("net.subnets", "cluster.name")).Add("alone").Graph()
+	waves := func(output string, selected []*topology.Workspace, destroy bool) [][]string {
+		order, err := g.OrderFrom("net", output, selected, destroy)
+		equal(t, "the error", err, nil)
+		return groupNames(order.Waves)
+	}
+	equal(t, "one output", waves("subnets", g.Workspaces(), false), [][]string{{"net"}, {"cluster"}, {"app"}})
+	equal(t, "any output, to destroy", waves("", g.Workspaces(), true), [][]string{{"app"}, {"cluster", "dns"}, {"net"}})
+	equal(t, "within a selection", waves("subnets", tt.Pick(g, "app", "dns"), false), [][]string{{"app"}})
+	for _, from := range []string{"", "nett"} {
+		if _, err := g.OrderFrom(from, "subnets", g.Workspaces(), false); err == nil {
+			t.Errorf("an output of %q was accepted", from)
+		}
+	}
+}
+
+func TestTriggersBesideReads(t *testing.T) {
+	g := tt.New().Read("net", "both", "reads", "hidden-triggers").Trigger("net", "both", "triggered", "hidden-reads").Grant("net", "granted").
+		Add("hidden-triggers", tt.TriggersUnknown).Add("hidden-reads", tt.NeverInspected).Read("other", "elsewhere").Graph()
+	pairings, basis := g.Pairings(tt.Pick(g, "net"))
+	var got []string
+	for _, p := range pairings {
+		got = append(got, p.Consumer.Name+" "+string(p.Match))
+	}
+	equal(t, "pairings", got, []string{
+		"reads read_without_trigger", "triggered trigger_without_read", "hidden-triggers trigger_unknown", "hidden-reads read_unknown", "both read_and_trigger",
+	})
+	equal(t, "complete", basis.Complete, false)
+}
+
 func TestOrderMatchesTheOracle(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		e := drawEstate(t)
