@@ -142,7 +142,7 @@ func (c checking) judge(ctx context.Context) (code *localscan.Comparison, v verd
 		if under := c.caseOf(code); code.Skipped == 0 || !under.MayTakeAway() {
 			// Untouched code may declare the access or the workspace whose lack is a new problem.
 			v, err = c.ask(ctx, code)
-			if err != nil || code.Skipped == 0 || !slices.ContainsFunc(v.Problems, mayBeDeclared) {
+			if err != nil || code.Skipped == 0 || !slices.ContainsFunc(v.Problems, verdict.Problem.MayBeDeclared) {
 				return code, v, err
 			}
 		}
@@ -151,10 +151,6 @@ func (c checking) judge(ctx context.Context) (code *localscan.Comparison, v verd
 		v, err = c.ask(ctx, code)
 	}
 	return code, v, err
-}
-
-func mayBeDeclared(p verdict.Problem) bool {
-	return p.New && (p.Code == verdict.AccessMissing || p.Code == verdict.ProducerMissing)
 }
 
 func (c checking) caseOf(code *localscan.Comparison) verdict.Case {

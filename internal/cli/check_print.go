@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/weir/weir/internal/domain/verdict"
 	"github.com/weir/weir/internal/prose"
@@ -26,15 +27,22 @@ func (code checked) notes(all bool) []string {
 	if code.base != nil {
 		notes = append(notes, code.base.Notes...)
 	}
+	if code.OnOtherBranches > 0 {
+		notes = append(notes, "Judged by the code of their own branch, which this change is not made to: "+prose.Count(code.OnOtherBranches, "workspace")+".")
+	}
 	if all {
 		return append(notes, unmatchedNotes(code.Unmatched, all)...)
 	}
 	notes = append(notes, unmatchedNotes(code.Strays, all)...)
-	if rest := len(code.Unmatched) - len(code.Strays); rest > 0 {
-		notes = append(notes, "Not checked, for lack of a workspace: "+prose.Count(rest, "folder")+". To list all, run weir check --all.")
-	}
+	var rest []string
 	if code.Skipped > 0 {
-		notes = append(notes, "Not checked, as this change has no effect there: "+prose.Count(code.Skipped, "workspace")+". To look for older problems, run weir check --all.")
+		rest = append(rest, prose.Count(code.Skipped, "workspace")+" that this change has no effect on")
+	}
+	if folders := len(code.Unmatched) - len(code.Strays); folders > 0 {
+		rest = append(rest, prose.Count(folders, "folder")+" with no workspace")
+	}
+	if rest != nil {
+		notes = append(notes, "Not checked: "+strings.Join(rest, ", and ")+". To see everything, run weir check --all.")
 	}
 	return notes
 }
@@ -57,7 +65,7 @@ func (c *Check) show(out *printer, code checked, v *verdict.Verdict) error {
 	groups, notes := v.Shown(display)
 	closing := "Checked " + prose.Count(len(code.Scans), "workspace")
 	if code.base != nil {
-		closing += fmt.Sprintf(" against %s (%.7s)", code.base.Ref, code.base.Commit)
+		closing += " against " + code.base.String()
 	}
 	closing += ". " + v.Headline()
 	switch c.Format {

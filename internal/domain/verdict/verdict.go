@@ -83,6 +83,11 @@ type Problem struct {
 	Unseen []Unseen `json:"unseen"`
 }
 
+// MayBeDeclared reports whether p is a new lack of access or of a workspace, which other code of the same change may declare.
+func (p Problem) MayBeDeclared() bool {
+	return p.New && (p.Code == AccessMissing || p.Code == ProducerMissing)
+}
+
 // Verdict is the result of a check.
 type Verdict struct {
 	Passed   bool      `json:"passed"`

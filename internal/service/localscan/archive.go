@@ -59,10 +59,11 @@ func (a *Archive) Close() {
 	a.memory.shrink(0)
 }
 
-// Holds reports whether the archive of one workspace has the code of another: it has its repository, and its folder is there.
+// Holds reports whether the archive of one workspace has the code of another: it has its repository and branch, and its folder is there.
 func (a *Archive) Holds(owner, other *topology.Settings) bool {
 	_, err := fs.Lstat(a.files, cmp.Or(other.WorkingDirectory, "."))
-	return err == nil && scan.SameRepository(owner.Repository, other.Repository) && !parseOrigin(owner.RepositoryURL).isElsewhere(other.RepositoryURL)
+	return err == nil && scan.SameRepository(owner.Repository, other.Repository) && !parseOrigin(owner.RepositoryURL).isElsewhere(other.RepositoryURL) &&
+		sameBranch(owner.Branch, other.Branch, "") && owner.FollowsTags == other.FollowsTags
 }
 
 // Target is a workspace whose code is in an archive.

@@ -2,13 +2,17 @@ package localscan
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os/exec"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/weir/weir/internal/terraform/tfcode"
 )
 
 // ErrNoBase says that git has no default branch to compare with, as outside a clone.
@@ -20,6 +24,9 @@ type Base struct {
 	Ref, Commit string
 	// Notes are the limits of the comparison.
 	Notes []string
+
+	// defaultBranch is origin's, or empty if git does not know it.
+	defaultBranch string
 
 	files *earlierFS
 	// changed lists the paths that differ, with uncommitted changes too.
@@ -37,6 +44,7 @@ func (c *Checkout) OpenBase(ctx context.Context, ref string) (*Base, error) {
 	}
 	top := c.root.Name()
 	b := &Base{files: newEarlierFS(ctx, top, c.root.FS())}
+	b.defaultBranch = cmp.Or(branchOf(git(ctx, top, "symbolic-ref", "--quiet", remoteBranches+"HEAD")), defaultBranchOfJob())
 	var err error
 	if b.Ref, b.Commit, err = mergeBase(ctx, top, ref); err != nil {
 		return nil, err
@@ -79,6 +87,28 @@ func (b *Base) take(file, oldMode, newMode, object string) {
 	default:
 		b.files.restore(file, object, oldMode == modeLink)
 	}
+}
+
+// String is the ref and the short form of the commit, or only the latter where the ref is that commit.
+func (b *Base) String() string {
+	if strings.HasPrefix(b.Commit, b.Ref) {
+		return fmt.Sprintf("%.7s", b.Commit)
+	}
+	return fmt.Sprintf("%s (%.7s)", b.Ref, b.Commit)
+}
+
+// editedFolders holds the folders in which a file of code differs. b may be nil.
+func (b *Base) editedFolders() map[string]bool {
+	if b == nil {
+		return nil
+	}
+	folders := map[string]bool{}
+	for _, file := range b.changed {
+		if tfcode.IsCode(path.Base(file)) {
+			folders[path.Dir(file)] = true
+		}
+	}
+	return folders
 }
 
 // Close ends the git process that reads old files. It returns the first failure of that process, after which no scan of the base holds.
@@ -144,7 +174,7 @@ func fetchCommand(ref string, shallow bool) string {
 	if shallow {
 		command = "git fetch --unshallow origin "
 	}
-	branch := strings.TrimPrefix(strings.TrimPrefix(ref, "refs/remotes/"), "origin/")
+	branch := branchOf(ref)
 	switch {
 	case commitID.MatchString(ref):
 		return command + ref

@@ -22,7 +22,9 @@ type Comparison struct {
 	Unchanged []string
 	// Skipped counts the untouched workspaces that were not scanned.
 	Skipped int
-	// Strays lists those of Unmatched that the change touches.
+	// OnOtherBranches counts the workspaces that were not scanned because the change is not made to the branch that they follow.
+	OnOtherBranches int
+	// Strays lists those of Unmatched whose code the change edits.
 	Strays []Unmatched
 }
 
@@ -68,14 +70,18 @@ func (s *Scanner) Compare(ctx context.Context, workspaces []topology.Settings, b
 	}
 	var mu sync.Mutex
 	var untouched []located
-	touched := map[string]bool{}
+	c, touched, reaches := &Comparison{}, map[string]bool{}, base.reaches(s.Checkout.Repository, workspaces)
 	j.wanted = func(folder *tfcode.Folder, w *topology.Settings) bool {
 		is := touches(folder)
 		mu.Lock()
 		defer mu.Unlock()
-		if is {
+		switch {
+		case !reaches(w):
+			c.OnOtherBranches++
+			return false
+		case is:
 			touched[w.Name] = true
-		} else {
+		default:
 			untouched = append(untouched, located{folder.Dir, w})
 		}
 		return is
@@ -84,9 +90,9 @@ func (s *Scanner) Compare(ctx context.Context, workspaces []topology.Settings, b
 		return nil, err
 	}
 	j.wanted = nil
-	c := &Comparison{}
-	// A touched folder that is no workspace's may be that of one which untouched code declares.
-	isStray := func(u Unmatched) bool { return base != nil && j.roots.Has(u.Dir) && touches(j.loader.Folder(u.Dir)) }
+	// An edited folder that is no workspace's may be that of one which untouched code declares.
+	edited := base.editedFolders()
+	isStray := func(u Unmatched) bool { return edited[u.Dir] && j.roots.Has(u.Dir) }
 	if all := len(untouched); all > most && !slices.ContainsFunc(j.unmatched, isStray) {
 		producers := j.producers()
 		untouched = slices.DeleteFunc(untouched, func(l located) bool {

@@ -14,16 +14,14 @@ import (
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/localscan"
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/terraform/tfplan"
 )
-
-// maxPartners bounds the other workspaces that are scanned from one run's archive.
-const maxPartners = 200
 
 // runCode is what a run's archive shows.
 type runCode struct {
-	// scans has the run's own workspace first, and then its partners.
-	scans []scan.Scan
-	// lasting is the first of them as evidence on the workspace, whose later runs may lack this one's variables.
+	// under has the scan of the run's own workspace first, and then those of its partners.
+	under verdict.Case
+	// lasting is the first scan as evidence on the workspace, whose later runs may lack this one's variables.
 	lasting scan.Scan
 	notes   []string
 }
@@ -36,8 +34,8 @@ type archiveScan struct {
 	notes   []string
 }
 
-// scanArchive downloads a run's configuration, and holds it no longer than it takes to scan.
-func (w *worker) scanArchive(ctx context.Context, c store.OpenCheck, run *hcp.Run, view *organization.View, ws *topology.Workspace) (code runCode, err error) {
+// scanArchive downloads a run's configuration, and holds it no longer than it takes to scan. plan may be nil.
+func (w *worker) scanArchive(ctx context.Context, c store.OpenCheck, run *hcp.Run, view *organization.View, ws *topology.Workspace, plan *tfplan.Digest) (code runCode, err error) {
 	if c.Access.ConfigurationURL == "" {
 		return code, cannot("The run has no configuration to download.")
 	}
@@ -60,17 +58,18 @@ func (w *worker) scanArchive(ctx context.Context, c store.OpenCheck, run *hcp.Ru
 	} else if err != nil {
 		return code, err
 	}
-	code.scans, code.lasting = []scan.Scan{found}, lasting
-	for _, partner := range a.partners(view, ws, w.checks.On(view, verdict.Case{Scans: code.scans, Focus: ws.ID})) {
-		found, _, err := a.scan(ctx, partner, "")
-		if err == nil {
-			code.scans = append(code.scans, found)
-		} else if !errors.Is(err, localscan.ErrNoCode) {
-			return code, err
-		}
+	code.under, code.lasting = verdict.Case{Scans: []scan.Scan{found}, Plan: plan, Focus: ws.ID}, lasting
+	// In a commit that this workspace has applied already, the other folders may be older than what their workspaces run.
+	if c.Run.Commit == "" || c.Run.Commit != ws.State.Commit {
+		err = a.addPartners(ctx, view, ws, &code.under)
 	}
 	code.notes = a.notes
-	return code, nil
+	return code, err
+}
+
+// target has no variables, as for a workspace that does not exist yet.
+func (a *archiveScan) target(settings topology.Settings) localscan.Target {
+	return localscan.Target{Org: a.check.Org, Workspace: settings, Commit: a.check.Run.Commit, TrustModules: a.options.TrustModules}
 }
 
 // scan evaluates one workspace as this run of it does, or as any does if runID is empty.
@@ -78,14 +77,12 @@ func (a *archiveScan) scan(ctx context.Context, settings topology.Settings, runI
 	client, ws := a.upstream.For(a.check.Org), hcp.Workspace{Settings: settings}
 	var variables hcp.RunVariables
 	var unreadable error
-	target := localscan.Target{
-		Org: a.check.Org, Workspace: settings, Commit: a.check.Run.Commit, TrustModules: a.options.TrustModules,
-		Platform: localscan.PlatformOf(ctx, client, ws),
-		Variables: sync.OnceValues(func() ([]scan.Variable, error) {
-			variables, unreadable = client.VariablesOfRun(ctx, ws, runID)
-			return variables.Given, unreadable
-		}),
-	}
+	target := a.target(settings)
+	target.Platform = localscan.PlatformOf(ctx, client, ws)
+	target.Variables = sync.OnceValues(func() ([]scan.Variable, error) {
+		variables, unreadable = client.VariablesOfRun(ctx, ws, runID)
+		return variables.Given, unreadable
+	})
 	found, err = a.archive.Scan(ctx, target)
 	switch {
 	case err != nil:
@@ -95,27 +92,9 @@ func (a *archiveScan) scan(ctx context.Context, settings topology.Settings, runI
 	case unreadable != nil && !found.Complete:
 		a.notes = append(a.notes, "Variables could not be read: "+unreadable.Error())
 	}
-	if a.check.Run.Speculative {
+	if a.check.Run.Speculative || runID == "" {
 		return found, found, nil
 	}
 	lasting, err = a.archive.AllowForOtherRuns(ctx, target, variables, found)
 	return found, lasting, err
-}
-
-// partners lists the workspaces at the other end of a problem with outputs whose code is in the archive too.
-// The same commit may have changed both sides.
-func (a *archiveScan) partners(view *organization.View, ws *topology.Workspace, v verdict.Verdict) (found []topology.Settings) {
-	seen := map[string]bool{ws.ID: true}
-	for _, p := range v.Problems {
-		if !p.New || p.Code != verdict.OutputInUse && p.Code != verdict.OutputMissing || p.Consumer == nil {
-			continue
-		}
-		for _, id := range []string{p.Producer.ID, p.Consumer.ID} {
-			other, known := view.Find(id)
-			if known && !seen[id] && len(found) < maxPartners && a.archive.Holds(&ws.Settings, &other.Settings) {
-				seen[id], found = true, append(found, other.Settings)
-			}
-		}
-	}
-	return found
 }

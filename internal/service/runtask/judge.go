@@ -34,9 +34,36 @@ func (w *worker) judgePlan(ctx context.Context, c store.OpenCheck, run *hcp.Run)
 	if err != nil {
 		return verdict.Verdict{}, err
 	}
-	// Outputs are judged before the plan, where the code shows whether their users change too.
-	plan.RemovedOutputs = nil
-	return w.checks.Judge(ctx, c.Org, verdict.Case{Plan: plan}, c.CreatedAt)
+	// The outputs that the code drops were judged before the plan.
+	if !plan.Destroys {
+		plan.RemovedOutputs = nil
+	}
+	plan.Workspace = c.Run.Workspace.ID
+	v, err := w.checks.Judge(ctx, c.Org, verdict.Case{Plan: plan}, c.CreatedAt)
+	if err != nil || v.Passed || plan.Destroys || c.Access.ConfigurationURL == "" {
+		return v, err
+	}
+	return w.judgePlanWithCode(ctx, c, run, plan, v)
+}
+
+// judgePlanWithCode looks again at a plan that fails alone, as the same commit may change the readers that it hurts.
+func (w *worker) judgePlanWithCode(ctx context.Context, c store.OpenCheck, run *hcp.Run, plan *tfplan.Digest, alone verdict.Verdict) (verdict.Verdict, error) {
+	view, err := w.catalog.Latest(ctx, c.Org)
+	if err != nil {
+		return alone, err
+	}
+	ws, known := view.Find(c.Run.Workspace.ID)
+	if !known {
+		return alone, nil
+	}
+	code, err := w.scanArchive(ctx, c, run, view, ws, plan)
+	if err != nil && !mayPass(err) {
+		alone.Notes = append(alone.Notes, "Weir could not tell whether the same commit changes these readers: "+err.Error())
+		return alone, nil
+	} else if err != nil {
+		return alone, err
+	}
+	return w.checks.Judge(ctx, c.Org, code.under, c.CreatedAt)
 }
 
 func (w *worker) judgeCode(ctx context.Context, c store.OpenCheck, run *hcp.Run) (v verdict.Verdict, err error) {
@@ -44,11 +71,11 @@ func (w *worker) judgeCode(ctx context.Context, c store.OpenCheck, run *hcp.Run)
 	if err != nil {
 		return v, err
 	}
-	code, err := w.scanArchive(ctx, c, run, s.view, s.workspace)
+	code, err := w.scanArchive(ctx, c, run, s.view, s.workspace, nil)
 	if err != nil {
 		return v, err
 	}
-	under := verdict.Case{Scans: code.scans, Focus: s.workspace.ID}
+	under := code.under
 	// A workspace may have been tagged just now, for a rule to give it the access that it lacks.
 	if !s.provided && s.view.Rules != nil && slices.ContainsFunc(w.checks.On(s.view, under).Problems, lacksAccess) {
 		if s.notes, err = w.provide(ctx, c); err != nil {
