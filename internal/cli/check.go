@@ -169,19 +169,23 @@ func (c checking) ask(ctx context.Context, code *localscan.Comparison) (v verdic
 		}
 		return verdict.Verdict{Passed: true}, nil
 	}
-	if s.snapshot != nil {
-		if err := check.Fetch(ctx, s.snapshot, under, c.All); err != nil {
-			return v, err
-		}
-	}
 	request := struct {
 		Scans     []scan.Scan    `json:"scans"`
 		Base      []scan.Scan    `json:"base,omitempty"`
 		Unchanged []string       `json:"unchanged,omitempty"`
 		Plan      *tfplan.Digest `json:"plan,omitempty"`
 	}{under.Scans, under.Base, under.Unchanged, under.Plan}
-	err = s.api.Call(ctx, http.MethodPost, s.path("/checks"), request, &v)
-	return v, err
+	judge := func() (v verdict.Verdict, err error) {
+		err = s.api.Call(ctx, http.MethodPost, s.path("/checks"), request, &v)
+		return v, err
+	}
+	if s.snapshot == nil {
+		return judge()
+	}
+	if err := check.Fetch(ctx, s.snapshot, under, c.All); err != nil {
+		return v, err
+	}
+	return check.ConfirmUses(ctx, s.snapshot, under, judge)
 }
 
 func (c checking) sayUnmatched(code *localscan.Comparison) {

@@ -273,3 +273,51 @@ func TestWithNoTokenACheckSaysWhatItLeftOut(t *testing.T) {
 		t.Errorf("%d requests were sent", n)
 	}
 }
+
+func TestARenamedWorkspaceKeepsItsVariables(t *testing.T) {
+	t.Parallel()
+	sim, checkout := infraSim(t), cloneInfra(t)
+	sim.SetVariables("app", hcpsim.Variable{Key: "producer", Value: "vault"})
+	checkout.edit("platform/workspaces.tf", `name              = "app"`, `name = "shop"`, "platform/workspaces.tf", `directory = "app"`, `directory = "shop"`,
+		"app", "", "", "shop/main.tf", "", "variable \"producer\" {}\n"+strings.Replace(reading("vault"), `= "vault"`, "= var.producer", 1))
+	withoutServer(t, sim).run(2, "check", checkout.dir).says("shop reads vault, which does not share", "Checked 4 workspaces")
+}
+
+func TestANewUseOfAnotherRepositorysOutputIsJudged(t *testing.T) {
+	t.Parallel()
+	sim := infraSim(t)
+	code := &hcpsim.Code{Files: hcpsim.Files(map[string]string{"main.tf": "output \"zone\" { value = 1 }\noutput \"key\" {\nvalue = 1\nsensitive = true\n}\n"})}
+	state := &hcpsim.State{Outputs: map[string]any{"zone": 1, "key": hcpsim.Sensitive{Value: 1}}}
+	sim.Add(hcpsim.Workspace{Name: "dns", Repository: "acme/dns", Sharing: hcpsim.Global, State: state, Code: code})
+	for use, want := range map[string]struct {
+		status, archives int
+		says             string
+	}{
+		"nonsensitive_values.zone": {0, 0, "passed with no new problems"},
+		"values.key":               {0, 0, "passed with no new problems"},
+		"values.zome":              {2, 1, `dns has no output "zome"`},
+		"nonsensitive_values.key":  {2, 1, `The output "key" of dns is sensitive`},
+	} {
+		checkout := cloneInfra(t)
+		checkout.edit("app/dns.tf", "", reading("dns")+"locals { it = data.tfe_outputs.dns."+use+" }\n")
+		sim.ResetRequests()
+		withoutServer(t, sim).run(want.status, "check", checkout.dir).says(want.says)
+		if got := sim.Count(hcpsim.DownloadCode); got != want.archives {
+			t.Errorf("%s took %d archives, want %d", use, got, want.archives)
+		}
+	}
+}
+
+func TestOneMoreCallOfAWorkspaceModuleIsNoNews(t *testing.T) {
+	t.Parallel()
+	call := func(name, source string) string {
+		return fmt.Sprintf("module %q {\n  source = %q\n  workspace_name = %[1]q\n}\n", name, source)
+	}
+	checkout, weir := cloneInfra(t), withoutServer(t, infraSim(t))
+	checkout.edit("platform/main.tf", "", call("far", "alexbasista/workspacer/tfe"))
+	checkout.commitAll()
+	checkout.edit("platform/main.tf", "", call("new", "alexbasista/workspacer/tfe"))
+	weir.run(0, "check", checkout.dir, "--against=HEAD").says("no new problems")
+	checkout.edit("platform/main.tf", "", call("other", "acme/other/tfe"))
+	weir.run(0, "check", checkout.dir, "--against=HEAD").says("acme/other/tfe is not installed", "with 1 warning")
+}

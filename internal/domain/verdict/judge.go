@@ -278,31 +278,6 @@ func (j *judge) add(p Problem, fix, format string, args ...any) {
 	j.found.add(p, wording)
 }
 
-func (j *judge) judgeUnresolved(w *topology.Workspace) {
-	known, old := map[[3]string]bool{}, j.oldScan(w)
-	if old != nil {
-		for _, u := range slices.Concat(old.Unresolved, old.Cleared) {
-			known[[3]string{u.Address, u.File, u.Source}] = true
-		}
-	}
-	p := Problem{Code: Unresolved, Severity: Warning, New: true, Consumer: ref(w), Position: Position{Repository: w.Scan.Repository}}
-	if isUnborn(w) && j.coming[strings.ToLower(w.Name)] == "" {
-		p.New = old == nil
-		j.report(p, "Check the name. If the workspace is new, give it access once it exists: weir ensure "+w.Name,
-			"%s has no workspace %s that Weir can see, so its access was not checked", j.before.Org.Name, w.Name)
-	}
-	const message = "Weir could not read all of the code, so it may have missed a read"
-	if !w.Scan.Complete && len(w.Scan.Unresolved) == 0 {
-		p.New = true
-		j.report(p, "Send a complete scan.", message)
-	}
-	for _, u := range w.Scan.Unresolved {
-		p.New, p.File, p.Line = !known[[3]string{u.Address, u.File, u.Source}], u.File, u.Line
-		p.Message, p.Fix = message, u.Reason
-		j.found.add(p, u.Reason)
-	}
-}
-
 // judgeCycles warns once of each loop that one of the added reads closes.
 func (j *judge) judgeCycles(added []*topology.Edge) {
 	if len(added) == 0 {

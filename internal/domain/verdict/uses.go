@@ -68,7 +68,7 @@ func (j *judge) judgeUses(r read) {
 	if unverified != nil && !isUnborn(r.Producer) {
 		fix := "Run weir scan on the code of " + producer + "."
 		if j.Site == "" {
-			fix = "With an upstream token, weir check --all reads the code that " + producer + " runs."
+			fix = "That takes an upstream token which may read the outputs or the code of " + producer + "."
 		}
 		j.report(about(Unresolved, r.Edge).at(unverified[0]).warning(), fix,
 			"Weir cannot tell whether %s has %s, as no scan shows all of its outputs", producer, theOutputs(outputsOf(unverified)))

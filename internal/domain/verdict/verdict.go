@@ -88,6 +88,11 @@ func (p Problem) MayBeDeclared() bool {
 	return p.New && (p.Code == AccessMissing || p.Code == ProducerMissing)
 }
 
+// IsUnverifiedUse reports whether p warns of a new use of an output, in a producer whose outputs are not known.
+func (p Problem) IsUnverifiedUse() bool {
+	return p.New && p.Code == Unresolved && p.Producer != nil && p.Consumer != nil
+}
+
 // Verdict is the result of a check.
 type Verdict struct {
 	Passed   bool      `json:"passed"`
@@ -102,6 +107,13 @@ type Verdict struct {
 	TakesAway bool `json:"-"`
 	// AtStake holds the ids of the workspaces whose sharing it changes, or whose outputs it takes away.
 	AtStake []string `json:"-"`
+}
+
+// DropWarnings takes out the new warnings that other evidence has settled.
+func (v *Verdict) DropWarnings(settled func(Problem) bool) {
+	listed := len(v.Problems)
+	v.Problems = slices.DeleteFunc(v.Problems, func(p Problem) bool { return p.rank() == rankNewWarning && settled(p) })
+	v.Warnings -= listed - len(v.Problems)
 }
 
 // Summary counts what is new: "2 errors and 1 warning", or "no problems".

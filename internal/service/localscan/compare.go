@@ -101,7 +101,11 @@ func (s *Scanner) Compare(ctx context.Context, workspaces []topology.Settings, b
 		c.Skipped = all - len(untouched)
 	}
 	j.scanEach(untouched)
-	for _, name := range j.visitDeclared(workspaces, j.scans()) {
+	declared := Declared(workspaces, j.scans())
+	if base != nil && len(declared.Created) > 0 {
+		declared.findRenames(workspaces, j.scans(), s.at(base).start(ctx).scanEach(j.declarers(workspaces)))
+	}
+	for _, name := range j.visitDeclared(declared) {
 		touched[name] = true
 	}
 	now, err := j.result()
@@ -134,7 +138,7 @@ func (c *Comparison) scanBase(j *job, workspaces []topology.Settings, touched ma
 	} else if err := j.visitAll(some); err != nil {
 		return err
 	}
-	j.visitDeclared(workspaces, append(j.scans(), unchanged...))
+	j.visitDeclared(Declared(workspaces, append(j.scans(), unchanged...)))
 	old, err := j.result()
 	if err != nil {
 		return err
@@ -167,7 +171,8 @@ func (j *job) producers() map[string]bool {
 	return names
 }
 
-func (j *job) scanEach(all []located) {
+// scanEach returns all scans so far.
+func (j *job) scanEach(all []located) []scan.Scan {
 	byDir := map[string][]*topology.Settings{}
 	for _, l := range all {
 		byDir[l.dir] = append(byDir[l.dir], l.workspace)
@@ -177,62 +182,7 @@ func (j *job) scanEach(all []located) {
 		inParallel(byDir[dir], func(w *topology.Settings) { j.scan(folder, w) })
 		j.loader.Forget(folder)
 	})
-}
-
-// visitDeclared scans the workspaces that some scans declare and that do not exist yet, or that they move to another folder.
-func (j *job) visitDeclared(workspaces []topology.Settings, scans []scan.Scan) (names []string) {
-	created, moved := Declared(workspaces, scans)
-	moved = slices.DeleteFunc(moved, func(w topology.Settings) bool { return !scan.SameRepository(w.Repository, j.Checkout.Repository) })
-	if len(created)+len(moved) == 0 {
-		return nil
-	}
-	for _, w := range moved {
-		delete(j.found, w.Name)
-	}
-	earlier := j.unmatched
-	dirs := make([]string, len(earlier))
-	for i, u := range earlier {
-		dirs[i] = u.Dir
-	}
-	j.visitFolders(nil, newMatcher(j.Checkout, j.Org, moved))
-	// A workspace that does not exist has no variables to ask for.
-	offline := *j.Scanner
-	j.Scanner, offline.Upstream = &offline, nil
-	j.visitFolders(dirs, newMatcher(j.Checkout, j.Org, created))
-	matched := map[string]bool{}
-	for _, w := range slices.Concat(created, moved) {
-		for _, p := range j.found[w.Name] {
-			names, matched[p.dir] = append(names, w.Name), true
-		}
-	}
-	j.unmatched = slices.DeleteFunc(slices.Clone(earlier), func(u Unmatched) bool { return matched[u.Dir] })
-	return names
-}
-
-// Declared lists the workspaces that some scans declare and that do not exist, and those that they give another folder.
-func Declared(existing []topology.Settings, scans []scan.Scan) (created, moved []topology.Settings) {
-	byName, seen := map[string]*topology.Settings{}, map[string]bool{}
-	for i, w := range existing {
-		byName[strings.ToLower(w.Name)] = &existing[i]
-	}
-	for _, s := range scans {
-		for _, d := range s.Declares {
-			name := strings.ToLower(d.Name)
-			if d.Kind == scan.SettingsBlock || name == "" || seen[name] {
-				continue
-			}
-			seen[name] = true
-			switch w := byName[name]; {
-			case w == nil:
-				created = append(created, topology.Settings{Name: d.Name, Repository: d.Repository, WorkingDirectory: d.WorkingDirectory})
-			case d.WorkingDirectory != "" && d.Repository != "" && (d.WorkingDirectory != w.WorkingDirectory || !scan.SameRepository(d.Repository, w.Repository)):
-				other := *w
-				other.Repository, other.WorkingDirectory = d.Repository, d.WorkingDirectory
-				moved = append(moved, other)
-			}
-		}
-	}
-	return created, moved
+	return j.scans()
 }
 
 // NamedByBackends lists the workspaces that a cloud block or remote backend names, for a caller who cannot ask upstream.

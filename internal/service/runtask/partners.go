@@ -48,8 +48,7 @@ func (a *archiveScan) addCreated(ctx context.Context, view *organization.View, w
 			existing = append(existing, w.Settings)
 		}
 	}
-	created, _ := localscan.Declared(existing, under.Scans)
-	created = slices.DeleteFunc(created, func(w topology.Settings) bool { return !a.archive.Holds(&ws.Settings, &w) })
+	created := slices.DeleteFunc(localscan.Declared(existing, under.Scans).Created, func(w topology.Settings) bool { return !a.archive.Holds(&ws.Settings, &w) })
 	for _, w := range created[:min(len(created), maxPartners)] {
 		found, err := a.archive.Scan(ctx, a.target(w))
 		if err == nil {

@@ -57,6 +57,9 @@ func (o Output) Against(earlier Output) Difference {
 	return Same
 }
 
+// Sensitive reports whether the output is marked so.
+func (o Output) Sensitive() bool { return o.sensitive }
+
 func (o Output) present() bool { return o.sensitive || o.value != nil }
 
 func (o Output) masked() bool { return o.sensitive && o.value == nil }
