@@ -21,7 +21,9 @@ func (p *patch) choose(w *want) {
 	slices.SortStableFunc(found, func(a, b *declaration) int { return int(b.kind) - int(a.kind) })
 	w.at = found[0]
 	for _, other := range found[1:] {
-		if other.kind == w.at.kind || other.contradicts(w) {
+		if w.maker == nil && w.canChangeFlagOf(other) {
+			w.maker = other
+		} else if other.kind == w.at.kind || other.contradicts(w) {
 			p.leave(w, fmt.Sprintf("%s at %s:%d declares it too, and the two would undo each other", other.Address, other.file.path, other.line()))
 			return
 		}
@@ -85,12 +87,24 @@ func (p *patch) notFound(w *want) (*declaration, string) {
 
 // contradicts reports whether a block that is not edited would take back what is wanted.
 func (d *declaration) contradicts(w *want) bool {
+	return d.flagsContradict(w) || d.ownsList()
+}
+
+func (d *declaration) flagsContradict(w *want) bool {
 	for name, wanted := range w.flags() {
 		if value, stated, known := d.flag(name); stated && (!known || value != wanted) && !d.ignores(name) {
 			return true
 		}
 	}
-	return d.states(consumerIDs) && !d.ignores(consumerIDs)
+	return false
+}
+
+func (d *declaration) ownsList() bool { return d.states(consumerIDs) && !d.ignores(consumerIDs) }
+
+// canChangeFlagOf reports whether only the flag of a tfe_workspace is in the way of its settings block, and may be edited.
+func (w *want) canChangeFlagOf(maker *declaration) bool {
+	return w.setsMode && w.at.kind == kindSettings && maker.kind == kindWorkspace &&
+		maker.flagsContradict(w) && !maker.ownsList() && maker.fixed() == "" && !maker.open
 }
 
 // settingsElsewhere looks for a tfe_workspace_settings of the producer that could not be matched, which an edit would fight.
@@ -101,8 +115,10 @@ func (p *patch) settingsElsewhere(w *want) (reason string) {
 		}
 	}
 	for _, d := range p.code.unnamed {
-		if d.kind == kindSettings && d.Module == w.at.Module && p.scope(d.Module).reaches(d.node(), w.at.node()) {
-			return fmt.Sprintf("%s at %s:%d may hold its settings, and Weir cannot work out which workspace that block is for", d.Address, d.file.path, d.line())
+		for in := w.at.Instance; in != nil; in = in.Module.Call {
+			if d.kind == kindSettings && d.Module == in.Module && p.scope(d.Module).reaches(d.node(), in.Block.Address) {
+				return fmt.Sprintf("%s at %s:%d may hold its settings, and Weir cannot work out which workspace that block is for", d.Address, d.file.path, d.line())
+			}
 		}
 	}
 	return ""

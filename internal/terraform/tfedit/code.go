@@ -33,7 +33,7 @@ type Code struct {
 	varied map[*tfcode.Module]bool
 
 	// The search for origins keeps what it has worked out, as it passes the same large maps for every workspace.
-	loopKeys    map[loopIn]cty.Value
+	evaluated   map[evaluation]cty.Value
 	objectItems map[*hclsyntax.ObjectConsExpr]map[string]hclsyntax.Expression
 	variables   map[string]hclsyntax.Attributes
 }
@@ -49,7 +49,7 @@ func Load(ctx context.Context, files fs.FS) (*Code, error) {
 	c := &Code{
 		files: files, sources: map[string]*source{}, makers: map[string]*declaration{},
 		lookups: map[*tfcode.Module][]*declaration{}, idOutputs: map[string]string{}, varied: map[*tfcode.Module]bool{},
-		loopKeys: map[loopIn]cty.Value{}, objectItems: map[*hclsyntax.ObjectConsExpr]map[string]hclsyntax.Expression{}, variables: map[string]hclsyntax.Attributes{},
+		evaluated: map[evaluation]cty.Value{}, objectItems: map[*hclsyntax.ObjectConsExpr]map[string]hclsyntax.Expression{}, variables: map[string]hclsyntax.Attributes{},
 	}
 	f, roots := newFinder(), make([]*tfcode.Module, len(folders))
 	for i, folder := range folders {

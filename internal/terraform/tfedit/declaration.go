@@ -66,8 +66,9 @@ type call struct {
 	installed bool
 	// known is set for a public module that is not installed.
 	known *knownModule
-	// accepts holds its sharing variables, and defaults the flags that are true unless they are set.
-	accepts, defaults map[string]bool
+	// accepts holds its sharing variables. defaults holds those whose default is known to be true, false, null or [], as that text.
+	accepts  map[string]bool
+	defaults map[string]string
 	// idOutput is the output that its source shows to be the workspace's id. alone says that it makes no other workspace.
 	idOutput string
 	alone    bool

@@ -104,7 +104,7 @@ func (w *describer) declare(d *declaration, stopped error) {
 	}
 	if !out.Knows(scan.UnknownSharing) {
 		out.Sharing = ""
-	} else if out.Sharing == "" && d.known != nil {
+	} else if out.Sharing == "" && d.known != nil && d.known.flagDefault == "false" {
 		out.Sharing = string(topology.SharingExplicit)
 	}
 

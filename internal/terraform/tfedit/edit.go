@@ -14,11 +14,13 @@ func (p *patch) edit(w *want) error {
 	whole, reason := p.compare(d, w)
 	c := whole.inBlock(w)
 	switch {
-	case reason == "" && whole.none():
+	case reason == "" && whole.none() && w.followed == nil:
 		p.settled[w], p.Unchanged = true, append(p.Unchanged, w.place())
 		p.remarks.compared(w, whole, p.names(whole.unlisted))
 		return nil
 	case reason != "":
+	case d.kind == kindWorkspace && w.followed == nil && d.Module.Call != nil && !d.contradicts(w):
+		return p.addSettingsBesideCall(w)
 	case d.fixed() != "":
 		reason = d.fixed()
 	case c.none():
@@ -34,7 +36,7 @@ func (p *patch) edit(w *want) error {
 		return nil
 	}
 
-	text, err := p.restate(w, p.take(d), d.node(), c)
+	text, err := p.restate(w, d, p.take(d), d.node(), c)
 	if err != nil {
 		return err
 	}
@@ -93,10 +95,10 @@ func (c change) attributes() []string {
 	return names
 }
 
-// restate makes a change in a block's text. References are chosen as seen from node, in the module of the want's block.
-func (p *patch) restate(w *want, text, node string, c change) (string, error) {
-	items := p.references(w, w.at.Module, node, c.add)
-	return rewrite(text, w.at.newline(), func(block *draft) {
+// restate makes a change in a block's text. References are chosen as seen from node, which is in the same module as beside.
+func (p *patch) restate(w *want, beside *declaration, text, node string, c change) (string, error) {
+	items := p.references(w, beside.Module, node, c.add)
+	return rewrite(text, beside.newline(), func(block *draft) {
 		for _, name := range slices.Sorted(maps.Keys(c.flags)) {
 			block.set(name, strconv.FormatBool(c.flags[name]))
 		}

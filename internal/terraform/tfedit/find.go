@@ -3,6 +3,7 @@ package tfedit
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -154,6 +155,7 @@ func (f *finder) findInCall(in *tfcode.Instance) []*declaration {
 	}
 	if c.known != nil {
 		c.accepts, c.idOutput = map[string]bool{globalFlag: true, consumerIDs: true, projectFlag: c.accepts[projectFlag]}, c.known.idOutput
+		c.defaults = map[string]string{globalFlag: c.known.flagDefault, consumerIDs: c.known.listDefault}
 	}
 	k := kindHandle
 	if len(c.accepts) > 0 {
@@ -194,14 +196,21 @@ func (f *finder) findInCall(in *tfcode.Instance) []*declaration {
 	return append(calls, inside...)
 }
 
-func sharingVariables(m *tfcode.Module) (accepts, defaults map[string]bool) {
-	accepts, defaults = map[string]bool{}, map[string]bool{}
+func sharingVariables(m *tfcode.Module) (accepts map[string]bool, defaults map[string]string) {
+	accepts, defaults = map[string]bool{}, map[string]string{}
 	for _, name := range sharingAttributes() {
 		if b := m.Block("var." + name); b != nil {
 			accepts[name] = true
 			if instances, _ := m.Instances(b); len(instances) == 1 {
-				v, _ := instances[0].Attr("default")
-				defaults[name] = v.RawEquals(cty.True)
+				switch v, _ := instances[0].Attr("default"); {
+				case !v.IsKnown():
+				case v.IsNull():
+					defaults[name] = "null"
+				case v.Type() == cty.Bool:
+					defaults[name] = strconv.FormatBool(v.True())
+				case v.CanIterateElements() && v.LengthInt() == 0:
+					defaults[name] = "[]"
+				}
 			}
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/weir/weir/internal/terraform/tfcode"
 )
@@ -27,19 +26,31 @@ type originEdit struct {
 	add  []string
 }
 
-// follow makes the part of a change that the block computes. It edits the places that the block computes it from or,
-// for a list that only grows, joins the new consumers to it. Each time that verify finds fault, the next way is taken.
+// argument is one of the sharing arguments of a block's instance.
+type argument struct {
+	of   *declaration
+	name string
+}
+
+// follow makes the part of a change that cannot simply be written in the block. It edits the places that the block computes
+// it from or, failing that, wraps the block's expression. Each time that verify finds fault, the next way is taken.
 func (p *patch) follow(w *want) {
 	d := w.at
 	c, reason := p.compare(d, w)
-	if reason != "" || c.none() || d.fixed() != "" {
+	if reason != "" || d.fixed() != "" {
 		return
 	}
-	onlyGrows := c.list && len(c.lose) == 0 && d.states(consumerIDs) && !d.open
-	if len(c.computed) == 0 && onlyGrows && len(c.flags) == 0 && d.kind != kindWorkspace && p.obstacle(w, c) == manyInstances {
-		c.computed = []string{consumerIDs}
+	if p.differsFromOtherInstances(w, c) {
+		c.computed = c.attributes()
 	}
-	if len(c.computed) == 0 {
+	var arguments []argument
+	for _, name := range c.computed {
+		arguments = append(arguments, argument{d, name})
+	}
+	if w.maker != nil {
+		arguments = append(arguments, argument{w.maker, globalFlag})
+	}
+	if len(arguments) == 0 {
 		return
 	}
 	if reason := p.refusal(d, c); reason != "" {
@@ -47,49 +58,81 @@ func (p *patch) follow(w *want) {
 		return
 	}
 
-	ways, attempt, most := map[string][]*origin{}, p.attempts[w.Producer.ID], 0
-	for _, name := range c.computed {
-		origins := slices.DeleteFunc(p.code.origins(d, name), func(o *origin) bool { return !p.fits(o, d, name, c) })
-		// The last is most often the workspace's own, after those that all have in common.
-		slices.Reverse(origins)
-		ways[name] = origins[:min(len(origins), maxOriginsTried)]
-		if name == consumerIDs && onlyGrows && p.oneModule(d) {
-			ways[name] = append(ways[name], nil)
-		}
-		if most = max(most, len(ways[name])); len(ways[name]) == 0 {
-			p.leave(w, name+" is computed, from nothing that Weir can edit")
+	ways, attempt, most := map[argument][]*origin{}, p.attempts[w.Producer.ID], 0
+	for _, arg := range arguments {
+		ways[arg] = p.ways(arg, c)
+		most = max(most, len(ways[arg]))
+		if len(ways[arg]) == 0 {
+			p.leave(w, whyNotFollowed([]argument{arg}, "from nothing that Weir can edit"))
 			return
 		}
 	}
 	if attempt >= most {
-		p.leave(w, strings.Join(c.computed, " and ")+" is computed, and an edit of what it is computed from would not have this effect alone")
+		p.leave(w, whyNotFollowed(arguments, "and an edit of what it is computed from would not have this effect alone"))
 		return
 	}
 	w.followed = &c
-	for _, name := range c.computed {
-		switch o := ways[name][min(attempt, len(ways[name])-1)]; {
+	for _, arg := range arguments {
+		switch o := ways[arg][min(attempt, len(ways[arg])-1)]; {
 		case o == nil:
-			p.joined[d.Block] = append(p.joined[d.Block], w)
-		case name == consumerIDs:
+			p.wrap(arg, w)
+		case arg.name == consumerIDs:
 			p.editListAt(o, w, c)
 		default:
-			p.editAt(o, w).flag = strconv.FormatBool(c.flags[name])
+			p.editAt(o, w).flag = strconv.FormatBool(w.flags()[arg.name])
 		}
 	}
 }
 
-func (p *patch) oneModule(d *declaration) bool {
-	return !slices.ContainsFunc(*d.instances, func(other *declaration) bool { return other.Module != d.Module })
+func whyNotFollowed(arguments []argument, cause string) string {
+	for _, arg := range arguments {
+		if expr := arg.of.expression(arg.name); expr != nil && len(expr.Variables()) > 0 && writtenList(expr) == nil {
+			return arg.name + " is computed, " + cause
+		}
+	}
+	return manyInstances
+}
+
+// differsFromOtherInstances reports whether what a change would write in the block is not right for all that the block makes.
+func (p *patch) differsFromOtherInstances(w *want, c change) bool {
+	d, written := w.at, c.without(c.computed)
+	if written.none() || !d.keyed() {
+		return false
+	}
+	if d.kind == kindWorkspace && (!d.contradicts(w) || !slices.ContainsFunc(*d.instances, func(other *declaration) bool { return p.chosen[other] == nil })) {
+		// It can be given a settings block of its own.
+		return false
+	}
+	return slices.ContainsFunc(*d.instances, func(instance *declaration) bool {
+		other := p.chosen[instance]
+		if other == nil || p.settled[other] {
+			return true
+		}
+		own, reason := p.compare(instance, other)
+		return reason != "" || !own.without(own.computed).equal(written)
+	})
+}
+
+// ways lists the origins at which an argument may be changed, the likeliest first. A nil at the end stands for wrapping it.
+func (p *patch) ways(arg argument, c change) []*origin {
+	origins := slices.DeleteFunc(p.code.origins(arg.of, arg.name), func(o *origin) bool { return !p.fits(o, arg, c) })
+	// The last is most often the workspace's own, after those that all have in common.
+	slices.Reverse(origins)
+	origins = origins[:min(len(origins), maxOriginsTried)]
+	if arg.canWrap(c) {
+		return append(origins, nil)
+	}
+	return origins
 }
 
 // fits reports whether an origin holds the kind of value that an argument needs, and each consumer that is to go.
-func (p *patch) fits(o *origin, d *declaration, argument string, c change) bool {
+func (p *patch) fits(o *origin, arg argument, c change) bool {
 	list, isList := o.expr.(*hclsyntax.TupleConsExpr)
-	if argument != consumerIDs {
+	if arg.name != consumerIDs {
 		return !isList
 	}
 	// A list that the block gives to all its instances is not this workspace's own.
-	if len(*d.instances) > 1 && o.in == d.Instance && o.expr != nil && d.expression(consumerIDs) == o.expr {
+	if d := arg.of; len(*d.instances) > 1 && o.in == d.Instance && o.expr != nil && d.expression(consumerIDs) == o.expr {
 		return false
 	}
 	for id := range c.lose {
@@ -156,7 +199,7 @@ func (p *patch) editListAt(o *origin, w *want, c change) {
 	}
 }
 
-// writeFollowed turns the edits of origins, and the joined lists, into splices.
+// writeFollowed turns the edits of origins, and the wrapped arguments, into splices.
 func (p *patch) writeFollowed() error {
 	for _, at := range slices.SortedFunc(maps.Keys(p.origins), func(a, b spot) int {
 		return cmp.Or(cmp.Compare(a.file, b.file), a.at-b.at, cmp.Compare(a.key, b.key))
@@ -169,10 +212,7 @@ func (p *patch) writeFollowed() error {
 			return err
 		}
 	}
-	for _, wants := range slices.SortedFunc(maps.Values(p.joined), func(a, b []*want) int { return cmp.Compare(a[0].Producer.Name, b[0].Producer.Name) }) {
-		p.writeJoined(wants)
-	}
-	return nil
+	return p.writeWrapped()
 }
 
 func (p *patch) writeOrigin(file *source, edit *originEdit) (err error) {
@@ -219,26 +259,6 @@ func rewriteList(list, indent, newline string, drop map[int]bool, add []string) 
 		d.editList("list", drop, add)
 	}
 	return strings.TrimSuffix(strings.TrimPrefix(d.text, head), tail), d.err
-}
-
-// writeJoined wraps a block's list in setunion. Under count or for_each, each instance gains only its own consumers.
-func (p *patch) writeJoined(wants []*want) {
-	d := wants[0].at
-	var more []string
-	for _, w := range wants {
-		list := "[" + strings.Join(p.references(w, d.Module, d.node(), w.followed.add), ", ") + "]"
-		if !w.at.Key.IsNull() {
-			list = quote(keyText(w.at.Key)) + " = " + list
-		}
-		more = append(more, list)
-	}
-	if !d.Key.IsNull() {
-		key := map[bool]string{true: "count.index", false: "each.key"}[d.Key.Type() == cty.Number]
-		more = []string{"lookup({ " + strings.Join(more, ", ") + " }, " + key + ", [])"}
-	}
-	at := d.expression(consumerIDs).Range()
-	p.reformat[d.file] = true
-	p.splices[d.file] = append(p.splices[d.file], insertion(at.Start.Byte, "setunion("), insertion(at.End.Byte, ", "+more[0]+")"))
 }
 
 func rootOf(m *tfcode.Module) *tfcode.Module {

@@ -171,6 +171,126 @@ resource "tfe_workspace_settings" "all" {
 +  remote_state_consumer_ids = setunion(["ws-FAR"], lookup({ "a" = [], b = [tfe_workspace.app.id] }, each.key, []))
 }
 `}},
+		{"one instance of a block that states no list", "a>far b>far app far", []plan.Step{grant("a", "app")}, []string{"main.tf", app + `
+resource "tfe_workspace_settings" "all" {
+  for_each     = { a = "ws-A", b = "ws-B" }
+  workspace_id = each.value
++
++  remote_state_consumer_ids = lookup({ "a" = [tfe_workspace.app.id, data.tfe_workspace_ids.state_consumers.ids["far"]] }, each.key, null)
+}
++
++data "tfe_workspace_ids" "state_consumers" {
++  organization = "acme"
++
++  names = [
++    "far",
++  ]
++}
+`}},
+		{"one instance leaves global sharing", "a:global b:global app", []plan.Step{narrow("a", "app")}, []string{"main.tf", app + `
+resource "tfe_workspace" "all" {
+  for_each            = toset(["a", "b"])
+  name                = each.key
+-  global_remote_state = true
++  global_remote_state = lookup({ "a" = false }, each.key, true)
++
++  remote_state_consumer_ids = lookup({ "a" = [tfe_workspace.app.id] }, each.key, null)
+}
+`}},
+		{"and then the next", "a>app b:global app", []plan.Step{narrow("b")}, []string{"main.tf", app + `
+resource "tfe_workspace_settings" "all" {
+  for_each                  = { a = "ws-A", b = "ws-B" }
+  workspace_id              = each.value
+-  global_remote_state       = lookup({ "a" = false }, each.key, true)
+-  remote_state_consumer_ids = lookup({ "a" = [tfe_workspace.app.id] }, each.key, null)
++  global_remote_state       = lookup({ "a" = false, b = false }, each.key, true)
++  remote_state_consumer_ids = lookup({ "a" = [tfe_workspace.app.id], b = [] }, each.key, null)
+}
+`}},
+		{"all instances leave it, each with its own list", "a:global b:global app", []plan.Step{narrow("a", "app"), narrow("b")}, []string{"main.tf", app + `
+module "all" {
+  source              = "flowingis/workspace/tfe"
+  for_each            = toset(["a", "b"])
+  name                = each.key
+-  global_remote_state = true
++  global_remote_state = false
++  remote_state_consumer_ids = lookup({
++    "a" = [tfe_workspace.app.id]
++    "b" = []
++  }, each.key, [])
+}
+`}},
+		{"the flag on a workspace whose settings say nothing of it", "net:global app", []plan.Step{narrow("net", "app")}, []string{"main.tf", app + `
+resource "tfe_workspace" "net" {
+  name                = "net"
+-  global_remote_state = true
++  global_remote_state = false
+}
+resource "tfe_workspace_settings" "net" {
+  workspace_id   = tfe_workspace.net.id
+  execution_mode = "remote"
++
++  global_remote_state = false
++  remote_state_consumer_ids = [
++    tfe_workspace.app.id,
++  ]
+}
+`}},
+		{"a shared flag that another workspace is to keep", "a:global b", []plan.Step{narrow("a"), share("b", topology.SharingGlobal)}, []string{"main.tf", `
+locals { open = true }
+resource "tfe_workspace_settings" "a" {
+  for_each                  = toset(["ws-A"])
+  workspace_id              = each.key
+-  global_remote_state       = local.open
++  global_remote_state       = lookup({ "ws-A" = false }, each.key, local.open)
+  remote_state_consumer_ids = []
+}
+resource "tfe_workspace_settings" "b" {
+  workspace_id              = "ws-B"
+  global_remote_state       = local.open
+-  remote_state_consumer_ids = ["ws-A"]
++  remote_state_consumer_ids = []
+}
+`}},
+		{"workspaces that are gathered from projects", "net-x app-x", []plan.Step{grant("net-x", "app-x")}, []string{"main.tf", `
+locals {
+  projects = {
+    apps = [{ name = "app" }]
+-    base = [{ name = "net" }]
++    base = [{ name = "net", readers = ["app"] }]
+  }
+  flat       = flatten([for project, members in local.projects : [for w in members : w]])
+  workspaces = merge([for w in local.flat : { for name in [w.name] : name => w }]...)
+}` + fromMap}},
+		{"a module that has no say in sharing", "net app", []plan.Step{grant("net", "app")}, []string{"main.tf", `
+module "all" {
+  source   = "./m"
+  for_each = toset(["net", "app"])
+  name     = each.key
+}
++
++import {
++  to = tfe_workspace_settings.net
++  id = "acme/net"
++}
++
++resource "tfe_workspace_settings" "net" {
++  workspace_id         = module.all["net"].id
++  global_remote_state  = false
++  project_remote_state = false
++  remote_state_consumer_ids = [
++    module.all["app"].id,
++  ]
++
++  lifecycle {
++    ignore_changes = [auto_apply, assessments_enabled]
++  }
++}
+`, "m/main.tf", `
+variable "name" {}
+resource "tfe_workspace" "this" { name = var.name }
+output "id" { value = tfe_workspace.this.id }
+`}},
 		{"a public module that is not installed", "net app", []plan.Step{grant("net", "app")}, []string{"main.tf", `
 module "app" {
   source = "flowingis/workspace/tfe"
@@ -192,7 +312,7 @@ module "net" {
 				t.Errorf("left %+v", result.Manual)
 			}
 			// Terraform must take the expressions that Weir makes up.
-			if text := string(fsys["main.tf"].Data); strings.Contains(text, "lookup({") {
+			if text := string(fsys["main.tf"].Data); strings.Contains(text, "lookup({") && !strings.Contains(text, "module ") {
 				if err := terraform(t, fsys, standIn, "plan"); err != nil {
 					t.Error(err)
 				}

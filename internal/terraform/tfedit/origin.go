@@ -145,23 +145,19 @@ func (t *tracer) trace(c cursor, expr hclsyntax.Expression, keys []cty.Value) {
 	}
 }
 
-func (t *tracer) call(c cursor, e *hclsyntax.FunctionCallExpr, keys []cty.Value) {
-	if len(e.Args) == 0 || e.ExpandFinal {
-		return
+// value evaluates expr, which stands for the expression at. Outside loops that is done once for all workspaces.
+func (t *tracer) value(c cursor, at, expr hclsyntax.Expression) cty.Value {
+	if c.bound != nil || !c.in.Key.IsNull() && slices.ContainsFunc(expr.Variables(), isOfInstance) {
+		return c.eval(expr)
 	}
-	switch e.Name {
-	case "concat", "setunion", "merge":
-		for _, arg := range e.Args {
-			t.trace(c, arg, keys)
-		}
-	case "lookup":
-		if len(e.Args) > 1 {
-			t.trace(c, e.Args[0], append([]cty.Value{c.eval(e.Args[1])}, keys...))
-		}
-	case "try", "coalesce", "toset", "tolist", "tomap", "sort", "distinct", "compact", "flatten", "values":
-		t.trace(c, e.Args[0], keys)
+	id := evaluation{at, at == expr, c.in.Module}
+	if _, seen := t.code.evaluated[id]; !seen {
+		t.code.evaluated[id] = c.eval(expr)
 	}
+	return t.code.evaluated[id]
 }
+
+func isOfInstance(t hcl.Traversal) bool { return t.RootName() == "each" || t.RootName() == "count" }
 
 func (t *tracer) loop(c cursor, e *hclsyntax.ForExpr, keys []cty.Value) {
 	if len(keys) == 0 {
@@ -171,28 +167,23 @@ func (t *tracer) loop(c cursor, e *hclsyntax.ForExpr, keys []cty.Value) {
 		t.trace(c, e.CollExpr, nil)
 		return
 	}
-	if e.KeyExpr == nil || e.Group {
+	if e.Group {
 		return
 	}
-	// The same loop, with each element's own key as its result, tells which element makes which key.
-	id := loopIn{e, c.in.Module}
-	sources, seen := t.code.loopKeys[id]
-	if !seen || c.bound != nil {
-		keysOnly := *e
-		keysOnly.KeyVar = cmp.Or(e.KeyVar, " key")
-		keysOnly.ValExpr = variable(keysOnly.KeyVar)
-		sources = c.eval(&keysOnly)
-		t.code.loopKeys[id] = sources
-	}
-	if key := keyText(keys[0]); sources.IsKnown() && sources.Type().IsObjectType() && sources.Type().HasAttribute(key) {
-		c.bound = &binding{c.bound, e, sources.GetAttr(key)}
+	// The same loop, with each element's own key as its result, tells which element makes which key or index.
+	keysOnly := *e
+	keysOnly.KeyVar = cmp.Or(e.KeyVar, " key")
+	keysOnly.ValExpr = variable(keysOnly.KeyVar)
+	if source, diags := hcl.Index(t.value(c, e, &keysOnly), keys[0], nil); !diags.HasErrors() && source.IsKnown() {
+		c.bound = &binding{c.bound, e, source}
 		t.trace(c, e.ValExpr, keys[1:])
 	}
 }
 
-// loopIn is a for expression in one instance of its module.
-type loopIn struct {
-	loop   *hclsyntax.ForExpr
+// evaluation is an expression in one instance of its module: its whole value or, for a loop, only its keys.
+type evaluation struct {
+	expr   hclsyntax.Expression
+	whole  bool
 	module *tfcode.Module
 }
 

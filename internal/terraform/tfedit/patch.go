@@ -80,9 +80,9 @@ type patch struct {
 	chosen  map[*declaration]*want
 	settled map[*want]bool
 	scopes  map[*tfcode.Module]*scope
-	// origins and joined hold the edits of what blocks compute. filled holds the braces that have gained a key.
+	// origins and wrapped hold the edits of what blocks compute. filled holds the braces that have gained a key.
 	origins map[spot]*originEdit
-	joined  map[*tfcode.Block][]*want
+	wrapped map[argument][]wrapping
 	filled  map[spot]bool
 	// ignore holds the settings that each tfe_workspace_settings is to ignore.
 	ignore  map[*declaration][]string
@@ -117,7 +117,7 @@ func (c *Code) Patch(ctx context.Context, g *topology.Graph, steps []plan.Step, 
 		p := &patch{
 			g: g, code: c, options: options, lessons: learned, wants: map[string]*want{}, declared: map[string][]*declaration{},
 			chosen: map[*declaration]*want{}, settled: map[*want]bool{}, scopes: map[*tfcode.Module]*scope{},
-			origins: map[spot]*originEdit{}, joined: map[*tfcode.Block][]*want{}, filled: map[spot]bool{},
+			origins: map[spot]*originEdit{}, wrapped: map[argument][]wrapping{}, filled: map[spot]bool{},
 			ignore: map[*declaration][]string{}, splices: map[*source][]splice{}, reformat: map[*source]bool{},
 		}
 		wants := newWants(g, steps)

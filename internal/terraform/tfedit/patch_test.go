@@ -264,7 +264,7 @@ func TestWhatIsLeftToAPerson(t *testing.T) {
 		"cannot tell which workspace each item": files("main.tf", settings("remote_state_consumer_ids = [var.a]")),
 		"ignores changes to global":             files("main.tf", settings(global+"\nlifecycle { ignore_changes = [global_remote_state] }")),
 		"declares it too":                       files("a/main.tf", settings(global), "b/main.tf", settings(global)),
-		"one expression serves several":         files("main.tf", "resource \"tfe_workspace\" \"all\" {\nfor_each = toset([\"net\", \"other\"])\nname = each.key\n"+global+"\n}\n"),
+		"one expression serves several":         files("main.tf", "module \"all\" {\nsource = \"example/ws/tfe\"\nfor_each = toset([\"net\", \"other\"])\nname = each.key\n"+global+"\n}\n"),
 		"does not change them all alike":        files("main.tf", twoCallers, "m/main.tf", netModule),
 		"has no variable remote_state":          files("main.tf", twoCallers, "m/main.tf", netModule+"variable \"global_remote_state\" { default = true }\n"),
 		"may hold its settings":                 files("main.tf", plainNet+"resource \"tfe_workspace_settings\" \"x\" { workspace_id = var.on ? tfe_workspace.net.id : var.id }\n"),

@@ -6,10 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/weir/weir/internal/domain/export"
 	"github.com/weir/weir/internal/domain/topology"
+)
+
+// Reasons not to add a settings block.
+const (
+	resetsExecutionMode = "a new " + settingsType + " would reset the execution mode that it states"
+	linkedFile          = "several root modules link to its file"
 )
 
 // needsSettings reports whether a tfe_workspace cannot state a change itself.
@@ -50,7 +54,7 @@ func (p *patch) moveToSettings(w *want) error {
 		p.replace(d, text)
 	}
 	for _, w := range moving {
-		if err := p.addSettings(w); err != nil {
+		if err := p.addSettings(w, w.at); err != nil {
 			return err
 		}
 	}
@@ -62,14 +66,12 @@ func (p *patch) cannotMove(d *declaration, moving []*want, strip bool) (reason s
 	case d.Module.Call != nil:
 		return "it needs a " + settingsType + ", whose import block Terraform allows only in a root module"
 	case p.isNew(p.id(d.workspace)) && d.states(executionMode):
-		return "a new " + settingsType + " would reset the execution mode that it states"
+		return resetsExecutionMode
 	case d.open:
 		return "Weir cannot work out its count or for_each"
-	case slices.ContainsFunc(*d.instances, func(other *declaration) bool { return other.Module != d.Module }):
-		return "several root modules link to its file"
-	case strip && d.expression(consumerIDs) != nil && slices.ContainsFunc(d.expression(consumerIDs).Variables(), func(t hcl.Traversal) bool {
-		return t.RootName() == "each" || t.RootName() == "count"
-	}):
+	case !d.inOneModule():
+		return linkedFile
+	case strip && d.expression(consumerIDs) != nil && slices.ContainsFunc(d.expression(consumerIDs).Variables(), isOfInstance):
 		return manyInstances
 	}
 	for _, w := range moving {
@@ -83,16 +85,48 @@ func (p *patch) cannotMove(d *declaration, moving []*want, strip bool) (reason s
 	return ""
 }
 
-func (p *patch) addSettings(w *want) error {
+// addSettingsBesideCall serves a tfe_workspace inside a module that has no say in sharing. An import block must be in the root module.
+func (p *patch) addSettingsBesideCall(w *want) error {
 	d := w.at
-	c, _ := p.compare(d, w)
+	var call *declaration
+	ownProvider := false
+	for in := d.Instance; in != nil; in = in.Module.Call {
+		ownProvider = ownProvider || in.Block.Body.Attributes["provider"] != nil || in.Block.Body.Attributes["providers"] != nil
+		for _, other := range p.declared[w.Producer.ID] {
+			if other.Instance == in && in.Module.Call == nil {
+				call = other
+			}
+		}
+	}
+	switch {
+	case call == nil || ownProvider:
+		p.leave(w, "it needs a "+settingsType+" in the root module, and Weir cannot tell which workspace_id or provider that should have")
+	case p.isNew(w.Producer.ID) && d.states(executionMode):
+		p.leave(w, resetsExecutionMode)
+	case call.fixed() != "":
+		p.leave(w, call.fixed())
+	case !call.inOneModule():
+		p.leave(w, linkedFile)
+	default:
+		return p.addSettings(w, call)
+	}
+	return nil
+}
+
+// addSettings puts the new block below a block of the root module: the producer's tfe_workspace, or the call that holds it.
+func (p *patch) addSettings(w *want, d *declaration) error {
+	c, _ := p.compare(w.at, w)
 	c.flags = nil
 	node := p.scope(d.Module).claim(settingsType + "." + identifier(w.Producer.Name))
+	producer := d.local() + ".id"
+	if d != w.at {
+		producer = p.references(w, d.Module, node, []string{w.Producer.ID})[0]
+	}
 
 	lines := []string{fmt.Sprintf("resource %q %q {", settingsType, strings.TrimPrefix(node, settingsType+"."))}
 	lines = append(lines, d.providerLines()...)
 	lines = append(lines,
-		"workspace_id = "+d.local()+".id",
+		"workspace_id = "+producer,
 		fmt.Sprintf("%s = %t", globalFlag, w.Sharing == topology.SharingGlobal),
 		fmt.Sprintf("%s = %t", projectFlag, w.Sharing == topology.SharingProject))
 	if d.states(consumerIDs) {
@@ -100,7 +134,7 @@ func (p *patch) addSettings(w *want) error {
 	}
 	// The tfe_workspace goes on managing these, and the provider would reset them.
 	lines = append(lines, "", "lifecycle {", "ignore_changes = ["+strings.Join(export.ResetSettings(w.Producer.OwnExecutionMode), ", ")+"]", "}", "}")
-	settings, err := p.restate(w, formatted(strings.Join(lines, d.newline())), node, c)
+	settings, err := p.restate(w, d, formatted(strings.Join(lines, d.newline())), node, c)
 	if err != nil {
 		return err
 	}

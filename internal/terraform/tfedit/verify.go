@@ -54,7 +54,13 @@ func (p *patch) verify(ctx context.Context, wants []*want) (faulty []*want, err 
 			continue
 		case w != nil && w.followed != nil && w.at == d:
 			want.apply(*w.followed)
-		case w != nil && w.patched:
+		case w != nil && w.followed != nil && w.maker == d:
+			want.apply(change{flags: map[string]bool{globalFlag: w.flags()[globalFlag]}})
+		case w != nil && w.patched && w.at == d:
+			// It was edited in the block, and only a flag can be changed behind its back, by the edit of another's origin.
+			if edited := now[d.key()]; edited != nil && w.setsMode && edited.flagsContradict(w) {
+				faulty = append(faulty, p.editorsOf(d, w)...)
+			}
 			continue
 		}
 		if now[d.key()] == nil || !want.equal(p.stated(now[d.key()])) {
@@ -93,7 +99,7 @@ func (p *patch) editorsOf(d *declaration, own *want) (editors []*want) {
 	return editors
 }
 
-// statement is what a declaration says of sharing. A flag that is not stated is missing, and an unknown consumer is "".
+// statement is what a declaration says of sharing. A flag that is not stated and has no default is missing, and an unknown consumer is "".
 type statement struct {
 	flags     map[string]string
 	consumers map[string]bool
@@ -104,9 +110,13 @@ func (p *patch) stated(d *declaration) statement {
 	for _, name := range []string{globalFlag, projectFlag} {
 		if value, stated, known := d.flag(name); stated {
 			s.flags[name] = fmt.Sprint(value, known)
+		} else if d.expression(name) == nil && (d.defaults[name] == "true" || d.defaults[name] == "false") {
+			s.flags[name] = d.defaults[name] + " true"
 		}
 	}
-	if d.states(consumerIDs) {
+	if d.expression(consumerIDs) == nil && d.defaults[consumerIDs] == "[]" {
+		s.consumers = map[string]bool{}
+	} else if d.states(consumerIDs) {
 		s.consumers = map[string]bool{}
 		ids, _ := p.items(d, d.expression(consumerIDs), true)
 		for _, id := range ids {

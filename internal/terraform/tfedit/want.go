@@ -24,6 +24,8 @@ type want struct {
 	// setsMode says that a step changes the sharing mode. If none does, the code's flags are left as they are.
 	setsMode bool
 	at       *declaration
+	// maker is the producer's tfe_workspace, if at is its settings and it has a global_remote_state that must change too.
+	maker *declaration
 	// followed is the whole change, if the block computes a part of it.
 	followed *change
 	patched  bool
@@ -87,9 +89,14 @@ func (c change) inBlock(w *want) change {
 	if w.followed == nil {
 		return c
 	}
+	return c.without(w.followed.computed)
+}
+
+func (c change) without(arguments []string) change {
 	c.flags = maps.Clone(c.flags)
-	for _, name := range w.followed.computed {
-		if delete(c.flags, name); name == consumerIDs {
+	for _, name := range arguments {
+		delete(c.flags, name)
+		if name == consumerIDs {
 			c.list, c.drop, c.add = false, nil, nil
 		}
 	}
@@ -123,7 +130,7 @@ func (p *patch) compare(d *declaration, w *want) (c change, reason string) {
 		broad = broad || value
 		if !stated {
 			// Left out, the flag keeps what it is upstream, or takes a module's default.
-			value = w.Producer.Sharing == mode || d.defaults[name]
+			value = w.Producer.Sharing == mode || d.defaults[name] == "true"
 		}
 		switch {
 		case !w.setsMode && value && !wanted && !d.ignores(name):
