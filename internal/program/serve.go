@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"github.com/weir/weir/internal/app"
+	"github.com/weir/weir/internal/cli"
 )
 
 type serveCommand struct {
@@ -46,9 +47,14 @@ func (c *serveCommand) Run(ctx context.Context) error {
 type demoCommand struct {
 	Site app.Site `embed:""`
 	Data app.Data `embed:"" group:"Database"`
+
+	Report string `env:"WEIR_DEMO_REPORT" placeholder:"FILE" help:"Write the simulated organization's HTML report to this file, and serve nothing. It needs no Postgres."`
 }
 
-func (c *demoCommand) Run(ctx context.Context) error {
+func (c *demoCommand) Run(ctx context.Context, console cli.Console) error {
+	if c.Report != "" {
+		return reportOnDemo(ctx, console, c.Report)
+	}
 	// At the usual level, a line for each request would scroll the link away.
 	if c.Site.Log.Level == slog.LevelInfo && c.Site.Log.Format == "text" {
 		c.Site.Log.Level = slog.LevelWarn
