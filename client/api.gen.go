@@ -1542,9 +1542,12 @@ type RecordedScan struct {
 	RestsOnVariables bool `json:"rests_on_variables,omitzero"`
 
 	// StateSerial The serial of the scanned state.
-	StateSerial *int         `json:"state_serial,omitzero"`
-	Unresolved  []Unresolved `json:"unresolved,omitzero"`
-	Untaken     []Untaken    `json:"untaken,omitzero"`
+	StateSerial *int `json:"state_serial,omitzero"`
+
+	// Types The types of its resources and data sources, with spaces between. They tell whether its state likely holds secrets.
+	Types      string       `json:"types,omitzero"`
+	Unresolved []Unresolved `json:"unresolved,omitzero"`
+	Untaken    []Untaken    `json:"untaken,omitzero"`
 
 	// WhyNot Why it is no proof.
 	WhyNot    string `json:"why_not,omitzero"`
@@ -1818,10 +1821,13 @@ type Scan struct {
 	RestsOnVariables bool `json:"rests_on_variables,omitzero"`
 
 	// StateSerial The serial of the scanned state.
-	StateSerial *int         `json:"state_serial,omitzero"`
-	Unresolved  []Unresolved `json:"unresolved,omitzero"`
-	Untaken     []Untaken    `json:"untaken,omitzero"`
-	Workspace   string       `json:"workspace,omitzero"`
+	StateSerial *int `json:"state_serial,omitzero"`
+
+	// Types The types of its resources and data sources, with spaces between. They tell whether its state likely holds secrets.
+	Types      string       `json:"types,omitzero"`
+	Unresolved []Unresolved `json:"unresolved,omitzero"`
+	Untaken    []Untaken    `json:"untaken,omitzero"`
+	Workspace  string       `json:"workspace,omitzero"`
 }
 
 // ScanSummary defines model for ScanSummary.
@@ -1851,6 +1857,15 @@ type ScanSummaryOrigin = string
 
 // ScanSummarySource What was scanned.
 type ScanSummarySource = string
+
+// Secrets defines model for Secrets.
+type Secrets struct {
+	// Outputs Its sensitive outputs.
+	Outputs []string `json:"outputs"`
+
+	// Types The resource types that are known to store one.
+	Types []string `json:"types"`
+}
 
 // SharingRequest defines model for SharingRequest.
 type SharingRequest struct {
@@ -2167,7 +2182,10 @@ type Workspace struct {
 	Run *Run `json:"run"`
 
 	// Scan Null if it has none.
-	Scan    *ScanSummary     `json:"scan"`
+	Scan *ScanSummary `json:"scan"`
+
+	// Secrets Why its state likely holds secrets. Null where Weir sees no sign of any, which does not rule them out.
+	Secrets *Secrets         `json:"secrets"`
 	Sharing WorkspaceSharing `json:"sharing"`
 	Tags    []Tag            `json:"tags"`
 

@@ -32,6 +32,7 @@ type workspaceJSON struct {
 	Run              *runJSON         `json:"run" doc:"The latest run. Null if there has been none."`
 	Managed          bool             `json:"managed" doc:"Whether other code owns its sharing, as state, a scan or WEIR_MANAGED says."`
 	ManagedBy        []ownerJSON      `json:"managed_by" doc:"The resources or module calls that own its sharing."`
+	Secrets          *secretsJSON     `json:"secrets" doc:"Why its state likely holds secrets. Null where Weir sees no sign of any, which does not rule them out."`
 	Read             factsJSON        `json:"read" doc:"When each kind of fact was last read upstream."`
 }
 
@@ -51,6 +52,11 @@ type runJSON struct {
 	Status string `json:"status" doc:"As the upstream API names it." example:"applied"`
 	Active bool   `json:"active"`
 	Failed bool   `json:"failed" doc:"A discarded or canceled run has not failed."`
+}
+
+type secretsJSON struct {
+	Types   []string `json:"types" doc:"The resource types that are known to store one."`
+	Outputs []string `json:"outputs" doc:"Its sensitive outputs."`
 }
 
 type ownerJSON struct {
@@ -91,6 +97,9 @@ func newWorkspace(view *organization.View, w *topology.Workspace, fresh mirror.F
 			Settings: newReading(fresh.Settings), Grants: newReading(fresh.Grants),
 			Triggers: newReading(fresh.Triggers), State: newReading(fresh.State),
 		},
+	}
+	if secrets := view.Secrets(w); secrets.Likely() {
+		j.Secrets = &secretsJSON{Types: append([]string{}, secrets.Types...), Outputs: append([]string{}, secrets.Outputs...)}
 	}
 	j.OwnExecutionMode = w.OwnExecutionMode
 	j.Repository, j.WorkingDirectory, j.Scan = orNull(w.Repository), w.WorkingDirectory, newScanSummary(w)

@@ -31,18 +31,18 @@ type Config struct {
 
 // Upstream holds the settings that concern a real organization. The demo takes none of them.
 type Upstream struct {
-	Address           string        `name:"tfe-address" env:"TFE_ADDRESS" placeholder:"URL" help:"The address of the upstream API; HCP Terraform by default. Plain HTTP is accepted for loopback only."`
-	Hostname          string        `name:"tfe-hostname" env:"TFE_HOSTNAME" placeholder:"HOST" help:"The host of the upstream API, if no address is given."`
-	Token             string        `name:"tfe-token" env:"TFE_TOKEN" secret:"" help:"The service token. By default TF_TOKEN_<host>, then the file that terraform login writes."`
-	HostAliases       []string      `name:"host-aliases" env:"WEIR_HOST_ALIASES" placeholder:"HOST" help:"Other host names of the same server, as a comma list. A read, a run task request or an identity token from one of them counts as from here."`
-	Orgs              []string      `name:"orgs" env:"WEIR_ORGS" placeholder:"NAME" help:"The organizations to sync, as a comma list. By default all that the token sees."`
-	ReadCode          bool          `name:"read-code" env:"WEIR_READ_CODE" help:"Download the code that each workspace runs, and scan it to find reads. Off by default, as Weir then sees code and variables; neither is kept."`
-	ReadState         bool          `name:"read-state" env:"WEIR_READ_STATE" help:"Download state to find reads. Off by default, as state holds secrets; none is kept."`
-	ReadTriggers      bool          `name:"read-triggers" env:"WEIR_READ_TRIGGERS" default:"true" negatable:"" help:"Read run triggers, at one request for each workspace."`
-	SeesAll           bool          `name:"sees-all" env:"WEIR_SEES_ALL" help:"Declare that the token can read every workspace."`
-	OutputsUseSharing bool          `name:"outputs-use-sharing" env:"WEIR_OUTPUTS_USE_SHARING" help:"Declare that tfe_outputs uses the run's own token, so that a denied read is a high finding."`
-	RateShare         float64       `name:"rate-share" env:"WEIR_RATE_SHARE" default:"0.9" help:"The share of the upstream rate limit to spend: above 0, at most 1."`
-	Timeout           time.Duration `name:"upstream-timeout" env:"WEIR_UPSTREAM_TIMEOUT" default:"15s" help:"How long one upstream request may take, and a download may be silent."`
+	Address      string        `name:"tfe-address" env:"TFE_ADDRESS" placeholder:"URL" help:"The address of the upstream API; HCP Terraform by default. Plain HTTP is accepted for loopback only."`
+	Hostname     string        `name:"tfe-hostname" env:"TFE_HOSTNAME" placeholder:"HOST" help:"The host of the upstream API, if no address is given."`
+	Token        string        `name:"tfe-token" env:"TFE_TOKEN" secret:"" help:"The service token. By default TF_TOKEN_<host>, then the file that terraform login writes."`
+	HostAliases  []string      `name:"host-aliases" env:"WEIR_HOST_ALIASES" placeholder:"HOST" help:"Other host names of the same server, as a comma list. A read, a run task request or an identity token from one of them counts as from here."`
+	Orgs         []string      `name:"orgs" env:"WEIR_ORGS" placeholder:"NAME" help:"The organizations to sync, as a comma list. By default all that the token sees."`
+	ReadCode     bool          `name:"read-code" env:"WEIR_READ_CODE" help:"Download the code that each workspace runs, and scan it to find reads. Off by default, as Weir then sees code and variables; neither is kept."`
+	ReadState    bool          `name:"read-state" env:"WEIR_READ_STATE" help:"Download state to find reads. Off by default, as state holds secrets; none is kept."`
+	ReadTriggers bool          `name:"read-triggers" env:"WEIR_READ_TRIGGERS" default:"true" negatable:"" help:"Read run triggers, at one request for each workspace."`
+	SeesAll      bool          `name:"sees-all" env:"WEIR_SEES_ALL" help:"Declare that the token can read every workspace."`
+	SecretTypes  []string      `name:"secret-types" env:"WEIR_SECRET_TYPES" placeholder:"TYPE" help:"More resource types that store a secret in state, as a comma list."`
+	RateShare    float64       `name:"rate-share" env:"WEIR_RATE_SHARE" default:"0.9" help:"The share of the upstream rate limit to spend: above 0, at most 1."`
+	Timeout      time.Duration `name:"upstream-timeout" env:"WEIR_UPSTREAM_TIMEOUT" default:"15s" help:"How long one upstream request may take, and a download may be silent."`
 }
 
 // Site holds the settings that the demo takes too.

@@ -87,6 +87,9 @@ func newParts(cfg Config, log *slog.Logger) (p *parts, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.cfg.SecretTypes, err = topology.ParseSecretTypes(cfg.SecretTypes); err != nil {
+		return nil, err
+	}
 	if p.cfg.HostAliases, err = hcp.ParseHostAliases(cfg.HostAliases); err != nil {
 		return nil, err
 	}
@@ -111,7 +114,7 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	}
 	p.catalog = catalog.New(st, organization.Settings{
 		Pages: pages,
-		Host:  p.upstream.Host(), HostAliases: cfg.HostAliases, OutputsUseSharing: cfg.OutputsUseSharing, SeesAll: cfg.SeesAll, Managed: p.managed,
+		Host:  p.upstream.Host(), HostAliases: cfg.HostAliases, SecretTypes: cfg.SecretTypes, SeesAll: cfg.SeesAll, Managed: p.managed,
 	})
 	p.watcher = catalog.NewWatcher(st, p.catalog)
 	p.triage, p.history, p.reviews = triage.New(st, p.catalog), history.New(st, p.catalog), reviews.New(st, p.catalog)

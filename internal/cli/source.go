@@ -34,6 +34,7 @@ type Reading struct {
 	SeesAll         bool          `env:"WEIR_SEES_ALL" group:"With no server" help:"Declare that the token can read every workspace."`
 	HostAliases     []string      `env:"WEIR_HOST_ALIASES" placeholder:"HOST" group:"With no server" help:"Other host names of the same server, as a comma list."`
 	Managed         string        `env:"WEIR_MANAGED" placeholder:"SELECTOR" group:"With no server" help:"The producers whose sharing other code owns, beyond those that Weir finds."`
+	SecretTypes     []string      `env:"WEIR_SECRET_TYPES" placeholder:"TYPE" group:"With no server" help:"More resource types that store a secret in state, as a comma list."`
 	RateShare       float64       `env:"WEIR_RATE_SHARE" default:"0.9" group:"With no server" help:"The share of the upstream rate limit to spend: above 0, at most 1."`
 	UpstreamTimeout time.Duration `env:"WEIR_UPSTREAM_TIMEOUT" default:"15s" group:"With no server" help:"How long one upstream request may take, and a download may be silent."`
 }
@@ -81,7 +82,7 @@ func (src *Source) options(out *printer) (snapshot.Options, error) {
 	options := snapshot.Options{
 		Address: src.TFEAddress, Hostname: src.TFEHostname, Token: src.TFEToken, RateShare: src.RateShare, Timeout: src.UpstreamTimeout,
 		Org: src.Org, ReadCode: src.ReadCode, ReadState: src.ReadState, ReadTriggers: src.ReadTriggers, TrustModules: src.TrustModule,
-		HostAliases: src.HostAliases, SeesAll: src.SeesAll, Managed: src.Managed,
+		HostAliases: src.HostAliases, SeesAll: src.SeesAll, Managed: src.Managed, SecretTypes: src.SecretTypes,
 		CacheDir: src.CacheDir, Progress: out.fetching(),
 	}
 	if src.RateShare == 0 {

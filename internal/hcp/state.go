@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/terraform/tfstate"
 )
@@ -78,7 +79,17 @@ func (a stateAttributes) summary() StateSummary {
 
 func (a stateAttributes) version(id string, run toOne) topology.StateVersion {
 	created, _ := time.Parse(time.RFC3339, a.CreatedAt) // Zero stands for an unknown time.
-	return topology.StateVersion{ID: storable(id), Serial: a.Serial, CreatedAt: created.UTC(), Commit: storable(a.Commit), RunID: storable(run.Data.ID)}
+	return topology.StateVersion{
+		ID: storable(id), Serial: a.Serial, CreatedAt: created.UTC(), Commit: storable(a.Commit), RunID: storable(run.Data.ID), Types: a.types(),
+	}
+}
+
+func (a stateAttributes) types() scan.Types {
+	names := make([]string, len(a.Resources))
+	for i, r := range a.Resources {
+		names[i] = r.Type
+	}
+	return scan.TypesOf(names...)
 }
 
 // noReads does not trust an empty summary, which a server may simply not have filled in. An empty state is cheap to download.

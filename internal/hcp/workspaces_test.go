@@ -52,7 +52,7 @@ func TestAWorkspaceReadsTheSameEveryWay(t *testing.T) {
 			},
 			BindingsKnown: true, ExecutionMode: "agent", OwnExecutionMode: true,
 			Run:   topology.Run{ID: byID.Run.ID, Status: "planning", PlanBegan: written},
-			State: topology.StateVersion{ID: must(c.CurrentState(t.Context(), byID.ID)).ID, Serial: 1, CreatedAt: written, RunID: sim.Runs("web")[0].ID},
+			State: topology.StateVersion{Types: "data.terraform_remote_state terraform_data", ID: must(c.CurrentState(t.Context(), byID.ID)).ID, Serial: 1, CreatedAt: written, RunID: sim.Runs("web")[0].ID},
 		}})
 		equal(t, "by name", must(c.WorkspaceByName(t.Context(), "acme", "wEB")), byID)
 		listed := must(c.ListWorkspaces(t.Context(), "acme", 1)).Workspaces

@@ -22,6 +22,9 @@ func (d *demo) addCode() {
 	upload := &Code{Files: estate}
 	byProject := map[string][]rootModule{}
 	for _, w := range d.all {
+		if w.State != nil {
+			w.State.Types = d.typesOf(w.Name)
+		}
 		folder := "stacks/" + d.stackOf(w.Name)
 		if w.Name == "tfe-workspaces" {
 			folder = "workspaces"
@@ -49,6 +52,21 @@ func (d *demo) stackOf(workspace string) string {
 		return strings.TrimSuffix(workspace, "-"+w.Tags["env"])
 	}
 	return workspace
+}
+
+// typesOf lists what a workspace's state holds.
+func (d *demo) typesOf(workspace string) []string {
+	switch stack := d.stackOf(workspace); {
+	case strings.HasSuffix(stack, "-db"):
+		return []string{"aws_db_instance", "random_password"}
+	case stack == "aws-accounts":
+		return []string{"aws_iam_access_key", "aws_organizations_account"}
+	case stack == "certificates":
+		return []string{"aws_acm_certificate", "tls_private_key"}
+	case stack == "network":
+		return []string{"aws_subnet", "aws_vpc"}
+	}
+	return nil
 }
 
 // outputsOf lists what a workspace offers. For those of examples/estate it gives only the output that other repositories use.

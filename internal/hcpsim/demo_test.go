@@ -48,7 +48,7 @@ func TestTheDemoShowsEveryKindOfFindingAndNoneByAccident(t *testing.T) {
 	equal(t, "the other findings", got, []string{
 		`["read_without_grant","high","ledger-prod","billing-prod"]`,
 		`["dangling_read","high","mysql-prod","legacy-reports-prod"]`,
-		`["read_without_grant","low","orders-db-prod","dashboards-prod"]`,
+		`["read_without_grant","medium","orders-db-prod","dashboards-prod"]`,
 		`["read_without_grant","low","warehouse-dev","ml-sandbox-dev"]`,
 		`["cycle","low"]`,
 		`["grant_without_read","low","payments-db-prod","airflow-dev"]`,

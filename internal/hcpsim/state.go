@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -19,6 +20,8 @@ type State struct {
 	Owns []string
 	// Creates lists those that have a tfe_workspace instance here, at tfe_workspace.this["name"].
 	Creates []string `json:",omitempty"`
+	// Types holds the types of its other resources, one of each. By default there is a terraform_data.
+	Types []string `json:",omitempty"`
 	// Age is how long ago it was written.
 	Age time.Duration
 	// Commit is that of the run that wrote it, for a workspace that has a repository.
@@ -55,6 +58,7 @@ type stateVersion struct {
 	serial        int64
 	createdAt     time.Time
 	runID, commit string // empty where no run wrote it, or its code was an upload
+	types         []string
 	reads         []Read
 	owns, creates []owned
 	// outputs is nil for the default ones. Versions share the map, so it is replaced and never edited.
@@ -121,7 +125,7 @@ func (s *Server) describedState(w *workspace, state State) *stateVersion {
 	}
 	return &stateVersion{
 		outputs: maps.Clone(state.Outputs), createdAt: time.Now().Add(-state.Age), commit: state.Commit, reads: withNames(state.Reads),
-		owns: each(state.Owns, recorded), creates: each(state.Creates, recorded),
+		types: slices.Clone(state.Types), owns: each(state.Owns, recorded), creates: each(state.Creates, recorded),
 	}
 }
 
@@ -177,11 +181,22 @@ func summarize(raw []byte) (serial int64, summary []resourceSummary) {
 	return state.Serial, summary
 }
 
+// resources lists those that neither read nor declare a workspace.
+func (v *stateVersion) resources() []resourceSummary {
+	if len(v.types) == 0 {
+		return []resourceSummary{{"admin", "terraform_data", 1, "root", builtinProvider}}
+	}
+	return each(v.types, func(kind string) resourceSummary {
+		provider, _, _ := strings.Cut(kind, "_")
+		return resourceSummary{"admin", kind, 1, "root", `provider["registry.terraform.io/hashicorp/` + provider + `"]`}
+	})
+}
+
 func (v *stateVersion) summary() []resourceSummary {
 	if v.raw != nil {
 		return v.rawSummary
 	}
-	summary := []resourceSummary{{"admin", "random_password", 1, "root", randomProvider}}
+	summary := v.resources()
 	for _, r := range v.reads {
 		kind, provider := "data.terraform_remote_state", builtinProvider
 		if r.Outputs {
@@ -200,7 +215,7 @@ func (v *stateVersion) summary() []resourceSummary {
 
 func (v *stateVersion) resourceCount() int {
 	if v.raw == nil {
-		return 1 + len(v.reads) + len(v.owns) + len(v.creates)
+		return len(v.resources()) + len(v.reads) + len(v.owns) + len(v.creates)
 	}
 	count := 0
 	for _, r := range v.rawSummary {

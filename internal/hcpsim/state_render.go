@@ -11,7 +11,6 @@ import (
 const (
 	builtinProvider = `provider["terraform.io/builtin/terraform"]`
 	tfeProvider     = `provider["registry.terraform.io/hashicorp/tfe"]`
-	randomProvider  = `provider["registry.terraform.io/hashicorp/random"]`
 	publicHost      = "app.terraform.io"
 )
 
@@ -45,7 +44,12 @@ func (v *stateVersion) content(host string) []byte {
 	var b bytes.Buffer
 	secret := digest(v.workspace.id)
 	fmt.Fprintf(&b, stateHead, v.serial, lineage(v.workspace.id), encode(v.outputsInState()))
-	writeResource(&b, "", "managed", "random_password", "admin", randomProvider, fmt.Sprintf(passwordInstance, secret))
+	for i, r := range v.resources() {
+		if i > 0 {
+			b.WriteByte(',')
+		}
+		writeResource(&b, "", "managed", r.Type, r.Name, r.Provider, fmt.Sprintf(passwordInstance, secret))
+	}
 	for _, r := range v.reads {
 		b.WriteByte(',')
 		r.Organization, r.Host = cmp.Or(r.Organization, v.workspace.org.name), cmp.Or(r.Host, host)

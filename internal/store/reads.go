@@ -32,10 +32,10 @@ func (l *Lease) SaveState(ctx context.Context, due Due, ticket Ticket, found mir
 			}
 		}
 		if isNew || !r.ReadsKnown {
-			// Only State keeps the commit and the run, and the workspace list may have lacked them.
+			// Only State keeps the commit, the run and the types, and the workspace list may have lacked them.
 			listed := r.State
 			r.State, r.ReadsKnown = r.Inspected, true
-			r.State.Commit, r.State.RunID = found.Version.Commit, found.Version.RunID
+			r.State.Commit, r.State.RunID, r.State.Types = found.Version.Commit, found.Version.RunID, cmp.Or(found.Version.Types, listed.Types)
 			if listed.ID == r.State.ID {
 				r.State.Commit, r.State.RunID = cmp.Or(r.State.Commit, listed.Commit), cmp.Or(r.State.RunID, listed.RunID)
 			}

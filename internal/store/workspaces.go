@@ -25,7 +25,7 @@ func workspaceColumns(w *topology.Workspace) columns {
 		{"run_plan_began", &w.Run.PlanBegan}, {"run_partial", &w.Run.Partial}, {"run_destroy", &w.Run.Destroy},
 		{"planned", &w.Planned}, {"outputs", &w.Outputs},
 		{"state_id", &w.State.ID}, {"state_serial", &w.State.Serial}, {"state_at", &w.State.CreatedAt},
-		{"state_commit", &w.State.Commit}, {"state_run_id", &w.State.RunID}, {"ask_state", &w.AskState},
+		{"state_commit", &w.State.Commit}, {"state_run_id", &w.State.RunID}, {"state_types", &w.State.Types}, {"ask_state", &w.AskState},
 		{"inspected_id", &w.Inspected.ID}, {"inspected_serial", &w.Inspected.Serial}, {"inspected_at", &w.Inspected.CreatedAt},
 		{"grants_known", &w.GrantsKnown}, {"triggers_known", &w.TriggersKnown}, {"reads_known", &w.ReadsKnown},
 	}

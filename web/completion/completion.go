@@ -46,6 +46,7 @@ func terms(g *topology.Graph, word string) []Suggestion {
 	hints := map[string]string{
 		"name": "a name, or a glob such as net-*", "project": "by project", "tag": "a key, or key=value", "sharing": "by mode",
 		"readers": "by how many known readers it has", "managed": "whether other code owns its sharing",
+		"secrets":  "whether its state likely holds secrets",
 		"upstream": "a workspace and what it depends on", "downstream": "a workspace and what depends on it", "around": "both directions",
 		"impact": "a workspace and what a change to it affects, without unused grants",
 	}
@@ -94,7 +95,7 @@ func valuesOf(g *topology.Graph, key string) []Suggestion {
 		}
 	case "readers":
 		all = []Suggestion{{Text: "0", Label: "0", Hint: "no known reader"}, {Text: ">0", Label: ">0", Hint: "at least one"}, {Text: ">10", Label: ">10"}}
-	case "managed":
+	case "managed", "secrets":
 		all = []Suggestion{{Text: "true", Label: "true"}, {Text: "false", Label: "false"}}
 	case "name", "upstream", "downstream", "around", "impact":
 		all = names(g, selector.Quote)

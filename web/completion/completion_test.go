@@ -55,7 +55,7 @@ func TestEverySuggestedValuePicksSomething(t *testing.T) {
 		t.Fatalf("an empty box offers %q, want every key", texts(keys))
 	}
 	// These offer the same values in any organization.
-	fixed := []string{"sharing:", "readers:", "managed:"}
+	fixed := []string{"sharing:", "readers:", "managed:", "secrets:"}
 	for _, key := range keys {
 		if key.Hint == "" || !key.More {
 			t.Errorf("%+v should have a hint and ask for a value", key)

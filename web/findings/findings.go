@@ -38,8 +38,8 @@ type findingsView struct {
 	Total  int
 	// Uninspected counts the workspaces whose reads are unknown.
 	Uninspected int
-	// Folded counts the findings of broad sharing that one row stands for.
-	Folded int
+	// Folded counts the findings of broad sharing that one row stands for, and FoldedSecrets the high ones among them.
+	Folded, FoldedSecrets int
 	// Dismissed is the id of the finding that the person has just dismissed.
 	Dismissed string
 	SelectErr error
@@ -85,6 +85,11 @@ func (s *server) showFindings(p *ui.Page) error {
 		}
 	}
 	if n := v.ByKind[finding.BroadSharing]; n > broadApart && p.Value("kind") == "" && v.Status == triage.FindingsOpen {
+		for _, f := range matching {
+			if f.Kind == finding.BroadSharing && f.Severity == finding.High {
+				v.FoldedSecrets++
+			}
+		}
 		v.Folded, matching = n, slices.DeleteFunc(matching, func(f *triage.Finding) bool { return f.Kind == finding.BroadSharing })
 	}
 	matching, v.Paging = ui.Paginate(p.URL, "page", ui.PageSize, matching)

@@ -15,7 +15,7 @@ func Routes(r chi.Router, site *ui.Site) {
 		if err != nil {
 			return err
 		}
-		return p.Render(migrationPage(p.Frame, survey))
+		return p.Render(migrationPage(p.Frame, p.View.Graph, survey))
 	}))
 }
 

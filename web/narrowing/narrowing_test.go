@@ -42,3 +42,13 @@ func TestAProducerNeedsNoListOnlyOnceAllThatMayReadItAreInspected(t *testing.T) 
 	weir.Put("~/workspaces/app/scan", topologytest.Code()).Want(200)
 	admin.Open("~/migration").Shows(200, "No read seen 1 net", "need no list", "!Readers unknown")
 }
+
+func TestMigrationStartsWithTheStatesThatLikelyHoldSecrets(t *testing.T) {
+	sim := pagetest.BroadEstate(t)
+	sim.SetState("idle", hcpsim.State{Types: []string{"tls_private_key"}})
+	weir, admin := pagetest.StartOn(t, sim, nil)
+	admin.Open("~/findings").Shows(200, "Secrets are likely in 1").Follow("Secrets are likely in 1").Shows(200, "It likely holds secrets: tls_private_key.", "!dns is shared")
+	admin.Open("~/workspaces/idle").Shows(200, "It likely holds secrets: tls_private_key.")
+	admin.Open("~/migration").Shows(200, "Start with these 1", "idle tls_private_key").Follow("Plan to narrow them").Press("apply").Once("Applied.")
+	apptest.Equal(t, "still shared broadly", weir.Names("sharing:global,project"), "dns", "iam", "owned")
+}

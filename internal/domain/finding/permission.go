@@ -66,8 +66,15 @@ func (s *survey) broadSharing() {
 		if !producer.ReadsComplete() {
 			uninspected--
 		}
+		secrets := s.g.Secrets(producer)
+		if secrets.Likely() {
+			severity = High
+		}
 		f := &Finding{Kind: BroadSharing, Severity: severity, Producer: new(producer.Ref()), Fix: s.narrow(producer)}
 		f.Message = producer.Name + " is shared with " + sharedWith(producer) + ": " + s.exposure(producer, uninspected)
+		if secrets.Likely() {
+			f.Message += " " + secrets.String()
+		}
 		f.Advice = "Any workspace that can read it gets its whole state, secrets included. Narrow it: turn off broad sharing, and grant access only to the workspaces that need it."
 		if !s.g.SeesReads() {
 			f.Advice = "Find out who reads it, then narrow it to those. " + topology.HowToSeeReads

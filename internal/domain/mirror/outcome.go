@@ -101,6 +101,10 @@ func (o *Outcome) appear() {
 // followState takes a new state version. Earlier reads stay, as unknown, until it has been inspected.
 func (o *Outcome) followState(seen Sighting, c Circumstances) {
 	if !seen.AskState {
+		// Upstream takes a moment to sum up a new state, and findings should not come and go meanwhile.
+		if seen.State.ID != "" {
+			seen.State.Types = cmp.Or(seen.State.Types, o.State.Types)
+		}
 		o.State = seen.State
 	}
 	if !c.ReadState {
@@ -125,6 +129,7 @@ func keepKnown(old, seen topology.Settings) topology.Settings {
 	state := old.State
 	if seen.State.ID == state.ID {
 		state.Commit, state.RunID = cmp.Or(seen.State.Commit, state.Commit), cmp.Or(seen.State.RunID, state.RunID)
+		state.Types = cmp.Or(seen.State.Types, state.Types)
 	}
 	seen.State, seen.Code = state, seen.Code.After(old.Code)
 	if old.BindingsKnown && !seen.BindingsKnown {
@@ -153,7 +158,7 @@ func same(a, b *Known) bool {
 		a.AutoApply == b.AutoApply && a.Assessments == b.Assessments &&
 		a.Repository == b.Repository && a.RepositoryURL == b.RepositoryURL && a.WorkingDirectory == b.WorkingDirectory &&
 		a.Branch == b.Branch && a.FollowsTags == b.FollowsTags && a.Code == b.Code && a.State.Commit == b.State.Commit && a.State.RunID == b.State.RunID &&
-		a.State.ID == b.State.ID && a.ReadsKnown == b.ReadsKnown && a.Gone == b.Gone && a.AskState == b.AskState
+		a.State.ID == b.State.ID && a.State.Types == b.State.Types && a.ReadsKnown == b.ReadsKnown && a.Gone == b.Gone && a.AskState == b.AskState
 }
 
 func tagList(tags []topology.Tag) string {

@@ -35,9 +35,8 @@ type View struct {
 type Settings struct {
 	// Host is the canonical host of the upstream API.
 	Host string
-	// HostAliases and OutputsUseSharing are those of topology.Organization.
-	HostAliases       []string
-	OutputsUseSharing bool
+	// HostAliases and SecretTypes are those of topology.Organization.
+	HostAliases, SecretTypes []string
 	// Pages is where the upstream server shows its workspaces.
 	Pages topology.Pages
 	// SeesAll declares that the token can read every workspace.
@@ -60,7 +59,7 @@ func Empty() *View { return &View{Graph: topology.NewGraph(topology.Organization
 func (v *View) Next(cfg Settings, update Update) *View {
 	org := update.Org
 	org.Host, org.FullyVisible = cfg.Host, org.FullyVisible || cfg.SeesAll
-	org.HostAliases, org.OutputsUseSharing = cfg.HostAliases, cfg.OutputsUseSharing
+	org.HostAliases, org.SecretTypes = cfg.HostAliases, cfg.SecretTypes
 	next := &View{Graph: v.With(org, update.Workspaces), Pages: cfg.Pages, rulesSource: update.Rules, gone: map[string]*topology.Workspace{}}
 	maps.Copy(next.gone, v.gone)
 	for _, w := range update.Workspaces {

@@ -8,10 +8,11 @@ import (
 
 // The selectors that pick each group, for a plan or a command.
 const (
-	SelectBroad = "sharing:global,project"
-	SelectIdle  = SelectBroad + " readers:0 managed:false"
-	SelectRead  = SelectBroad + " readers:>0 managed:false"
-	SelectOwned = SelectBroad + " managed:true"
+	SelectBroad   = "sharing:global,project"
+	SelectIdle    = SelectBroad + " readers:0 managed:false"
+	SelectRead    = SelectBroad + " readers:>0 managed:false"
+	SelectOwned   = SelectBroad + " managed:true"
+	SelectSecrets = SelectBroad + " secrets:true"
 )
 
 // Survey is how far an organization is from explicit sharing. Each list is by name.
@@ -19,6 +20,8 @@ type Survey struct {
 	// Each broadly shared producer is in exactly one list. Idle has no reader that was seen, Read has some,
 	// Owned has its sharing in Terraform code, and the readers of Unknown cannot be told.
 	Idle, Read, Owned, Unknown []*topology.Workspace
+	// Secrets holds those of all four whose state likely holds secrets, the most widely shared first.
+	Secrets []*topology.Workspace
 	// Grants is how many the lists of Read and Owned need.
 	Grants int
 	// Refusal is why no producer can be narrowed now. Otherwise Blocks says what stands in the way of some.
@@ -52,6 +55,9 @@ func TakeSurvey(g *topology.Graph, policy Policy, onceBroad []string) Survey {
 	for _, w := range broad {
 		readers := g.Readership(w)
 		s.Grants += readers.Seen
+		if g.Secrets(w).Likely() {
+			s.Secrets = append(s.Secrets, w)
+		}
 		switch {
 		case g.Managed(w):
 			s.Owned = append(s.Owned, w)
@@ -63,6 +69,7 @@ func TakeSurvey(g *topology.Graph, policy Policy, onceBroad []string) Survey {
 			s.Read = append(s.Read, w)
 		}
 	}
+	slices.SortStableFunc(s.Secrets, func(a, b *topology.Workspace) int { return g.Readership(b).Allowed - g.Readership(a).Allowed })
 	warnings, err := Hindrances(g, broad, policy)
 	s.Refusal = err
 	for _, code := range Codes() {

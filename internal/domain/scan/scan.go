@@ -27,6 +27,7 @@ type Scan struct {
 	Moved     []Move     `json:"moved,omitempty"`
 	Forgotten []string   `json:"forgotten,omitempty"`
 	Untaken   []Untaken  `json:"untaken,omitempty"`
+	Types     Types      `json:"types,omitempty" doc:"The types of its resources and data sources, with spaces between. They tell whether its state likely holds secrets."`
 	// FromState says that the reads come from a state. Outputs is then unknown, and Owns names workspaces by id.
 	FromState bool `json:"from_state,omitempty"`
 	Provenance
@@ -148,6 +149,7 @@ func (s *Scan) Normalize() {
 	s.Unresolved = tidy(s.Unresolved, func(a, b Unresolved) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Address, b.Address), cmp.Compare(a.Reason, b.Reason))
 	})
+	s.Types = s.Types.With("")
 	s.normalizeDeclarations()
 	s.Owns = tidy(s.Owns, func(a, b Owned) int {
 		return cmp.Or(cmp.Compare(a.Workspace, b.Workspace), cmp.Compare(a.Address, b.Address))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -86,6 +87,8 @@ func (s *Scan) Validate() error {
 		c.text(o.Address, "address")
 		c.position(o.File, o.Line)
 	})
+	types := strings.Fields(string(s.Types))
+	c.want(len(types) <= MaxTypes && !slices.ContainsFunc(types, func(name string) bool { return !IsType(name) }), "types", "must be at most 1,000 resource types, with spaces between")
 	s.validateDeclarations(&c)
 	if c.fault != "" {
 		return problem.New(problem.Invalid, CodeInvalid, "The scan's %s.", c.fault)

@@ -39,7 +39,7 @@ func (p parser) addFlag(t *term, f field) error {
 	return nil
 }
 
-// testInGraph answers readers: and managed:, which rest on the state of other workspaces.
+// testInGraph answers the terms that rest on more than the workspace itself.
 func (t *term) testInGraph(w *topology.Workspace) Truth {
 	if t.graph == nil || w.Gone {
 		return Unknown
@@ -49,10 +49,12 @@ func (t *term) testInGraph(w *topology.Workspace) Truth {
 	if !ok {
 		return Unknown
 	}
-	if t.key == keyManaged {
+	switch {
+	case t.key == keyManaged:
 		return truth(slices.Contains(t.flags, t.graph.Managed(w)))
-	}
-	if t.graph.ReadersUnknown(w) {
+	case t.key == keySecrets:
+		return truth(slices.Contains(t.flags, t.graph.Secrets(w).Likely()))
+	case t.graph.ReadersUnknown(w):
 		return Unknown
 	}
 	readers := t.graph.Readership(w)

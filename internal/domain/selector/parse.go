@@ -123,7 +123,7 @@ func expected(k key) string {
 		return "explicit, project or global"
 	case keyReaders:
 		return "a number of readers, as in readers:0, readers:>10 or readers:<3"
-	case keyManaged:
+	case keyManaged, keySecrets:
 		return "true or false"
 	default:
 		return "a workspace name, as in " + string(k) + ":net-prod"
@@ -146,7 +146,7 @@ func (p parser) addValue(t *term, f field) error {
 		return p.addMode(t, f)
 	case keyReaders:
 		return p.addCount(t, f)
-	case keyManaged:
+	case keyManaged, keySecrets:
 		return p.addFlag(t, f)
 	default:
 		return p.addAnchor(t, f)

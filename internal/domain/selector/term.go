@@ -18,6 +18,7 @@ const (
 	keySharing    key = "sharing"
 	keyReaders    key = "readers"
 	keyManaged    key = "managed"
+	keySecrets    key = "secrets"
 	keyUpstream   key = "upstream"
 	keyDownstream key = "downstream"
 	keyAround     key = "around"
@@ -26,7 +27,7 @@ const (
 
 // Keys lists the kinds of term, without their colons.
 func Keys() []string {
-	return []string{"name", "project", "tag", "sharing", "readers", "managed", "upstream", "downstream", "around", "impact"}
+	return []string{"name", "project", "tag", "sharing", "readers", "managed", "secrets", "upstream", "downstream", "around", "impact"}
 }
 
 // reach lists the workspaces that a term of this key picks, starting from one. A depth of 0 is no limit.
@@ -96,7 +97,7 @@ func (t *term) test(w *topology.Workspace, lowerName string) Truth {
 		return t.testTags(w)
 	case keySharing:
 		return truth(slices.Contains(t.modes, w.Sharing))
-	case keyReaders, keyManaged:
+	case keyReaders, keyManaged, keySecrets:
 		return t.testInGraph(w)
 	}
 	if t.reached == nil {

@@ -24,8 +24,8 @@ type Organization struct {
 	ReadCode     bool
 	ReadTriggers bool
 	ReadOutputs  bool
-	// OutputsUseSharing says that tfe_outputs reads with the run's own token, so that sharing decides.
-	OutputsUseSharing bool
+	// SecretTypes, which is sorted, adds to the resource types that are known to store a secret.
+	SecretTypes []string
 	// DeclaredManaged holds the ids of the producers whose sharing the settings say that other code owns.
 	DeclaredManaged map[string]bool
 }

@@ -4,6 +4,8 @@ package topology
 import (
 	"slices"
 	"time"
+
+	"github.com/weir/weir/internal/domain/scan"
 )
 
 // Sharing is a producer's mode.
@@ -76,6 +78,8 @@ type StateVersion struct {
 	CreatedAt time.Time
 	// Commit and RunID are those of the run that wrote it. Either is empty where upstream does not say.
 	Commit, RunID string
+	// Types is from the latest summary of resources that upstream gave, which may be of an earlier version.
+	Types scan.Types
 }
 
 // Settings is what the upstream API says of a workspace in one object.

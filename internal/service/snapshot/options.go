@@ -35,6 +35,7 @@ type Options struct {
 	// Rules is the text of a rules file, or empty.
 	Rules       string
 	HostAliases []string
+	SecretTypes []string
 	SeesAll     bool
 	// Managed is a selector.
 	Managed string
@@ -63,10 +64,14 @@ func (o Options) settings(client *hcp.Client) (organization.Settings, error) {
 	if err != nil {
 		return organization.Settings{}, fmt.Errorf("WEIR_MANAGED: %w", err)
 	}
+	secretTypes, err := topology.ParseSecretTypes(o.SecretTypes)
+	if err != nil {
+		return organization.Settings{}, err
+	}
 	aliases, err := hcp.ParseHostAliases(o.HostAliases)
 	return organization.Settings{
 		Host: client.Host(), Pages: topology.Pages(client.Address()), HostAliases: aliases,
-		SeesAll: o.SeesAll, Managed: managed,
+		SeesAll: o.SeesAll, Managed: managed, SecretTypes: secretTypes,
 	}, err
 }
 

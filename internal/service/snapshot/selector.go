@@ -13,7 +13,7 @@ func ToSelect(queries ...string) Need {
 		case parsed.Uses("readers"):
 			// A read that sharing denies does not count.
 			facts |= Reads | Grants
-		case parsed.Uses("managed"):
+		case parsed.Uses("managed", "secrets"):
 			facts |= Reads
 		}
 	}

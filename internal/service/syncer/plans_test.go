@@ -26,7 +26,7 @@ func TestPromiseNoSilentLossFromStateToPlan(t *testing.T) {
 	sim.SetState("outputs", hcpsim.State{Reads: []hcpsim.Read{{Workspace: "db", Outputs: true}}})
 	sim.SetReads("renamed", "net")
 	w := apptest.Start(t, apptest.Options{Sim: sim, Configure: func(cfg *app.Config) {
-		cfg.HostAliases, cfg.OutputsUseSharing = []string{"TFE-alias.example.test:443"}, true
+		cfg.HostAliases = []string{"TFE-alias.example.test:443"}
 	}})
 	sim.Rename("net", "network")
 	w.Sync()
@@ -36,7 +36,7 @@ func TestPromiseNoSilentLossFromStateToPlan(t *testing.T) {
 	wantFields(t, plan, "warnings.#.code", `["read_seen","managed_elsewhere"]`,
 		"warnings.0.workspaces.1.name", `"elsewhere"`, "warnings.1.workspaces.1.name", `"admin"`)
 	wantFields(t, w.Get("~/workspaces/network/consumers/elsewhere"), "read_seen", "null")
-	wantFields(t, w.Get("~/findings?kind=read_without_grant"), "items.#.severity", `["high"]`,
+	wantFields(t, w.Get("~/findings?kind=read_without_grant"), "items.#.severity", `["medium"]`,
 		"items.0.fix.label", `"Grant access"`)
 }
 

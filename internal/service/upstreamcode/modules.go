@@ -21,7 +21,7 @@ func (t *target) clearModules(ctx context.Context, found *scan.Scan) (soon bool)
 	if !slices.ContainsFunc(found.Unresolved, scan.Unresolved.IsOutsideModule) {
 		return false
 	}
-	doubt, soon := t.doubtModules(ctx, found.Reads)
+	doubt, soon := t.doubtModules(ctx, found)
 	if doubt == "" {
 		found.ClearModules(scan.Unresolved.IsOutsideModule)
 		return false
@@ -35,7 +35,7 @@ func (t *target) clearModules(ctx context.Context, found *scan.Scan) (soon bool)
 }
 
 // doubtModules says why the state does not show that outside modules read nothing. It is empty if it does.
-func (t *target) doubtModules(ctx context.Context, reads []scan.Read) (doubt string, soon bool) {
+func (t *target) doubtModules(ctx context.Context, found *scan.Scan) (doubt string, soon bool) {
 	if !t.workspace.Code.Applied {
 		return "the latest run has not applied that code, so the state cannot show what the module reads", false
 	}
@@ -48,11 +48,13 @@ func (t *target) doubtModules(ctx context.Context, reads []scan.Read) (doubt str
 			return "the summary of the state could not be fetched", hcp.IsTransient(err)
 		}
 		summary, written = version.Summary, version.CreatedAt
+		// The workspace list lacked the summary, and nothing else shows what the modules make.
+		found.Types = found.Types.With(version.Types)
 	}
 	if !summary.Known {
 		return "the server gives no summary of the state", time.Since(written) < processingTime
 	}
-	if extra := unaccounted(summary.Reads, reads); extra != "" {
+	if extra := unaccounted(summary.Reads, found.Reads); extra != "" {
 		return "the state has a read that the scan lacks: " + extra, false
 	}
 	return "", false

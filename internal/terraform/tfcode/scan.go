@@ -49,8 +49,11 @@ func (m *Module) Scan() scan.Scan {
 		s.Unresolved = append(s.Unresolved, u)
 	}
 	s.Complete = len(s.Unresolved) == 0
-	// This comes last, as a limit that it meets hides no read.
-	r.survive(func() { m.markNullOutputs(s.Outputs) })
+	// These come last, as a limit that they meet hides no read.
+	r.survive(func() {
+		s.Types = m.types()
+		m.markNullOutputs(s.Outputs)
+	})
 	return s
 }
 

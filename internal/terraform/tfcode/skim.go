@@ -23,6 +23,7 @@ type skimmedFile struct {
 	name  string
 	src   []byte
 	aside []span
+	types typeSet
 }
 
 type span struct {
@@ -67,7 +68,7 @@ func plainAddress(text []byte) string {
 
 // skim parses a file but for its plain blocks. One that an override file changes is parsed, to be merged.
 func (l *Loader) skim(p *parsed, name string, src []byte, overridden map[string]bool) {
-	file := &skimmedFile{name: name, src: src}
+	file := &skimmedFile{name: name, src: src, types: typeSet{}}
 	var kept []span
 	for s, line := (splitter{src: src}), int32(1); s.at < len(src); {
 		start := s.at
@@ -82,11 +83,12 @@ func (l *Loader) skim(p *parsed, name string, src []byte, overridden map[string]
 		case address != "" && !overridden[address]:
 			here.address = maphash.String(addressSeed, address)
 			file.aside = append(file.aside, here)
+			file.types.add(address)
 		case !isBlank(text):
 			kept = append(kept, here)
 		}
 	}
-	l.reserve(len(file.aside) * spanBytes)
+	l.reserve((len(file.aside) + len(file.types)) * spanBytes)
 	p.body = &hclsyntax.Body{}
 	for _, at := range kept {
 		body, u := l.parseSpan(file, &at)
