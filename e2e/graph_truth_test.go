@@ -65,6 +65,9 @@ func TestALargeGraphShowsEachBundlesMixAndExportsItsLegend(t *testing.T) {
 		OffscreenCanvasRenderingContext2D.prototype.fillText = function (text, ...at) { written.push(text); fillText.call(this, text, ...at); })`)
 	g.download("PNG")
 	written := browser.Eval[[]string](g.Browser, "written")
+	if !strings.Contains(strings.Join(written, " "), " of 42 lines") {
+		t.Errorf("the PNG does not say that it leaves lines out: %q", written)
+	}
 	for _, entry := range browser.Eval[[]string](g.Browser, `[...document.querySelectorAll("#legend > span")].map((e) => e.textContent.trim())`) {
 		if !slices.Contains(written, entry) {
 			t.Errorf("the PNG lacks %q", entry)

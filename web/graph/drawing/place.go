@@ -11,7 +11,8 @@ import (
 
 // Sizes in pixels, which go with those in js/graph/style.js and elements.js.
 const (
-	labelType, boldType, remarkType = 13, 14.5 * 1.13, 12
+	labelType, boldType, remarkType = 13, 14.5 * bolder, 12
+	bolder                          = 1.13
 	rowHeight                       = 15
 	padX, padY, boldPadY            = 18, 13, 21
 	minWidth, maxLabelWidth         = 72, 240
@@ -56,7 +57,11 @@ func (n *Node) measure() {
 		width = max(width, ems(row)*size)
 	}
 	for _, r := range n.Remarks {
-		width = max(width, min(ems(r.Text)*remarkType, maxLabelWidth))
+		needs := ems(r.Text) * remarkType
+		if r.Tone == Danger {
+			needs *= bolder
+		}
+		width = max(width, min(needs, maxLabelWidth))
 	}
 	if n.Beyond != nil {
 		n.Beyond.Width = math.Round(ems(n.Beyond.Text)*remarkType) + 6
