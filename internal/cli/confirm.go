@@ -24,24 +24,29 @@ func (w *Write) confirm(ctx context.Context, out *printer, r *report, j job) err
 	if n := len(r.Warnings); n > 0 && !j.proposes {
 		out.line(yellow, "  That acknowledges the %s above.", prose.Count(n, "warning"))
 	}
-	out.line(plain, "  Type yes to go ahead. Any other answer cancels.")
-	fmt.Fprint(out.console.Out, "\n  Answer: ")
+	return out.awaitYes(ctx, "apply", r.untouched())
+}
+
+// awaitYes returns nil once yes has been typed. action names what is canceled otherwise, and untouched says what that leaves.
+func (p *printer) awaitYes(ctx context.Context, action, untouched string) error {
+	p.line(plain, "  Type yes to go ahead. Any other answer cancels.")
+	fmt.Fprint(p.console.Out, "\n  Answer: ")
 	answer := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(out.console.In).ReadString('\n') // The end of input is no "yes".
+		line, _ := bufio.NewReader(p.console.In).ReadString('\n') // The end of input is no "yes".
 		answer <- line
 	}()
 	select {
 	case line := <-answer:
-		out.line(plain, "")
+		p.line(plain, "")
 		if strings.TrimSpace(line) == "yes" {
 			return nil
 		} else if line == "" {
-			return fmt.Errorf("no answer came, so %s: where nobody can answer, add --auto-approve", r.untouched())
+			return fmt.Errorf("no answer came, so %s: where nobody can answer, add --auto-approve", untouched)
 		}
 	case <-ctx.Done():
 	}
-	return fmt.Errorf("apply canceled: %s", r.untouched())
+	return fmt.Errorf("%s canceled: %s", action, untouched)
 }
 
 func (r *report) untouched() string {

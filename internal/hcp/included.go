@@ -7,7 +7,7 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// includedObject is a project, tag binding, run, state version, configuration version or commit: each fills in its own attributes.
+// includedObject is a project, tag binding, run, plan, state version, configuration version or commit: each fills in its own attributes.
 type includedObject struct {
 	identifier
 	Attributes struct {
@@ -15,6 +15,7 @@ type includedObject struct {
 		stateAttributes
 		codeAttributes
 		runAttributes
+		planAttributes
 	}
 	// Servers mark an inherited binding in either of these.
 	Links struct {

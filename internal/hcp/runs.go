@@ -17,7 +17,9 @@ type runAttributes struct {
 	Destroy     bool     `json:"is-destroy"`
 	Targets     []string `json:"target-addrs"`
 	Timestamps  struct {
-		PlanningAt string `json:"planning-at"`
+		PlanningAt   string `json:"planning-at"`
+		SoftFailedAt string `json:"policy-soft-failed-at"`
+		OverrideAt   string `json:"tf-policy-override-at"`
 	} `json:"status-timestamps"`
 }
 

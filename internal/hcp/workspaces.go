@@ -24,6 +24,8 @@ type Workspace struct {
 	Summary StateSummary
 	// StateDenied says that the token may not read this workspace's state.
 	StateDenied bool
+	// Locked says that something other than a run holds its lock, and RunsDenied that the token may not queue a run in it.
+	Locked, RunsDenied bool
 }
 
 // Page is one page of the workspace list. Next is 0 on the last.
@@ -91,6 +93,7 @@ type workspaceObject struct {
 	Attributes struct {
 		Name string
 		sharingFlags
+		Locked           bool
 		TagNames         []string `json:"tag-names"`
 		ExecutionMode    string   `json:"execution-mode"`
 		WorkingDirectory string   `json:"working-directory"`
@@ -109,10 +112,12 @@ type workspaceObject struct {
 		} `json:"setting-overwrites"`
 		Permissions struct {
 			ReadState *bool `json:"can-read-state-versions"`
+			QueueRun  *bool `json:"can-queue-run"`
 		}
 	}
 	Relationships struct {
 		Organization, Project toOne
+		LockedBy              toOne                       `json:"locked-by"`
 		Run                   toOne                       `json:"current-run"`
 		State                 toOne                       `json:"current-state-version"`
 		Code                  toOne                       `json:"current-configuration-version"`
@@ -153,6 +158,8 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 		NoReads:          state.noReads(),
 		Summary:          state.summary(),
 		StateDenied:      a.Permissions.ReadState != nil && !*a.Permissions.ReadState,
+		RunsDenied:       a.Permissions.QueueRun != nil && !*a.Permissions.QueueRun,
+		Locked:           a.Locked && !r.LockedBy.Data.is("runs"),
 	}
 	w.Tags, w.BindingsKnown = included.tags(a.TagNames, r.Bindings.Data)
 	return w

@@ -25,14 +25,19 @@ type Plan struct {
 	Fails, ApplyFails bool
 	// NeedsOverride makes a policy fail softly, so that the run waits for OverrideRun.
 	NeedsOverride bool
+	// Outputs are those that its apply sets, as for ApplyOutputs.
+	Outputs map[string]any
 }
 
-func (p *Plan) hasChanges() bool { return p != nil && p.Add+p.Change+p.Destroy > 0 }
+func (p *Plan) hasChanges() bool { return p != nil && p.Add+p.Change+p.Destroy+len(p.Outputs) > 0 }
+
+// Reader gives a producer's outputs as they are when a plan begins.
+type Reader func(producer string) map[string]any
 
 // conduct is how a workspace treats its queued runs.
 type conduct struct {
 	// plans is nil unless OnPlan was called.
-	plans             func() Plan
+	plans             func(Reader) Plan
 	autoApplyTriggers bool
 	locked, held      bool
 }
@@ -43,8 +48,9 @@ func (s *Server) QueueRun(ref string, request RunRequest) string {
 	return s.enqueue(s.must(ref), request).id
 }
 
-// OnPlan has plans say what each of a workspace's queued runs finds, as its plan begins. plans must call no method of the server.
-func (s *Server) OnPlan(ref string, plans func() Plan) {
+// OnPlan has plans say what each of a workspace's queued runs finds, as its plan begins.
+// plans must call no method of the server.
+func (s *Server) OnPlan(ref string, plans func(Reader) Plan) {
 	defer s.write()()
 	s.must(ref).conduct.plans = plans
 }
@@ -177,7 +183,7 @@ func (s *Server) startNext(w *workspace) []message {
 // planOf is what OnPlan says. By default a plan fails where sharing does not allow a read, and otherwise changes one resource.
 func (s *Server) planOf(w *workspace) *Plan {
 	if w.conduct.plans != nil {
-		return new(w.conduct.plans())
+		return new(w.conduct.plans(func(producer string) map[string]any { return s.mustNear(w, producer).state.allOutputs() }))
 	}
 	return &Plan{Change: 1, Fails: s.denial(w, nil) != ""}
 }
@@ -203,7 +209,9 @@ func (s *Server) step(r *run) []message {
 		return s.advance(w, "errored")
 	case r.status == "applying":
 		s.later(func() []message { return s.fireTriggers(w) })
-		return s.finish(w)
+		messages := s.finish(w)
+		w.state.setOutputs(r.plan.Outputs)
+		return messages
 	}
 	return nil
 }

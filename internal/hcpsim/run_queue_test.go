@@ -30,7 +30,7 @@ func runIn(sim *hcpsimtest.Sim, name string) tfe.RunCreateOptions {
 func TestRunsQueueInOrderAndAnApplyFiresTriggers(t *testing.T) {
 	t.Parallel()
 	sim, api := startRunnable(t, hcpsim.Options{})
-	sim.OnPlan("vpc", func() hcpsim.Plan { return hcpsim.Plan{Add: 1, Change: 2, Destroy: 3} })
+	sim.OnPlan("vpc", func(hcpsim.Reader) hcpsim.Plan { return hcpsim.Plan{Add: 1, Change: 2, Destroy: 3} })
 	first, second := must(api.Runs.Create(t.Context(), runIn(sim, "vpc"))), must(api.Runs.Create(t.Context(), runIn(sim, "vpc")))
 	sim.AwaitRuns(t, "vpc", "applied", "planned", "pending")
 	planned := must(api.Runs.ReadWithOptions(t.Context(), first.ID, &tfe.RunReadOptions{Include: []tfe.RunIncludeOpt{tfe.RunPlan}}))

@@ -16,6 +16,9 @@ type StaleFetch struct {
 	lookup  topology.PlanLookup
 }
 
+// ListsRuns reports whether it spends one of the 30 run lists that upstream allows in a minute.
+func (f StaleFetch) ListsRuns() bool { return f.lookup == topology.LookUpRunList }
+
 // StaleFacts is what a StaleFetch learned. One of the two is set, and holds the Fault if the fetch failed.
 type StaleFacts struct {
 	Outputs *topology.OutputHistory

@@ -22,6 +22,15 @@ const processingWait, processingPause = 10 * time.Second, 500 * time.Millisecond
 // FetchStale gets what it takes to tell which reads are stale, among those that are known by now and that wanted accepts.
 // A nil wanted accepts all. What cannot be had leaves a read that may be stale, with the reason. It fails as Fetch does.
 func (s *Snapshot) FetchStale(ctx context.Context, wanted func(read *topology.Edge) bool) error {
+	return s.fetchStaleBut(ctx, wanted, func(fetch.StaleFetch) bool { return false })
+}
+
+// FetchStaleAgain is FetchStale for a caller that has watched the runs since, and so needs no list of them.
+func (s *Snapshot) FetchStaleAgain(ctx context.Context, wanted func(read *topology.Edge) bool) error {
+	return s.fetchStaleBut(ctx, wanted, fetch.StaleFetch.ListsRuns)
+}
+
+func (s *Snapshot) fetchStaleBut(ctx context.Context, wanted func(read *topology.Edge) bool, skip func(fetch.StaleFetch) bool) error {
 	s.fetching.Lock()
 	defer s.fetching.Unlock()
 	defer s.endProgress()
@@ -34,7 +43,7 @@ func (s *Snapshot) FetchStale(ctx context.Context, wanted func(read *topology.Ed
 		if wanted != nil {
 			edges = slices.DeleteFunc(slices.Clone(edges), func(e *topology.Edge) bool { return !wanted(e) })
 		}
-		due := s.claimStale(fetch.StaleFetches(view.Graph, edges))
+		due := s.claimStale(slices.DeleteFunc(fetch.StaleFetches(view.Graph, edges), skip))
 		if len(due) == 0 {
 			return ctx.Err()
 		}
