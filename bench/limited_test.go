@@ -130,9 +130,7 @@ func BenchmarkDuringASync(b *testing.B) {
 	deliveries := sample(20, func(i int) {
 		producer, consumer := r.name(2*i+101), r.name(2*i+102)
 		r.Sim.SetReads(consumer, producer)
-		payload := fmt.Appendf(nil, `{"payload_version":1,"organization_name":"acme","workspace_id":%q,"workspace_name":%q,`+
-			`"notifications":[{"trigger":"run:completed","run_status":"applied"}]}`, r.Sim.ID(consumer), consumer)
-		send(b.Context(), http.MethodPost, r.URL+"/webhooks/hcp", payload, "X-TFE-Notification-Signature", hcpsim.Sign(webhookSecret, payload))
+		r.announceRun(b, consumer)
 		apptest.Eventually(b, "the read", func() bool {
 			return r.Get("~/workspaces/" + producer + "/consumers/" + consumer).JSON("read_seen").Bool()
 		})
@@ -143,4 +141,11 @@ func BenchmarkDuringASync(b *testing.B) {
 	if r.Get("~").JSON("sync.state").String() != "running" {
 		b.Error("the sync ended before the measurements did")
 	}
+}
+
+// announceRun sends the webhook of a run that has applied.
+func (r *rig) announceRun(b *testing.B, workspace string) {
+	payload := fmt.Appendf(nil, `{"payload_version":1,"organization_name":"acme","workspace_id":%q,"workspace_name":%q,`+
+		`"notifications":[{"trigger":"run:completed","run_status":"applied"}]}`, r.Sim.ID(workspace), workspace)
+	send(b.Context(), http.MethodPost, r.URL+"/webhooks/hcp", payload, "X-TFE-Notification-Signature", hcpsim.Sign(webhookSecret, payload))
 }

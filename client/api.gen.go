@@ -125,6 +125,7 @@ const (
 	FindingKindReadWithoutUse   = "read_without_use"
 	FindingKindReverted         = "reverted"
 	FindingKindRollbackFailed   = "rollback_failed"
+	FindingKindStaleConsumer    = "stale_consumer"
 )
 
 // The values of FindingSeverity.
@@ -972,7 +973,7 @@ type Impacted struct {
 	// PathCut Whether the start of the path was left out.
 	PathCut bool `json:"path_cut"`
 
-	// Stale A direct reader whose state is older than the producer's, unless a triggered run is under way or found nothing to change.
+	// Stale A direct reader that is stale, or may be, as the list of stale consumers has it.
 	Stale bool `json:"stale"`
 
 	// Via The kind of that path's last edge.
@@ -1883,6 +1884,42 @@ type SharingRequest struct {
 
 	// Sharing Left out, the mode stays.
 	Sharing string `json:"sharing,omitzero"`
+}
+
+// StaleRead defines model for StaleRead.
+type StaleRead struct {
+	// Certain False if it only may be stale.
+	Certain bool `json:"certain"`
+
+	// ChangedAt When the first of them changed, or else when the producer's state was written. Null if that is unknown too.
+	ChangedAt *time.Time `json:"changed_at"`
+	Consumer  Ref        `json:"consumer"`
+
+	// Outputs The outputs that it uses and that changed. Unless certain, those that may matter; empty if Weir cannot tell.
+	Outputs  []string `json:"outputs"`
+	Producer Ref      `json:"producer"`
+
+	// Reason Why it only may be stale. Null if certain.
+	Reason *string `json:"reason"`
+}
+
+// StaleReads defines model for StaleReads.
+type StaleReads struct {
+	// Complete False if the answer may lack something. An empty answer then proves nothing.
+	Complete bool        `json:"complete"`
+	Items    []StaleRead `json:"items"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+
+	// Notes The limits of the answer, as sentences.
+	Notes []string `json:"notes"`
+
+	// Total The number of items in all pages.
+	Total int `json:"total"`
+
+	// Uninspected The number of workspaces whose reads are not fully known.
+	Uninspected int `json:"uninspected"`
 }
 
 // Step defines model for Step.
@@ -3004,6 +3041,33 @@ type InstallRunTaskParams struct {
 // For admins. Starts a job, and answers with the first page of the coverage. Repeat it to change the enforcement.
 func (c *Client) InstallRunTask(ctx context.Context, org string, params *InstallRunTaskParams) (*RunTask, error) {
 	return fetch[RunTask](ctx, c, call{"PUT", "/orgs/{org}/run-task", []string{org}, params, nil})
+}
+
+// ListStaleParams holds what is optional in GET /orgs/{org}/stale. It may be nil.
+type ListStaleParams struct {
+	// A selector, such as 'project:payments tag:env=prod'. Empty selects every workspace.
+	Select string `url:"select,omitempty"`
+	// The most items in one page.
+	Limit int `url:"limit,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `url:"cursor,omitempty"`
+}
+
+// ListStale calls GET /orgs/{org}/stale: list the consumers that have not run since an output that they use changed.
+// select picks consumers. There is an item for each consumer and producer, sorted by their names. None is certain unless the server has WEIR_READ_OUTPUTS=true.
+func (c *Client) ListStale(ctx context.Context, org string, params *ListStaleParams) (*StaleReads, error) {
+	return fetch[StaleReads](ctx, c, call{"GET", "/orgs/{org}/stale", []string{org}, params, nil})
+}
+
+// ListStaleAll is [Client.ListStale] with the items of every page.
+func (c *Client) ListStaleAll(ctx context.Context, org string, params *ListStaleParams) (*StaleReads, error) {
+	p := orZero(params)
+	return allPages(&p.Limit, &p.Cursor, func() (*StaleReads, error) { return c.ListStale(ctx, org, &p) }, func(all, page *StaleReads) *string {
+		if all != page {
+			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		}
+		return page.NextCursor
+	})
 }
 
 // GetSummaryParams holds what is optional in GET /orgs/{org}/summary. It may be nil.

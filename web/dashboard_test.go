@@ -115,7 +115,7 @@ func TestDashboardOfTheDemo(t *testing.T) {
 			"Owned by tfe_workspace_settings.", "env=prod direct", "team=security inherited", "applied", "Consumer list just now")
 		pagetest.By(t, viewer).Open("~/workspaces/ledger-prod").Shows(200, "billing-prod not allowed", "Propose to grant billing-prod", "0 known readers · 1 denied")
 		pagetest.By(t, viewer).Open("~/workspaces?select=name:ledger-prod").Shows(200, "explicit 0 1 denied 0")
-		pagetest.By(t, viewer).Open("~/workspaces/warehouse-prod").Shows(200, "dashboards-prod stale")
+		pagetest.By(t, viewer).Open("~/workspaces/warehouse-prod").Shows(200, "dashboards-prod may be stale")
 		pagetest.By(t, viewer).Open("~/workspaces/legacy-reports-prod").Shows(200, "no such workspace", "through global sharing", "!Add a consumer")
 		pagetest.By(t, viewer).Open("~/workspaces/legacy-reports-prod?all=consumers").Shows(200, "accounts-api-dev global no read seen")
 	})

@@ -83,6 +83,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.accessRoutes()
 	s.reviewRoutes()
 	s.dependencyRoutes()
+	s.staleRoute()
 	s.scanRoutes()
 	s.checkRoutes()
 	s.findingRoutes()

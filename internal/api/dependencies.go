@@ -22,7 +22,7 @@ type impactedJSON struct {
 	Path      []refJSON     `json:"path" doc:"From the workspace asked about to this one, both included. A path of more than 100 steps holds only its last 100."`
 	PathCut   bool          `json:"path_cut" doc:"Whether the start of the path was left out."`
 	Assumed   bool          `json:"assumed" doc:"Whether the path holds a grant that stands in for unknown reads."`
-	Stale     bool          `json:"stale" doc:"A direct reader whose state is older than the producer's, unless a triggered run is under way or found nothing to change."`
+	Stale     bool          `json:"stale" doc:"A direct reader that is stale, or may be, as the list of stale consumers has it."`
 }
 
 type impactJSON struct {

@@ -16,7 +16,7 @@ import (
 
 type findingJSON struct {
 	ID        string           `json:"id" doc:"Outlasts syncs and renames, and changes with the severity."`
-	Kind      finding.Kind     `json:"kind" enum:"rollback_failed,read_without_grant,forbidden,dangling_read,reverted,grant_expired,cycle,broad_sharing,grant_without_read,read_without_use"`
+	Kind      finding.Kind     `json:"kind" enum:"rollback_failed,read_without_grant,forbidden,dangling_read,reverted,grant_expired,stale_consumer,cycle,broad_sharing,grant_without_read,read_without_use"`
 	Severity  finding.Severity `json:"severity" enum:"high,medium,low"`
 	Producer  *refJSON         `json:"producer" doc:"Null for a cycle."`
 	Consumer  *refJSON         `json:"consumer" doc:"Null unless the finding is about a pair."`

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/snapshot"
 )
 
@@ -17,11 +18,11 @@ var snapshotNeeds = map[string]fetchFirst{
 	"list-tags":          always(),
 	"list-projects":      always(),
 	"get-workspace":      always(),
-	"list-findings":      always(snapshot.All(snapshot.Edges)),
+	"list-findings":      fetchForFindings,
 	"list-edges":         always(snapshot.All(snapshot.Edges)),
 	"get-graph":          always(snapshot.All(snapshot.Edges)),
-	"get-summary":        always(snapshot.All(snapshot.Edges)),
-	"export-report":      always(snapshot.All(snapshot.Edges)),
+	"get-summary":        fetchForFindings,
+	"export-report":      fetchForFindings,
 
 	"list-workspaces": given(func(ctx context.Context, snap *snapshot.Snapshot, in *workspacesInput) error {
 		return snap.Fetch(ctx, snapshot.ToSelect(in.Select))
@@ -49,6 +50,7 @@ var snapshotNeeds = map[string]fetchFirst{
 	"list-triggers": given(func(ctx context.Context, snap *snapshot.Snapshot, in *triggersInput) error {
 		return snap.Fetch(ctx, snapshot.ToSelect(in.Select), snapshot.All(snapshot.Reads|snapshot.Triggers))
 	}),
+	"list-stale":    given(fetchForStale),
 	"list-impact":   given(fetchForImpact),
 	"create-plan":   given(fetchForPlan),
 	"preview-steps": given(fetchForPreview),
@@ -85,7 +87,15 @@ func fetchForImpact(ctx context.Context, snap *snapshot.Snapshot, in *outputInpu
 	if err := fetchAbout(ctx, snap, in.Workspace); err != nil {
 		return err
 	}
-	return snap.FetchDependencies(ctx)
+	if err := snap.FetchDependencies(ctx); err != nil {
+		return err
+	}
+	view, err := snap.View(ctx)
+	if err != nil {
+		return err
+	}
+	producer, _ := view.Find(in.Workspace)
+	return snap.FetchStale(ctx, func(read *topology.Edge) bool { return read.ProducerRef().ID == producer.ID })
 }
 
 func fetchForPlan(ctx context.Context, snap *snapshot.Snapshot, in *planInput) error {

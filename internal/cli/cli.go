@@ -34,6 +34,7 @@ type Commands struct {
 	Outputs    Outputs    `cmd:"" group:"Ask" help:"List a workspace's outputs, and who uses each."`
 	CanRead    CanRead    `cmd:"" group:"Ask" help:"Say whether one workspace may read another, and why."`
 	Impact     Impact     `cmd:"" group:"Ask" help:"List everything that depends on a workspace."`
+	Stale      Stale      `cmd:"" group:"Ask" help:"List the consumers that have not run since an output that they use changed."`
 	Order      Order      `cmd:"" group:"Ask" help:"Sort workspaces into waves, in the order in which to apply or destroy them."`
 	Triggers   Triggers   `cmd:"" group:"Ask" help:"List reads that have no run trigger, and triggers that have no read."`
 	Findings   Findings   `cmd:"" group:"Ask" help:"List what deserves a look, the most severe first."`

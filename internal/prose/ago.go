@@ -6,12 +6,18 @@ import (
 
 // Ago spells an age together with its time, for text that may be saved and read later.
 func Ago(at, now time.Time) string {
-	age := "less than a minute"
-	switch passed := now.Sub(at); {
+	return Span(now.Sub(at)) + " ago (" + at.UTC().Format("2006-01-02 15:04 MST") + ")"
+}
+
+// Span spells a length of time in one unit, rounded down.
+func Span(passed time.Duration) string {
+	switch {
+	case passed >= 48*time.Hour:
+		return Count(int(passed.Hours()/24), "day")
 	case passed >= 2*time.Hour:
-		age = Count(int(passed.Hours()), "hour")
+		return Count(int(passed.Hours()), "hour")
 	case passed >= time.Minute:
-		age = Count(int(passed.Minutes()), "minute")
+		return Count(int(passed.Minutes()), "minute")
 	}
-	return age + " ago (" + at.UTC().Format("2006-01-02 15:04 MST") + ")"
+	return "less than a minute"
 }

@@ -18,6 +18,7 @@ const (
 	NoticeRollbackFailed NoticeKind = "rollback_failed"
 	NoticeGrantsEnding   NoticeKind = "grants_ending"
 	NoticeRoleEnding     NoticeKind = "role_ending"
+	NoticeStale          NoticeKind = "stale"
 )
 
 // Notice is news that has yet to be delivered.
@@ -27,7 +28,7 @@ type Notice struct {
 	Kind         NoticeKind
 	ChangeID     string
 	ProducerName string
-	// About is set on a notice of an approaching end.
+	// About is set on a notice of an approaching end, or of stale consumers.
 	About    *Reminder
 	Attempts int
 }

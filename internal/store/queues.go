@@ -17,6 +17,7 @@ const (
 	QueueReads     jobs.Queue = "reads"
 	QueueStates    jobs.Queue = "states"
 	QueueCode      jobs.Queue = "code"
+	QueueOutputs   jobs.Queue = "outputs"
 	QueueNotices   jobs.Queue = "notices"
 	QueueExposure  jobs.Queue = "exposure"
 )

@@ -270,11 +270,11 @@ func workspacePanel(g *topology.Graph, w *topology.Workspace, findings []finding
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = peers("Producers", g.In(w), (*topology.Edge).ProducerRef).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = peers(g, "Producers", g.In(w), (*topology.Edge).ProducerRef).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = peers("Consumers", g.Out(w), func(e *topology.Edge) topology.Ref { return e.Consumer.Ref() }).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = peers(g, "Consumers", g.Out(w), func(e *topology.Edge) topology.Ref { return e.Consumer.Ref() }).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -497,7 +497,7 @@ func panelList(title string, n int) templ.Component {
 }
 
 // peers lists the workspaces at the other end of some edges, with where each read stands in the consumer's code.
-func peers(title string, edges []*topology.Edge, other func(*topology.Edge) topology.Ref) templ.Component {
+func peers(g *topology.Graph, title string, edges []*topology.Edge, other func(*topology.Edge) topology.Ref) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -542,6 +542,10 @@ func peers(title string, edges []*topology.Edge, other func(*topology.Edge) topo
 						return templ_7745c5c3_Err
 					}
 					for _, e := range group {
+						templ_7745c5c3_Err = ui.StaleBadge(g, e).Render(ctx, templ_7745c5c3_Buffer)
+						if templ_7745c5c3_Err != nil {
+							return templ_7745c5c3_Err
+						}
 						templ_7745c5c3_Err = edgeMark(e).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -651,7 +655,7 @@ func readPlaces(e *topology.Edge) templ.Component {
 				var templ_7745c5c3_Var24 string
 				templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(read.Address)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `report/graph.templ`, Line: 166, Col: 24}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `report/graph.templ`, Line: 167, Col: 24}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var24))
 				if templ_7745c5c3_Err != nil {
@@ -710,7 +714,7 @@ func outputs(all []*topology.Output, usesUnknown bool) templ.Component {
 					var templ_7745c5c3_Var27 string
 					templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(output.Name)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `report/graph.templ`, Line: 178, Col: 24}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `report/graph.templ`, Line: 179, Col: 24}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var27))
 					if templ_7745c5c3_Err != nil {

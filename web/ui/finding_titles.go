@@ -13,6 +13,7 @@ var findingTitles = map[finding.Kind]string{
 	finding.DanglingRead:     "Reads a missing workspace",
 	finding.Reverted:         "Reverted outside Weir",
 	finding.GrantExpired:     "Grant past its end date",
+	finding.StaleConsumer:    "Has not run since an output changed",
 	finding.Cycle:            "Dependency cycle",
 	finding.BroadSharing:     "Shared broadly",
 	finding.GrantWithoutRead: "Grant with no known read",

@@ -16,6 +16,8 @@ type Peering struct {
 	Grant, Read, Trigger *topology.Edge
 	// Possible is a read that finds no workspace, but may mean the producer.
 	Possible *topology.Edge
+	// Graph is the one that the edges are of.
+	Graph *topology.Graph
 	// MayEdit says that the person may change the producer's sharing.
 	MayEdit bool
 	// Forbidden names the rule that bars the pair, if one does.
@@ -24,7 +26,7 @@ type Peering struct {
 
 // NewPeering looks up what joins a pair. The producer may be nil.
 func (p *Page) NewPeering(producer, consumer *topology.Workspace) Peering {
-	pair := Peering{Producer: producer, Consumer: consumer}
+	pair := Peering{Producer: producer, Consumer: consumer, Graph: p.View.Graph}
 	if producer == nil {
 		return pair
 	}

@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"slices"
 	"time"
 
 	"github.com/weir/weir/internal/domain/plan"
@@ -62,6 +63,9 @@ func (s Subject) FixedIn(g *topology.Graph) bool {
 	switch {
 	case s.Kind == BroadSharing:
 		return true
+	case s.Kind == StaleConsumer && hasConsumer:
+		// While a run is being looked up, it only may be stale.
+		return !slices.ContainsFunc(g.StaleIn(consumer), func(stale topology.Stale) bool { return stale.Producer == producer })
 	case hasProducer && !producer.GrantsKnown:
 		return false
 	case s.Kind == GrantWithoutRead && hasProducer && hasConsumer:

@@ -25,6 +25,7 @@ const (
 	DanglingRead     Kind = "dangling_read"
 	Reverted         Kind = "reverted"
 	GrantExpired     Kind = "grant_expired"
+	StaleConsumer    Kind = "stale_consumer"
 	Cycle            Kind = "cycle"
 	BroadSharing     Kind = "broad_sharing"
 	GrantWithoutRead Kind = "grant_without_read"
@@ -33,7 +34,7 @@ const (
 
 // Kinds lists the kinds in the order in which findings of one severity come.
 func Kinds() []Kind {
-	return []Kind{RollbackFailed, ReadWithoutGrant, Forbidden, DanglingRead, Reverted, GrantExpired, Cycle, BroadSharing, GrantWithoutRead, ReadWithoutUse}
+	return []Kind{RollbackFailed, ReadWithoutGrant, Forbidden, DanglingRead, Reverted, GrantExpired, StaleConsumer, Cycle, BroadSharing, GrantWithoutRead, ReadWithoutUse}
 }
 
 // ParseKinds reads a comma list of kinds. An empty list means all.
@@ -122,6 +123,7 @@ func All(g *topology.Graph, guard plan.Guard, now time.Time) []Finding {
 	s.danglingReads()
 	s.reverts()
 	s.expiredGrants()
+	s.staleConsumers()
 	s.cycles()
 	s.broadSharing()
 	s.grantsWithoutRead()

@@ -33,7 +33,21 @@ func (g *Graph) basis(followsGrants bool) Basis {
 }
 
 // CoverageNotes says in sentences why Coverage is incomplete. It is empty when it is complete.
-func (g *Graph) CoverageNotes() []string {
+func (g *Graph) CoverageNotes() []string { return g.coverageNotes(len(g.uninspected)) }
+
+// CoverageOf is Coverage, with its notes, for an answer that rests on the reads of these consumers alone.
+func (g *Graph) CoverageOf(consumers []*Workspace) (Coverage, []string) {
+	uninspected := 0
+	for _, consumer := range consumers {
+		if !g.inspected[g.Index(consumer)] {
+			uninspected++
+		}
+	}
+	notes := g.coverageNotes(uninspected)
+	return Coverage{Complete: len(notes) == 0, Uninspected: uninspected}, notes
+}
+
+func (g *Graph) coverageNotes(uninspected int) []string {
 	var notes []string
 	if !g.Org.Listed {
 		notes = append(notes, "The organization is still being listed, so workspaces may be missing.")
@@ -42,9 +56,9 @@ func (g *Graph) CoverageNotes() []string {
 		notes = append(notes, "Weir's token may not see every workspace.")
 	}
 	switch {
-	case len(g.uninspected) == 0:
+	case uninspected == 0:
 	case g.SeesReads():
-		notes = append(notes, fmt.Sprintf("The reads of %s are unknown.", prose.Count(len(g.uninspected), "workspace")))
+		notes = append(notes, fmt.Sprintf("The reads of %s are unknown.", prose.Count(uninspected, "workspace")))
 	default:
 		notes = append(notes, "State reading is off and no code was scanned, so reads are unknown. "+HowToSeeReads)
 	}

@@ -15,6 +15,8 @@ type Stale struct {
 	Certain bool
 	// ChangedAt is when the first of them changed, or else when the producer's state was written. It is zero if that is unknown too.
 	ChangedAt time.Time
+	// Changed gives when each of the producer's outputs changed since the consumer's plan, used or not.
+	Changed map[string]time.Time
 	// Why says, in a sentence or two about the consumer, why it is not Certain.
 	Why string
 }
@@ -56,7 +58,7 @@ func (g *Graph) StaleRead(read *Edge) (Stale, bool) {
 	used, perhapsUsed, masked := read.sortChanges(earlier)
 	_, planDoubt := read.Consumer.lastPlan()
 	uncompared := g.whyUncompared(read.Producer, plan.Began)
-	stale := Stale{Consumer: read.Consumer, Producer: read.Producer}
+	stale := Stale{Consumer: read.Consumer, Producer: read.Producer, Changed: earlier.Changed}
 	switch {
 	case len(used) > 0:
 		stale.Outputs, stale.ChangedAt, stale.Why = used, earlier.firstChange(used), planDoubt

@@ -5,7 +5,8 @@ package localpg
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
+
+	"github.com/weir/weir/internal/prose"
 )
 
 // installError says how to get binaries. major is that of the existing data, or 0.
@@ -53,6 +54,4 @@ func upgradeScript(c *cluster, have int, newBin string) string {
 		shellQuote(c.programHome), shellQuote(newBin), as, port, role, mainDatabase, have, shellQuote(c.home))
 }
 
-func shellQuote(path string) string {
-	return "'" + strings.ReplaceAll(filepath.Clean(path), "'", `'\''`) + "'"
-}
+func shellQuote(path string) string { return prose.ShellWord(filepath.Clean(path)) }

@@ -47,7 +47,8 @@ type comparison struct {
 	// states is oldest first, and ends with the current one. readable is those whose outputs upstream lists.
 	states, readable []hcp.ListedState
 	fetched          map[string]tfstate.Outputs
-	current          tfstate.Outputs
+	// current is set by compareWith.
+	current tfstate.Outputs
 }
 
 func (c *comparison) run(ctx context.Context, org string, producer *topology.Workspace, moments []time.Time) (topology.OutputHistory, error) {
@@ -80,7 +81,7 @@ func (c *comparison) oldestNeeded(moments []time.Time) time.Time {
 	return c.known.Written
 }
 
-// list fetches the states and the current outputs. It leaves out a state that is newer than the graph, which brings its own comparison.
+// list fetches the states. It leaves out a state that is newer than the graph, which brings its own comparison.
 func (c *comparison) list(ctx context.Context, org string, producer *topology.Workspace, since time.Time) error {
 	states, err := c.client.States(ctx, org, producer.Name, since)
 	if err != nil {
@@ -92,8 +93,7 @@ func (c *comparison) list(ctx context.Context, org string, producer *topology.Wo
 	}
 	c.states = states[:last+1]
 	c.readable = slices.DeleteFunc(slices.Clone(c.states), func(s hcp.ListedState) bool { return !s.Processed })
-	c.current, err = c.outputs(ctx, states[last])
-	return err
+	return nil
 }
 
 func (c *comparison) outputs(ctx context.Context, state hcp.ListedState) (tfstate.Outputs, error) {
@@ -124,6 +124,10 @@ func (c *comparison) compareWith(ctx context.Context, moment time.Time) (topolog
 	}
 	state := c.states[at]
 	earlier := topology.EarlierOutputs{From: state.CreatedAt, Until: c.states[at+1].CreatedAt}
+	var err error
+	if c.current, err = c.outputs(ctx, c.states[len(c.states)-1]); err != nil {
+		return earlier, err
+	}
 	then, err := c.outputs(ctx, state)
 	if hcp.IsNotFound(err) || errors.Is(err, ErrProcessing) && time.Since(state.CreatedAt) > processingTime {
 		earlier.Unknown = "upstream does not have the outputs of that time."

@@ -1,4 +1,4 @@
-// Package notify tells people of proposals, reverts and access that will end, by posting Slack-compatible JSON.
+// Package notify tells people of proposals, reverts, stale consumers and access that will end, by posting Slack-compatible JSON.
 package notify
 
 import (
@@ -115,6 +115,10 @@ func (n *Notifier) deliver(ctx context.Context, lease *store.Lease, notices []st
 func (n *Notifier) compose(ctx context.Context, lease *store.Lease, notices []store.Notice) (message, error) {
 	parts := make([]string, len(notices))
 	for i, notice := range notices {
+		if notice.Kind == store.NoticeStale {
+			parts[i] = staleConsumers(notice, n.options.PublicURL)
+			continue
+		}
 		if notice.About != nil {
 			parts[i] = reminder(notice, n.options.PublicURL)
 			continue

@@ -74,6 +74,7 @@ func TestTheSnapshotAndTheMirrorGiveTheSameGraph(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := fetched(t, take(t, sim), snapshot.All(snapshot.Edges))
+			stored.Org.ReadOutputs = true
 			want := organization.Empty().Next(organization.Settings{Host: got.Org.Host, HostAliases: got.Org.HostAliases}, stored)
 
 			if len(got.Edges()) < 300 || len(got.Edges()) != len(want.Edges()) {
@@ -85,7 +86,7 @@ func TestTheSnapshotAndTheMirrorGiveTheSameGraph(t *testing.T) {
 					return strings.Contains(" .Revision .FirstSeen .RecordedAt .At ", " "+p.Last().String()+" ")
 				}, cmp.Ignore()),
 				// Of the state that was inspected, the mirror stores only what is used.
-				cmpopts.IgnoreFields(topology.Workspace{}, "Inspected.Commit", "Inspected.RunID"),
+				cmpopts.IgnoreFields(topology.Workspace{}, "Inspected.Commit", "Inspected.RunID", "Inspected.Types"),
 				cmp.AllowUnexported(topology.Recording{}), cmpopts.EquateEmpty(), cmpopts.EquateApproxTime(time.Millisecond),
 				cmpopts.SortSlices(func(a, b topology.Grant) bool { return a.ConsumerID < b.ConsumerID }),
 				cmpopts.SortSlices(func(a, b topology.Trigger) bool { return a.ProducerID < b.ProducerID }),

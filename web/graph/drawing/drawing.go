@@ -90,6 +90,8 @@ type Line struct {
 	// Mix is set where the pairs of a line between groups mean different things, and none is urgent.
 	Mix     []Share `json:"mix,omitempty"`
 	Trigger bool    `json:"trigger,omitempty"`
+	// Stale counts its reads that are stale for certain.
+	Stale int `json:"stale,omitempty"`
 	// Weak lines are shown only for the node that is pointed at, and have no Path.
 	Weak bool         `json:"weak,omitempty"`
 	Path [][2]float64 `json:"path,omitempty"`

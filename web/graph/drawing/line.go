@@ -72,6 +72,12 @@ func (b *builder) join(from, to *Node, e *topology.Edge) {
 	if e.Kind == topology.KindTrigger {
 		line.triggers++
 	}
+	// A plan is about access, and only compared outputs make a read stale for certain.
+	if b.effect == nil && b.graph.Org.ReadOutputs {
+		if stale, _ := b.graph.StaleRead(e); stale.Certain {
+			line.Stale++
+		}
+	}
 }
 
 // leaveOut notes an edge that is not drawn on the one of its ends that is.
@@ -96,6 +102,9 @@ func (l *Line) sumUp() {
 	all := l.pairs
 	all[Trigger.rank()] = l.triggers
 	l.Summary = all.summary()
+	if l.Stale > 0 {
+		l.Summary += ", " + prose.Number(l.Stale) + " stale"
+	}
 }
 
 // Meanings lists those of the lines, the worst last, as a legend has them.

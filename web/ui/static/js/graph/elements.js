@@ -31,6 +31,7 @@ import { curve } from "./route.js";
  * @property {string} summary
  * @property {{meaning: string, count: number}[]} [mix]
  * @property {boolean} [trigger]
+ * @property {number} [stale] How many of its reads are stale.
  * @property {boolean} [weak]
  * @property {Point[]} [path]
  */
@@ -81,7 +82,7 @@ export function lineElement(line, path, [from, to], busiest) {
   const weight = Math.log(line.count) / Math.log(Math.max(busiest, 20));
   return {
     group: "edges",
-    classes: classes(line.meaning, line.trigger && "triggers", line.weak && "weak", line.mix && "mixed", line.count > 1 && "bundle"),
+    classes: classes(line.meaning, line.trigger && "triggers", Boolean(line.stale) && "stale", line.weak && "weak", line.mix && "mixed", line.count > 1 && "bundle"),
     data: {
       id: JSON.stringify([line.from, line.to]), source: line.from, target: line.to,
       mix: line.mix, summary: line.summary,

@@ -109,7 +109,7 @@ function mixRule(page) {
 
 /** Lines are paled by mixing and not by opacity, or they would darken where they run together. */
 function lineRules() {
-  const [page, trigger] = ["page", "trigger"].map(color);
+  const [page, trigger, warn] = ["page", "trigger", "warn"].map(color);
   /** @type {(hue: string, share: number) => Record<string, unknown>} */
   const paint = (hue, share) => ({ "line-color": mix(hue, page, share), "target-arrow-color": mix(hue, page, share) });
   return [
@@ -132,6 +132,8 @@ function lineRules() {
     }),
     rule("edge.triggers", { "target-arrow-shape": "circle-triangle", "target-arrow-color": trigger, "arrow-scale": 0.8 }),
     rule("edge.triggers.faded", { "target-arrow-color": mix(trigger, page, 0.18) }),
+    rule("edge.stale", { "mid-target-arrow-shape": "diamond", "mid-target-arrow-color": warn, "arrow-scale": 1.2, "z-index": 10 }),
+    rule("edge.stale.faded", { "mid-target-arrow-color": mix(warn, page, 0.18), "z-index": 0 }),
   ];
 }
 
