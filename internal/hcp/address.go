@@ -2,22 +2,14 @@ package hcp
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/netip"
 	"net/url"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/weir/weir/internal/domain/topology"
 )
-
-// ErrNoToken is in the chain of the error for a token that is not set anywhere.
-var ErrNoToken = errors.New("no upstream token")
 
 // ResolveAddress returns the API's address from TFE_ADDRESS, else from TFE_HOSTNAME, else that of HCP Terraform.
 func ResolveAddress(address, hostname string) (string, error) {
@@ -48,54 +40,4 @@ func parseAddress(address string) (*url.URL, error) {
 func isLoopback(u *url.URL) bool {
 	ip, err := netip.ParseAddr(u.Hostname())
 	return err == nil && ip.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
-}
-
-// FindToken looks for host's token where Terraform does: in TF_TOKEN_<host>, then in the file that `terraform login` writes.
-func FindToken(host string) (string, error) {
-	host = topology.CanonicalHost(host)
-	for _, entry := range os.Environ() {
-		name, token, _ := strings.Cut(entry, "=")
-		encoded, ok := strings.CutPrefix(name, "TF_TOKEN_")
-		if ok && token != "" && topology.CanonicalHost(strings.NewReplacer("__", "-", "_", ".").Replace(encoded)) == host {
-			return token, nil
-		}
-	}
-
-	path, err := credentialsFile()
-	if err != nil {
-		return "", missingToken(host)
-	}
-	content, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", missingToken(host)
-	} else if err != nil {
-		return "", fmt.Errorf("%w; make it readable, or set TFE_TOKEN", err)
-	}
-	var file struct {
-		Credentials map[string]struct{ Token string }
-	}
-	// The decoder's own error could quote part of a token.
-	if json.Unmarshal(content, &file) != nil {
-		return "", fmt.Errorf("%s is damaged; run `terraform login %s` again, or set TFE_TOKEN", path, host)
-	}
-	for name, entry := range file.Credentials {
-		if topology.CanonicalHost(name) == host && entry.Token != "" {
-			return entry.Token, nil
-		}
-	}
-	return "", missingToken(host)
-}
-
-// credentialsFile is where `terraform login` writes, which on Windows is under %APPDATA%.
-func credentialsFile() (string, error) {
-	base, folder := os.UserHomeDir, ".terraform.d"
-	if runtime.GOOS == "windows" {
-		base, folder = os.UserConfigDir, "terraform.d"
-	}
-	dir, err := base()
-	return filepath.Join(dir, folder, "credentials.tfrc.json"), err
-}
-
-func missingToken(host string) error {
-	return fmt.Errorf("%w for %s; set TFE_TOKEN, or run `terraform login %[2]s`", ErrNoToken, host)
 }

@@ -78,10 +78,17 @@ func TestNewSendsNothingAndIgnoresTheEnvironment(t *testing.T) {
 func TestFindToken(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
+	t.Setenv("TF_CLI_CONFIG_FILE", "")
 	const host = "My-TFE.example.test:443"
 	_, err := hcp.FindToken(host)
 	failsWith(t, err, "terraform login my-tfe.example.test")
 	equal(t, "no token", errors.Is(err, hcp.ErrNoToken), true)
+
+	config := "\ufeffplugin_cache_dir = \"$HOME/plugins\"\r\n\r\ncredentials \"MY-tfe.example.test\" {\r\n  token = \"from-config\"\r\n}\r\ncredentials \"empty.test\" {}\r\nbroken {"
+	succeed(t, os.WriteFile(filepath.Join(home, ".terraformrc"), []byte(config), 0o600))
+	equal(t, "from the CLI's configuration", must(hcp.FindToken(host)), "from-config")
+	_, err = hcp.FindToken("c.example.test")
+	failsWith(t, err, "set TFE_HOSTNAME=my-tfe.example.test")
 
 	file := filepath.Join(home, ".terraform.d", "credentials.tfrc.json")
 	succeed(t, os.Mkdir(filepath.Dir(file), 0o700))
@@ -91,7 +98,7 @@ func TestFindToken(t *testing.T) {
 		t.Errorf("quotes the file: %v", err)
 	}
 
-	succeed(t, os.WriteFile(file, []byte(`{"credentials":{"my-tfe.example.test":{"token":"from-file"},"b.example.test":{"token":"b"}}}`), 0o600))
+	succeed(t, os.WriteFile(file, []byte("\ufeff"+`{"credentials":{"my-tfe.example.test":{"token":"from-file"},"b.example.test":{"token":"b"}}}`), 0o600))
 	t.Setenv("TF_TOKEN_my_tfe_example_test", "of-another-host")
 	equal(t, "from the file", must(hcp.FindToken(host)), "from-file")
 	t.Setenv("TF_TOKEN_my__tfe_example_test", "from-environment")
