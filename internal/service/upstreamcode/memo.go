@@ -5,8 +5,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
+	"os"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/weir/weir/internal/domain/scan"
@@ -28,11 +31,17 @@ type memo struct {
 
 // build tells releases and commits of Weir apart, as a newer one may find more in the same code.
 var build = sync.OnceValue(func() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return ""
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") && !strings.HasSuffix(info.Main.Version, "+dirty") {
+		return info.Main.Version
 	}
-	return info.Main.Version
+	// go run, a container's build and edited code name no commit, so the program itself stands for one.
+	sum := sha256.New()
+	path, _ := os.Executable()
+	if program, err := os.Open(path); err == nil {
+		defer program.Close()
+		_, _ = io.Copy(sum, program)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
 })
 
 func (t *target) subject() string {
