@@ -1983,6 +1983,9 @@ type Summary struct {
 	// Next The command to run next. Null if nothing needs doing.
 	Next *string `json:"next"`
 
+	// NextPlace Where to run it, if that matters.
+	NextPlace string `json:"next_place,omitzero"`
+
 	// Notes The limits of the answer, as sentences.
 	Notes []string `json:"notes"`
 

@@ -14,6 +14,7 @@ type summaryJSON struct {
 	Headlines []string  `json:"headlines" doc:"The organization's size, and then what is worth knowing first, as lines of text."`
 	Gaps      []gapJSON `json:"gaps" doc:"The workspaces whose reads are unknown, by the reason, the most common first."`
 	Next      *string   `json:"next" doc:"The command to run next. Null if nothing needs doing."`
+	NextPlace string    `json:"next_place,omitempty" doc:"Where to run it, if that matters."`
 	Coverage
 }
 
@@ -40,5 +41,5 @@ func (s *server) getSummary(ctx context.Context, in *OrgParams) (*reply[summaryJ
 	}
 	summary := view.Summary(triage.Plain(open))
 	gaps := convert(summary.Gaps, func(gap organization.Gap) gapJSON { return gapJSON{gap.Reason, convert(gap.Workspaces, refOf)} })
-	return &reply[summaryJSON]{summaryJSON{summary.Headlines, gaps, orNull(summary.Next), readCoverage(view.Graph)}}, nil
+	return &reply[summaryJSON]{summaryJSON{summary.Headlines, gaps, orNull(summary.Next), summary.NextPlace, readCoverage(view.Graph)}}, nil
 }

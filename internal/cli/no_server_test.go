@@ -45,6 +45,9 @@ var moments = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
 // alignNote is all that a command adds where there is no server.
 var alignNote = regexp.MustCompile(`,\s*"With no server and no --rules.*"`)
 
+// nextFlags are the caller's own, which the report's next command repeats.
+var nextFlags = regexp.MustCompile(`( --[a-z-]+=[^ "\n]+)+`)
+
 func TestCommandsAnswerTheSameWithAndWithoutAServer(t *testing.T) {
 	t.Parallel()
 	t.Run("from code", func(t *testing.T) { answerBothWays(t, false) })
@@ -87,7 +90,7 @@ func answerBothWays(t *testing.T, fromState bool, flags ...string) {
 		{1, []string{"narrow", "sharing:wide", "--dry-run", "--json"}},
 	} {
 		want, got := with.run(c.status, slices.Clone(c.args)...), without.run(c.status, c.args...)
-		got.out = alignNote.ReplaceAllString(got.out, "")
+		want.out, got.out = nextFlags.ReplaceAllString(want.out, ""), nextFlags.ReplaceAllString(alignNote.ReplaceAllString(got.out, ""), "")
 		if diff := cmp.Diff(moments.ReplaceAllString(want.out, ""), moments.ReplaceAllString(got.out, "")); diff != "" || got.out == "" {
 			t.Errorf("%q (-with a server +without):\n%.2000s", c.args, diff)
 		}

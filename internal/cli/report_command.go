@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/weir/weir/client"
 	"github.com/weir/weir/internal/prose"
@@ -24,6 +28,8 @@ type Report struct {
 	HTML    string `env:"WEIR_HTML" placeholder:"FILE" help:"Also write the whole report to this file, as one page that opens offline."`
 	Failing `embed:""`
 	Source  `embed:""`
+
+	sourceFlags string
 }
 
 // reportDocument is what --json prints.
@@ -52,12 +58,53 @@ func (r *Report) Run(ctx context.Context, console Console) error {
 			return nil, err
 		}
 		s.out.summary(document)
+		if s.snapshot != nil && !r.ReadState && len(document.Gaps) > 0 {
+			s.out.aside("Note: --read-state finds reads in state too, where code cannot tell.")
+		}
 		if err := r.writeHTML(ctx, s); err != nil {
 			return nil, err
+		}
+		if document.Next != nil {
+			document.Next = new(*document.Next + r.sourceFlags)
+			s.out.gap(1)
+			s.out.line(bold, "Next: %s", *document.Next)
+		}
+		if document.NextPlace != "" {
+			s.out.aside("%s", document.NextPlace)
 		}
 		return document, r.status(s.out, document.Findings)
 	})
 }
+
+// AfterApply, which the parser calls, keeps the flags that say whom to ask and what to read. The next command
+// repeats them, so that it sees the same. It repeats no secret.
+func (r *Report) AfterApply(parsed *kong.Context) error {
+	var words []string
+	for _, step := range parsed.Path {
+		flag := step.Flag
+		if flag == nil || flag.Group == nil || flag.Tag.Has("secret") || flag.Name == "json" || flag.Name == "no-color" {
+			continue
+		}
+		value := fmt.Sprint(parsed.FlagValue(flag))
+		if list, ok := parsed.FlagValue(flag).([]string); ok {
+			value = kong.JoinEscaped(list, ',')
+		}
+		if value == "" {
+			continue
+		}
+		if !shellWord.MatchString(value) {
+			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+		}
+		if word := " --" + flag.Name + "=" + value; !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	r.sourceFlags = strings.Join(words, "")
+	return nil
+}
+
+// shellWord is text that a shell leaves as it is.
+var shellWord = regexp.MustCompile(`^[\w.,:/@=-]+$`)
 
 // checkPath catches a mistyped --html before minutes are spent on fetching.
 func (r *Report) checkPath() error {
@@ -121,10 +168,6 @@ func (p *printer) summary(report *reportDocument) {
 	}
 	p.worstFindings(report.Findings)
 	p.gaps(report.Gaps)
-	if report.Next != nil {
-		p.gap(1)
-		p.line(bold, "Next: %s", *report.Next)
-	}
 	p.notes(report.Notes...)
 }
 

@@ -31,7 +31,7 @@ type commands struct {
 func newParser() *kong.Kong {
 	return kong.Must(&commands{},
 		kong.Name("weir"),
-		kong.Description("Weir shows who may read each Terraform workspace's state beside who does, and changes that safely."),
+		kong.Description("Weir shows who may read each Terraform workspace's state beside who does, and changes that safely. Start with weir report, which needs no server."),
 		kong.Resolvers(kong.ResolverFunc(secretFromFile)),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)

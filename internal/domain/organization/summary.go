@@ -18,6 +18,8 @@ type Summary struct {
 	Gaps []Gap
 	// Next is the command to run next, or empty if nothing needs doing.
 	Next string
+	// NextPlace says in a sentence where to run it, if that matters.
+	NextPlace string
 }
 
 // Gap is one reason why Weir does not know what some workspaces read.
@@ -36,11 +38,9 @@ func (v *View) Summary(open []finding.Finding) Summary {
 		pairsHeadline(open, finding.ReadWithoutGrant, "read is denied", "reads are denied"),
 		pairsHeadline(open, finding.DanglingRead, "read finds no workspace", "reads find no workspace"),
 	}
-	return Summary{
-		Headlines: slices.DeleteFunc(headlines, func(line string) bool { return line == "" }),
-		Gaps:      v.gaps(),
-		Next:      nextCommand(exposure, open),
-	}
+	summary := Summary{Headlines: slices.DeleteFunc(headlines, func(line string) bool { return line == "" }), Gaps: v.gaps()}
+	summary.Next, summary.NextPlace = v.nextCommand(exposure, open)
+	return summary
 }
 
 func (v *View) readsHeadline(exposure topology.Exposure) string {
@@ -125,16 +125,40 @@ func (v *View) gaps() []Gap {
 }
 
 // nextCommand puts narrowing first, as it is the one step that settles many findings at once.
-func nextCommand(exposure topology.Exposure, open []finding.Finding) string {
+func (v *View) nextCommand(exposure topology.Exposure, open []finding.Finding) (command, place string) {
 	switch {
 	case exposure.Global > 0:
-		return "weir narrow sharing:global --patch ."
+		return "weir narrow sharing:global --patch .", v.whereDeclared(topology.SharingGlobal)
 	case slices.ContainsFunc(open, func(f finding.Finding) bool { return f.Severity == finding.High }):
-		return "weir findings --severity high"
+		return "weir findings --severity high", ""
 	case exposure.Project > 0:
-		return "weir narrow sharing:project --patch ."
+		return "weir narrow sharing:project --patch .", v.whereDeclared(topology.SharingProject)
 	case len(open) > 0:
-		return "weir findings"
+		return "weir findings", ""
 	}
-	return ""
+	return "", ""
+}
+
+// whereDeclared names the code that declares most of the workspaces with this sharing, as --patch works only there.
+func (v *View) whereDeclared(mode topology.Sharing) string {
+	declared, most := map[string]int{}, ""
+	for _, w := range v.Workspaces() {
+		owners := v.Owners(w)
+		if w.Sharing != mode || len(owners) == 0 {
+			continue
+		}
+		code := "the code of the workspace " + owners[0].Workspace.Name
+		if repository := owners[0].Workspace.Repository; repository != "" {
+			code = "a checkout of " + repository
+		}
+		declared[code]++
+		if declared[code] > declared[most] {
+			most = code
+		}
+	}
+	const anywhere = " In any folder, --dry-run in place of --patch shows the plan."
+	if most == "" {
+		return "Run it in the code that declares those workspaces, which Weir has not seen." + anywhere
+	}
+	return fmt.Sprintf("Run it in %s, which declares %s of those workspaces.", most, prose.Number(declared[most])) + anywhere
 }

@@ -2,6 +2,7 @@ package organization_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/weir/weir/internal/domain/organization"
@@ -54,4 +55,20 @@ func TestSummarySaysWhatIsWorthKnowingFirst(t *testing.T) {
 			t.Errorf("%s: got %q, next %q, unknown %q", name, got.Headlines, got.Next, unknown)
 		}
 	}
+}
+
+func TestSummarySaysWhereToPatch(t *testing.T) {
+	t.Parallel()
+	estate := tt.New().Add("net", tt.Global).Add("dns", tt.Global).Add("kms", tt.Global).Add("db")
+	wantPlace := func(want string) {
+		t.Helper()
+		if got := (&organization.View{Graph: estate.Graph()}).Summary(nil).NextPlace; !strings.Contains(got, want) {
+			t.Errorf("%q lacks %q", got, want)
+		}
+	}
+	wantPlace("which Weir has not seen")
+	estate.Owns("bootstrap", "dns").Owns("bootstrap", "db")
+	wantPlace("the code of the workspace bootstrap, which declares 1 of")
+	estate.Owns("platform", "net").Owns("platform", "kms").Workspace("platform").Repository = "acme/infra"
+	wantPlace("a checkout of acme/infra, which declares 2 of")
 }

@@ -79,7 +79,11 @@ func (ws *warnings) readsUnknown(losers []*topology.Workspace) Warning {
 	if others != nil {
 		message += " The Evidence page has the reasons for " + Names(ws.g.Sorted(others)) + "."
 	}
-	if !ws.g.Org.ReadState {
+	switch org := ws.g.Org; {
+	case org.ReadState:
+	case org.ReadCode:
+		message += " With WEIR_READ_STATE=true, Weir finds their reads in their state."
+	default:
 		message += " " + topology.HowToSeeReads
 	}
 	return NewWarning(ReadsUnknown, message, losers)
