@@ -1,4 +1,4 @@
-# The weir program's archives. action.sh downloads them by these names.
+# The weir program's archives. action/program.sh downloads them by these names.
 version: 2
 project_name: weir
 

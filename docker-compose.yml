@@ -1,6 +1,6 @@
 # echo "POSTGRES_PASSWORD=$(openssl rand -hex 16)" >> .env    once, before the first start
-# TFE_TOKEN=… docker compose up    Weir and its Postgres, on http://localhost:8080
-# docker compose up demo           a simulated organization, on http://localhost:8081
+# TFE_TOKEN=… WEIR_READ_CODE=true docker compose up           Weir and its Postgres, on http://localhost:8080
+# docker compose up demo                                      a simulated organization, on http://localhost:8081
 name: weir
 
 services:
@@ -19,6 +19,8 @@ services:
       WEIR_PUBLIC_URL: ${WEIR_PUBLIC_URL:-http://localhost:8080}
       TFE_TOKEN:
       TFE_ADDRESS:
+      # With true, Weir finds who reads what in the code that each workspace runs. It keeps no code.
+      WEIR_READ_CODE:
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]

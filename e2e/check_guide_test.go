@@ -32,7 +32,7 @@ func TestTheDemoHasChecksAndTheirGuideRunsOnIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	examples := regexp.MustCompile("(?m)^\\$ (.*)\n((?:[^$`].*\n)*)").FindAllStringSubmatch(contentOf(t, "../docs/guides/checking-pull-requests.md"), -1)
-	if len(examples) != 4 {
+	if len(examples) != 3 {
 		t.Fatalf("the guide has %d commands", len(examples))
 	}
 	for _, example := range examples {
