@@ -38,7 +38,7 @@ read net "net-prod"
 output "net" { value = data.tfe_outputs.net.values }
 `), tfcode.Options{})
 	equal(t, s, scan.Scan{
-		Workspace: "app-prod", Complete: true, Unresolved: []scan.Unresolved{}, Owns: []scan.Owned{},
+		Workspace: "app-prod", Complete: true, Unresolved: []scan.Unresolved{}, Owns: []scan.Owned{}, Types: "data.tfe_outputs",
 		Outputs: []scan.Output{{Name: "url", Sensitive: true, File: "app/main.tf", Line: 13}},
 		Reads: []scan.Read{{
 			Kind: scan.TFEOutputs, Organization: "acme", Workspace: "dns-prod", Address: "ephemeral.tfe_outputs.dns",
