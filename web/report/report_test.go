@@ -88,6 +88,9 @@ func TestTheReportWorksOffline(t *testing.T) {
 	b.ClickText("#workspaces a", "shop-69")
 	b.See("#panel h2", "shop-69")
 
+	if !regexp.MustCompile(`/Subtype /Image\s+/Width \d{3}`).Match(b.Print()) {
+		t.Error("on paper the graph is missing")
+	}
 	b.Click("[data-theme-toggle]")
 	browser.Eval[bool](b, `dispatchEvent(new Event("beforeprint"))`)
 	b.Until(`document.documentElement.dataset.theme === "light" && document.querySelector(".on-paper").naturalWidth > 0`)

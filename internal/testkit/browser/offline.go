@@ -2,6 +2,7 @@ package browser
 
 import (
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
 
@@ -12,4 +13,14 @@ func (b *Browser) GoOffline() {
 	if _, err := chromedp.Call(b.ctx, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: rules}); err != nil {
 		b.t.Fatalf("browser: %v", err)
 	}
+}
+
+// Print returns the page as a PDF.
+func (b *Browser) Print() []byte {
+	b.t.Helper()
+	printed, err := chromedp.Call(b.ctx, page.PrintToPDF, page.PrintToPDFParams{})
+	if err != nil {
+		b.t.Fatalf("browser: %v", err)
+	}
+	return printed.Data
 }
