@@ -41,5 +41,11 @@ func (s *server) getSummary(ctx context.Context, in *OrgParams) (*reply[summaryJ
 	}
 	summary := view.Summary(triage.Plain(open))
 	gaps := convert(summary.Gaps, func(gap organization.Gap) gapJSON { return gapJSON{gap.Reason, convert(gap.Workspaces, refOf)} })
-	return &reply[summaryJSON]{summaryJSON{summary.Headlines, gaps, orNull(summary.Next), summary.NextPlace, readCoverage(view.Graph)}}, nil
+	coverage := readCoverage(view.Graph)
+	if view.SeesReads() {
+		// The headlines and the gaps already say whose reads are unknown.
+		_, notes := view.CoverageOf(nil)
+		coverage = newCoverage(view.Coverage(), notes)
+	}
+	return &reply[summaryJSON]{summaryJSON{summary.Headlines, gaps, orNull(summary.Next), summary.NextPlace, coverage}}, nil
 }
