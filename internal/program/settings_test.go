@@ -12,12 +12,14 @@ import (
 
 const configurationDoc = "../../docs/reference/configuration.md"
 
-// settingsTables lists each command's flags, without those that an earlier command has too.
+// settingsTables describes the server's settings. Of the other commands' it gives only the names, as --help has the rest.
 func settingsTables(t *testing.T) string {
-	var doc strings.Builder
+	var server, others strings.Builder
+	var otherTitles []string
+	otherNames := map[string][]string{}
 	listed := map[string]bool{}
+	heading := ""
 	for _, command := range newParser().Model.Leaves(false) {
-		heading := ""
 		for _, flag := range flagsOf(command) {
 			if len(flag.Envs) != 1 {
 				t.Fatalf("--%s of %s has no environment twin", flag.Name, command.Path())
@@ -30,14 +32,24 @@ func settingsTables(t *testing.T) string {
 			if flag.Group != nil {
 				title = flag.Group.Title
 			}
+			if command.Name != "serve" {
+				if otherNames[title] == nil {
+					otherTitles = append(otherTitles, title)
+				}
+				otherNames[title] = append(otherNames[title], settingName(flag))
+				continue
+			}
 			if title != heading {
 				heading = title
-				fmt.Fprintf(&doc, "\n## %s\n\n| Variable and flag | Default | Meaning |\n|---|---|---|\n", title)
+				fmt.Fprintf(&server, "\n## %s\n\n| Variable | Meaning |\n|---|---|\n", title)
 			}
-			doc.WriteString(settingRow(flag))
+			server.WriteString(settingRow(flag))
 		}
 	}
-	return doc.String()
+	for _, title := range otherTitles {
+		fmt.Fprintf(&others, "| %s | %s |\n", title, strings.Join(otherNames[title], ", "))
+	}
+	return server.String() + "\n## Other commands\n\n`weir COMMAND --help` explains each of these, and gives its default.\n\n| For | Variables |\n|---|---|\n" + others.String()
 }
 
 func flagsOf(command *kong.Node) []*kong.Flag {
@@ -47,15 +59,24 @@ func flagsOf(command *kong.Node) []*kong.Flag {
 	return append(flagsOf(command.Parent), command.Flags...)
 }
 
+// settingName is the variable, with its flag where the variable does not spell it.
+func settingName(flag *kong.Flag) string {
+	variable := flag.Envs[0]
+	if strings.ToLower(strings.TrimPrefix(variable, "WEIR_")) == strings.ReplaceAll(flag.Name, "-", "_") {
+		return "`" + variable + "`"
+	}
+	return fmt.Sprintf("`%s` (`--%s`)", variable, flag.Name)
+}
+
 func settingRow(flag *kong.Flag) string {
-	help, fallback := strings.NewReplacer("<", "&lt;", "*", `\*`).Replace(flag.Help), ""
+	help := strings.NewReplacer("<", "&lt;", "*", `\*`).Replace(flag.Help)
+	if flag.Default != "" {
+		help += " Default `" + flag.Default + "`."
+	}
 	if flag.Tag.Has("secret") {
 		help += " Secret."
 	}
-	if flag.Default != "" {
-		fallback = "`" + flag.Default + "`"
-	}
-	return fmt.Sprintf("| `%s`<br>`--%s` | %s | %s |\n", flag.Envs[0], flag.Name, fallback, help)
+	return fmt.Sprintf("| %s | %s |\n", settingName(flag), help)
 }
 
 func TestConfigurationDocMatchesTheFlags(t *testing.T) {
