@@ -23,7 +23,9 @@ type Server struct {
 	URL, PublicURL string
 	// SignInLink signs one browser in. It is empty once sign-in is set up.
 	SignInLink string
-	Routes     chi.Routes
+	// UpstreamURL is the address of the upstream API, which in the demo is the simulator's.
+	UpstreamURL string
+	Routes      chi.Routes
 
 	parts   *parts
 	failed  chan error
@@ -74,6 +76,7 @@ func (s *Server) start(ctx context.Context, cfg Config, log *slog.Logger) error 
 	if err := p.connect(ctx, st); err != nil {
 		return err
 	}
+	s.UpstreamURL = cfg.Address
 	if s.SignInLink, err = p.auth.SignInLink(ctx); err != nil {
 		return err
 	}

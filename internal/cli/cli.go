@@ -54,6 +54,7 @@ type Commands struct {
 	Undo    Undo    `cmd:"" group:"Change" help:"Undo a change."`
 	Plan    Plan    `cmd:"" group:"Change" help:"Show what applying a rules file would do."`
 	Apply   Apply   `cmd:"" group:"Change" help:"Save a rules file and apply its plan."`
+	Replan  Replan  `cmd:"" group:"Change" help:"Run the stale consumers of a selection, in order, with your own upstream token."`
 	Ensure  Ensure  `cmd:"" group:"Change" help:"Have the rules give a new workspace its access now, and wait for it."`
 }
 

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,9 @@ func file(t *testing.T, source string) string {
 
 // shell runs commands against one server, as one caller.
 type shell struct {
-	t     *testing.T
+	t *testing.T
+	// ctx, if set, stands in for Ctrl-C.
+	ctx   context.Context
 	as    apptest.Client
 	stdin io.Reader
 	// watch sees each line of output as it is written.
@@ -101,7 +104,7 @@ func (s shell) run(status int, args ...string) output {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	command.BindTo(s.t.Context(), (*context.Context)(nil))
+	command.BindTo(cmp.Or(s.ctx, s.t.Context()), (*context.Context)(nil))
 	var stdout, stderr strings.Builder
 	var exit cli.Exit
 	if err := command.Run(cli.Console{In: s.stdin, Out: io.MultiWriter(&stdout, s.watch), Err: &stderr}); err != nil && !errors.As(err, &exit) {

@@ -3,11 +3,16 @@ package hcpsim
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"time"
 )
 
-const defaultRunStep = 5 * time.Millisecond
+const (
+	defaultRunStep = 5 * time.Millisecond
+	// WatchableRunStep is an Options.RunStep at which a person can follow a run.
+	WatchableRunStep = time.Second
+)
 
 // RunRequest is what a run is asked to do. The zero value plans everything, and waits for a person if that changes something.
 type RunRequest struct {
@@ -171,7 +176,7 @@ func (w *workspace) lockedBy() *toOne {
 
 func (s *Server) startNext(w *workspace) []message {
 	r := w.nextInQueue()
-	if r == nil || w.run.active() || w.conduct.locked {
+	if r == nil || w.run.active() || w.conduct.locked || s.workspaces[w.id] == nil {
 		return nil
 	}
 	w.makeCurrent(r)
@@ -180,12 +185,39 @@ func (s *Server) startNext(w *workspace) []message {
 	return s.advance(w, "planning")
 }
 
-// planOf is what OnPlan says. By default a plan fails where sharing does not allow a read, and otherwise changes one resource.
+// planOf is what OnPlan says. By default a plan fails where sharing does not allow a read, and otherwise changes one resource,
+// unless the workspace is a consumer that has nothing new to apply.
 func (s *Server) planOf(w *workspace) *Plan {
 	if w.conduct.plans != nil {
 		return new(w.conduct.plans(func(producer string) map[string]any { return s.mustNear(w, producer).state.allOutputs() }))
 	}
-	return &Plan{Change: 1, Fails: s.denial(w, nil) != ""}
+	plan := &Plan{Change: 1, Fails: s.denial(w, nil) != ""}
+	if s.upToDate(w) {
+		plan.Change = 0
+	}
+	return plan
+}
+
+// upToDate reports whether w reads something, and its code and its producers' outputs are those of its last good run.
+func (s *Server) upToDate(w *workspace) bool {
+	good := keep(w.runs, func(r *run) bool {
+		return !r.Speculative && (r.status == "applied" || r.status == "planned_and_finished")
+	})
+	if len(good) == 0 || w.state == nil || len(w.state.reads) == 0 {
+		return false
+	}
+	last := good[len(good)-1]
+	return last.code == w.code && !slices.ContainsFunc(w.state.reads, func(read Read) bool {
+		producer := s.find(w.org.name + "/" + read.Workspace)
+		if producer == nil || producer.state == nil {
+			return false
+		}
+		then := producer.state
+		for then.previous != nil && then.createdAt.After(last.planBegan()) {
+			then = then.previous
+		}
+		return !reflect.DeepEqual(then.allOutputs(), producer.state.allOutputs())
+	})
 }
 
 func (s *Server) stepLater(r *run) { s.later(func() []message { return s.step(r) }) }

@@ -65,5 +65,6 @@ func (c *demoCommand) Run(ctx context.Context, console cli.Console) error {
 		return err
 	}
 	fmt.Printf("\nOpen this link to sign in to the demo. Press Ctrl-C to stop it.\n\n  %s\n\n", server.SignInLink)
+	fmt.Printf("To try commands such as weir stale and weir replan on it, in another terminal:\n\n  %s\n\n", simulatorVariables(server.UpstreamURL))
 	return server.Wait(ctx)
 }

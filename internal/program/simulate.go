@@ -49,11 +49,9 @@ func (c *simulateCommand) Run(ctx context.Context) error {
 			Seed: c.Seed, Workspaces: n, Grants: n * c.Grants, Reads: n * c.Reads, Triggers: n / 2, Broad: c.Broad, Repositories: 1 + n/50,
 		})
 	}
-	sim := hcpsim.New(hcpsim.Options{RateLimit: c.RateLimit, Latency: c.Latency})
+	sim := hcpsim.New(hcpsim.Options{RateLimit: c.RateLimit, Latency: c.Latency, RunStep: hcpsim.WatchableRunStep})
 	sim.Load(org)
-	// The simulated code is written for HCP Terraform, so its reads count only with the alias.
-	fmt.Printf("Simulating %s, with %d workspaces. To use it:\n\n  export TFE_ADDRESS=http://%s TFE_TOKEN=%s WEIR_HOST_ALIASES=app.terraform.io\n\n",
-		org.Name, len(org.Workspaces), listener.Addr(), hcpsim.OwnerToken)
+	fmt.Printf("Simulating %s, with %d workspaces. To use it:\n\n  %s\n\n", org.Name, len(org.Workspaces), simulatorVariables("http://"+listener.Addr().String()))
 
 	server := &http.Server{Handler: sim, ReadHeaderTimeout: 10 * time.Second}
 	context.AfterFunc(ctx, func() { server.Close() })
@@ -61,4 +59,9 @@ func (c *simulateCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return nil
+}
+
+// simulatorVariables points commands at a simulator. Its code is written for HCP Terraform, so its reads count only with the alias.
+func simulatorVariables(address string) string {
+	return "export TFE_ADDRESS=" + address + " TFE_TOKEN=" + hcpsim.OwnerToken + " WEIR_HOST_ALIASES=app.terraform.io"
 }

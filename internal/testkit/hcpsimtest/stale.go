@@ -21,7 +21,7 @@ resource "terraform_data" "p%[1]d" {
 
 // AddProducer adds a workspace that anyone may read, and that was applied with these outputs that long ago.
 func (s *Sim) AddProducer(name string, age time.Duration, outputs map[string]any) {
-	s.Add(hcpsim.Workspace{Name: name, Sharing: hcpsim.Global, RunStatus: "applied", State: &hcpsim.State{Age: age, Outputs: outputs}, Code: s.codeUsing()})
+	s.Add(hcpsim.Workspace{Name: name, Sharing: hcpsim.Global, RunStatus: "applied", State: &hcpsim.State{Age: age, Outputs: outputs}, Code: s.CodeUsing()})
 }
 
 // AddConsumer adds a workspace that was applied that long ago, from code with these uses, each "producer.output".
@@ -31,10 +31,11 @@ func (s *Sim) AddConsumer(name string, age time.Duration, uses ...string) {
 		producer, _, _ := strings.Cut(use, ".")
 		state.Reads = append(state.Reads, hcpsim.Read{Workspace: producer, Name: fmt.Sprint("p", i)})
 	}
-	s.Add(hcpsim.Workspace{Name: name, Repository: "acme/" + name, RunStatus: "applied", State: state, Code: s.codeUsing(uses...)})
+	s.Add(hcpsim.Workspace{Name: name, Repository: "acme/" + name, RunStatus: "applied", State: state, Code: s.CodeUsing(uses...)})
 }
 
-func (s *Sim) codeUsing(uses ...string) *hcpsim.Code {
+// CodeUsing is a root module with these uses, each "producer.output".
+func (s *Sim) CodeUsing(uses ...string) *hcpsim.Code {
 	code := "resource \"terraform_data\" \"own\" {}\n"
 	for i, use := range uses {
 		producer, output, _ := strings.Cut(use, ".")
