@@ -203,8 +203,8 @@ func TestTheExampleAppliesToTheDemo(t *testing.T) {
 	const example = "../../examples/demo.rules.hcl"
 	w := apptest.Start(t, apptest.Options{})
 	sh := newShell(t, w.Client)
-	applied := sh.run(0, "apply", example, "--auto-approve").says("+ eks-qa -> search-qa", "- payments-db-prod -> airflow-dev", "already broken in 5 places")
-	if strings.Count(applied.out, "Note:") != 6 || !w.Sim.MayRead("search-qa", "eks-qa") || w.Sim.MayRead("airflow-dev", "payments-db-prod") {
+	applied := sh.run(0, "apply", example, "--auto-approve").says("+ eks-qa -> search-qa", "- payments-db-prod -> airflow-dev", "already broken in 5 places", "cannot be undone in full")
+	if strings.Count(applied.out, "Note:") != 7 || !w.Sim.MayRead("search-qa", "eks-qa") || w.Sim.MayRead("airflow-dev", "payments-db-prod") {
 		t.Errorf("got\n%s", applied.out)
 	}
 	sh.run(0, "plan", example, "--detailed-exitcode")

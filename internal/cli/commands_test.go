@@ -13,7 +13,7 @@ import (
 )
 
 // estate serves net, which grants app and idle and is read by app and denied, and two global producers that app reads.
-func estate(t *testing.T) (*apptest.Weir, shell) {
+func estate(t *testing.T, alsoApplied ...string) (*apptest.Weir, shell) {
 	t.Helper()
 	sim := apptest.SimWith(t, hcpsim.Options{}, "net", "dns", "iam", "app", "idle", "denied")
 	sim.SetSharing("dns", hcpsim.Global)
@@ -22,6 +22,9 @@ func estate(t *testing.T) (*apptest.Weir, shell) {
 	sim.Tag("idle", "env=prod")
 	sim.SetReads("app", "net", "dns", "iam")
 	sim.SetReads("denied", "net")
+	for _, name := range alsoApplied {
+		sim.SetReads(name)
+	}
 	w := apptest.Start(t, apptest.Options{Sim: sim})
 	return w, newShell(t, w.Client)
 }
@@ -138,7 +141,8 @@ func TestProposeApproveAndReject(t *testing.T) {
 
 func TestNarrowThenAlign(t *testing.T) {
 	t.Parallel()
-	w, sh := estate(t)
+	// A workspace that has never run would keep its grants.
+	w, sh := estate(t, "net", "idle")
 	sh.run(1, "narrow", "dns", "--dry-run").says("name:")
 	sh.run(1, "narrow", "name:dns", "--keep=net=name:app", "--dry-run").says("not among the selected")
 	sh.run(2, "narrow", "sharing:global", "--to=project", "--dry-run").says("dns: global to project sharing")

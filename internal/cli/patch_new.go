@@ -39,8 +39,11 @@ func (p *Patching) previewWithDeclared(ctx context.Context, s *session, steps []
 		case !newProducer && !newConsumer:
 			existing = append(existing, step)
 			continue
-		case producer == "" || consumer == "":
-			_, err := g.Workspace(map[bool]string{true: step.Producer, false: step.Consumer}[producer == ""])
+		case producer == "":
+			_, err := g.Workspace(step.Producer)
+			return nil, err
+		case consumer == "":
+			_, err := g.Workspace(step.Consumer)
 			return nil, err
 		case producer == consumer:
 			return nil, fmt.Errorf("%s needs no grant to read its own state", producer)

@@ -10,10 +10,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/go-tfe"
+
 	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
+	"github.com/weir/weir/internal/testkit/hcpsimtest"
 )
 
 func readFile(t *testing.T, path ...string) string {
@@ -127,11 +130,50 @@ func TestAGrantByPatchTakesNothingAway(t *testing.T) {
 	w, sh := estate(t)
 	// Weir's mirror does not have this grant yet.
 	w.Sim.Grant("net", "dns")
-	const net = "resource \"tfe_workspace\" \"net\" { name = \"net\" }\n"
-	sh.run(0, "grant", "net", "denied", "--patch", code(t, "main.tf", net), "--auto-approve").says(`ids["dns"]`, `ids["app"]`, `ids["denied"]`)
+	net := func(sharing string) string {
+		return code(t, "main.tf", "resource \"tfe_workspace\" \"net\" {\nname = \"net\"\n"+sharing+"\n}\n")
+	}
+	for _, run := range []func(int, ...string) output{sh.run, withoutServer(t, w.Sim).run} {
+		run(0, "grant", "net", "denied", "--patch", net(""), "--auto-approve").says(`ids["dns"]`, `ids["app"]`, `ids["denied"]`)
+		run(0, "grant", "net", "denied", "--patch", net("global_remote_state = true"), "--auto-approve").says("needs no list", "No changes")
+		run(1, "grant", "net", "denied", "--patch", net("remote_state_consumer_ids = []"), "--auto-approve").
+			says("does not list app, dns, idle", "--acknowledge grants_not_in_code")
+	}
 
-	listed := code(t, "main.tf", "resource \"tfe_workspace\" \"net\" {\nname = \"net\"\nremote_state_consumer_ids = []\n}\n")
-	sh.run(1, "grant", "net", "denied", "--patch", listed, "--auto-approve").says("does not list app, dns, idle", "--acknowledge grants_not_in_code")
+	// Nor does it have this switch.
+	w.Sim.SetSharing("net", hcpsim.Global)
+	listed := net(fmt.Sprintf("remote_state_consumer_ids = [%q]", w.Sim.ID("app")))
+	sh.run(2, "grant", "net", "denied", "--patch", listed, "--auto-approve").says("switched to global sharing", "in 0 files")
+}
+
+func TestWhatANarrowWouldBreakOrKeepForNothing(t *testing.T) {
+	t.Parallel()
+	const read = "data \"tfe_outputs\" \"dns\" {\norganization = \"acme\"\nworkspace = terraform.workspace == \"app\" ? \"dns\" : \"dns-preview\"\n}\n"
+	sim := hcpsimtest.Start(t, hcpsim.Options{})
+	sim.Load(hcpsim.Org{Name: "acme", Workspaces: []hcpsim.Workspace{
+		{Name: "dns", Sharing: hcpsim.Global}, {Name: "dns-preview", Sharing: hcpsim.Global},
+		{Name: "app", Repository: "acme/app", State: &hcpsim.State{}, RunStatus: "applied", Code: &hcpsim.Code{Files: hcpsim.Files(map[string]string{"main.tf": read})}},
+	}})
+	upstream, err := tfe.NewClient(&tfe.Config{Address: sim.URL, Token: sim.Token})
+	if err == nil {
+		_, err = upstream.Workspaces.Update(t.Context(), "acme", "dns", tfe.WorkspaceUpdateOptions{AssessmentsEnabled: new(true)})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := apptest.Start(t, apptest.Options{Sim: sim, Configure: func(cfg *app.Config) { cfg.ReadCode, cfg.HostAliases = true, []string{"app.terraform.io"} }})
+	const main = "module \"dns\" {\nsource = \"alexbasista/workspacer/tfe\"\nfor_each = toset([\"dns\", \"dns-preview\"])\nworkspace_name = each.key\n" +
+		"global_remote_state = true\nassessments_enabled = each.key == \"dns\"\n}\n"
+	for _, run := range []func(int, ...string) output{newShell(t, w.Client).run, withoutServer(t, sim, "--host-aliases=app.terraform.io").run} {
+		dir := code(t, "main.tf", main)
+		run(0, "findings").says("app reads dns and uses none of its outputs")
+		run(1, "narrow", "sharing:global", "--patch", dir, "--auto-approve").
+			says("names dns-preview in a branch", "drift detection (assessments_enabled) on dns,", "a second apply", "--acknowledge future_reader,settings_reset")
+		run(0, "narrow", "sharing:global", "--patch", dir, "--auto-approve", "--acknowledge=future_reader,settings_reset", "--summary", filepath.Join(dir, "pr.md"))
+		if got := readFile(t, dir, "pr.md"); !strings.Contains(got, "It uses no output") || !strings.Contains(got, "settings_reset") {
+			t.Errorf("got\n%s", got)
+		}
+	}
 }
 
 func TestAGrantToAWorkspaceThatTheCodeIsYetToMake(t *testing.T) {

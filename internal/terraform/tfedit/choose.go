@@ -64,27 +64,6 @@ func (p *patch) candidates(w *want) []*declaration {
 	return found
 }
 
-// notFound says why no declaration can state a want, and returns the block to look at, if there is one.
-func (p *patch) notFound(w *want) (*declaration, string) {
-	for _, d := range p.declared[w.Producer.ID] {
-		if d.kind == kindHandle && !d.installed {
-			return d, "its module is not installed, and no call of it sets sharing, so Weir does not know its variables. Run terraform get, and patch again"
-		}
-	}
-	if owners := p.g.Owners(w.Producer); len(owners) > 0 {
-		return nil, fmt.Sprintf("no block in this directory declares it, and its owner is %s in the workspace %s", owners[0].Address, owners[0].Workspace.Name)
-	}
-	if i := slices.IndexFunc(p.code.unnamed, func(d *declaration) bool { return d.in(p.g.Org.Name) }); i >= 0 {
-		d := p.code.unnamed[i]
-		why := d.whyUnknown(nameArgument(d.Block))
-		if _, unknown := d.Module.Instances(d.Block); unknown != "" {
-			why = unknown
-		}
-		return d, fmt.Sprintf("%s may declare it, but Weir cannot work out that block's names: %s", d.Address, why)
-	}
-	return nil, "no block in this directory declares it"
-}
-
 // contradicts reports whether a block that is not edited would take back what is wanted.
 func (d *declaration) contradicts(w *want) bool {
 	return d.flagsContradict(w) || d.ownsList()

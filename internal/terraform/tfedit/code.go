@@ -26,7 +26,10 @@ type Code struct {
 	makers map[string]*declaration
 	// unnamed holds those whose workspace cannot be worked out.
 	unnamed []*declaration
-	lookups map[*tfcode.Module][]*declaration
+	leads
+	// namesakes holds the instances of strangers by name, once that is needed.
+	namesakes map[string]*tfcode.Instance
+	lookups   map[*tfcode.Module][]*declaration
 	// idOutputs holds, by a module's source, the output that consumer lists take from it.
 	idOutputs map[string]string
 	// varied holds the root modules in which a variable was needed.
@@ -70,7 +73,7 @@ func Load(ctx context.Context, files fs.FS) (*Code, error) {
 		}
 		c.declarations = append(c.declarations, found...)
 	}
-	c.roots = roots
+	c.roots, c.leads = roots, f.leads
 	return c, c.index(f.leaves)
 }
 

@@ -84,6 +84,9 @@ func (d *declaration) local() string {
 	return strings.TrimPrefix(d.Address, d.Module.Call.Address+".")
 }
 
+// first stands for the block, whichever instance is asked.
+func (d *declaration) first() *declaration { return (*d.instances)[0] }
+
 func (d *declaration) line() int { return d.Block.TypeRange.Start.Line }
 
 func (d *declaration) slice(r hcl.Range) string { return d.file.text[r.Start.Byte:r.End.Byte] }

@@ -19,6 +19,13 @@ type finder struct {
 	surveyed map[*tfcode.Folder]bool
 	// leaves holds the resources that were found, at any depth, and the calls that hide theirs.
 	leaves []*declaration
+	leads
+}
+
+// leads holds the blocks to point at when a workspace is declared nowhere that Weir can see.
+type leads struct {
+	// empty holds those whose count or for_each makes nothing, and strangers the calls with a name whose module is not installed.
+	empty, strangers []*tfcode.Instance
 }
 
 func newFinder() *finder {
@@ -86,6 +93,7 @@ func (f *finder) survey(m *tfcode.Module) bool {
 // find lists the declarations in a module and in those that it calls. All root modules are surveyed first.
 func (f *finder) find(m *tfcode.Module) (found []*declaration) {
 	for _, b := range m.Blocks {
+		whole := &tfcode.Instance{Module: m, Block: b, Address: b.Address}
 		var declare func(*tfcode.Instance) []*declaration
 		switch {
 		case isResource(b, workspaceType):
@@ -102,10 +110,16 @@ func (f *finder) find(m *tfcode.Module) (found []*declaration) {
 			declare = func(in *tfcode.Instance) []*declaration { return []*declaration{declared(in, kindLookup, named(in))} }
 		case b.Type == "module" && f.mayDeclare(m, b):
 			declare = f.findInCall
+		case b.Type == "module" && b.Body.Attributes["name"] != nil && installed(whole) == nil:
+			f.strangers = append(f.strangers, whole)
+			continue
 		default:
 			continue
 		}
 		instances, why := m.Instances(b)
+		if len(instances) == 0 && b.Type != "data" {
+			f.empty = append(f.empty, whole)
+		}
 		for _, in := range instances {
 			for _, d := range declare(in) {
 				// A key that is made from an id is not known either.

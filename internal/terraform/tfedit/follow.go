@@ -99,14 +99,21 @@ func (p *patch) differsFromOtherInstances(w *want, c change) bool {
 	if written.none() || !d.keyed() {
 		return false
 	}
-	if d.kind == kindWorkspace && (!d.contradicts(w) || !slices.ContainsFunc(*d.instances, func(other *declaration) bool { return p.chosen[other] == nil })) {
-		// It can be given a settings block of its own.
-		return false
+	if _, done := p.alike[d.instances]; !done {
+		p.alike[d.instances] = p.allAlike(w, written)
 	}
-	return slices.ContainsFunc(*d.instances, func(instance *declaration) bool {
+	// A tfe_workspace that is not in the way gets a settings block of its own.
+	return !p.alike[d.instances] && (d.kind != kindWorkspace || d.contradicts(w))
+}
+
+// allAlike reports whether one edit serves every instance of a want's block. If all those of a tfe_workspace change, their sharing can move out of it.
+func (p *patch) allAlike(w *want, written change) bool {
+	return !slices.ContainsFunc(*w.at.instances, func(instance *declaration) bool {
 		other := p.chosen[instance]
 		if other == nil || p.settled[other] {
 			return true
+		} else if instance.kind == kindWorkspace {
+			return false
 		}
 		own, reason := p.compare(instance, other)
 		return reason != "" || !own.without(own.computed).equal(written)

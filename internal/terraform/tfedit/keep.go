@@ -48,10 +48,10 @@ func (p *patch) keepSettings(w *want) {
 		ofExecution := name == executionMode || name == agentPool
 		switch {
 		case settings != nil && (settings.states(name) || settings.ignores(name)):
+		case settings != nil && slices.Contains(p.ignore[settings.first()], name):
+			p.remarks.kept = append(p.remarks.kept, w.Producer)
 		case settings != nil && settings.fixed() == "" && (!ofExecution || p.allUse(settings, name)) && settings.canIgnoreMore():
-			if first := (*settings.instances)[0]; !slices.Contains(p.ignore[first], name) {
-				p.ignore[first] = append(p.ignore[first], name)
-			}
+			p.ignore[settings.first()] = append(p.ignore[settings.first()], name)
 			p.remarks.kept = append(p.remarks.kept, w.Producer)
 		case settings != nil:
 			w.lose(name, p.code.makerStates(d, name), false)

@@ -79,7 +79,9 @@ type patch struct {
 	// chosen holds the declaration that is to state each want, and settled the wants that have been dealt with.
 	chosen  map[*declaration]*want
 	settled map[*want]bool
-	scopes  map[*tfcode.Module]*scope
+	// alike holds, by a block's instances, whether one edit serves them all.
+	alike  map[*[]*declaration]bool
+	scopes map[*tfcode.Module]*scope
 	// origins and wrapped hold the edits of what blocks compute. filled holds the braces that have gained a key.
 	origins map[spot]*originEdit
 	wrapped map[argument][]wrapping
@@ -116,7 +118,7 @@ func (c *Code) Patch(ctx context.Context, g *topology.Graph, steps []plan.Step, 
 	for try := 1; ; try++ {
 		p := &patch{
 			g: g, code: c, options: options, lessons: learned, wants: map[string]*want{}, declared: map[string][]*declaration{},
-			chosen: map[*declaration]*want{}, settled: map[*want]bool{}, scopes: map[*tfcode.Module]*scope{},
+			chosen: map[*declaration]*want{}, settled: map[*want]bool{}, alike: map[*[]*declaration]bool{}, scopes: map[*tfcode.Module]*scope{},
 			origins: map[spot]*originEdit{}, wrapped: map[argument][]wrapping{}, filled: map[spot]bool{},
 			ignore: map[*declaration][]string{}, splices: map[*source][]splice{}, reformat: map[*source]bool{},
 		}
@@ -135,7 +137,7 @@ func (c *Code) Patch(ctx context.Context, g *topology.Graph, steps []plan.Step, 
 		for _, w := range wants {
 			if try >= maxTries {
 				learned.attempts[w.Producer.ID] = maxOriginsTried + 1
-			} else if slices.Contains(faulty, w) {
+			} else if faulty[w] {
 				learned.attempts[w.Producer.ID]++
 			}
 		}
@@ -163,7 +165,13 @@ func (p *patch) run(wants []*want) error {
 	}
 	for _, w := range wants {
 		p.wants[w.Producer.ID], p.Outcomes = w, append(p.Outcomes, w.Outcome)
-		if p.choose(w); !p.settled[w] && p.refused[w.Producer.ID] != "" {
+		p.choose(w)
+		switch {
+		case p.settled[w]:
+		case w.Sharing.Broad() && !w.setsMode:
+			// Writing that mode's empty list into the code would take every grant away.
+			p.leave(w, "it has been switched to "+string(w.Sharing)+" sharing since the plan was made, so its consumer list is not in force. Narrow it first")
+		case p.refused[w.Producer.ID] != "":
 			p.leave(w, p.refused[w.Producer.ID])
 		}
 	}

@@ -259,6 +259,8 @@ func TestWhatIsLeftToAPerson(t *testing.T) {
 	for reason, fsys := range map[string]fstest.MapFS{
 		"no block in this directory":            files("main.tf", "resource \"tfe_workspace\" \"net\" {\nname = \"net\"\norganization = \"other\"\n}\n"),
 		"cannot work out that block's names":    files("main.tf", "variable \"n\" {}\nresource \"tfe_workspace\" \"net\" { name = var.n }\n"),
+		"makes nothing with the variables":      files("main.tf", "variable \"all\" { default = {} }\nresource \"tfe_workspace\" \"all\" {\nfor_each = var.all\nname = each.key\n}\n"),
+		"module.a has its name":                 files("main.tf", "module \"a\" {\nsource = \"example/stack/tfe\"\nname = \"net\"\n}\n"),
 		"global_remote_state is computed":       files("main.tf", "locals { env = \"dev\" }\n"+settings("global_remote_state = local.env == \"dev\"")),
 		"Run terraform get":                     files("main.tf", "module \"net\" {\nsource = \"example/workspace/tfe\"\nname = \"net\"\n}\n"),
 		"cannot tell which workspace each item": files("main.tf", settings("remote_state_consumer_ids = [var.a]")),
@@ -275,7 +277,10 @@ func TestWhatIsLeftToAPerson(t *testing.T) {
 			fsys["rest/main.tf"] = &fstest.MapFile{Data: []byte(app)}
 			result := patch(t, fsys, acme("net:global app other:global"), tfedit.Options{}, narrow("net", "app"), grant("app", "net"))
 			if len(result.Manual) != 1 || !strings.Contains(result.Manual[0].Reason, reason) || !cmp.Equal(result.Manual[0].Consumers, []string{"app"}) {
-				t.Errorf("left %+v", result.Manual)
+				t.Fatalf("left %+v", result.Manual)
+			}
+			if placed := result.Manual[0].File != "" && result.Manual[0].Line > 0; placed == strings.HasPrefix(reason, "no block") {
+				t.Errorf("the position is %+v", result.Manual[0].Place)
 			}
 			if len(result.Files) != 1 || result.Files[0].Path != "rest/main.tf" {
 				t.Errorf("the rest was not patched alone: %s", result.Files)

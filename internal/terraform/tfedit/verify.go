@@ -16,7 +16,13 @@ import (
 
 // verify evaluates the patched code, and returns the wants whose edit of an origin misses its aim or does more. A local
 // or a variable may also feed another workspace's list, say, or the for_each that makes the workspaces.
-func (p *patch) verify(ctx context.Context, wants []*want) (faulty []*want, err error) {
+func (p *patch) verify(ctx context.Context, wants []*want) (map[*want]bool, error) {
+	faulty := map[*want]bool{}
+	blame := func(wants []*want) {
+		for _, w := range wants {
+			faulty[w] = true
+		}
+	}
 	byRoot := map[string][]*want{}
 	var followed []*want
 	for _, w := range wants {
@@ -26,7 +32,7 @@ func (p *patch) verify(ctx context.Context, wants []*want) (faulty []*want, err 
 		}
 	}
 	if len(followed) == 0 {
-		return nil, nil
+		return faulty, nil
 	}
 	// Both sides are evaluated afresh, so that each has the evaluator's whole limit.
 	before, err := Load(ctx, p.code.files)
@@ -39,10 +45,24 @@ func (p *patch) verify(ctx context.Context, wants []*want) (faulty []*want, err 
 	}
 	after, unusable := Load(ctx, edited)
 	if unusable != nil {
-		return followed, ctx.Err()
+		blame(followed)
+		return faulty, ctx.Err()
 	}
 
-	now := map[string]*declaration{}
+	now, suspects := map[string]*declaration{}, map[*originEdit]bool{}
+	// suspect notes who is at fault for a declaration: other wants that edited an origin of its sharing, or else its own want.
+	unexplained := false
+	suspect := func(d *declaration, own *want) {
+		edits := p.othersEdits(d, own)
+		for _, edit := range edits {
+			suspects[edit] = true
+		}
+		if len(edits) == 0 && own != nil && own.followed != nil {
+			faulty[own] = true
+		} else if len(edits) == 0 {
+			unexplained = true
+		}
+	}
 	for _, d := range after.declarations {
 		now[d.key()] = d
 	}
@@ -59,21 +79,23 @@ func (p *patch) verify(ctx context.Context, wants []*want) (faulty []*want, err 
 		case w != nil && w.patched && w.at == d:
 			// It was edited in the block, and only a flag can be changed behind its back, by the edit of another's origin.
 			if edited := now[d.key()]; edited != nil && w.setsMode && edited.flagsContradict(w) {
-				faulty = append(faulty, p.editorsOf(d, w)...)
+				suspect(d, w)
 			}
 			continue
 		}
 		if now[d.key()] == nil || !want.equal(p.stated(now[d.key()])) {
-			blamed := p.editorsOf(d, w)
-			if len(blamed) == 0 {
-				blamed = followed
-			}
-			faulty = append(faulty, blamed...)
+			suspect(d, w)
 		}
+	}
+	for edit := range suspects {
+		blame(edit.by)
+	}
+	if unexplained {
+		blame(followed)
 	}
 	for i, root := range before.roots {
 		if len(byRoot[root.Dir]) > 0 && (len(after.roots) != len(before.roots) || !sameEffect(root, after.roots[i])) {
-			faulty = append(faulty, byRoot[root.Dir]...)
+			blame(byRoot[root.Dir])
 		}
 	}
 	return faulty, ctx.Err()
@@ -84,19 +106,16 @@ func (d *declaration) key() string {
 	return fmt.Sprint(rootOf(d.Module).Dir, " ", d.Address, " ", d.workspace)
 }
 
-// editorsOf returns the other wants that edited an origin of d's sharing or, failing those, d's own, which may be nil.
-func (p *patch) editorsOf(d *declaration, own *want) (editors []*want) {
+// othersEdits returns the edits of the origins of d's sharing that serve other wants than its own, which may be nil.
+func (p *patch) othersEdits(d *declaration, own *want) (edits []*originEdit) {
 	for _, name := range sharingAttributes() {
 		for _, o := range p.code.origins(d, name) {
-			if edit := p.origins[o.spot()]; edit != nil {
-				editors = append(editors, edit.by...)
+			if edit := p.origins[o.spot()]; edit != nil && (len(edit.by) > 1 || edit.by[0] != own) {
+				edits = append(edits, edit)
 			}
 		}
 	}
-	if editors = slices.DeleteFunc(editors, func(w *want) bool { return w == own }); len(editors) == 0 && own != nil && own.followed != nil {
-		return []*want{own}
-	}
-	return editors
+	return edits
 }
 
 // statement is what a declaration says of sharing. A flag that is not stated and has no default is missing, and an unknown consumer is "".

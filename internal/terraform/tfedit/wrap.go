@@ -49,7 +49,7 @@ func (p *patch) wrap(arg argument, w *want) {
 	if arg.name == consumerIDs {
 		gain.value, gain.joins = "["+strings.Join(p.references(w, d.Module, d.node(), w.followed.add), ", ")+"]", d.states(consumerIDs)
 	}
-	ofBlock := argument{(*d.instances)[0], arg.name}
+	ofBlock := argument{d.first(), arg.name}
 	p.wrapped[ofBlock] = append(p.wrapped[ofBlock], gain)
 }
 
