@@ -665,11 +665,13 @@ type Declared struct {
 	Branch           string   `json:"branch,omitzero"`
 	Consumers        []string `json:"consumers,omitzero"`
 	Digest           string   `json:"digest,omitzero"`
+	ExecutionMode    string   `json:"execution_mode,omitzero"`
 	File             string   `json:"file,omitzero"`
 	Imported         bool     `json:"imported,omitzero"`
 	Kind             string   `json:"kind"`
 	Line             int      `json:"line,omitzero"`
 	Name             string   `json:"name,omitzero"`
+	Project          string   `json:"project,omitzero"`
 	Reason           string   `json:"reason,omitzero"`
 	Repository       string   `json:"repository,omitzero"`
 	Sharing          string   `json:"sharing,omitzero"`
@@ -1175,6 +1177,7 @@ type OrganizationList struct {
 // Output defines model for Output.
 type Output struct {
 	File      string `json:"file,omitzero"`
+	Keys      string `json:"keys,omitzero"`
 	Line      int    `json:"line,omitzero"`
 	MayBeNull bool   `json:"may_be_null,omitzero"`
 	Name      string `json:"name"`
@@ -2112,6 +2115,7 @@ type Untaken struct {
 type Use struct {
 	Conditional bool   `json:"conditional,omitzero"`
 	File        string `json:"file,omitzero"`
+	Key         string `json:"key,omitzero"`
 	Line        int    `json:"line,omitzero"`
 
 	// NeverCurrent It was seen only in code that the workspace is not known to have run.
@@ -2184,8 +2188,14 @@ type Webhooks struct {
 
 // Workspace defines model for Workspace.
 type Workspace struct {
+	// Branch The branch that it follows, unless that is left to the repository's default.
+	Branch string `json:"branch,omitzero"`
+
 	// ExecutionMode Examples: remote
 	ExecutionMode *string `json:"execution_mode"`
+
+	// FollowsTags Whether it runs tags instead of a branch.
+	FollowsTags bool `json:"follows_tags,omitzero"`
 
 	// GrantsKnown False if its consumer list could not be read.
 	GrantsKnown bool `json:"grants_known"`
@@ -2217,6 +2227,9 @@ type Workspace struct {
 	//
 	// Examples: acme/infra
 	Repository *string `json:"repository"`
+
+	// RepositoryURL The repository's page.
+	RepositoryURL string `json:"repository_url,omitzero"`
 
 	// Run The latest run. Null if there has been none.
 	Run *Run `json:"run"`
@@ -2251,6 +2264,9 @@ type WorkspaceChange struct {
 	// DestroysSettings Whether this is what destroying a tfe_workspace_settings does.
 	DestroysSettings  bool  `json:"destroys_settings,omitzero"`
 	GlobalRemoteState *bool `json:"global_remote_state,omitzero"`
+
+	// LeavesLocal Whether its execution mode changes from local to another.
+	LeavesLocal bool `json:"leaves_local,omitzero"`
 
 	// Name Its new name.
 	Name string `json:"name,omitzero"`

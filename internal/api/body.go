@@ -23,7 +23,7 @@ const maxBodyWithSteps = 16 << 20
 // takesLists matches the requests that may be that large, and longLists are the only fields that get the extra room.
 var (
 	takesLists = regexp.MustCompile(`^(POST ` + Prefix + `/orgs/[^/]+/(changes|checks|previews|rules/apply)|PUT ` + Prefix + `/orgs/[^/]+/workspaces/[^/]+/scan)$`)
-	longLists  = []string{"steps", "reads", "outputs", "unresolved", "owns", "scans", "plan"}
+	longLists  = []string{"steps", "reads", "outputs", "unresolved", "cleared", "owns", "declares", "moved", "forgotten", "untaken", "scans", "base", "unchanged", "plan"}
 )
 
 // Serves reports whether r is for the API or the webhook, and not for the dashboard.

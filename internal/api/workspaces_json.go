@@ -26,6 +26,9 @@ type workspaceJSON struct {
 	ExecutionMode    *string          `json:"execution_mode" example:"remote"`
 	OwnExecutionMode bool             `json:"own_execution_mode" doc:"False if it inherits its execution mode."`
 	Repository       *string          `json:"repository" example:"acme/infra" doc:"Null if it is connected to none."`
+	RepositoryURL    string           `json:"repository_url,omitempty" doc:"The repository's page."`
+	Branch           string           `json:"branch,omitempty" doc:"The branch that it follows, unless that is left to the repository's default."`
+	FollowsTags      bool             `json:"follows_tags,omitempty" doc:"Whether it runs tags instead of a branch."`
 	WorkingDirectory string           `json:"working_directory" doc:"The folder of its root module. Empty for the top one."`
 	Scan             *scanSummaryJSON `json:"scan" doc:"Null if it has none."`
 	HiddenConsumers  []string         `json:"hidden_consumers,omitempty" doc:"The ids on its consumer list of workspaces that are deleted, or not visible to Weir. They have no edges."`
@@ -101,7 +104,7 @@ func newWorkspace(view *organization.View, w *topology.Workspace, fresh mirror.F
 	if secrets := view.Secrets(w); secrets.Likely() {
 		j.Secrets = &secretsJSON{Types: append([]string{}, secrets.Types...), Outputs: append([]string{}, secrets.Outputs...)}
 	}
-	j.OwnExecutionMode = w.OwnExecutionMode
+	j.OwnExecutionMode, j.RepositoryURL, j.Branch, j.FollowsTags = w.OwnExecutionMode, w.RepositoryURL, w.Branch, w.FollowsTags
 	j.Repository, j.WorkingDirectory, j.Scan = orNull(w.Repository), w.WorkingDirectory, newScanSummary(w)
 	for _, grant := range w.Grants {
 		if _, visible := view.Find(grant.ConsumerID); !visible {

@@ -120,6 +120,7 @@ func TestCheckGivesOneVerdictWithAServerAndWithout(t *testing.T) {
 		"one that values gives":    {list{"net/main.tf", `{ value = "b" }`, "{\nvalue = \"b\"\nsensitive = true\n}"}, 0, 0, list{"no new problems"}},
 		"an output turns null":     {list{"net/main.tf", `"a"`, `local.on ? null : "a"`}, 2, 2, list{`makes the output "id" null`}},
 		"an output may be null":    {list{"net/main.tf", `"a"`, `uuid() == "" ? null : "a"`}, 0, 0, list{`may make the output "id" null`}},
+		"a key that is not there":  {list{"net/main.tf", `"a"`, `{ v4 = 1 }`, "modules/site/main.tf", "net.id", "net.id.v6"}, 2, 2, list{`drops the key "v6" of the output "id"`}},
 		"a guarded use":            {list{"modules/site/main.tf", "var.net.id", `var.net.waf ? var.net.waf_id : "none"`}, 0, 0, list{"under a condition"}},
 		"a guarded read":           {list{"app/waf.tf", "", strings.Replace(reading("vault"), "{", "{\ncount = data.tfe_outputs.net.values.waf ? 1 : 0", 1)}, 0, 0, list{"app may read vault"}},
 		"a read with no grant":     {list{"app/vault.tf", "", reading("vault")}, 2, 2, list{"weir grant vault app --patch ."}},
@@ -320,4 +321,71 @@ func TestOneMoreCallOfAWorkspaceModuleIsNoNews(t *testing.T) {
 	weir.run(0, "check", checkout.dir, "--against=HEAD").says("no new problems")
 	checkout.edit("platform/main.tf", "", call("other", "acme/other/tfe"))
 	weir.run(0, "check", checkout.dir, "--against=HEAD").says("acme/other/tfe is not installed", "with 1 warning")
+}
+
+func TestAWorkspaceOnAnotherBranchKeepsItsOwnCode(t *testing.T) {
+	t.Parallel()
+	sim, checkout := infraSim(t), cloneInfra(t)
+	code := &hcpsim.Code{Files: hcpsim.Files(infra)}
+	sim.Add(hcpsim.Workspace{Name: "app-prod", Repository: "acme/infra", WorkingDirectory: "app", Branch: "release", State: &hcpsim.State{}, Code: code})
+	sim.Grant("net", "app-prod")
+	checkout.edit("net/main.tf", `"id"`, `"key"`, "modules/site/main.tf", "net.id", "net.key")
+	weir := withoutServer(t, sim)
+	weir.run(2, "check", checkout.dir).says("modules/site/main.tf:2  app-prod\n", "their own branch", "Apply net first and then app,")
+	// A commit is no branch, so the change may be meant for any.
+	weir.run(0, "check", checkout.dir, "--against=HEAD")
+}
+
+func TestADeclarationMovesAWorkspaceOrEndsItsLocalExecution(t *testing.T) {
+	t.Parallel()
+	sim, checkout := infraSim(t), cloneInfra(t)
+	state := &hcpsim.State{}
+	sim.Add(hcpsim.Workspace{Name: "dns", Sharing: hcpsim.InProject, State: state},
+		hcpsim.Workspace{Name: "tool", Repository: "acme/infra", WorkingDirectory: "tool", ExecutionMode: "local", State: state})
+	checkout.edit("tool/main.tf", "", reading("vault")+reading("dns"), "platform/tool.tf", "",
+		"resource \"tfe_workspace\" \"tool\" {\n  name = \"tool\"\n  execution_mode = \"local\"\n  project_id = tfe_project.a.id\n}\n")
+	checkout.commitAll()
+	weir := withoutServer(t, sim)
+	checkout.edit("platform/tool.tf", "project.a", "project.b")
+	weir.run(0, "check", checkout.dir, "--against=HEAD").says("leaves dns and its readers in different projects, which may cut off 1 reader")
+	checkout.edit("platform/tool.tf", "project.b", "project.a", "platform/tool.tf", "local", "remote")
+	weir.run(2, "check", checkout.dir, "--against=HEAD").says("ends the local execution of workspaces that vault does not share its state with", "weir grant vault tool")
+}
+
+func TestAVariableFileChangesOnlyTheWorkspacesWhoseScansItAlters(t *testing.T) {
+	t.Parallel()
+	const module = "module \"m\" { source = \"acme/m/aws\" }\n"
+	sim, checkout := infraSim(t), cloneInfra(t)
+	code := &hcpsim.Code{Files: hcpsim.Files(map[string]string{"shop/main.tf": module + reading("net")})}
+	state := &hcpsim.State{Reads: []hcpsim.Read{{Workspace: "net", Outputs: true}}}
+	sim.Add(hcpsim.Workspace{Name: "shop", Repository: "acme/infra", WorkingDirectory: "shop", State: state, Code: code, RunStatus: "applied"})
+	sim.Grant("net", "shop")
+	checkout.edit("shop/main.tf", "", module+reading("net"), "app/p.tf", "", "variable \"p\" {}\n"+strings.Replace(reading("vault"), `= "vault"`, "= var.p", 1),
+		"app/p.auto.tfvars", "", `p = "net"`)
+	checkout.commitAll()
+	checkout.edit("app/p.auto.tfvars", "net", "vault", "net/main.tf", `"waf"`, `"firewall"`)
+	// The state of shop shows that its module reads nothing, so it is not among those that may use the output.
+	withoutServer(t, sim).run(2, "check", checkout.dir, "--against=HEAD").says("app reads vault", "failed with 1 error.")
+}
+
+func TestTheOldCodeOfALargeRepositoryFitsInACheck(t *testing.T) {
+	t.Parallel()
+	checkout := cloneInfra(t)
+	var outputs strings.Builder
+	for i := range 6000 {
+		fmt.Fprintf(&outputs, "output \"%s%d\" { value = 1 }\n", strings.Repeat("x", 200), i)
+	}
+	checkout.edit("vault/many.tf", "", outputs.String())
+	checkout.commitAll()
+	checkout.edit("vault/main.tf", "", "# A comment.\n")
+	withoutServer(t, infraSim(t)).run(0, "check", checkout.dir, "--against=HEAD")
+}
+
+func TestANewWorkspaceSaysHowToGiveItsVariables(t *testing.T) {
+	t.Parallel()
+	checkout, weir := cloneInfra(t), withoutServer(t, infraSim(t))
+	checkout.edit("platform/workspaces.tf", "", declaring("new"), "new/main.tf", "",
+		"variable \"p\" {}\n"+strings.Replace(reading("vault"), `= "vault"`, "= var.p", 1)+"locals { a = data.tfe_outputs.vault.values.typo }\n")
+	weir.run(0, "check", checkout.dir).says("has no variables until it exists", "--workspace and --var")
+	weir.run(2, "check", filepath.Join(checkout.dir, "new"), "--workspace=new", "--var=p=vault").says(`vault has no output "typo"`)
 }

@@ -148,6 +148,7 @@ func (s *session) workspace(ctx context.Context, nameOrID string) (topology.Sett
 
 func settingsOf(w client.Workspace) topology.Settings {
 	s := topology.Settings{ID: w.ID, Name: w.Name, Repository: text(w.Repository), WorkingDirectory: w.WorkingDirectory, ExecutionMode: text(w.ExecutionMode)}
+	s.RepositoryURL, s.Branch, s.FollowsTags = w.RepositoryURL, w.Branch, w.FollowsTags
 	if w.Project != nil {
 		s.Project = topology.Project{ID: w.Project.ID, Name: w.Project.Name}
 	}

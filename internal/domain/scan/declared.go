@@ -45,6 +45,9 @@ type Declared struct {
 	Repository       string `json:"repository,omitempty"`
 	Branch           string `json:"branch,omitempty"`
 	WorkingDirectory string `json:"working_directory,omitempty"`
+	// Project is the id or the name of its project, or else the reference that gives it. Like ExecutionMode, it is empty if it is left out or unknown.
+	Project       string `json:"project,omitempty"`
+	ExecutionMode string `json:"execution_mode,omitempty"`
 	// Sharing is global, project or explicit. It is empty where the block states neither flag, or it is unknown.
 	Sharing string `json:"sharing,omitempty"`
 	// StatesList says that the block owns the consumer list, so that an apply removes whoever is not in Consumers.
@@ -128,6 +131,8 @@ func (s *Scan) validateDeclarations(c *checker) {
 		c.want(d.Name == "" || IsName(d.Name), "name", "must be empty or a workspace's name")
 		c.text(d.Repository, "repository")
 		c.text(d.Branch, "branch")
+		c.text(d.Project, "project")
+		c.text(d.ExecutionMode, "execution_mode")
 		c.text(d.WorkingDirectory, "working_directory")
 		c.want(slices.Contains([]string{"", "global", "project", "explicit"}, d.Sharing), "sharing", "must be empty, global, project or explicit")
 		consumers += len(d.Consumers)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Scan is the result of evaluating one workspace's code. Its paths use slashes and are relative to the checkout's root.
@@ -78,6 +79,8 @@ type Use struct {
 	Output string `json:"output"`
 	File   string `json:"file" required:"false"`
 	Line   int    `json:"line" required:"false"`
+	// Key is what the code goes on to take from the output, as id is in outputs.vpc.id. It may be empty.
+	Key string `json:"key,omitempty"`
 	// Optional says that the code still plans without the output.
 	Optional bool `json:"optional" required:"false"`
 	// Conditional says that the code takes it only under a condition that the scan could not work out.
@@ -99,6 +102,13 @@ type Output struct {
 	// Null says that its value is null, which leaves it out of the state. MayBeNull says that only a run can tell.
 	Null      bool `json:"null,omitempty"`
 	MayBeNull bool `json:"may_be_null,omitempty"`
+	// Keys holds all its keys, with spaces between them, if the code writes it out as an object. Otherwise it is empty.
+	Keys string `json:"keys,omitempty"`
+}
+
+// Lacks reports whether the output is known to have no such key.
+func (o Output) Lacks(key string) bool {
+	return key != "" && o.Keys != "" && !strings.Contains(" "+o.Keys+" ", " "+key+" ")
 }
 
 // Unresolved is a place that may hide a read. Its reason quotes no value, and of the code only a module's source.
@@ -158,7 +168,7 @@ func (s *Scan) Normalize() {
 
 func compareUses(a, b Use) int {
 	return cmp.Or(cmp.Compare(a.Output, b.Output), cmp.Compare(a.File, b.File), a.Line-b.Line,
-		falseFirst(a.Optional, b.Optional), falseFirst(a.Conditional, b.Conditional), falseFirst(b.NonSensitive, a.NonSensitive))
+		falseFirst(a.Optional, b.Optional), falseFirst(a.Conditional, b.Conditional), falseFirst(b.NonSensitive, a.NonSensitive), cmp.Compare(b.Key, a.Key))
 }
 
 func falseFirst(a, b bool) int {

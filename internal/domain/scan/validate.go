@@ -66,11 +66,13 @@ func (s *Scan) Validate() error {
 		c.want(uses <= MaxUses, "uses", "takes the scan past 50,000 uses")
 		each(&c, "uses", r.Uses, func(u Use) {
 			c.output(u.Output, "output")
+			c.want(u.Key == "" || IsName(u.Key), "key", "must be empty or a name")
 			c.position(u.File, u.Line)
 		})
 	})
 	each(&c, "outputs", s.Outputs, func(o Output) {
 		c.output(o.Name, "name")
+		c.text(o.Keys, "keys")
 		c.position(o.File, o.Line)
 	})
 	checkUnresolved := func(u Unresolved) {

@@ -60,7 +60,7 @@ func (j *judge) reportDenied(r read, p Problem) {
 	}
 	const denied = "which does not share its state with it"
 	switch why := bypass(r.Edge); {
-	case change != nil && change.unknown:
+	case change != nil && change.unknown, inUnknownProject(producer, consumer):
 		warn(fix, "and whether it may is known only after the apply")
 	case !producer.Sharing.Broad() && !producer.GrantsKnown:
 		warn(fix, "and Weir cannot tell whether it may, as it could not read the consumer list")

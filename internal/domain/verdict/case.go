@@ -99,7 +99,7 @@ func (c *Case) MayTakeAway() bool {
 	old := c.oldCode()
 	return c.Plan != nil || slices.ContainsFunc(c.Scans, func(now scan.Scan) bool {
 		was := old[strings.ToLower(now.Workspace)]
-		return was == nil || len(newOffer(was, &now).lost()) > 0 || !was.OutputsKnown() ||
+		return was == nil || newOffer(was, &now).takesAny() || !was.OutputsKnown() ||
 			!slices.EqualFunc(was.Declares, now.Declares, func(a, b scan.Declared) bool {
 				a.File, a.Line = b.File, b.Line
 				return reflect.DeepEqual(a, b)

@@ -44,6 +44,9 @@ func (j *judge) takeDeclarations() {
 	for _, e := range edits {
 		j.takeName(e)
 	}
+	for _, e := range edits {
+		j.takePlace(e)
+	}
 	for _, settings := range []bool{false, true} {
 		for _, e := range edits {
 			if e.now.Declared != nil && e.now.isSettings() == settings {
@@ -181,6 +184,20 @@ func (j *judge) takeName(e edit) {
 		if w := j.named(now.Name); isUnborn(w) {
 			j.edit(w)
 		}
+	}
+}
+
+// takePlace moves a workspace to another project, whose id the code does not give, or off local execution.
+func (j *judge) takePlace(e edit) {
+	if !j.sameWorkspace(e) || isUnborn(j.named(e.now.Name)) {
+		return
+	}
+	c := tfplan.WorkspaceChange{Action: tfplan.Update, LeavesLocal: e.was.ExecutionMode == "local" && e.now.ExecutionMode != "local" && e.now.ExecutionMode != ""}
+	if e.was.Project != e.now.Project {
+		c.ProjectID = tfplan.UnknownProject
+	}
+	if c.LeavesLocal || c.ProjectID != "" {
+		j.declare(e.now, j.named(e.now.Name), c)
 	}
 }
 

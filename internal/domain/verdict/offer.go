@@ -3,6 +3,7 @@ package verdict
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
@@ -16,6 +17,8 @@ const (
 	// present also stands for an output of which nothing is known.
 	present lack = iota
 	mayBeNull
+	// keyless is an output that is there, without the key that the use takes from it.
+	keyless
 	sensitive
 	null
 	undeclared
@@ -52,6 +55,8 @@ func (o outputs) lack(u scan.Use) lack {
 		return null
 	case output.Sensitive && u.NonSensitive:
 		return sensitive
+	case output.Lacks(u.Key):
+		return keyless
 	case output.MayBeNull:
 		return mayBeNull
 	}
@@ -94,6 +99,16 @@ func (o *offer) lost() []string {
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
 		return o.takes(scan.Use{Output: name}) == present && o.takes(scan.Use{Output: name, NonSensitive: true}) == present
 	})
+}
+
+// takesAny reports whether the change could take an output, or a key of one, from any use.
+func (o *offer) takesAny() bool {
+	for name, was := range o.before.byName {
+		if now := o.after.byName[name]; now.Keys != "" && (was.Keys == "" || slices.ContainsFunc(strings.Fields(was.Keys), now.Lacks)) {
+			return true
+		}
+	}
+	return len(o.lost()) > 0
 }
 
 // position is where the producer declares an output, or did. It is nil if that is not known.

@@ -15,8 +15,10 @@ import (
 // harm is one way in which the loss of one output hurts its users.
 type harm struct {
 	output string
-	lack   lack
-	need   need
+	// key is set only for an output that loses it.
+	key  string
+	lack lack
+	need need
 }
 
 // judgeOutputs finds who is hurt by the outputs that a producer loses, and the order in which to apply.
@@ -25,7 +27,7 @@ func (j *judge) judgeOutputs(producer *topology.Workspace) {
 		return
 	}
 	o, readers := j.offerOf(producer), j.after.Readers(producer)
-	if len(o.lost()) > 0 || !o.before.known && !producer.NeverRan() {
+	if o.takesAny() || !o.before.known && !producer.NeverRan() {
 		j.takesAway, j.atStake = true, append(j.atStake, producer.ID)
 	}
 	var harms []harm
@@ -39,12 +41,14 @@ func (j *judge) judgeOutputs(producer *topology.Workspace) {
 			}
 		}
 		for _, u := range e.Uses("") {
-			h := harm{u.Output, o.takes(u), needOf(u)}
+			h := harm{output: u.Output, lack: o.takes(u), need: needOf(u)}
 			if h.lack == present && presumed[u.Output] && o.after.lack(u) > mayBeNull {
 				h.lack = o.after.lack(u)
 			}
 			if h.lack == present {
 				continue
+			} else if h.lack == keyless {
+				h.key = u.Key
 			}
 			if places[h] == nil {
 				harms = append(harms, h)
@@ -73,6 +77,8 @@ func (j *judge) reportHarm(p Problem, h harm, users int) {
 	}
 	format, fix := "%s drops the output %q, which %s", "Keep the output until these uses are gone, or change them in the same pull request."
 	switch {
+	case h.lack == keyless:
+		format, fix = "%s drops the key "+strconv.Quote(h.key)+" of the output %q, which %s", "Keep the key until these uses are gone, or change them in the same pull request."
 	case h.lack == sensitive:
 		p.Code, format = OutputHidden, "%s makes the output %q sensitive, which %s through nonsensitive_values"
 		fix = "A sensitive output is left out of nonsensitive_values. Have these uses take it from values first."

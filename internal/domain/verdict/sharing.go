@@ -52,6 +52,9 @@ func (j *judge) apply(c tfplan.WorkspaceChange, was *topology.Workspace) *effect
 	if c.ProjectID != "" {
 		w.Project = topology.Project{ID: c.ProjectID}
 	}
+	if c.LeavesLocal {
+		w.ExecutionMode = "remote"
+	}
 	is := func(flag *bool, mode topology.Sharing) bool {
 		return flag == nil && w.Sharing == mode || flag != nil && *flag
 	}
@@ -118,7 +121,7 @@ type loss struct {
 func (j *judge) appendLoss(cut []loss, e *topology.Edge) []loss {
 	producer, consumer := j.now(e.Producer), j.now(e.Consumer)
 	renamed := producer != nil && !strings.EqualFold(producer.Name, e.Producer.Name)
-	shutOut := producer != nil && consumer != nil && j.after.Via(producer, consumer) == "" && (e.Allowed() || !e.Producer.GrantsKnown)
+	shutOut := producer != nil && consumer != nil && j.after.Via(producer, consumer) == "" && (e.Allowed() || !e.Producer.GrantsKnown || leavesLocal(e.Consumer, consumer))
 	if consumer == nil || producer != nil && !renamed && !shutOut {
 		return cut
 	}
@@ -158,6 +161,9 @@ func (j *judge) appendLoss(cut []loss, e *topology.Edge) []loss {
 		l.deed, l.Fix = "destroys %s%s", fmt.Sprintf("Keep %s until these workspaces no longer read it.", change.address)
 	case renamed && keeps >= 0:
 		l.deed, l.detail, l.Fix = "renames %s to %s", producer.Name, "They read it by name. Change the name in their code in the same pull request."
+	case !e.Allowed() && e.Producer.GrantsKnown:
+		l.Cause, l.deed, l.doubt = j.changed[consumer.ID].cause, "ends the local execution of workspaces that %s does not share its state with%s", bypass(read)
+		l.Fix = "Sharing decides what any other run may read. " + j.howToGrant(&l.Problem, producer, consumer)
 	default:
 		j.explainShutOut(&l, e, read)
 	}
@@ -166,6 +172,15 @@ func (j *judge) appendLoss(cut []loss, e *topology.Edge) []loss {
 		l.doubt = "Only a run can tell whether the read is made"
 	}
 	return append(cut, l)
+}
+
+func leavesLocal(was, now *topology.Workspace) bool {
+	return was.ExecutionMode == "local" && now.ExecutionMode != "local"
+}
+
+// inUnknownProject reports whether a pair's access rests on a project that only the apply will tell.
+func inUnknownProject(producer, consumer *topology.Workspace) bool {
+	return producer.Sharing == topology.SharingProject && (producer.Project.ID == tfplan.UnknownProject || consumer.Project.ID == tfplan.UnknownProject)
 }
 
 func (j *judge) madeToday(e *topology.Edge) bool {
@@ -192,8 +207,8 @@ func (j *judge) explainShutOut(l *loss, before, after *topology.Edge) {
 			l.deed = fmt.Sprintf("changes the sharing of %%s from %s to %s%%s", was.Sharing, producer.Sharing)
 		}
 	}
-	switch moved := j.changed[consumer.ID]; {
-	case change != nil && change.unknown, moved != nil && consumer.Project.ID == tfplan.UnknownProject:
+	switch {
+	case change != nil && change.unknown, inUnknownProject(producer, consumer):
 		l.doubt = "Part of the result is known only after the apply"
 	case !before.Allowed():
 		l.doubt = "Weir could not read the present consumer list"

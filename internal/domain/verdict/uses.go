@@ -3,9 +3,12 @@ package verdict
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose"
 )
 
 // need is how much a use depends on its output.
@@ -36,11 +39,12 @@ func (n need) remark() string {
 // judgeUses judges the outputs that a consumer under check takes from one producer. judgeOutputs reports those that the change takes away.
 func (j *judge) judgeUses(r read) {
 	o, producer := j.offerOf(r.Producer), r.Producer.Name
-	// The old code's greatest need of each output: in any way, and from nonsensitive_values.
-	needed, neededPlain := map[string]need{}, map[string]need{}
+	// The old code's greatest need of each output: in any way, from nonsensitive_values, and of each of its keys.
+	needed, neededPlain, neededKey := map[string]need{}, map[string]need{}, map[[2]string]need{}
 	if r.earlier != nil {
 		for _, u := range slices.DeleteFunc(r.earlier.Uses(""), func(u scan.Use) bool { return u.NeverCurrent }) {
 			needed[u.Output] = max(needed[u.Output], needOf(u))
+			neededKey[[2]string{u.Output, u.Key}] = max(neededKey[[2]string{u.Output, u.Key}], needOf(u))
 			if u.NonSensitive {
 				neededPlain[u.Output] = max(neededPlain[u.Output], needOf(u))
 			}
@@ -51,8 +55,11 @@ func (j *judge) judgeUses(r read) {
 	var unverified []scan.Use
 	for _, u := range r.Uses("") {
 		lack, neededBefore := o.after.lack(u), needed[u.Output]
-		if lack == sensitive {
+		switch lack {
+		case sensitive:
 			neededBefore = neededPlain[u.Output]
+		case keyless:
+			neededBefore = neededKey[[2]string{u.Output, u.Key}]
 		}
 		p := about(OutputMissing, r.Edge).at(u)
 		// A producer with no old code may have taken it away in this very change.
@@ -80,6 +87,9 @@ func (j *judge) reportLack(p Problem, u scan.Use, why lack, o *offer) {
 	producer := p.Producer.Name
 	var format, fix string
 	switch why {
+	case keyless:
+		format = "The output %[2]q of %[1]s has no key " + strconv.Quote(u.Key)
+		fix = "Correct the key, or add it to the output and apply that first." + prose.Question(u.Key, strings.Fields(o.after.byName[u.Output].Keys)...)
 	case null:
 		p.Code, format = OutputHidden, "The output %[2]q of %[1]s is null, so its state lacks it"
 		fix = "Give the output a value, or use it through try()."

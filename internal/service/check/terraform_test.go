@@ -23,6 +23,8 @@ var (
 	outputNames = []string{"a", "b", "c"}
 	// The ways to declare an output and to use one. Every producer also has the output off, which is false.
 	goodOutputs = []string{`value = "x"`, `value = local.on ? "x" : null`, "value = \"x\"\n  sensitive = true", `value = one(["x"])`}
+	// Every producer also has the output m, an object that starts with the keys a and b.
+	objects     = []string{`value = { a = 1, b = 2 }`, `value = { "a" = 1, "c" = 2 }`, `value = { b = 1 }`, `value = { a = 1, b = 2, c = 3 }`}
 	nullOutputs = []string{`value = null`, `value = local.on ? null : "x"`, `value = one([])`, `value = try({}.x, null)`}
 	useForms    = []string{
 		`N.OUT`, `N["OUT"]`, `"${N.OUT}!"`, `true ? N.OUT : ""`, `[for i in [1] : N.OUT]`, `lookup(N, "OUT")`,
@@ -61,16 +63,20 @@ func use(r *rand.Rand, output string) string {
 	return strings.ReplaceAll(pick(r, useForms), "OUT", output)
 }
 
+func keyUse(r *rand.Rand, key string) string {
+	return strings.ReplaceAll(pick(r, []string{`N.m.KEY`, `N.m["KEY"]`, `try(N.m.KEY, 0)`, `N.off ? N.m.KEY : 0`}), "KEY", key)
+}
+
 // newEstate makes one in which every plan works.
 func newEstate(seed int) (estate, *rand.Rand) {
 	r, e := rand.New(rand.NewPCG(uint64(seed), 25)), estate{seed: seed}
 	for i := range e.producers {
 		p := producer{name: fmt.Sprintf("s%d-p%d", seed, i), block: fmt.Sprint("p", i), global: r.IntN(3) == 0}
-		p.outputs = map[string]string{"a": pick(r, goodOutputs), "b": pick(r, goodOutputs)}
+		p.outputs = map[string]string{"a": pick(r, goodOutputs), "b": pick(r, goodOutputs), "m": objects[0]}
 		for _, consumer := range consumers {
 			if r.IntN(3) > 0 {
 				p.list = append(p.list, consumer)
-				e.reads = append(e.reads, reading{consumer: consumer, producer: p.name, uses: []string{use(r, "a"), use(r, pick(r, outputNames[:2]))}})
+				e.reads = append(e.reads, reading{consumer: consumer, producer: p.name, uses: []string{use(r, "a"), use(r, pick(r, outputNames[:2])), keyUse(r, "a")}})
 			}
 		}
 		e.producers[i] = p
@@ -84,7 +90,11 @@ func (e *estate) mutate(r *rand.Rand) {
 	if len(e.reads) > 0 {
 		read = &e.reads[r.IntN(len(e.reads))]
 	}
-	switch r.IntN(14) {
+	switch r.IntN(17) {
+	case 14, 15:
+		p.outputs["m"] = pick(r, objects)
+	case 16:
+		read.uses = append(read.uses, keyUse(r, output))
 	case 0:
 		delete(p.outputs, output)
 	case 1:
@@ -262,7 +272,7 @@ func failingPlans(t *testing.T, sim *hcpsimtest.Sim, estates []estate) map[strin
 
 func TestAVerdictHasAnErrorExactlyWhereTerraformFails(t *testing.T) {
 	t.Parallel()
-	const seeds = 100
+	const seeds = 200
 	today, applied := hcpsimtest.Start(t, hcpsim.Options{}), hcpsimtest.StartTLS(t, hcpsim.Options{})
 	for _, sim := range []*hcpsimtest.Sim{today, applied} {
 		sim.Add(inRepository("c0"), inRepository("c1"), inRepository("platform"), hcpsim.Workspace{Name: "empty", Sharing: hcpsim.Global})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -63,40 +64,18 @@ func (s *Scanner) CompareOne(ctx context.Context, w topology.Settings, base *Bas
 // Compare is All for both the new code and the old, and also scans the workspaces that the code declares. base may be nil.
 // If more than most workspaces are untouched, it scans only those of them that the touched ones read.
 func (s *Scanner) Compare(ctx context.Context, workspaces []topology.Settings, base *Base, most int) (*Comparison, error) {
-	j := s.at(nil).start(ctx)
-	touches := func(*tfcode.Folder) bool { return true }
-	if base != nil && !base.relinks {
-		touches = j.loader.Changes(base.changed, base.deletes).Touch
-	}
-	var mu sync.Mutex
-	var untouched []located
-	c, touched, reaches := &Comparison{}, map[string]bool{}, base.reaches(s.Checkout.Repository, workspaces)
-	j.wanted = func(folder *tfcode.Folder, w *topology.Settings) bool {
-		is := touches(folder)
-		mu.Lock()
-		defer mu.Unlock()
-		switch {
-		case !reaches(w):
-			c.OnOtherBranches++
-			return false
-		case is:
-			touched[w.Name] = true
-		default:
-			untouched = append(untouched, located{folder.Dir, w})
-		}
-		return is
-	}
-	if err := j.visitAll(workspaces); err != nil {
+	j, c := s.at(nil).start(ctx), &Comparison{}
+	touched, untouched, err := c.scanTouched(j, workspaces, base, len(workspaces) > most)
+	if err != nil {
 		return nil, err
 	}
-	j.wanted = nil
 	// An edited folder that is no workspace's may be that of one which untouched code declares.
 	edited := base.editedFolders()
 	isStray := func(u Unmatched) bool { return edited[u.Dir] && j.roots.Has(u.Dir) }
 	if all := len(untouched); all > most && !slices.ContainsFunc(j.unmatched, isStray) {
 		producers := j.producers()
 		untouched = slices.DeleteFunc(untouched, func(l located) bool {
-			return !producers[strings.ToLower(l.workspace.Name)] && !touched[l.workspace.Name]
+			return !producers[strings.ToLower(l.workspace.Name)] && touched[l.workspace.Name] == notAtAll
 		})
 		c.Skipped = all - len(untouched)
 	}
@@ -106,7 +85,7 @@ func (s *Scanner) Compare(ctx context.Context, workspaces []topology.Settings, b
 		declared.findRenames(workspaces, j.scans(), s.at(base).start(ctx).scanEach(j.declarers(workspaces)))
 	}
 	for _, name := range j.visitDeclared(declared) {
-		touched[name] = true
+		touched[name] = inCode
 	}
 	now, err := j.result()
 	if err != nil {
@@ -120,17 +99,59 @@ func (s *Scanner) Compare(ctx context.Context, workspaces []topology.Settings, b
 	return c, c.scanBase(s.at(base).start(ctx), workspaces, touched)
 }
 
+// touch is how a change bears on a workspace.
+type touch int
+
+const (
+	notAtAll touch = iota
+	inVariables
+	inCode
+)
+
+// scanTouched scans the workspaces that the change may bear on, and locates the others. skim saves time where most of those stay unscanned.
+func (c *Comparison) scanTouched(j *job, workspaces []topology.Settings, base *Base, skim bool) (touched map[string]touch, untouched []located, err error) {
+	var changes *tfcode.Changes
+	if base != nil && !base.relinks {
+		if skim && !slices.ContainsFunc(base.changed, tfcode.BearsOnVariables) {
+			j.survey = tfcode.NewLoader(j.Checkout.Files).Lacking(j.Checkout.Absent).Skimming()
+		}
+		changes = j.survey.Changes(base.changed, base.deletes)
+	}
+	var mu sync.Mutex
+	touched, reaches := map[string]touch{}, base.reaches(j.Checkout.Repository, workspaces)
+	j.wanted = func(folder *tfcode.Folder, w *topology.Settings) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case !reaches(w):
+			c.OnOtherBranches++
+			return false
+		case changes == nil || changes.TouchCode(folder):
+			touched[w.Name] = inCode
+		case changes.Touch(folder):
+			touched[w.Name] = max(touched[w.Name], inVariables)
+		default:
+			untouched = append(untouched, located{folder.Dir, w})
+			return false
+		}
+		return true
+	}
+	err = j.visitAll(workspaces)
+	j.wanted = nil
+	return touched, untouched, err
+}
+
 // scanBase scans the old code of the touched workspaces.
-func (c *Comparison) scanBase(j *job, workspaces []topology.Settings, touched map[string]bool) error {
+func (c *Comparison) scanBase(j *job, workspaces []topology.Settings, touched map[string]touch) error {
 	var unchanged []scan.Scan
-	hasCode := map[string]bool{}
-	for _, s := range c.Scans {
-		hasCode[s.Workspace] = !isBlank(&s)
-		if !touched[s.Workspace] {
+	now := map[string]*scan.Scan{}
+	for i, s := range c.Scans {
+		now[s.Workspace] = &c.Scans[i]
+		if touched[s.Workspace] == notAtAll {
 			unchanged, c.Unchanged = append(unchanged, s), append(c.Unchanged, s.Workspace)
 		}
 	}
-	some := slices.DeleteFunc(slices.Clone(workspaces), func(w topology.Settings) bool { return !touched[w.Name] })
+	some := slices.DeleteFunc(slices.Clone(workspaces), func(w topology.Settings) bool { return touched[w.Name] == notAtAll })
 	m := newMatcher(j.Checkout, j.Org, some)
 	// Only a workspace with no repository has to be looked for.
 	if len(m.detached) == 0 && len(touched) == len(some) {
@@ -144,8 +165,25 @@ func (c *Comparison) scanBase(j *job, workspaces []topology.Settings, touched ma
 		return err
 	}
 	// A workspace whose folder is new had its code elsewhere, if it had any. What it runs then stands for its old code.
-	c.Base = slices.DeleteFunc(old.Scans, func(s scan.Scan) bool { return !touched[s.Workspace] || isBlank(&s) && hasCode[s.Workspace] })
+	old.Scans = slices.DeleteFunc(old.Scans, func(s scan.Scan) bool {
+		return touched[s.Workspace] == notAtAll || isBlank(&s) && now[s.Workspace] != nil && !isBlank(now[s.Workspace])
+	})
+	for _, was := range old.Scans {
+		// A variable file counts as a change only to the workspaces whose scans it alters.
+		if touched[was.Workspace] == inVariables && sameFacts(was, now[was.Workspace]) {
+			c.Unchanged = append(c.Unchanged, was.Workspace)
+		} else {
+			c.Base = append(c.Base, was)
+		}
+	}
 	return nil
+}
+
+func sameFacts(was scan.Scan, now *scan.Scan) bool {
+	if now != nil {
+		was.Commit, was.Provenance = now.Commit, now.Provenance
+	}
+	return reflect.DeepEqual(&was, now)
 }
 
 // isBlank reports whether a scan found no code at all.

@@ -104,9 +104,7 @@ func (j *job) visitDeclared(d Declarations) (names []string) {
 		dirs[i] = u.Dir
 	}
 	j.visitFolders(nil, newMatcher(j.Checkout, j.Org, altered))
-	// A workspace that does not exist has no variables to ask for.
-	offline := *j.Scanner
-	j.Scanner, offline.Upstream = &offline, nil
+	j.notCreated = true
 	j.visitFolders(dirs, newMatcher(j.Checkout, j.Org, d.Created))
 	matched := map[string]bool{}
 	for _, w := range slices.Concat(d.Created, altered) {

@@ -58,8 +58,12 @@ type job struct {
 	*Scanner
 	ctx    context.Context
 	loader *tfcode.Loader
+	// survey loads a folder only to tell whose it is, and whether it is wanted. Unless few are, it is loader.
+	survey *tfcode.Loader
 	// wanted, if it is set, picks the workspaces to scan.
 	wanted func(*tfcode.Folder, *topology.Settings) bool
+	// notCreated says that the workspaces being scanned do not exist yet.
+	notCreated bool
 
 	mu sync.Mutex
 	// found holds, by a workspace's name, a scan of each folder that claims to be it.
@@ -78,7 +82,7 @@ type placed struct {
 
 func (s *Scanner) start(ctx context.Context) *job {
 	loader := tfcode.NewLoader(s.Checkout.Files).Lacking(s.Checkout.Absent)
-	return &job{Scanner: s, ctx: ctx, loader: loader, found: map[string][]placed{}, roots: tfcode.NewRoots()}
+	return &job{Scanner: s, ctx: ctx, loader: loader, survey: loader, found: map[string][]placed{}, roots: tfcode.NewRoots()}
 }
 
 // One scans the checkout's Dir as the root module of this workspace, of which only the name must be known.
@@ -146,15 +150,16 @@ func inParallel[T any](items []T, f func(T)) {
 }
 
 func (j *job) visit(dir string, m *matcher) {
-	folder := j.loader.Folder(dir)
+	folder := j.survey.Folder(dir)
 	workspaces, reason := m.match(dir, folder)
 	inParallel(workspaces, func(w *topology.Settings) {
 		if j.wanted == nil || j.wanted(folder, w) {
-			j.scan(folder, w)
+			j.scan(j.loader.Folder(dir), w)
 		}
 	})
 	hasBackend := folder.Backend() != nil
 	if hasBackend || len(workspaces) > 0 {
+		j.survey.Forget(folder)
 		j.loader.Forget(folder)
 	}
 	j.mu.Lock()
@@ -181,6 +186,8 @@ func (j *job) scan(folder *tfcode.Folder, w *topology.Settings) {
 	var unreadable error
 	if j.NoWorkspaceVars {
 		options.Variables = tfcode.NoVariables
+	} else if j.notCreated {
+		options.Variables = tfcode.NotCreated
 	} else if j.Upstream != nil {
 		// The caller may know no more than the workspace's name.
 		known := sync.OnceValues(func() (hcp.Workspace, error) { return j.Upstream.complete(j.ctx, org, w) })

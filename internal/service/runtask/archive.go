@@ -14,6 +14,7 @@ import (
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/localscan"
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/terraform/tfcode"
 	"github.com/weir/weir/internal/terraform/tfplan"
 )
 
@@ -67,9 +68,9 @@ func (w *worker) scanArchive(ctx context.Context, c store.OpenCheck, run *hcp.Ru
 	return code, err
 }
 
-// target has no variables, as for a workspace that does not exist yet.
+// target is that of a workspace that does not exist yet.
 func (a *archiveScan) target(settings topology.Settings) localscan.Target {
-	return localscan.Target{Org: a.check.Org, Workspace: settings, Commit: a.check.Run.Commit, TrustModules: a.options.TrustModules}
+	return localscan.Target{Org: a.check.Org, Workspace: settings, Commit: a.check.Run.Commit, TrustModules: a.options.TrustModules, Variables: tfcode.NotCreated}
 }
 
 // scan evaluates one workspace as this run of it does, or as any does if runID is empty.

@@ -10,7 +10,14 @@ type Budget struct {
 	// Reserve is told of memory before it is taken, and may wait until there is room.
 	Reserve func(bytes int64)
 
-	tokens atomic.Int64
+	// unlimited is for the caller's own code.
+	unlimited bool
+	tokens    atomic.Int64
+}
+
+// Skimming makes l a Loader for a quick look at many folders of the caller's own code. Budget.Skim says what that leaves out.
+func (l *Loader) Skimming() *Loader {
+	return l.Within(&Budget{Skim: true, Reserve: func(int64) {}, unlimited: true})
 }
 
 // MaxTokens bounds the words and signs that a Loader with a Budget parses.
@@ -32,7 +39,7 @@ func (l *Loader) reserve(bytes int) {
 
 // admit reports whether src may be parsed, once there is room for that.
 func (l *Loader) admit(src []byte) bool {
-	if l.budget == nil {
+	if l.budget == nil || l.budget.unlimited {
 		return true
 	}
 	tokens, inWord := 0, false

@@ -1,6 +1,7 @@
 package tfcode
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -220,6 +221,9 @@ func (r *run) fetch() {
 		return
 	}
 	variables, err := r.variables()
+	if errors.Is(err, errNotCreated) {
+		in.fetchWhy = "and the workspace has no variables until it exists. To judge it now, check its folder with --workspace and --var"
+	}
 	if err != nil {
 		return
 	}

@@ -10,13 +10,16 @@ import (
 	"github.com/weir/weir/internal/domain/scan"
 )
 
-// markNullOutputs finds the root outputs that are null, or may be. Terraform leaves those out of the state.
-func (m *Module) markNullOutputs(outputs []scan.Output) {
+// markOutputs finds the keys of the root outputs, and those that are null or may be, which Terraform leaves out of the state.
+func (m *Module) markOutputs(outputs []scan.Output) {
 	r := m.run
 	search := nullSearch{run: r, known: map[nullPlace]bool{}}
 	for i := range outputs {
 		b := m.Block("output." + outputs[i].Name)
 		a := b.Body.Attributes["value"]
+		if a != nil {
+			outputs[i].Keys = m.writtenKeys(a.Expr)
+		}
 		// Evaluating every output would fetch the variables of nearly every workspace.
 		if a == nil || !search.mentions(m.node, a.Expr) {
 			continue

@@ -52,7 +52,7 @@ func (m *Module) Scan() scan.Scan {
 	// These come last, as a limit that they meet hides no read.
 	r.survive(func() {
 		s.Types = m.types()
-		m.markNullOutputs(s.Outputs)
+		m.markOutputs(s.Outputs)
 	})
 	return s
 }

@@ -6,6 +6,7 @@ package tfcode
 
 import (
 	"context"
+	"errors"
 	"path"
 	"sync"
 
@@ -70,6 +71,11 @@ type Options struct {
 
 // NoVariables is Options.Variables for a workspace that is declared to have none.
 func NoVariables() ([]scan.Variable, error) { return nil, nil }
+
+var errNotCreated = errors.New("the workspace does not exist yet")
+
+// NotCreated is Options.Variables for a workspace that code declares, and that does not exist yet.
+func NotCreated() ([]scan.Variable, error) { return nil, errNotCreated }
 
 // run is the state of one workspace's evaluation.
 type run struct {

@@ -2,6 +2,7 @@ package tfcode
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +18,8 @@ type Changes struct {
 	code map[string]bool
 	// anyRoot says that a change could bear on every root, and data that a file has changed which only a function can read.
 	anyRoot, data, deletes bool
+	// variables says that a variable file has changed, which any workspace may name.
+	variables bool
 
 	mu    sync.Mutex
 	known map[string]bool
@@ -31,10 +34,9 @@ func (l *Loader) Changes(paths []string, deletes bool) *Changes {
 			c.code[file], c.code[path.Dir(file)] = true, true
 			// Links to a file are found by its blocks, so those to one that has none are not.
 			_, err := l.resolve(".", file)
-			c.anyRoot = c.anyRoot || err == nil && !slices.ContainsFunc(l.Folder(path.Dir(file)).Blocks, func(b *Block) bool { return b.TypeRange.Filename == file })
-		case strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars"), name == ".terraformignore":
-			// A workspace's variables can name a variable file anywhere.
-			c.anyRoot = true
+			c.anyRoot = c.anyRoot || err == nil && !slices.Contains(l.Folder(path.Dir(file)).filesWithBlocks(), file)
+		case BearsOnVariables(name):
+			c.variables = true
 		default:
 			// It may be what a link in a module leads to.
 			c.code[file], c.data = true, true
@@ -43,8 +45,16 @@ func (l *Loader) Changes(paths []string, deletes bool) *Changes {
 	return c
 }
 
+// BearsOnVariables reports whether a file holds values of variables, or decides which such files a run is given.
+func BearsOnVariables(file string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(file, ".json"), ".tfvars") || path.Base(file) == ".terraformignore"
+}
+
 // Touch reports whether the changes can alter the scan of a folder.
-func (c *Changes) Touch(f *Folder) bool {
+func (c *Changes) Touch(f *Folder) bool { return c.variables || c.TouchCode(f) }
+
+// TouchCode is Touch without the changes that can only alter the values of variables.
+func (c *Changes) TouchCode(f *Folder) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.anyRoot || c.touch(f)
@@ -61,11 +71,29 @@ func (c *Changes) touch(f *Folder) bool {
 		// The file may be a link to one that has changed.
 		touched = touched || len(c.code) > 0 && fault.File != f.Dir
 	}
-	touched = touched || slices.ContainsFunc(f.Blocks, func(b *Block) bool {
-		return c.code[b.TypeRange.Filename] || c.data && readsFiles(b) || b.Type == "module" && c.touchCall(f, b)
-	})
+	touched = touched || slices.ContainsFunc(f.filesWithBlocks(), func(file string) bool { return c.code[file] })
+	touched = touched || c.data && f.aside != nil && slices.ContainsFunc(f.aside.files, func(file *skimmedFile) bool { return fileCall.Match(file.src) })
+	touched = touched || slices.ContainsFunc(f.Blocks, func(b *Block) bool { return c.data && readsFiles(b) || b.Type == "module" && c.touchCall(f, b) })
 	c.known[f.Dir] = touched
 	return touched
+}
+
+// fileCall stands in for readsFiles in code that was only skimmed. Each function that reads a file has that word in its name.
+var fileCall = regexp.MustCompile(`file\w*\s*\(`)
+
+// filesWithBlocks lists the files that the folder's blocks are in, with links followed.
+func (f *Folder) filesWithBlocks() (files []string) {
+	for _, b := range f.Blocks {
+		files = append(files, b.TypeRange.Filename)
+	}
+	if f.aside != nil {
+		for _, file := range f.aside.files {
+			if len(file.aside) > 0 {
+				files = append(files, file.name)
+			}
+		}
+	}
+	return files
 }
 
 func (c *Changes) touchCall(f *Folder, call *Block) bool {

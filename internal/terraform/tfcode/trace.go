@@ -29,6 +29,8 @@ type tracer struct {
 	guarded, tested map[taken]bool
 	// lastLine is the end of the enclosing brackets, or 0.
 	lastLine int
+	// key is the step that follows the one being taken, or empty.
+	key string
 }
 
 func (t tracer) trace(expr hclsyntax.Expression, e *env) {
@@ -98,6 +100,7 @@ func (t tracer) line(n int) int {
 
 func (t tracer) steps(v *value, steps hcl.Traversal) {
 	for i, step := range steps {
+		t.key = firstKey(steps[i+1:])
 		t.take(v, ready(stepKey(step)), step.SourceRange())
 		if i == len(steps)-1 || !t.holds(v) {
 			return
@@ -130,7 +133,7 @@ func (t tracer) take(v *value, key *thunk, at hcl.Range) {
 			read.of.usage.uses = map[scan.Use]bool{}
 		}
 		read.of.usage.uses[scan.Use{
-			Output: name, File: clip(at.Filename), Line: t.line(at.Start.Line),
+			Output: name, Key: t.key, File: clip(at.Filename), Line: t.line(at.Start.Line),
 			Optional:     t.optional || t.guarded[taken{read.of, name}],
 			Conditional:  t.conditional || t.isChoice(v),
 			NonSensitive: read.attr == "nonsensitive_values",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/weir/weir/internal/domain/scan"
@@ -90,6 +91,10 @@ func (w *describer) declare(d *declaration, stopped error) {
 		unknown(scan.UnknownName, d.whyUnknown(nameArgument(d.Block)))
 	}
 	out.Repository, out.Branch, out.WorkingDirectory = d.repository()
+	out.Project = d.project()
+	if mode := asName(d.Attr("execution_mode")); slices.Contains([]string{"local", "remote", "agent"}, mode) {
+		out.ExecutionMode = mode
+	}
 
 	for _, mode := range []topology.Sharing{topology.SharingProject, topology.SharingGlobal} {
 		switch value, stated, known := d.flag(flagOf(mode)); {
@@ -136,6 +141,20 @@ func (d *declaration) whyUnknown(argument string) string {
 		return why
 	}
 	return "Weir cannot tell which workspace " + argument + " names"
+}
+
+// project gives scan.Declared.Project.
+func (d *declaration) project() string {
+	for _, argument := range []string{"project_id", "project_name"} {
+		project := asName(d.Attr(argument))
+		if reference, isReference := d.expression(argument).(*hclsyntax.ScopeTraversalExpr); project == "" && isReference {
+			project = string(hclwrite.TokensForTraversal(reference.Traversal).Bytes())
+		}
+		if project != "" && scan.IsText(project) && !d.ignores(argument) {
+			return project
+		}
+	}
+	return ""
 }
 
 // repository gives where the workspace's code is, from a tfe_workspace or from the arguments that modules commonly have for it.

@@ -14,8 +14,8 @@ const (
 
 func (r *resource) does(action string) bool { return slices.Contains(r.actions, action) }
 
-// changes lists workspaces, then deleted settings, then new settings. Applied in that order, they give the sharing after the apply.
-// as Terraform may create a renamed block first. Only those that it destroys in order to replace them come earlier.
+// changes lists them in the order that gives the sharing after the apply. Deleted settings come last, as Terraform may
+// create a renamed block first. Only those that it destroys in order to replace them come before the new settings.
 func (p *parser) changes() []WorkspaceChange {
 	created := 0
 	for _, r := range p.resources {
@@ -40,9 +40,11 @@ func (p *parser) changes() []WorkspaceChange {
 		} else if r.does("delete") {
 			removed = append(removed, destroyed)
 		}
-		c := WorkspaceChange{Address: r.address, Action: Update, Workspace: r.after.workspaceID.text}
+		c := WorkspaceChange{Address: r.address, Action: Update, Workspace: r.after.workspaceID.text, LeavesLocal: r.leavesLocal()}
 		if (r.does("create") || r.does("update") && r.editsSharing()) && (c.Workspace != "" || created == 0) {
 			r.share(&c, created)
+		}
+		if c.SetsConsumers || c.LeavesLocal {
 			set = append(set, c)
 		}
 	}
@@ -50,7 +52,7 @@ func (p *parser) changes() []WorkspaceChange {
 }
 
 func (r *resource) workspaceChanges(created int) (changes []WorkspaceChange) {
-	c := WorkspaceChange{Address: r.address, Action: Update, Workspace: r.before.id.text}
+	c := WorkspaceChange{Address: r.address, Action: Update, Workspace: r.before.id.text, LeavesLocal: r.leavesLocal()}
 	if r.does("delete") {
 		changes = append(changes, WorkspaceChange{Address: r.address, Action: Destroy, Workspace: c.Workspace})
 	}
@@ -71,10 +73,14 @@ func (r *resource) workspaceChanges(created int) (changes []WorkspaceChange) {
 	} else if r.after.projectID.text != r.before.projectID.text {
 		c.ProjectID = r.after.projectID.text
 	}
-	if c.SetsConsumers || c.Name != "" || c.ProjectID != "" {
+	if c.SetsConsumers || c.Name != "" || c.ProjectID != "" || c.LeavesLocal {
 		changes = append(changes, c)
 	}
 	return changes
+}
+
+func (r *resource) leavesLocal() bool {
+	return r.before.executionMode.text == "local" && r.after.executionMode.text != "local" && r.after.executionMode.text != ""
 }
 
 func (r *resource) editsSharing() bool {

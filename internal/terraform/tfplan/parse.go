@@ -63,6 +63,7 @@ type resource struct {
 // attributes holds the few that bear on sharing.
 type attributes struct {
 	id, name, workspaceID, projectID, global, project value
+	executionMode                                     value
 	consumers                                         []string
 	// list is true in after_unknown if the whole list is unknown. Otherwise marked counts its unknown ids.
 	list   value
@@ -192,6 +193,8 @@ func (p *parser) attributes() (a attributes) {
 			a.name = p.value()
 		case "workspace_id":
 			a.workspaceID = p.value()
+		case "execution_mode":
+			a.executionMode = p.value()
 		case "project_id":
 			a.projectID = p.value()
 		case "global_remote_state":

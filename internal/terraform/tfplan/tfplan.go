@@ -46,6 +46,8 @@ type WorkspaceChange struct {
 	Workspace string `json:"workspace" required:"false" doc:"An id, or the name of a workspace that is created. Empty if it is known only after the apply."`
 	Name      string `json:"name" required:"false" doc:"Its new name."`
 	ProjectID string `json:"project_id" required:"false" doc:"Its new project."`
+	// LeavesLocal matters because the caller's token decides what a local run may read, and sharing decides that for any other.
+	LeavesLocal bool `json:"leaves_local,omitempty" doc:"Whether its execution mode changes from local to another."`
 
 	Global        *bool    `json:"global_remote_state" required:"false"`
 	Project       *bool    `json:"project_remote_state" required:"false"`
