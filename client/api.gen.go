@@ -198,6 +198,20 @@ const (
 	PeerViaProject = "project"
 )
 
+// The values of ReachLevel.
+const (
+	ReachLevelOutputs = "outputs"
+	ReachLevelState   = "state"
+)
+
+// The values of ReachVia.
+const (
+	ReachViaConsumer     = "consumer"
+	ReachViaOrganization = "organization"
+	ReachViaProject      = "project"
+	ReachViaWorkspace    = "workspace"
+)
+
 // The values of ReaderSources.
 const (
 	ReaderSourcesCode  = "code"
@@ -225,6 +239,13 @@ const (
 	RecordedScanOriginRun      = "run"
 	RecordedScanOriginState    = "state"
 	RecordedScanOriginUpstream = "upstream"
+)
+
+// The values of RemovalVia.
+const (
+	RemovalViaGlobal  = "global"
+	RemovalViaGrant   = "grant"
+	RemovalViaProject = "project"
 )
 
 // The values of ReviewItemVia.
@@ -290,6 +311,20 @@ const (
 	TagSourceDirect    = "direct"
 	TagSourceFlat      = "flat"
 	TagSourceInherited = "inherited"
+)
+
+// The values of TeamLevel.
+const (
+	TeamLevelOutputs = "outputs"
+	TeamLevelState   = "state"
+)
+
+// The values of TeamVia.
+const (
+	TeamViaConsumer     = "consumer"
+	TeamViaOrganization = "organization"
+	TeamViaProject      = "project"
+	TeamViaWorkspace    = "workspace"
 )
 
 // The values of WarningCode.
@@ -650,6 +685,16 @@ type Checkout struct {
 
 	// Uncommitted A file that Terraform reads and that differs from the commit, if there is one.
 	Uncommitted string `json:"uncommitted,omitzero"`
+}
+
+// Crowd defines model for Crowd.
+type Crowd struct {
+	// MembersUnknown True if a team has members that are not counted.
+	MembersUnknown bool `json:"members_unknown"`
+
+	// People Their members, each counted once, without those who are in another team that can read the state.
+	People int      `json:"people"`
+	Teams  []string `json:"teams"`
 }
 
 // Decision defines model for Decision.
@@ -1328,7 +1373,7 @@ type Plan struct {
 	// Names The name of each workspace in the steps, by id.
 	Names map[string]string `json:"names"`
 
-	// Notes What was left out, and what else to know. Notes need no acknowledgement.
+	// Notes Which teams lose or gain a state, what was left out, and what else to know. Notes need no acknowledgement.
 	Notes []string `json:"notes"`
 
 	// Steps Can be submitted unchanged.
@@ -1400,6 +1445,69 @@ type ProjectList struct {
 type ProjectRef struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
+}
+
+// PullRequests defines model for PullRequests.
+type PullRequests struct {
+	Repository string `json:"repository"`
+
+	// Through The workspaces that run the plan, up to 50.
+	Through      []Ref `json:"through"`
+	ThroughTotal int   `json:"through_total"`
+}
+
+// Reach defines model for Reach.
+type Reach struct {
+	// How The same in a few words.
+	How   string     `json:"how"`
+	ID    string     `json:"id"`
+	Level ReachLevel `json:"level"`
+	Name  string     `json:"name"`
+
+	// Secrets As for the workspace.
+	Secrets *Secrets `json:"secrets"`
+	Team    string   `json:"team"`
+
+	// Through For consumer: those workspaces, by name, up to 50.
+	Through []Ref `json:"through"`
+
+	// ThroughTotal The number of all such workspaces. It is 0 if the team has yet to create one.
+	ThroughTotal int `json:"through_total"`
+
+	// Via consumer means that the team may queue a plan in a workspace that may read the state. A plan runs any code with that access.
+	Via       ReachVia `json:"via"`
+	Workspace Ref      `json:"workspace"`
+}
+
+// ReachLevel defines model for Reach.Level.
+type ReachLevel = string
+
+// ReachVia consumer means that the team may queue a plan in a workspace that may read the state. A plan runs any code with that access.
+type ReachVia = string
+
+// ReachList defines model for ReachList.
+type ReachList struct {
+	// At Only with the parameter at: the moment that was answered for.
+	At time.Time `json:"at,omitzero"`
+
+	// CheckedAt When the oldest of the lists of teams was read. Null if none was, and in an answer about the past.
+	CheckedAt *time.Time `json:"checked_at"`
+
+	// Complete False if the answer may lack a team, a member or a token. The notes then say why, and which token would see all.
+	Complete bool    `json:"complete"`
+	Items    []Reach `json:"items"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+
+	// Notes The limits of the answer, and who else can get in, as sentences.
+	Notes []string `json:"notes"`
+
+	// RecordedSince Only with the parameter at: the earliest moment that Weir can answer for.
+	RecordedSince time.Time `json:"recorded_since,omitzero"`
+
+	// Total The number of items in all pages.
+	Total int `json:"total"`
 }
 
 // Read defines model for Read.
@@ -1574,6 +1682,49 @@ type Ref struct {
 	Organization string `json:"organization,omitzero"`
 }
 
+// Removal defines model for Removal.
+type Removal struct {
+	// Consumer Null for global or project sharing.
+	Consumer *Ref `json:"consumer"`
+
+	// Losers Those who have no other way to the state.
+	Losers   Crowd `json:"losers"`
+	Producer Ref   `json:"producer"`
+
+	// ReadSeen Whether a workspace is seen to use this access. Null if unknown.
+	ReadSeen *bool      `json:"read_seen"`
+	Secrets  *Secrets   `json:"secrets"`
+	Via      RemovalVia `json:"via"`
+}
+
+// RemovalVia defines model for Removal.Via.
+type RemovalVia = string
+
+// RemovalList defines model for RemovalList.
+type RemovalList struct {
+	// At Only with the parameter at: the moment that was answered for.
+	At time.Time `json:"at,omitzero"`
+
+	// CheckedAt When the oldest of the lists of teams was read. Null if none was, and in an answer about the past.
+	CheckedAt *time.Time `json:"checked_at"`
+
+	// Complete False if the answer may lack a team, a member or a token. The notes then say why, and which token would see all.
+	Complete bool      `json:"complete"`
+	Items    []Removal `json:"items"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+
+	// Notes The limits of the answer, and who else can get in, as sentences.
+	Notes []string `json:"notes"`
+
+	// RecordedSince Only with the parameter at: the earliest moment that Weir can answer for.
+	RecordedSince time.Time `json:"recorded_since,omitzero"`
+
+	// Total The number of items in all pages.
+	Total int `json:"total"`
+}
+
 // ReviewItem defines model for ReviewItem.
 type ReviewItem struct {
 	AgeDays int `json:"age_days"`
@@ -1585,6 +1736,9 @@ type ReviewItem struct {
 
 	// Kept The latest decision to keep it. Null if it has never been reviewed.
 	Kept *Event `json:"kept"`
+
+	// Losers Those who have no other way to the state. Null if Weir knows no teams.
+	Losers *Crowd `json:"losers"`
 
 	// Origin The event that began it, with its author, approver and reason. Null if it is older than Weir's history.
 	Origin   *Event `json:"origin"`
@@ -1889,6 +2043,17 @@ type SharingRequest struct {
 	Sharing string `json:"sharing,omitzero"`
 }
 
+// Stake defines model for Stake.
+type Stake struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+
+	// Reach Who can read it, in a few words.
+	Reach     string   `json:"reach"`
+	Secrets   *Secrets `json:"secrets"`
+	Workspace Ref      `json:"workspace"`
+}
+
 // StaleRead defines model for StaleRead.
 type StaleRead struct {
 	// Certain False if it only may be stale.
@@ -1992,6 +2157,9 @@ type Summary struct {
 	// Notes The limits of the answer, as sentences.
 	Notes []string `json:"notes"`
 
+	// Stakes The few states that matter most: of those that likely hold secrets, the ones that sharing opens to the most people.
+	Stakes []Stake `json:"stakes"`
+
 	// Uninspected The number of workspaces whose reads are not fully known.
 	Uninspected int `json:"uninspected"`
 }
@@ -2053,6 +2221,80 @@ type TagCountList struct {
 
 	// Total The number of items in all pages.
 	Total int `json:"total"`
+}
+
+// Team defines model for Team.
+type Team struct {
+	// How The same in a few words.
+	How   string    `json:"how"`
+	Level TeamLevel `json:"level"`
+
+	// Members Their usernames. Null if unknown, and on a server for all but editors and admins.
+	Members []string `json:"members"`
+
+	// People The number of its members. Null if unknown.
+	People *int   `json:"people"`
+	Team   string `json:"team"`
+
+	// Through For consumer: those workspaces, by name, up to 50.
+	Through []Ref `json:"through"`
+
+	// ThroughTotal The number of all such workspaces. It is 0 if the team has yet to create one.
+	ThroughTotal int `json:"through_total"`
+
+	// Tokens Its API tokens. Null if unknown.
+	Tokens []TeamToken `json:"tokens"`
+
+	// Via consumer means that the team may queue a plan in a workspace that may read the state. A plan runs any code with that access.
+	Via TeamVia `json:"via"`
+}
+
+// TeamLevel defines model for Team.Level.
+type TeamLevel = string
+
+// TeamVia consumer means that the team may queue a plan in a workspace that may read the state. A plan runs any code with that access.
+type TeamVia = string
+
+// TeamList defines model for TeamList.
+type TeamList struct {
+	// At Only with the parameter at: the moment that was answered for.
+	At time.Time `json:"at,omitzero"`
+
+	// CheckedAt When the oldest of the lists of teams was read. Null if none was, and in an answer about the past.
+	CheckedAt *time.Time `json:"checked_at"`
+
+	// Complete False if the answer may lack a team, a member or a token. The notes then say why, and which token would see all.
+	Complete bool   `json:"complete"`
+	Items    []Team `json:"items"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+
+	// Notes The limits of the answer, and who else can get in, as sentences.
+	Notes []string `json:"notes"`
+
+	// PullRequests The repositories in which a pull request gets a plan that can read the state.
+	PullRequests []PullRequests `json:"pull_requests"`
+
+	// RecordedSince Only with the parameter at: the earliest moment that Weir can answer for.
+	RecordedSince time.Time `json:"recorded_since,omitzero"`
+
+	// Secrets As for the workspace.
+	Secrets *Secrets `json:"secrets"`
+
+	// Total The number of items in all pages.
+	Total int `json:"total"`
+}
+
+// TeamToken defines model for TeamToken.
+type TeamToken struct {
+	Description string `json:"description"`
+
+	// ExpiresAt Null for never.
+	ExpiresAt *time.Time `json:"expires_at"`
+
+	// LastUsedAt Null for never, and in an answer about the past.
+	LastUsedAt *time.Time `json:"last_used_at"`
 }
 
 // Token defines model for Token.
@@ -2899,6 +3141,31 @@ func (c *Client) ListProjectsAll(ctx context.Context, org string, params *ListPr
 	})
 }
 
+// ListRemovalsParams holds what is optional in GET /orgs/{org}/removals. It may be nil.
+type ListRemovalsParams struct {
+	// The most items in one page.
+	Limit int `url:"limit,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `url:"cursor,omitempty"`
+}
+
+// ListRemovals calls GET /orgs/{org}/removals: rank the grants and broad shares whose removal would take the most people away from the most secrets.
+// The order is by the people who would lose the state, times its signs of secrets. Removing a broad share means narrowing it to its known readers.
+func (c *Client) ListRemovals(ctx context.Context, org string, params *ListRemovalsParams) (*RemovalList, error) {
+	return fetch[RemovalList](ctx, c, call{"GET", "/orgs/{org}/removals", []string{org}, params, nil})
+}
+
+// ListRemovalsAll is [Client.ListRemovals] with the items of every page.
+func (c *Client) ListRemovalsAll(ctx context.Context, org string, params *ListRemovalsParams) (*RemovalList, error) {
+	p := orZero(params)
+	return allPages(&p.Limit, &p.Cursor, func() (*RemovalList, error) { return c.ListRemovals(ctx, org, &p) }, func(all, page *RemovalList) *string {
+		if all != page {
+			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		}
+		return page.NextCursor
+	})
+}
+
 // ListReviewParams holds what is optional in GET /orgs/{org}/review. It may be nil.
 type ListReviewParams struct {
 	// A selector, such as 'project:payments tag:env=prod'. Empty selects every workspace.
@@ -3135,6 +3402,32 @@ func (c *Client) ListTagsAll(ctx context.Context, org string, params *ListTagsPa
 	})
 }
 
+// ListTeamReachParams holds what is optional in GET /orgs/{org}/teams/{team}/workspaces. It may be nil.
+type ListTeamReachParams struct {
+	// The most items in one page.
+	Limit int `url:"limit,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `url:"cursor,omitempty"`
+	// Answer for this moment: RFC 3339, or a date, for the end of that day in UTC. Before recorded_since the reply is 422 before_records.
+	At string `url:"at,omitempty"`
+}
+
+// ListTeamReach calls GET /orgs/{org}/teams/{team}/workspaces: list the states that a team can get at.
+func (c *Client) ListTeamReach(ctx context.Context, org string, team string, params *ListTeamReachParams) (*ReachList, error) {
+	return fetch[ReachList](ctx, c, call{"GET", "/orgs/{org}/teams/{team}/workspaces", []string{org, team}, params, nil})
+}
+
+// ListTeamReachAll is [Client.ListTeamReach] with the items of every page.
+func (c *Client) ListTeamReachAll(ctx context.Context, org string, team string, params *ListTeamReachParams) (*ReachList, error) {
+	p := orZero(params)
+	return allPages(&p.Limit, &p.Cursor, func() (*ReachList, error) { return c.ListTeamReach(ctx, org, team, &p) }, func(all, page *ReachList) *string {
+		if all != page {
+			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		}
+		return page.NextCursor
+	})
+}
+
 // ListTriggersParams holds what is optional in GET /orgs/{org}/triggers. It may be nil.
 type ListTriggersParams struct {
 	// A selector, such as 'project:payments tag:env=prod'. Empty selects every workspace.
@@ -3155,6 +3448,33 @@ func (c *Client) ListTriggers(ctx context.Context, org string, params *ListTrigg
 func (c *Client) ListTriggersAll(ctx context.Context, org string, params *ListTriggersParams) (*PairingList, error) {
 	p := orZero(params)
 	return allPages(&p.Limit, &p.Cursor, func() (*PairingList, error) { return c.ListTriggers(ctx, org, &p) }, func(all, page *PairingList) *string {
+		if all != page {
+			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		}
+		return page.NextCursor
+	})
+}
+
+// ListUserReachParams holds what is optional in GET /orgs/{org}/users/{user}/workspaces. It may be nil.
+type ListUserReachParams struct {
+	// The most items in one page.
+	Limit int `url:"limit,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `url:"cursor,omitempty"`
+	// Answer for this moment: RFC 3339, or a date, for the end of that day in UTC. Before recorded_since the reply is 422 before_records.
+	At string `url:"at,omitempty"`
+}
+
+// ListUserReach calls GET /orgs/{org}/users/{user}/workspaces: list the states that a person can get at.
+// For editors and admins, as it shows the person's teams.
+func (c *Client) ListUserReach(ctx context.Context, org string, user string, params *ListUserReachParams) (*ReachList, error) {
+	return fetch[ReachList](ctx, c, call{"GET", "/orgs/{org}/users/{user}/workspaces", []string{org, user}, params, nil})
+}
+
+// ListUserReachAll is [Client.ListUserReach] with the items of every page.
+func (c *Client) ListUserReachAll(ctx context.Context, org string, user string, params *ListUserReachParams) (*ReachList, error) {
+	p := orZero(params)
+	return allPages(&p.Limit, &p.Cursor, func() (*ReachList, error) { return c.ListUserReach(ctx, org, user, &p) }, func(all, page *ReachList) *string {
 		if all != page {
 			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
 		}
@@ -3497,6 +3817,33 @@ type SetSharingParams struct {
 // SetSharing calls PATCH /orgs/{org}/workspaces/{ws}/sharing: set a producer's mode, its whole consumer list, or both.
 func (c *Client) SetSharing(ctx context.Context, org string, ws string, body SharingRequest, params *SetSharingParams) (*Change, error) {
 	return fetch[Change](ctx, c, call{"PATCH", "/orgs/{org}/workspaces/{ws}/sharing", []string{org, ws}, params, body})
+}
+
+// ListTeamsParams holds what is optional in GET /orgs/{org}/workspaces/{ws}/teams. It may be nil.
+type ListTeamsParams struct {
+	// The most items in one page.
+	Limit int `url:"limit,omitempty"`
+	// The next_cursor of the page before.
+	Cursor string `url:"cursor,omitempty"`
+	// Answer for this moment: RFC 3339, or a date, for the end of that day in UTC. Before recorded_since the reply is 422 before_records.
+	At string `url:"at,omitempty"`
+}
+
+// ListTeams calls GET /orgs/{org}/workspaces/{ws}/teams: list the teams that can get at a workspace's state.
+// Each comes once, by its strongest and then its most direct way.
+func (c *Client) ListTeams(ctx context.Context, org string, ws string, params *ListTeamsParams) (*TeamList, error) {
+	return fetch[TeamList](ctx, c, call{"GET", "/orgs/{org}/workspaces/{ws}/teams", []string{org, ws}, params, nil})
+}
+
+// ListTeamsAll is [Client.ListTeams] with the items of every page.
+func (c *Client) ListTeamsAll(ctx context.Context, org string, ws string, params *ListTeamsParams) (*TeamList, error) {
+	p := orZero(params)
+	return allPages(&p.Limit, &p.Cursor, func() (*TeamList, error) { return c.ListTeams(ctx, org, ws, &p) }, func(all, page *TeamList) *string {
+		if all != page {
+			all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		}
+		return page.NextCursor
+	})
 }
 
 // ListTokensParams holds what is optional in GET /tokens. It may be nil.

@@ -26,7 +26,8 @@ func TestTheAuditGuideRunsOnTheDemo(t *testing.T) {
 	output, err := script.CombinedOutput()
 	csv, _ := os.ReadFile(filepath.Join(script.Dir, "review.csv"))
 	for _, want := range []string{
-		"dashboards-prod could read ledger-db-prod", "when Weir saw it", "Teams and tokens", "\ndashboards-prod\nledger-prod\n",
+		"It likely holds secrets", "may plan in airflow-dev, which may read this state", "contractor-01", "may plan in dashboards-prod",
+		"dashboards-prod could read ledger-db-prod", "when Weir saw it", `"contractors, data-team",13,true`,
 		"data-team, approved by payments-team", "orders-db-prod -> airflow-dev  (until 20", "likely tfe-workspaces, run-",
 	} {
 		if err != nil || !strings.Contains(string(output)+string(csv), want) {

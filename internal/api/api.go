@@ -81,6 +81,7 @@ func newServer(r chi.Router, services Services) *server {
 	s.workspaceRoutes()
 	s.graphRoutes()
 	s.accessRoutes()
+	s.teamRoutes()
 	s.reviewRoutes()
 	s.dependencyRoutes()
 	s.staleRoute()

@@ -67,7 +67,7 @@ func schemaName(t reflect.Type, hint string) string {
 }
 
 // refineSchemas makes the schemas of replies say what is true of them and huma cannot see: they may gain fields,
-// no list is null, and a pointer is null unless it is left out. Those of requests are used to validate, and stay.
+// and only a pointer is null, unless it is left out. Those of requests are used to validate, and stay.
 func refineSchemas(description *huma.OpenAPI) {
 	registry := description.Components.Schemas
 	inRequests := map[*huma.Schema]bool{}
@@ -118,6 +118,8 @@ func refineReply(schema *huma.Schema, t reflect.Type) {
 			list.Nullable = false
 		}
 		switch nullable := field.Type.Kind() == reflect.Pointer && options == ""; {
+		case nullable && property.Type == huma.TypeArray:
+			property.Nullable = true
 		case nullable && property.Ref != "":
 			property.AnyOf, property.Ref = []*huma.Schema{{Ref: property.Ref}, {Type: "null"}}, ""
 		case nullable && property.Enum != nil:

@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/weir/weir/internal/domain/export"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/auth"
@@ -48,7 +49,7 @@ type warningJSON struct {
 type planJSON struct {
 	Steps    []Step            `json:"steps" doc:"Can be submitted unchanged."`
 	Warnings []warningJSON     `json:"warnings"`
-	Notes    []string          `json:"notes" doc:"What was left out, and what else to know. Notes need no acknowledgement."`
+	Notes    []string          `json:"notes" doc:"Which teams lose or gain a state, what was left out, and what else to know. Notes need no acknowledgement."`
 	Names    map[string]string `json:"names" doc:"The name of each workspace in the steps, by id."`
 }
 
@@ -86,8 +87,7 @@ func (s *server) createPlan(ctx context.Context, in *planInput) (*formatted, err
 	if err != nil {
 		return nil, err
 	}
-	// An older graph may lack a workspace of the plan.
-	view, err := s.Catalog.OpenLatest(ctx, auth.From(ctx), in.Org)
+	view, err := s.openForPlan(ctx, in.Org, p)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (s *server) createPlan(ctx context.Context, in *planInput) (*formatted, err
 		code, err := export.TFVars(view.Graph, p.Steps, splitLists(in.Acknowledge), p.Notes...)
 		return download(mediaText, view.Org.Name+".auto.tfvars", code), err
 	}
-	return &formatted{Body: newPlan(view.Graph, p)}, nil
+	return &formatted{Body: newPlan(view, p)}, nil
 }
 
 func (s *server) plan(ctx context.Context, org string, intent plan.Intent) (plan.Plan, error) {
@@ -117,16 +117,26 @@ func (s *server) exportTerraform(ctx context.Context, in *terraformInput) (*form
 	return download(mediaText, sel.Org.Name+"-sharing.tf", code), err
 }
 
-func newPlan(g *topology.Graph, p plan.Plan) planJSON {
+// openForPlan returns the newest view, as an older one may lack a workspace of the plan. A snapshot first fetches the teams that the plan bears on.
+func (s *server) openForPlan(ctx context.Context, org string, p plan.Plan) (*organization.View, error) {
+	if s.snapshot != nil {
+		if err := s.snapshot.FetchPeopleOfPlan(ctx, p.Steps); err != nil {
+			return nil, err
+		}
+	}
+	return s.Catalog.OpenLatest(ctx, auth.From(ctx), org)
+}
+
+func newPlan(view *organization.View, p plan.Plan) planJSON {
 	names := map[string]string{}
 	for _, step := range p.Steps {
 		for _, id := range append([]string{step.Producer, step.Consumer}, step.Consumers...) {
-			if w, ok := g.Find(id); ok {
+			if w, ok := view.Find(id); ok {
 				names[id] = w.Name
 			}
 		}
 	}
-	return planJSON{Steps: convert(p.Steps, newStep), Warnings: convert(p.Warnings, newWarning), Notes: orEmpty(p.Notes), Names: names}
+	return planJSON{Steps: convert(p.Steps, newStep), Warnings: convert(p.Warnings, newWarning), Notes: orEmpty(append(view.People.Effect(p.Steps), p.Notes...)), Names: names}
 }
 
 func newStep(s plan.Step) Step { return Step(s) }

@@ -47,11 +47,10 @@ func (s *server) previewRoutes() {
 	})
 }
 
-// planReply takes names from the newest graph, as an older one may lack a workspace of the plan.
 func (s *server) planReply(ctx context.Context, org string, p plan.Plan) (*reply[planJSON], error) {
-	view, err := s.Catalog.OpenLatest(ctx, auth.From(ctx), org)
+	view, err := s.openForPlan(ctx, org, p)
 	if err != nil {
 		return nil, err
 	}
-	return &reply[planJSON]{newPlan(view.Graph, p)}, nil
+	return &reply[planJSON]{newPlan(view, p)}, nil
 }

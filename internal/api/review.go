@@ -24,6 +24,7 @@ type reviewItemJSON struct {
 	Origin    *eventJSON   `json:"origin" doc:"The event that began it, with its author, approver and reason. Null if it is older than Weir's history."`
 	ReadSeen  *bool        `json:"read_seen" doc:"Null if unknown."`
 	Evidence  string       `json:"evidence"`
+	Losers    *crowdJSON   `json:"losers" doc:"Those who have no other way to the state. Null if Weir knows no teams."`
 	Kept      *eventJSON   `json:"kept" doc:"The latest decision to keep it. Null if it has never been reviewed."`
 }
 
@@ -83,8 +84,12 @@ func (s *server) listReview(ctx context.Context, in *reviewInput) (*formatted, e
 		return download(mediaCSV, view.Org.Name+"-review.csv", file), err
 	}
 	key := func(item review.Item) string { return item.Mark().String() }
-	list, err := listOf(r.Items, in.PageParams, key, func(item review.Item) reviewItemJSON { return newReviewItem(view.Graph, item) })
-	return &formatted{Body: reviewListJSON{list, append(r.Gaps, view.AccessNotes()...), view.Pages.TeamAccess(view.Org.Name, "")}}, err
+	page, err := cutPage(r.Items, in.PageParams, key)
+	list := newList(page, func(item review.Item) reviewItemJSON { return newReviewItem(view.Graph, item) })
+	for i, losers := range view.People.Losers(page.Items) {
+		list.Items[i].Losers = new(newCrowd(losers))
+	}
+	return &formatted{Body: reviewListJSON{list, orEmpty(append(r.Gaps, view.AccessNotes()...)), view.Pages.TeamAccess(view.Org.Name, "")}}, err
 }
 
 func (s *server) markReview(ctx context.Context, in *markReviewInput) (*reply[reviewResultJSON], error) {
@@ -96,7 +101,7 @@ func (s *server) markReview(ctx context.Context, in *markReviewInput) (*reply[re
 	if err != nil {
 		return nil, err
 	}
-	return &reply[reviewResultJSON]{reviewResultJSON{kept, newPlan(view.Graph, p)}}, nil
+	return &reply[reviewResultJSON]{reviewResultJSON{kept, newPlan(view, p)}}, nil
 }
 
 func newReviewItem(g *topology.Graph, item review.Item) reviewItemJSON {

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"github.com/weir/weir/internal/domain/people"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/snapshot"
@@ -21,8 +22,8 @@ var snapshotNeeds = map[string]fetchFirst{
 	"list-findings":      fetchForFindings,
 	"list-edges":         always(snapshot.All(snapshot.Edges)),
 	"get-graph":          always(snapshot.All(snapshot.Edges)),
-	"get-summary":        fetchForFindings,
-	"export-report":      fetchForFindings,
+	"get-summary":        fetchForReport,
+	"export-report":      fetchForReport,
 
 	"list-workspaces": given(func(ctx context.Context, snap *snapshot.Snapshot, in *workspacesInput) error {
 		return snap.Fetch(ctx, snapshot.ToSelect(in.Select))
@@ -50,7 +51,21 @@ var snapshotNeeds = map[string]fetchFirst{
 	"list-triggers": given(func(ctx context.Context, snap *snapshot.Snapshot, in *triggersInput) error {
 		return snap.Fetch(ctx, snapshot.ToSelect(in.Select), snapshot.All(snapshot.Reads|snapshot.Triggers))
 	}),
-	"list-stale":    given(fetchForStale),
+	"list-stale": given(fetchForStale),
+	"list-teams": given(func(ctx context.Context, snap *snapshot.Snapshot, in *teamsInput) error {
+		// Its code may show secrets.
+		if err := fetchAbout(ctx, snap, in.Workspace, snapshot.Of(snapshot.Code, in.Workspace)); err != nil {
+			return err
+		}
+		return snap.FetchPeopleOf(ctx, in.Workspace)
+	}),
+	"list-team-reach": given(func(ctx context.Context, snap *snapshot.Snapshot, in *teamReachInput) error {
+		return snap.FetchReach(ctx, func(d *people.Directory) (people.Answer, error) { return d.ReachOfTeam(in.Team) })
+	}),
+	"list-user-reach": given(func(ctx context.Context, snap *snapshot.Snapshot, in *userReachInput) error {
+		return snap.FetchReach(ctx, func(d *people.Directory) (people.Answer, error) { return d.ReachOfUser(in.User) })
+	}),
+	"list-removals": always(snapshot.All(snapshot.Grants | snapshot.Reads | snapshot.Teams)),
 	"list-impact":   given(fetchForImpact),
 	"create-plan":   given(fetchForPlan),
 	"preview-steps": given(fetchForPreview),
@@ -81,6 +96,13 @@ func fetchAbout(ctx context.Context, snap *snapshot.Snapshot, workspace string, 
 		return err
 	}
 	return snap.Fetch(ctx, needs...)
+}
+
+func fetchForReport(ctx context.Context, snap *snapshot.Snapshot, input any) error {
+	if err := fetchForFindings(ctx, snap, input); err != nil {
+		return err
+	}
+	return snap.FetchPeopleAtStake(ctx)
 }
 
 func fetchForImpact(ctx context.Context, snap *snapshot.Snapshot, in *outputInput) error {

@@ -11,10 +11,11 @@ import (
 )
 
 type summaryJSON struct {
-	Headlines []string  `json:"headlines" doc:"The organization's size, and then what is worth knowing first, as lines of text."`
-	Gaps      []gapJSON `json:"gaps" doc:"The workspaces whose reads are unknown, by the reason, the most common first."`
-	Next      *string   `json:"next" doc:"The command to run next. Null if nothing needs doing."`
-	NextPlace string    `json:"next_place,omitempty" doc:"Where to run it, if that matters."`
+	Headlines []string    `json:"headlines" doc:"The organization's size, and then what is worth knowing first, as lines of text."`
+	Stakes    []stakeJSON `json:"stakes" doc:"The few states that matter most: of those that likely hold secrets, the ones that sharing opens to the most people."`
+	Gaps      []gapJSON   `json:"gaps" doc:"The workspaces whose reads are unknown, by the reason, the most common first."`
+	Next      *string     `json:"next" doc:"The command to run next. Null if nothing needs doing."`
+	NextPlace string      `json:"next_place,omitempty" doc:"Where to run it, if that matters."`
 	Coverage
 }
 
@@ -47,5 +48,6 @@ func (s *server) getSummary(ctx context.Context, in *OrgParams) (*reply[summaryJ
 		_, notes := view.CoverageOf(nil)
 		coverage = newCoverage(view.Coverage(), notes)
 	}
-	return &reply[summaryJSON]{summaryJSON{summary.Headlines, gaps, orNull(summary.Next), summary.NextPlace, coverage}}, nil
+	coverage.Notes = append(coverage.Notes, view.People.StakeGaps()...)
+	return &reply[summaryJSON]{summaryJSON{summary.Headlines, convert(view.People.Stakes(), newStake), gaps, orNull(summary.Next), summary.NextPlace, coverage}}, nil
 }

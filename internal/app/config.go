@@ -39,6 +39,7 @@ type Upstream struct {
 	ReadCode     bool          `name:"read-code" env:"WEIR_READ_CODE" help:"Download the code that each workspace runs, and scan it to find reads. Off by default, as Weir then sees code and variables; neither is kept."`
 	ReadState    bool          `name:"read-state" env:"WEIR_READ_STATE" help:"Download state to find reads. Off by default, as state holds secrets; none is kept."`
 	ReadTriggers bool          `name:"read-triggers" env:"WEIR_READ_TRIGGERS" default:"true" negatable:"" help:"Read run triggers, at one request for each workspace."`
+	ReadTeams    bool          `name:"read-teams" env:"WEIR_READ_TEAMS" help:"Read teams, their members and their access, at one request for each workspace and project. Only an owner's token or the organization's sees them all."`
 	SeesAll      bool          `name:"sees-all" env:"WEIR_SEES_ALL" help:"Declare that the token can read every workspace."`
 	SecretTypes  []string      `name:"secret-types" env:"WEIR_SECRET_TYPES" placeholder:"TYPE" help:"More resource types that store a secret in state, as a comma list."`
 	RateShare    float64       `name:"rate-share" env:"WEIR_RATE_SHARE" default:"0.9" help:"The share of the upstream rate limit to spend: above 0, at most 1."`
@@ -56,10 +57,10 @@ type Site struct {
 	Log   Log              `embed:"" group:"Server"`
 
 	ReadOnly bool   `name:"read-only" env:"WEIR_READ_ONLY" group:"Writes" help:"Refuse every upstream write."`
-	Managed  string `name:"managed" env:"WEIR_MANAGED" placeholder:"SELECTOR" group:"Writes" help:"The producers whose sharing other code owns, beyond those found in state."`
+	Managed  string `name:"managed" env:"WEIR_MANAGED" placeholder:"SELECTOR" group:"Writes" help:"The producers whose sharing other code owns, beyond those found in scans and state."`
 
 	WebhookSecret string `name:"webhook-secret" env:"WEIR_WEBHOOK_SECRET" secret:"" group:"Webhooks" help:"The secret that signs upstream's notifications. By default one is generated and stored."`
-	NotifyURL     string `name:"notify-url" env:"WEIR_NOTIFY_URL" secret:"" placeholder:"URL" group:"Webhooks" help:"Receives proposals and reverts, as Slack-compatible JSON."`
+	NotifyURL     string `name:"notify-url" env:"WEIR_NOTIFY_URL" secret:"" placeholder:"URL" group:"Webhooks" help:"Receives notices of proposals, end dates, reverts, failed rollbacks and stale consumers, as Slack-compatible JSON."`
 
 	RunTaskSecret       string   `name:"run-task-secret" env:"WEIR_RUN_TASK_SECRET" secret:"" group:"Run task" help:"The HMAC key that signs the run task's requests. By default one is generated and stored."`
 	RunTaskTrustModules []string `name:"run-task-trust-module" env:"WEIR_RUN_TASK_TRUST_MODULE" placeholder:"GLOB" group:"Run task" help:"The sources of outside modules that read no workspace, as a comma list. A run's archive does not hold their code."`

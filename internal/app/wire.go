@@ -120,7 +120,7 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	p.triage, p.history, p.reviews = triage.New(st, p.catalog), history.New(st, p.catalog), reviews.New(st, p.catalog)
 	p.scans, p.refetch = scans.New(st, p.catalog), refetch.New(refetch.NewMirror(st), p.catalog)
 	p.syncer = syncer.New(st, p.upstream, syncer.Config{
-		Orgs: cfg.orgs(), Reach: store.Reach{State: cfg.ReadState, Triggers: cfg.ReadTriggers, Code: cfg.ReadCode}, TrustModules: cfg.RunTaskTrustModules,
+		Orgs: cfg.orgs(), Reach: store.Reach{State: cfg.ReadState, Triggers: cfg.ReadTriggers, Code: cfg.ReadCode, Teams: cfg.ReadTeams}, TrustModules: cfg.RunTaskTrustModules,
 	}, p.log)
 	p.changes = change.New(st, p.catalog, p.upstream, p.auth, cfg.ReadOnly, p.log)
 	p.rules = reconcile.New(st, p.catalog, p.changes, p.auth, p.log)

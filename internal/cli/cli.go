@@ -33,6 +33,7 @@ type Commands struct {
 	Readers    Readers    `cmd:"" group:"Ask" help:"List the workspaces that were seen to read one."`
 	Outputs    Outputs    `cmd:"" group:"Ask" help:"List a workspace's outputs, and who uses each."`
 	CanRead    CanRead    `cmd:"" group:"Ask" help:"Say whether one workspace may read another, and why."`
+	WhoCanRead WhoCanRead `cmd:"" group:"Ask" help:"List the teams that can get at a state, or the states that a team or a person can."`
 	Impact     Impact     `cmd:"" group:"Ask" help:"List everything that depends on a workspace."`
 	Stale      Stale      `cmd:"" group:"Ask" help:"List the consumers that have not run since an output that they use changed."`
 	Order      Order      `cmd:"" group:"Ask" help:"Sort workspaces into waves, in the order in which to apply or destroy them."`

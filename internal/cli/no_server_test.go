@@ -57,6 +57,7 @@ func TestCommandsAnswerTheSameWithAndWithoutAServer(t *testing.T) {
 func answerBothWays(t *testing.T, fromState bool, flags ...string) {
 	t.Parallel()
 	w := apptest.Start(t, apptest.Options{Sim: demoSim(t), Configure: func(cfg *app.Config) {
+		cfg.ReadTeams = true
 		cfg.ReadState, cfg.ReadCode, cfg.HostAliases = fromState, !fromState, []string{"app.terraform.io"}
 	}})
 	with, without := newShell(t, w.Client), withoutServer(t, w.Sim, append(flags, "--host-aliases=app.terraform.io")...)
@@ -65,6 +66,8 @@ func answerBothWays(t *testing.T, fromState bool, flags ...string) {
 		args   []string
 	}{
 		{0, []string{"report"}},
+		{0, []string{"who-can-read", "payments-db-prod", "--json"}},
+		{0, []string{"who-can-read", "--team=contractors"}},
 		{2, []string{"report", "--json", "--fail-on=high"}},
 		{0, []string{"findings", "--severity=medium"}},
 		{0, []string{"workspaces", "managed:false"}},

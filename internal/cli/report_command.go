@@ -18,6 +18,7 @@ import (
 
 // How much of each list fits on one screen.
 const (
+	stakesShown   = 3
 	findingsShown = 5
 	gapsShown     = 3
 	namesShown    = 3
@@ -166,9 +167,20 @@ func (p *printer) summary(report *reportDocument) {
 		p.line(look, "%s", headline)
 		look = plain
 	}
+	p.stakes(report.Stakes)
 	p.worstFindings(report.Findings)
 	p.gaps(report.Gaps)
 	p.notes(report.Notes...)
+}
+
+func (p *printer) stakes(stakes []client.Stake) {
+	if len(stakes) == 0 {
+		return
+	}
+	p.gap(1)
+	table(p, "States that matter most\tWho can read it\tLikely secrets", "", stakes[:min(len(stakes), stakesShown)], func(stake client.Stake) row {
+		return row{plain, []string{"  " + stake.Name, stake.Reach, secretsOf(stake.Secrets).Reasons()}}
+	})
 }
 
 func (p *printer) worstFindings(findings []client.Finding) {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/weir/weir/client"
 	"github.com/weir/weir/internal/domain/past"
+	"github.com/weir/weir/internal/domain/plan"
+	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/prose"
 )
 
@@ -43,7 +45,7 @@ func (r *Review) Run(ctx context.Context, console Console) error {
 		if csv {
 			err = s.printReviewCSV(ctx, *params)
 		} else {
-			table(s.out, "PRODUCER\tCONSUMER\tAGE\tENDS\tBY\tEVIDENCE\tREVIEWED\tREASON", "There is nothing to review.", list.Items, reviewRow)
+			table(s.out, "PRODUCER\tCONSUMER\tAGE\tENDS\tBY\tEVIDENCE\tONLY WAY FOR\tREVIEWED\tREASON", "There is nothing to review.", list.Items, reviewRow)
 		}
 		s.out.accessNotes(list.Notes, list.TeamsURL)
 		return list, err
@@ -69,6 +71,10 @@ func reviewRow(item client.ReviewItem) row {
 	} else {
 		age += " or more"
 	}
+	losers := "unknown"
+	if item.Losers != nil {
+		losers = plan.List(item.Losers.Teams)
+	}
 	var ends string
 	if item.ExpiresAt != nil {
 		ends = when(*item.ExpiresAt)
@@ -76,12 +82,15 @@ func reviewRow(item client.ReviewItem) row {
 	if item.Kept != nil {
 		reviewed = past.Day(item.Kept.At) + " by " + text(item.Kept.Actor)
 	}
-	return row{plain, []string{item.Producer.Name, consumer, age, ends, by, item.Evidence, reviewed, text(cmp.Or(item.Origin, &client.Event{}).Reason)}}
+	return row{plain, []string{item.Producer.Name, consumer, age, ends, by, item.Evidence, losers, reviewed, text(cmp.Or(item.Origin, &client.Event{}).Reason)}}
 }
 
-// accessNotes prints the limits of an answer about who can read. The last is about teams, so the link follows it.
+// accessNotes prints the limits of an answer about who can read. The link follows the one about teams.
 func (p *printer) accessNotes(notes []string, teamsURL string) {
-	if last := len(notes) - 1; last >= 0 {
-		p.notes(append(notes[:last:last], notes[last]+" See "+teamsURL)...)
+	for _, note := range notes {
+		if note == topology.TeamsAlsoRead {
+			note += " See " + teamsURL
+		}
+		p.notes(note)
 	}
 }

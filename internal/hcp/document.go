@@ -142,6 +142,12 @@ func getPageOr[T object](ctx context.Context, c *Client, req call, page int, mor
 
 // getAll walks a list, and drops the repeats that a list which changes meanwhile gives.
 func getAll[T object](ctx context.Context, c *Client, req call) (items []T, pages int, err error) {
+	items, _, pages, err = getAllWithIncluded[T](ctx, c, req)
+	return items, pages, err
+}
+
+// getAllWithIncluded is getAll that also returns what came along with each page.
+func getAllWithIncluded[T object](ctx context.Context, c *Client, req call) (items []T, included []includedObject, pages int, err error) {
 	seen := map[string]bool{}
 	// Such a server may page, or give everything each time. The end is a page that is too short to be full, or has nothing new.
 	more := func(doc document[[]T]) bool {
@@ -151,7 +157,7 @@ func getAll[T object](ctx context.Context, c *Client, req call) (items []T, page
 	for page := 1; page != 0; pages++ {
 		doc, err := getPageOr(ctx, c, req, page, more)
 		if err != nil {
-			return nil, 0, err
+			return nil, nil, 0, err
 		}
 		for _, item := range doc.Data {
 			if !seen[item.id()] {
@@ -159,9 +165,9 @@ func getAll[T object](ctx context.Context, c *Client, req call) (items []T, page
 				items = append(items, item)
 			}
 		}
-		page = doc.Meta.Pagination.Next
+		included, page = append(included, doc.Included...), doc.Meta.Pagination.Next
 	}
-	return items, pages, nil
+	return items, included, pages, nil
 }
 
 // storable replaces the one character that JSON can carry and Postgres cannot.

@@ -7,13 +7,14 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
-// includedObject is a project, tag binding, run, plan, state version, configuration version or commit: each fills in its own attributes.
+// includedObject is a project, user, tag binding, run, plan, state version, configuration version or commit: each fills in its own attributes.
 type includedObject struct {
 	identifier
 	Attributes struct {
 		Name, Key, Value, Status string
 		stateAttributes
 		codeAttributes
+		userAttributes
 		runAttributes
 		planAttributes
 	}

@@ -13,13 +13,18 @@ type Organization struct {
 	Name string
 	// SeesAll says that the token may use Explorer, from which it follows that it can read every workspace.
 	SeesAll bool
+	// Owns says that the token may change the organization's settings, as only an owner's or the organization's own may.
+	Owns       bool
+	ExternalID string
 }
 
 type organizationObject struct {
 	identifier
 	Attributes struct {
 		Name        string
+		ExternalID  string `json:"external-id"`
 		Permissions struct {
+			CanUpdate       bool `json:"can-update"`
 			CanViewExplorer bool `json:"can-view-explorer"`
 		}
 	}
@@ -52,7 +57,8 @@ func (c *Client) Organization(ctx context.Context, name string) (Organization, e
 	if err != nil {
 		return Organization{}, err
 	}
-	return Organization{Name: doc.Data.name(), SeesAll: doc.Data.Attributes.Permissions.CanViewExplorer}, nil
+	a := doc.Data.Attributes
+	return Organization{Name: doc.Data.name(), SeesAll: a.Permissions.CanViewExplorer, Owns: a.Permissions.CanUpdate, ExternalID: a.ExternalID}, nil
 }
 
 // Projects lists an organization's projects. A server that has none gives an error that IsNotFound.

@@ -98,6 +98,7 @@ type workspaceObject struct {
 		ExecutionMode    string   `json:"execution-mode"`
 		WorkingDirectory string   `json:"working-directory"`
 		TerraformVersion string   `json:"terraform-version"`
+		Speculative      *bool    `json:"speculative-enabled"`
 		VCS              struct {
 			Identifier string
 			URL        string `json:"repository-http-url"`
@@ -142,6 +143,7 @@ func (o workspaceObject) workspace(included included, org string) Workspace {
 			},
 			Repository: storable(a.VCS.Identifier), RepositoryURL: storable(a.VCS.URL),
 			Branch: storable(strings.TrimSpace(a.VCS.Branch)), FollowsTags: a.VCS.TagsRegex != "",
+			NoSpeculativePlans: a.Speculative != nil && !*a.Speculative,
 			// People type it: /a/b/, ./a/b and a/b are the same.
 			WorkingDirectory: storable(path.Clean("/" + strings.TrimSpace(a.WorkingDirectory))[1:]),
 			ExecutionMode:    storable(a.ExecutionMode),

@@ -21,7 +21,8 @@ func TestOrganizationsAndProjects(t *testing.T) {
 		sim.AddProject(fmt.Sprint("project-", i))
 	}
 	equal(t, "organizations", len(must(c.Organizations(t.Context()))), 121)
-	equal(t, "organization", must(c.Organization(t.Context(), "ACME")), hcp.Organization{Name: "acme", SeesAll: true})
+	org := must(c.Organization(t.Context(), "ACME"))
+	equal(t, "organization", org, hcp.Organization{Name: "acme", SeesAll: true, Owns: true, ExternalID: org.ExternalID})
 	projects := must(c.Projects(t.Context(), "acme"))
 	equal(t, "projects", len(projects), 121)
 	equal(t, "last project", projects[120], topology.Project{ID: sim.ProjectID("project-119"), Name: "project-119"})

@@ -90,7 +90,7 @@ func Demo() Org {
 	}
 	d.addOddities()
 	d.addCode()
-	org := Org{Name: defaultOrg, Workspaces: each(d.all, func(w *Workspace) Workspace { return *w })}
+	org := Org{Name: defaultOrg, Teams: demoTeams(), Workspaces: each(d.all, func(w *Workspace) Workspace { return *w })}
 	for _, p := range [][2]string{
 		{"foundation", "infra"}, {"security", "security"}, {"platform", "infra"}, {"observability", "sre"},
 		{"identity", "identity"}, {"payments", "payments"}, {"storefront", "shop"}, {"analytics", "data"},

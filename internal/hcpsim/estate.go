@@ -32,6 +32,7 @@ type organization struct {
 	workspaces   map[string]*workspace // by lower-case name
 	variableSets []*variableSet
 	tasks        []*task
+	teams        map[string]*team // by name
 
 	// orders caches sorted lists. It has a lock of its own because readers fill it.
 	ordersMu sync.Mutex
@@ -58,6 +59,7 @@ type workspace struct {
 	code                 *configuration
 	codeRefused          bool
 	variables            []variable
+	noSpeculativePlans   bool
 	autoApply            bool
 	assessments          bool
 	executionMode        string // empty when inherited
@@ -120,6 +122,7 @@ func (s *Server) ensureOrg(name string) *organization {
 	if o == nil {
 		o = &organization{name: name, createdAt: time.Now(), workspaces: map[string]*workspace{}, orders: map[string][]*workspace{}}
 		s.orgs = append(s.orgs, o)
+		s.setTeam(o, Team{Name: ownersTeam, Members: []string{"owner"}})
 	}
 	return o
 }

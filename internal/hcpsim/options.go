@@ -112,11 +112,16 @@ type Options struct {
 	// RunStep is how long a queued run takes from one status to the next; 5 milliseconds by default.
 	RunStep time.Duration
 
+	// NoTeams answers 404 on the endpoints for teams and their access.
+	NoTeams bool
+	// Europe has groups in place of teams: their roles are listed, and their members are not.
+	Europe bool
+
 	// NoRunTasks answers 404 on the endpoints for run tasks.
 	NoRunTasks bool
 	// OneTaskStage ignores the stages of an attachment and knows only its stage, as Terraform Enterprise does before v202404-1.
 	OneTaskStage bool
-	// FreeEdition allows one run task on ten workspaces, and no global one.
+	// FreeEdition allows one run task on ten workspaces, no global one, and no team but the owners.
 	FreeEdition bool
 	// NoOutcomes takes no detailed outcomes in a task's callback.
 	NoOutcomes bool

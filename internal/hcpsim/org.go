@@ -12,6 +12,7 @@ type Org struct {
 	Name       string
 	Projects   []Project
 	Workspaces []Workspace
+	Teams      []Team `json:",omitempty"`
 }
 
 // Project describes a project.
@@ -44,6 +45,8 @@ type Workspace struct {
 	Repository, WorkingDirectory string `json:",omitempty"`
 	// Branch is the one that it follows; by default the repository's own.
 	Branch string `json:",omitempty"`
+	// NoSpeculativePlans turns off the plans that pull requests get.
+	NoSpeculativePlans bool `json:",omitempty"`
 	// Code is its current configuration version, and that of its state and its run. By default it has none.
 	Code *Code `json:",omitempty"`
 	// Variables are its own.
@@ -58,6 +61,9 @@ func (s *Server) Load(org Org) {
 		maps.Copy(s.ensureProject(o, p.Name).tags, p.Tags)
 	}
 	s.add(o.name, org.Workspaces)
+	for _, t := range org.Teams {
+		s.setTeam(o, t)
+	}
 }
 
 // Add adds workspaces, which may name each other in any order.
@@ -73,6 +79,7 @@ func (s *Server) add(inOrg string, specs []Workspace) {
 		w.sharing, w.executionMode = cmp.Or(spec.Sharing, Explicit).checked(), spec.ExecutionMode
 		w.tags, w.flatTags = maps.Clone(spec.Tags), slices.Clone(spec.FlatTags)
 		w.repository, w.workingDirectory, w.branch = spec.Repository, spec.WorkingDirectory, spec.Branch
+		w.noSpeculativePlans = spec.NoSpeculativePlans
 		if spec.Code != nil {
 			s.storeCode(w, *spec.Code)
 		}

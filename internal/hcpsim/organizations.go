@@ -13,7 +13,7 @@ func (c *call) showOrganization(o *organization) reply { return show(c.organizat
 
 func (c *call) organizationResource(o *organization) resource {
 	manages := c.token.managesAll()
-	permissions := object{"can-update": manages, "can-create-workspace": manages, "can-manage-tags": manages, "can-traverse": true}
+	permissions := object{"can-update": c.token.owns(o), "can-create-workspace": manages, "can-manage-tags": manages, "can-traverse": true}
 	if !c.opts.NoExplorer {
 		permissions["can-view-explorer"] = c.token.readsAll(o) && c.token.run == nil
 	}
@@ -32,7 +32,7 @@ func (o *organization) externalID() string { return "org-" + digest(o.name) }
 func (c *call) showEntitlements(o *organization) reply {
 	return show(resource{
 		ID: o.externalID(), Type: "entitlement-sets", Links: self("/entitlement-sets/" + o.externalID()),
-		Attributes: object{"operations": true, "state-storage": true, "teams": true, "agents": true, "audit-logging": false},
+		Attributes: object{"operations": true, "state-storage": true, "teams": !c.opts.FreeEdition, "agents": true, "audit-logging": false},
 	})
 }
 

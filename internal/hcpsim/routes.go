@@ -25,6 +25,9 @@ func (s *Server) routes() *http.ServeMux {
 	for pattern, h := range lockedRoutes() {
 		api(pattern, locked(h))
 	}
+	for pattern, h := range teamRoutes() {
+		api(pattern, locked(h))
+	}
 	// These call the receiver, so they take the lock themselves, before and after.
 	api("POST /workspaces/{workspace}/notification-configurations", (*call).createNotification)
 	api("POST /projects/{project}/notification-configurations", (*call).createNotification)

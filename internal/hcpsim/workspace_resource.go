@@ -25,6 +25,7 @@ type workspaceAttributes struct {
 	Overwrites       overwrites  `json:"setting-overwrites"`
 	AutoApply        bool        `json:"auto-apply"`
 	Assessments      bool        `json:"assessments-enabled"`
+	Speculative      bool        `json:"speculative-enabled"`
 	Locked           bool        `json:"locked"`
 	LockedReason     *string     `json:"locked-reason"`
 	ResourceCount    int         `json:"resource-count"`
@@ -80,8 +81,9 @@ func (c *call) workspaceAttributes(w *workspace) *workspaceAttributes {
 		Name: w.name, Description: orNull(w.description), TagNames: c.flatTags(w),
 		CreatedAt: timestamp(w.createdAt), UpdatedAt: timestamp(w.updatedAt), LatestChangeAt: timestamp(w.latestChange()),
 		ExecutionMode: cmp.Or(w.executionMode, "remote"), Operations: w.executionMode != "local",
-		Overwrites: overwrites{ExecutionMode: w.executionMode != "", AgentPool: w.executionMode != ""},
-		AutoApply:  w.autoApply, Assessments: w.assessments, TerraformVersion: terraformVersion, Source: "tfe-api",
+		Overwrites:  overwrites{ExecutionMode: w.executionMode != "", AgentPool: w.executionMode != ""},
+		Speculative: !w.noSpeculativePlans,
+		AutoApply:   w.autoApply, Assessments: w.assessments, TerraformVersion: terraformVersion, Source: "tfe-api",
 		Permissions: permissions{
 			Update: admin || c.opts.AlwaysCanUpdate, Destroy: admin, QueueRun: admin, CreateStateVersions: admin, Lock: admin,
 			ManageTags: admin, ReadRun: true, ReadSettings: true, ReadStateVersions: state, ReadStateOutputs: state,

@@ -29,7 +29,7 @@ func (s *Store) ImportPast(ctx context.Context, org string, eras []Era) error {
 		}
 		for _, w := range era.Graph.Workspaces() {
 			workspaces = append(workspaces,
-				[]any{org, w.ID, w.Name, w.Project.ID, w.Project.Name, w.Sharing, true, orEmpty(w.Tags), true, era.Since, eras[i+1].Since})
+				[]any{org, w.ID, w.Name, w.Project.ID, w.Project.Name, w.Sharing, true, orEmpty(w.Tags), true, era.Since, eras[i+1].Since, w.ExecutionMode})
 			for _, g := range w.Grants {
 				grants = append(grants, []any{org, w.ID, g.ConsumerID, g.FirstSeen, "", "", era.Since, eras[i+1].Since})
 			}
@@ -42,6 +42,7 @@ func (s *Store) ImportPast(ctx context.Context, org string, eras []Era) error {
 			batch.Queue(`DELETE FROM `+table+` WHERE org = $1 AND until <> 'infinity'`, org)
 			batch.Queue(`UPDATE `+table+` SET since = $2 WHERE org = $1`, org, last.Since)
 		}
+		batch.Queue(`UPDATE team_spans SET since = $2 WHERE org = $1 AND until = 'infinity'`, org, first.Since)
 		for _, w := range last.Graph.Workspaces() {
 			tx.touch(&batch, w.ID)
 			for _, g := range w.Grants {

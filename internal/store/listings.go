@@ -111,6 +111,7 @@ func (l *Lease) FinishListing(ctx context.Context, org string, walk Listing) err
 					ELSE least(interval '1s' * 2 ^ least(list_failures, 12), $6::interval / 5) END
 			WHERE name = $1`, tx.org, walk.Ticket, walk.Error, orEmpty(walk.Notes), tx.halted, listInterval, suspicious)
 		tx.syncing = true
+		tx.followTeamSubjects(&batch)
 		if err := tx.send(ctx, &batch); err != nil {
 			return err
 		}

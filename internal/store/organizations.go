@@ -10,7 +10,7 @@ import (
 
 // Reach says which optional facts Weir reads.
 type Reach struct {
-	State, Triggers, Code bool
+	State, Triggers, Code, Teams bool
 }
 
 // SaveOrganizations starts syncing the named organizations. With only set, any others are hidden; their data stays.
@@ -29,12 +29,16 @@ func (l *Lease) SaveOrganizations(ctx context.Context, names []string, only bool
 			WHERE CASE WHEN lower(name) = ANY($1) THEN NOT active ELSE active AND $2 END`, lower, only)
 		// A restart often comes with a corrected token or address, so what was failing is due at once.
 		batch.Queue(`UPDATE organizations SET list_due_at = now() WHERE list_failures > 0`)
+		batch.Queue(`UPDATE team_readings SET due_at = now() WHERE due_at > now() AND (failures > 0 OR subject = '')`)
 		batch.Queue(`UPDATE readings SET due_at = now() WHERE error <> '' AND due_at > now()`)
 		if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
 			return err
 		}
 		return l.wake(ctx, tx, QueueListings)
 	})
+	if err == nil {
+		err = l.setReadTeams(ctx, reach.Teams)
+	}
 	if err != nil {
 		return err
 	}
@@ -89,6 +93,7 @@ func (s *Store) RequestSync(ctx context.Context, org string, confirmMissing bool
 
 func (tx *orgTx) wantEverything(batch *pgx.Batch, confirmMissing bool) {
 	tx.signal(TopicSync)
+	tx.wantTeams(batch, `due_at IS NOT NULL`)
 	batch.Queue(`
 		UPDATE organizations SET list_wanted = nextval('tickets'), list_due_at = now(), syncing = true, confirm_missing = $2
 		WHERE name = $1`, tx.org, confirmMissing)
@@ -111,7 +116,8 @@ func (tx *orgTx) settle(ctx context.Context) error {
 		WHERE name = $1 AND list_wanted = 0 AND (halted OR (
 			SELECT true FROM readings r WHERE r.org = $1 AND r.wanted > 0
 			AND NOT (SELECT writing FROM workspaces w WHERE w.id = r.workspace_id AND w.org = r.org)
-			ORDER BY r.urgent DESC, r.fact DESC, r.due_at DESC LIMIT 1) IS NULL)`, tx.org)
+			ORDER BY r.urgent DESC, r.fact DESC, r.due_at DESC LIMIT 1) IS NULL
+			AND NOT EXISTS (SELECT FROM team_readings WHERE org = $1 AND wanted > 0))`, tx.org)
 	if tag.RowsAffected() > 0 {
 		tx.requireCatchUp()
 	}

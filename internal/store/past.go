@@ -38,7 +38,7 @@ func (s *Store) workspacesAt(ctx context.Context, withTags bool, condition strin
 	var w topology.Workspace
 	fields := columns{
 		{"id", &w.ID}, {"name", &w.Name}, {"project_id", &w.Project.ID}, {"project_name", &w.Project.Name},
-		{"sharing", (*string)(&w.Sharing)}, {"grants_known", &w.GrantsKnown},
+		{"sharing", (*string)(&w.Sharing)}, {"grants_known", &w.GrantsKnown}, {"execution_mode", &w.ExecutionMode},
 	}
 	if withTags {
 		fields = append(fields, columns{{"tags", &w.Tags}, {"bindings_known", &w.BindingsKnown}}...)

@@ -97,6 +97,9 @@ func (l *Lease) FinishRefresh(ctx context.Context, f Refresh, ticket Ticket, see
 				return err
 			}
 			tx.wantFacts(&batch, id, true)
+			if f.Awaited {
+				tx.wantTeams(&batch, `subject = $2 AND due_at IS NOT NULL`, id)
+			}
 			batch.Queue(`
 				UPDATE readings r SET awaited_until = f.awaited_until FROM refreshes f
 				WHERE r.org = $1 AND r.workspace_id = $2 AND f.org = $1 AND f.target = $3 AND f.awaited_until > greatest(now(), r.awaited_until)`,

@@ -31,8 +31,12 @@ func (s *Store) Update(ctx context.Context, org string, since int64) (organizati
 		head := columns{
 			{"revision", &o.Revision}, {"projects", &o.Projects}, {"listed_at IS NOT NULL", &o.Listed}, {"sees_all", &o.FullyVisible},
 			{"read_state", &o.ReadState}, {"read_triggers", &o.ReadTriggers}, {"read_code", &o.ReadCode}, {"rules", &snap.Rules},
+			{"read_teams", &snap.People.On},
 		}
 		err := tx.QueryRow(ctx, `SELECT `+head.names()+` FROM organizations WHERE name = $1`, org).Scan(head.fields()...)
+		if err == nil && snap.People.On {
+			snap.People, err = loadTeams(ctx, tx, `until = 'infinity' AND revision > $2`, org, since)
+		}
 		if err != nil {
 			return err
 		}

@@ -64,9 +64,10 @@ type statusRow struct {
 func (s *Store) organizations(ctx context.Context, name string) ([]mirror.Organization, error) {
 	return collect(ctx, s.pool, scanOrganization, `
 		SELECT name, sees_all, listed_at, completed_at, error, notes, syncing, list_total, needs_confirmation,
-			1 + read_state::int + read_triggers::int + read_code::int AS facts_each,
+			1 + read_state::int + read_triggers::int + read_code::int + read_teams::int AS facts_each,
 			(SELECT count(*) FROM workspaces WHERE org = o.name AND NOT gone) AS workspaces,
-			CASE WHEN syncing THEN (SELECT count(*) FROM readings WHERE org = o.name AND wanted > 0) ELSE 0 END AS unread,
+			CASE WHEN syncing THEN (SELECT count(*) FROM readings WHERE org = o.name AND wanted > 0)
+				+ (SELECT count(*) FROM team_readings WHERE org = o.name AND wanted > 0) ELSE 0 END AS unread,
 			(SELECT json_agg(failed ORDER BY fact) FROM (
 				SELECT DISTINCT ON (r.fact) r.fact, count(*) OVER (PARTITION BY r.fact), w.name AS workspace, r.error
 				FROM readings r JOIN workspaces w ON w.id = r.workspace_id AND w.org = r.org

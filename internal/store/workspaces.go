@@ -19,6 +19,7 @@ func workspaceColumns(w *topology.Workspace) columns {
 		{"tags", &w.Tags}, {"bindings_known", &w.BindingsKnown},
 		{"execution_mode", &w.ExecutionMode}, {"own_execution_mode", &w.OwnExecutionMode},
 		{"auto_apply", &w.AutoApply}, {"assessments", &w.Assessments},
+		{"no_speculative_plans", &w.NoSpeculativePlans},
 		{"repository", &w.Repository}, {"repository_url", &w.RepositoryURL}, {"working_directory", &w.WorkingDirectory},
 		{"branch", &w.Branch}, {"follows_tags", &w.FollowsTags}, {"code", &w.Code}, {"code_fault", &w.CodeFault},
 		{"run_id", &w.Run.ID}, {"run_status", &w.Run.Status},

@@ -34,6 +34,8 @@ type preview struct {
 	List    consent.StepList
 	Drawing *drawing.Drawing
 	Open    []drawing.Range
+	// People says which teams lose or gain a state.
+	People []string
 }
 
 func newPreview(p *ui.Page, steps []plan.Step) (preview, error) {
@@ -42,7 +44,7 @@ func newPreview(p *ui.Page, steps []plan.Step) (preview, error) {
 		return preview{}, err
 	}
 	g := p.View.Graph
-	return preview{consent.ListSteps(p.URL, p.View, consent.Planned(g, steps)), drawing.DrawPlan(g, steps, open), open}, nil
+	return preview{consent.ListSteps(p.URL, p.View, consent.Planned(g, steps)), drawing.DrawPlan(g, steps, open), open, p.View.People.Effect(steps)}, nil
 }
 
 func (s *server) showPlan(p *ui.Page) error {

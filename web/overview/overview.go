@@ -3,6 +3,8 @@ package overview
 import (
 	"slices"
 
+	"github.com/weir/weir/internal/domain/organization"
+	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/web/ui"
@@ -14,6 +16,8 @@ const overviewRows = 6
 type overviewView struct {
 	topology.Exposure
 	Graph *topology.Graph
+	View  *organization.View
+	Who   rights.Principal
 	// Edges counts each kind, and Known the workspaces for which all of that kind were read.
 	Edges, Known map[topology.Kind]int
 	Findings     []triage.Finding
@@ -40,7 +44,7 @@ func (s *server) showOverview(p *ui.Page) error {
 	}
 	v := overviewView{
 		Chart:    newChart(days),
-		Exposure: g.Exposure(g.Workspaces()), Graph: g, Edges: map[topology.Kind]int{},
+		Exposure: g.Exposure(g.Workspaces()), Graph: g, View: p.View, Who: p.Who, Edges: map[topology.Kind]int{},
 		Known: ui.CountKnown(g), Findings: findings, Exposed: mostExposed(p),
 	}
 	for _, e := range g.Edges() {

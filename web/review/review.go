@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir/weir/internal/domain/people"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/review"
 	"github.com/weir/weir/internal/service/reviews"
@@ -34,8 +35,10 @@ type reviewView struct {
 type reviewRow struct {
 	review.Item
 	Evidence string
-	Seen     *bool
-	MayEdit  bool
+	// Losers is zero if Weir knows no teams.
+	Losers  people.Crowd
+	Seen    *bool
+	MayEdit bool
 	// Marked is what the form held when it was refused, or its page turned.
 	Marked string
 }
@@ -71,9 +74,13 @@ func (s *server) render(p *ui.Page, refusal error) error {
 			v.Elsewhere = append(v.Elsewhere, reviewRow{Item: item, Marked: marked})
 		}
 	}
-	for _, item := range items {
+	losers := p.View.People.Losers(items)
+	for i, item := range items {
 		row := reviewRow{Item: item, MayEdit: p.Who.CanEdit(p.Org, item.Producer), Marked: p.Value(markField + item.Mark().String())}
 		row.Evidence, row.Seen = item.Evidence(p.View.Graph)
+		if losers != nil {
+			row.Losers = losers[i]
+		}
 		v.Rows = append(v.Rows, row)
 	}
 	return p.RenderStatus(ui.StatusOf(cmp.Or(v.Err, v.SelectErr)), reviewPage(p.Frame, v))

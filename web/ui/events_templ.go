@@ -448,11 +448,11 @@ func eventValue(e topology.Event, value string) templ.Component {
 // eventTone marks what is added and what is taken away, as a plan does.
 func eventTone(e topology.Event) string {
 	switch e.Action {
-	case topology.GrantAdded, topology.TokenCreated, topology.BindingCreated:
+	case topology.GrantAdded, topology.TeamMemberAdded, topology.TokenCreated, topology.BindingCreated:
 		return "ok"
-	case topology.GrantRemoved, topology.TokenRevoked, topology.BindingRemoved, topology.WorkspaceGone:
+	case topology.GrantRemoved, topology.TeamMemberRemoved, topology.TokenRevoked, topology.BindingRemoved, topology.WorkspaceGone:
 		return "danger"
-	case topology.SharingChanged, topology.ProjectMoved:
+	case topology.SharingChanged, topology.ProjectMoved, topology.TeamAccessChanged:
 		return "info"
 	}
 	return ""

@@ -49,6 +49,8 @@ type SyncStatus struct {
 	StateOff, TriggersOff, Hidden bool
 	// CodeOn says that code is read from upstream.
 	CodeOn bool
+	// TeamsOn says that teams are read.
+	TeamsOn bool
 	// ReadsOff says that state is not read and no workspace has a scan either.
 	ReadsOff bool
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/domain/mirror"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/rights"
-	"github.com/weir/weir/internal/domain/topology"
 )
 
 // newFrame holds what is known without asking the database.
@@ -23,9 +23,9 @@ func (s *Site) newFrame(r *http.Request, who rights.Principal) *Frame {
 }
 
 // enter makes f the frame of a page of this organization.
-func (f *Frame) enter(who rights.Principal, g *topology.Graph) {
-	org := g.Org
-	f.Status.ReadsOff = !g.SeesReads()
+func (f *Frame) enter(who rights.Principal, view *organization.View) {
+	org := view.Org
+	f.Status.ReadsOff, f.Status.TeamsOn = !view.SeesReads(), view.People.On
 	f.Org, f.Revision = org.Name, org.Revision
 	f.MaySync, f.MayAdmin = who.CanEditAny(org.Name), who.CanAdmin(org.Name)
 	f.Status.CodeOn = org.ReadCode
@@ -52,7 +52,7 @@ func (s *Site) enterLastOrg(p *Page) error {
 	}
 	// An organization that does not open must not keep an admin from the tokens.
 	if view, err := s.Catalog.Open(p.Ctx, p.Who, name); err == nil {
-		p.enter(p.Who, view.Graph)
+		p.enter(p.Who, view)
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func (s *Site) openOrg(p *Page) error {
 		return err
 	}
 	p.View = view
-	p.enter(p.Who, view.Graph)
+	p.enter(p.Who, view)
 	return nil
 }
 

@@ -16,6 +16,7 @@ type pastView struct {
 	Name                 string
 	Workspace            *topology.Workspace
 	Consumers, Producers pastSide
+	Teams                teamsView
 }
 
 // pastSide is who could read a workspace, or what it could read.
@@ -28,7 +29,7 @@ type pastSide struct {
 
 func (s *server) showPast(p *ui.Page) error {
 	name := p.Param("ws")
-	dates, err := s.OpenDates(p, history.About{Names: []string{name}, Audience: true})
+	dates, err := s.OpenDates(p, history.About{Names: []string{name}, Audience: true, People: true})
 	if err != nil {
 		return err
 	}
@@ -50,6 +51,9 @@ func (s *server) showPast(p *ui.Page) error {
 	v.Name = w.Name
 	v.Consumers = newPastSide(dates, w.ID, (*topology.Graph).Consumers, (*topology.Graph).ConsumerListsUnknown)
 	v.Producers = newPastSide(dates, w.ID, (*topology.Graph).Producers, (*topology.Graph).ProducerListsUnknown)
+	if v.Teams, err = s.teamsOf(p, dates.At, v.Workspace); err != nil {
+		return err
+	}
 	return p.Render(pastPage(p.Frame, v))
 }
 

@@ -28,6 +28,7 @@ type workspaceView struct {
 	Impact   topology.Impact
 	Output   string
 	Findings []triage.Finding
+	Teams    teamsView
 	Ages     mirror.Freshness
 	// AskedAs is the former name by which the address found it, if it did.
 	AskedAs         string
@@ -67,6 +68,10 @@ func (s *server) showWorkspace(p *ui.Page) error {
 	if err != nil {
 		return err
 	}
+	teams, err := s.teamsOf(p, p.View, w)
+	if err != nil {
+		return err
+	}
 	var consumers, producers []ui.Ends
 	for _, peer := range g.Consumers(w) {
 		consumers = append(consumers, ui.Ends{Producer: w, Consumer: peer.Workspace})
@@ -87,7 +92,7 @@ func (s *server) showWorkspace(p *ui.Page) error {
 		Owners: g.Owners(w), Managed: p.View.Policy.Managed[w.ID],
 		Consumers: newPeerTable(p, "consumers", g.Out(w), consumers), Producers: newPeerTable(p, "producers", g.In(w), producers),
 		CoverageNotes: g.CoverageNotes(), Impact: g.ImpactOf(w, output), Output: output, Findings: findings, Ages: ages[w.ID],
-		AskedAs: askedAs, FormerNameReads: g.FormerNameReads(w),
+		Teams: teams, AskedAs: askedAs, FormerNameReads: g.FormerNameReads(w),
 	}))
 }
 

@@ -157,6 +157,7 @@ func same(a, b *Known) bool {
 		a.ExecutionMode == b.ExecutionMode && a.OwnExecutionMode == b.OwnExecutionMode && a.Run.Equal(b.Run) &&
 		a.AutoApply == b.AutoApply && a.Assessments == b.Assessments &&
 		a.Repository == b.Repository && a.RepositoryURL == b.RepositoryURL && a.WorkingDirectory == b.WorkingDirectory &&
+		a.NoSpeculativePlans == b.NoSpeculativePlans &&
 		a.Branch == b.Branch && a.FollowsTags == b.FollowsTags && a.Code == b.Code && a.State.Commit == b.State.Commit && a.State.RunID == b.State.RunID &&
 		a.State.ID == b.State.ID && a.State.Types == b.State.Types && a.ReadsKnown == b.ReadsKnown && a.Gone == b.Gone && a.AskState == b.AskState
 }

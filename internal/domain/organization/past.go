@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/past"
+	"github.com/weir/weir/internal/domain/people"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/topology"
 )
@@ -16,11 +17,13 @@ type Past struct {
 	present *View
 }
 
-// Earlier returns the view of a past moment, given the workspaces as they were then.
-func (v *View) Earlier(at, recordedSince time.Time, workspaces []*topology.Workspace) *View {
+// Earlier returns the view of a past moment, given the workspaces as they were then, and the teams if the question is about people.
+func (v *View) Earlier(at, recordedSince time.Time, workspaces []*topology.Workspace, teams people.Facts) *View {
 	org := v.Org
-	org.ReadState, org.ReadTriggers, org.DeclaredManaged, org.Projects = false, false, nil, nil
-	return &View{Graph: topology.NewGraph(org, workspaces), Pages: v.Pages, Past: &Past{At: at, RecordedSince: recordedSince.UTC(), present: v}}
+	org.ReadState, org.ReadTriggers, org.DeclaredManaged, org.Projects = false, false, nil, teams.Projects()
+	g := topology.NewGraph(org, workspaces)
+	teams.On = v.People.On || teams.Roster != nil
+	return &View{Graph: g, People: people.New(g, teams), Pages: v.Pages, Past: &Past{At: at, RecordedSince: recordedSince.UTC(), present: v}}
 }
 
 // Workspace finds a workspace by id or name. In the past that is the one which had the name then, or else the one that has it now.
@@ -40,10 +43,22 @@ func (v *View) Workspace(nameOrID string) (*topology.Workspace, error) {
 
 // AccessNotes gives the limits of any answer to "who can read this?".
 func (v *View) AccessNotes() []string {
+	notes := []string{}
 	if v.Past != nil {
-		return []string{past.Note, topology.TeamsAlsoRead}
+		notes = append(notes, past.Note)
 	}
-	return []string{topology.TeamsAlsoRead}
+	if !v.People.On {
+		notes = append(notes, topology.TeamsAlsoRead)
+	}
+	return notes
+}
+
+// PastPeopleNotes gives the limits of an answer about people on a past date. It is empty for the present.
+func (v *View) PastPeopleNotes() []string {
+	if v.Past == nil {
+		return nil
+	}
+	return []string{past.Note, "Weir does not keep which states held secrets, or where a pull request got a plan."}
 }
 
 // Compare returns what differs between two views, among the workspaces that a selector picks in either.

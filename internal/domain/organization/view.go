@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weir/weir/internal/domain/people"
 	"github.com/weir/weir/internal/domain/plan"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rules"
@@ -17,6 +18,8 @@ import (
 // View is an organization's graph at one revision, with the rules and policy that held then.
 type View struct {
 	*topology.Graph
+	// People is never nil.
+	People *people.Directory
 	Policy plan.Policy
 	// Rules is nil while there are none, and while the saved file does not parse.
 	Rules *rules.File
@@ -50,10 +53,14 @@ type Update struct {
 	Org        topology.Organization
 	Rules      string
 	Workspaces []*topology.Workspace
+	People     people.Facts
 }
 
 // Empty returns the view from which a first update starts.
-func Empty() *View { return &View{Graph: topology.NewGraph(topology.Organization{}, nil)} }
+func Empty() *View {
+	g := topology.NewGraph(topology.Organization{}, nil)
+	return &View{Graph: g, People: people.New(g, people.Facts{})}
+}
 
 // Next returns the view that follows v, given what has changed since.
 func (v *View) Next(cfg Settings, update Update) *View {
@@ -61,6 +68,7 @@ func (v *View) Next(cfg Settings, update Update) *View {
 	org.Host, org.FullyVisible = cfg.Host, org.FullyVisible || cfg.SeesAll
 	org.HostAliases, org.SecretTypes = cfg.HostAliases, cfg.SecretTypes
 	next := &View{Graph: v.With(org, update.Workspaces), Pages: cfg.Pages, rulesSource: update.Rules, gone: map[string]*topology.Workspace{}}
+	next.People = people.New(next.Graph, v.People.With(update.People))
 	maps.Copy(next.gone, v.gone)
 	for _, w := range update.Workspaces {
 		delete(next.gone, w.ID)

@@ -44,6 +44,8 @@ type Principal struct {
 	GroupsExpired bool
 	// Phase is that of a workload's run.
 	Phase string
+	// AsksUpstream says that there is no server, so the caller's own upstream token has decided what they see.
+	AsksUpstream bool
 }
 
 // SignedIn reports whether the caller is known. They may still have no role.

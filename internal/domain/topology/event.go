@@ -20,6 +20,16 @@ const (
 	WorkspaceReturned EventAction = "workspace_returned"
 )
 
+// What happens to teams. The values start with the team's name. An event about a team's access to one workspace has that as its Producer.
+const (
+	TeamAdded         EventAction = "team_added"
+	TeamRemoved       EventAction = "team_removed"
+	TeamRenamed       EventAction = "team_renamed"
+	TeamAccessChanged EventAction = "team_access_changed"
+	TeamMemberAdded   EventAction = "team_member_added"
+	TeamMemberRemoved EventAction = "team_member_removed"
+)
+
 // What happens in Weir itself.
 const (
 	ExpiryChanged    EventAction = "expiry_changed"
@@ -42,6 +52,7 @@ func OrgActions() []EventAction {
 	return []EventAction{
 		GrantAdded, GrantRemoved, SharingChanged, TriggerAdded, TriggerRemoved, ProjectMoved, TagsChanged,
 		WorkspaceAdded, WorkspaceRenamed, WorkspaceGone, WorkspaceReturned,
+		TeamAdded, TeamRemoved, TeamRenamed, TeamAccessChanged, TeamMemberAdded, TeamMemberRemoved,
 		ExpiryChanged, AccessKept, FindingDismissed, FindingReopened, RulesSaved, WebhookInstalled, WebhookRemoved, RunTaskInstalled, RunTaskRemoved,
 	}
 }

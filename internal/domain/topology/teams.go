@@ -2,8 +2,8 @@ package topology
 
 import "net/url"
 
-// TeamsAlsoRead goes with every answer to "who can read this?", since sharing is not the only way to a state.
-const TeamsAlsoRead = "Weir covers access by workspaces. Teams and tokens with permission to read a workspace's state can also read it."
+// TeamsAlsoRead goes with every answer to "who can read this?" while Weir reads no teams, since sharing is not the only way to a state.
+const TeamsAlsoRead = "Teams and tokens with permission to read a workspace's state can also read it. With WEIR_READ_TEAMS=true, Weir lists them."
 
 // TeamPermissionsURL is HashiCorp's account of those permissions.
 const TeamPermissionsURL = "https://developer.hashicorp.com/terraform/cloud-docs/users-teams-organizations/permissions/workspace"

@@ -98,6 +98,8 @@ type Settings struct {
 	// Branch is the one that it follows, and empty for the default branch. FollowsTags says that it runs tags instead.
 	Branch      string
 	FollowsTags bool
+	// NoSpeculativePlans says that a pull request gets no plan.
+	NoSpeculativePlans bool
 	// RepositoryURL is the repository's page, or empty.
 	RepositoryURL string
 	// ExecutionMode is remote, agent or local; OwnExecutionMode is false when it is inherited.

@@ -20,6 +20,7 @@ type Source interface {
 	Revisions(ctx context.Context, org string) (mirror.Revisions, error)
 	Update(ctx context.Context, org string, since int64) (organization.Update, error)
 	Freshness(ctx context.Context, org string, ids []string) (map[string]mirror.Freshness, error)
+	TeamsReadAt(ctx context.Context, org string) (*time.Time, error)
 }
 
 // Catalog is safe for concurrent use. Each method that takes a principal checks its rights.
@@ -83,6 +84,14 @@ func (c *Catalog) Latest(ctx context.Context, org string) (*organization.View, e
 // Freshness returns the age of the facts of each of these workspaces.
 func (c *Catalog) Freshness(ctx context.Context, v *organization.View, ids ...string) (map[string]mirror.Freshness, error) {
 	return c.source.Freshness(ctx, v.Org.Name, ids)
+}
+
+// TeamsReadAt is when the oldest of the lists of teams behind v was read. It is nil if none was, and for the past.
+func (c *Catalog) TeamsReadAt(ctx context.Context, v *organization.View) (at *time.Time, err error) {
+	if v.Past == nil && v.People.Known() {
+		at, err = c.source.TeamsReadAt(ctx, v.Org.Name)
+	}
+	return at, err
 }
 
 // ListedAt is when the workspace list behind v was last read whole. It is nil if it never was.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/domain/ledger"
+	"github.com/weir/weir/internal/domain/people"
 	"github.com/weir/weir/internal/domain/problem"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/domain/topology"
@@ -44,7 +45,13 @@ func (s *Service) Events(ctx context.Context, who rights.Principal, org string, 
 	if err != nil {
 		return ledger.List[topology.Event]{}, err
 	}
-	return s.events(ctx, v.Org.Name, topology.OrgActions(), f.stored(ids), page)
+	events, err := s.events(ctx, v.Org.Name, topology.OrgActions(), f.stored(ids), page)
+	if !who.CanSeeMembers(org) {
+		for i, e := range events.Items {
+			events.Items[i] = people.WithoutMember(e)
+		}
+	}
+	return events, err
 }
 
 // AdminEvents lists the history of tokens and bindings, newest first.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
+	"github.com/weir/weir/internal/domain/people"
 	"github.com/weir/weir/internal/domain/topology"
 )
 
@@ -19,6 +20,8 @@ type About struct {
 	Names []string
 	// Audience adds all that could read them through broad sharing.
 	Audience bool
+	// People adds the teams.
+	People bool
 }
 
 // At returns the view of the moment that text names, or v itself for no text.
@@ -45,7 +48,25 @@ func (s *Service) At(ctx context.Context, v *organization.View, text string, abo
 	for _, w := range workspaces {
 		w.Grants = grants[w.ID]
 	}
-	return v.Earlier(at, *since, workspaces), nil
+	var teams people.Facts
+	if about.People {
+		if teams, err = s.store.TeamsAt(ctx, org.Name, at, teamSubjects(about, workspaces)); err != nil {
+			return nil, fmt.Errorf("load the past teams of %s: %w", org.Name, err)
+		}
+	}
+	return v.Earlier(at, *since, workspaces, teams), nil
+}
+
+// teamSubjects lists the ids of the workspaces that were loaded. It is nil, for all, if the question names none.
+func teamSubjects(about About, workspaces []*topology.Workspace) []string {
+	if about.Names == nil {
+		return nil
+	}
+	ids := make([]string, len(workspaces))
+	for i, w := range workspaces {
+		ids[i] = w.ID
+	}
+	return ids
 }
 
 // loadPast loads the workspaces of a moment, and their grants by producer.

@@ -52,6 +52,9 @@ func (s *Service) Review(ctx context.Context, v *organization.View, query, notRe
 	if n := v.Exposure(producers).GrantsUnknown; n > 0 {
 		r.Gaps = append(r.Gaps, "This leaves out "+prose.Count(n, "consumer list")+" that Weir has not been able to fetch.")
 	}
+	if v.People.On {
+		r.Gaps = append(r.Gaps, v.People.Gaps()...)
+	}
 	pairs := make([]store.Pair, len(r.Items))
 	for i, item := range r.Items {
 		pairs[i] = store.Pair(item.Mark())
@@ -76,7 +79,7 @@ func (s *Service) Review(ctx context.Context, v *organization.View, query, notRe
 // CSV writes all of a review of v.
 func (r Review) CSV(v *organization.View) ([]byte, error) {
 	var file bytes.Buffer
-	err := export.ReviewCSV(&file, v.Graph, r.Items, v.Pages, time.Now())
+	err := export.ReviewCSV(&file, v.Graph, v.People, r.Items, v.Pages, time.Now())
 	return file.Bytes(), err
 }
 

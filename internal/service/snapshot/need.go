@@ -19,6 +19,7 @@ const (
 	Code
 	State
 	Triggers
+	Teams
 
 	// Reads is all that shows what a workspace reads.
 	Reads = Code | State

@@ -27,8 +27,8 @@ type Options struct {
 	// Org may be empty if the token sees only one.
 	Org string
 
-	ReadCode, ReadState, ReadTriggers bool
-	TrustModules                      []string
+	ReadCode, ReadState, ReadTriggers, ReadTeams bool
+	TrustModules                                 []string
 	// CacheDir is where scans are kept. Empty means weir in the user's cache directory.
 	CacheDir string
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/organization"
+	"github.com/weir/weir/internal/domain/people"
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/catalog"
@@ -24,7 +25,8 @@ type Snapshot struct {
 	source  fetch.Source
 	catalog *catalog.Catalog
 	// fetching is held for a whole Fetch, so that a second caller waits for the facts that the first has asked for.
-	fetching sync.Mutex
+	fetching   sync.Mutex
+	rosterOnce sync.Once
 
 	mu         sync.Mutex
 	org        topology.Organization
@@ -34,6 +36,7 @@ type Snapshot struct {
 	// members counts the workspaces of each project, by its id.
 	members  map[string]int
 	progress Progress
+	teams    teams
 }
 
 // entry is all that a snapshot holds of one workspace.
@@ -54,7 +57,7 @@ func Take(ctx context.Context, options Options) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{options: options, workspaces: map[string]*entry{}, members: map[string]int{}}
+	s := &Snapshot{options: options, workspaces: map[string]*entry{}, members: map[string]int{}, teams: teams{lists: map[string]*people.List{}}}
 	if err := s.open(ctx, client); err != nil {
 		client.Close()
 		return nil, err

@@ -2,12 +2,14 @@ package snapshot
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/weir/weir/internal/domain/mirror"
 	"github.com/weir/weir/internal/domain/organization"
+	"github.com/weir/weir/internal/domain/people"
 	"github.com/weir/weir/internal/domain/problem"
 )
 
@@ -63,6 +65,7 @@ func (s source) Update(_ context.Context, _ string, since int64) (organization.U
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	update := organization.Update{Org: s.org, Rules: s.options.Rules}
+	update.People = people.Facts{On: s.options.ReadTeams, Roster: s.teams.roster, Lists: maps.Clone(s.teams.lists)}
 	for _, e := range s.workspaces {
 		if e.known.Revision > since {
 			// A graph keeps its workspaces, so it gets copies.

@@ -64,6 +64,7 @@ func (s *Syncer) Jobs(lease *store.Lease) []jobs.Job {
 		w.job(store.QueueReads, w.nextFetches),
 		w.job(store.QueueStates, w.nextStates),
 		w.job(store.QueueCode, w.nextCode),
+		w.job(store.QueueTeams, w.nextTeams),
 	}
 }
 
