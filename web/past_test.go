@@ -28,7 +28,7 @@ func TestPagesAnswerForAPastDate(t *testing.T) {
 	admin.Open("~/panel?show=db&to=&at="+then).Shows(200, "2 workspaces could read it")
 	admin.Open("~/export?format=dot&only=drawn&at="+then).Shows(200, "grants as they were on")
 	admin.Open("~/compare?at="+then).Shows(200, "Grant added db to new", "Grant removed db to old", "Sharing changed net global to explicit", "Workspace gone old")
-	admin.Open("~/compare?select=name:new&at="+then).Shows(200, "Grant added db to new", "!Sharing changed")
+	admin.Open("~/compare?select=name:new&at="+then).Shows(200, "Grant added db to new", "Sharing changed net global to explicit", "!Grant removed")
 	for _, page := range []string{db + "?", "~?", "~/compare?", "~/check?consumer=app&producer=db&"} {
 		admin.Open(page+"at=2020-01-01").Shows(422, "records of acme begin at")
 		admin.Open(page+"at=1/2/26").Shows(422, "such as 2026-01-31")
