@@ -45,7 +45,7 @@ func TestScansAloneAnswerEveryQuestion(t *testing.T) {
 	c.get("~/workspaces?select=readers:1").has("items.#.[name,reads_known]", `[["dns",true],["net",true]]`)
 	c.get("~/workspaces/net/consumers/idle").has("read_seen", "false")
 	c.get("~/findings").has("items.#.[kind,producer.name]",
-		`[["read_without_grant","app"],["dangling_read","mysql"],["broad_sharing","dns"],["broad_sharing","db"],["grant_without_read","net"]]`).
+		`[["read_without_grant","app"],["dangling_read","mysql"],["broad_sharing","dns"],["broad_sharing","db"],["grant_without_read","net"],["read_without_use","dns"]]`).
 		has("items.0.evidence.0.[text,state_serial]", `["The scanned code of ledger (commit 0123456) shows a read of app at data.terraform_remote_state.app, in main.tf:1.",null]`).has("items.2.fix.intent.intent", `"narrow"`)
 	c.refused("DELETE ~/workspaces/net/consumers/app", nil, http.StatusConflict, "warnings", "").has("warnings.#.code", `["read_seen"]`)
 	c.get("~/workspaces/db").has("managed_by.#.[workspace.name,file]", `[["web","main.tf"]]`)

@@ -168,7 +168,7 @@ func evidenceOfRead(reader client.Reader) string {
 	if len(reader.Uses) > 0 {
 		text += fmt.Sprintf(". %s, as at %s", prose.Count(len(reader.Uses), "use"), prose.Markdown(scan.Position(reader.Uses[0].File, reader.Uses[0].Line)))
 	} else if !reader.AllOutputs && slices.Contains(reader.Sources, string(topology.FromCode)) {
-		text += ". **It uses no output**, so deleting that block would free this grant"
+		text += ". **It uses no output**, so this grant is needed only while that block is there"
 	}
 	return text
 }

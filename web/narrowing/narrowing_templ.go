@@ -962,7 +962,7 @@ func remedy(code string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case plan.FutureReader:
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 72, "Code names the workspaces below in a branch that no workspace takes today. One that takes it later will need a grant.")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 72, "Code names these producers in a branch that no workspace takes today. One that takes it later will need a grant.")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/weir/weir/internal/app"
+	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
 	"github.com/weir/weir/internal/testkit/pagetest"
@@ -41,6 +42,16 @@ func TestAProducerNeedsNoListOnlyOnceAllThatMayReadItAreInspected(t *testing.T) 
 
 	weir.Put("~/workspaces/app/scan", topologytest.Code()).Want(200)
 	admin.Open("~/migration").Shows(200, "No read seen 1 net", "need no list", "!Readers unknown")
+}
+
+func TestAProducerThatAFutureWorkspaceMayReadIsBlocked(t *testing.T) {
+	sim := apptest.SimWith(t, hcpsim.Options{}, "net", "app")
+	sim.SetSharing("net", hcpsim.Global)
+	weir, admin := pagetest.StartOn(t, sim, nil)
+	code := topologytest.Code()
+	code.Untaken = []scan.Untaken{{Workspace: "net", File: "main.tf", Line: 1}}
+	weir.Put("~/workspaces/app/scan", code).Want(200)
+	admin.Open("~/migration").Shows(200, "A future workspace may need access · blocks 1 producer net Code names these producers")
 }
 
 func TestMigrationStartsWithTheStatesThatLikelyHoldSecrets(t *testing.T) {

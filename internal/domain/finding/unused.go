@@ -55,7 +55,7 @@ func hasNoUse(read *topology.Edge) bool {
 func (s *survey) readWithoutUse(read *topology.Edge) {
 	f := about(read, ReadWithoutUse, Low)
 	f.Message = read.Consumer.Name + " reads " + read.Producer.Name + " and uses none of its outputs."
-	f.Advice = "Delete the data source. While it is there every plan reads that state, so the access has to stay."
+	f.Advice = "Delete the data source, and any use of it in code that count or for_each switches off. While it is there every plan reads that state, so the access has to stay."
 	f.Evidence = evidenceOf(read)
 	s.add(f, read.Producer.ID, read.Consumer.ID)
 }

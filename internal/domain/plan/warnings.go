@@ -17,8 +17,6 @@ type warnings struct {
 	found   []Warning
 	seen    map[string]bool
 	touched map[*topology.Workspace]bool
-	// untaken is keyed by producer, and is made at the first narrow.
-	untaken map[*topology.Workspace][]branch
 
 	narrowed, running, uninspected []*topology.Workspace
 	// unnamed holds the workspaces with unknown reads that still have access after the steps so far. One that a step shuts out

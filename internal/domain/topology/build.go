@@ -57,6 +57,7 @@ func (g *Graph) With(org Organization, workspaces []*Workspace) *Graph {
 func (g *Graph) tally() {
 	g.edges, g.members, g.owners = slices.Concat(g.in...), map[string][]*Workspace{}, map[string][]Owner{}
 	g.tags, g.unresolved = sync.OnceValue(g.countTags), sync.OnceValue(g.indexUnresolved)
+	g.untaken = sync.OnceValue(g.indexUntaken)
 	g.renamed, g.dependencies = sync.OnceValue(g.indexFormerNames), sync.OnceValue(g.withFormerNameArcs)
 	for i, w := range g.workspaces {
 		g.members[w.Project.ID] = append(g.members[w.Project.ID], w)

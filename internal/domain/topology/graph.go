@@ -64,6 +64,7 @@ type Graph struct {
 	tags            func() []TagCount
 	unresolved      func() map[string][]*Edge
 	renamed         func() map[string]*Workspace
+	untaken         func() map[*Workspace][]UntakenBranch
 	// dependencies is arcs, and after them an arc for each read by a former name.
 	dependencies func() [2][][]arc
 }
