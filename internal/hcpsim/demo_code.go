@@ -43,7 +43,7 @@ func (d *demo) addCode() {
 		}
 	}
 	for project, modules := range byProject {
-		writeRepository(defaultOrg, defaultOrg+"/"+project, modules, func(producer string) string { return d.outputsOf(producer)[0] })
+		writeRepository(defaultOrg, defaultOrg+"/"+project, modules, d.usedOutput)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 // rootModule describes the code to be written for one workspace.
 type rootModule struct {
 	*Workspace
-	// outputs are what it offers. Its readers use the first.
+	// outputs are what it offers.
 	outputs []string
 	// extra is more code for its main.tf.
 	extra string
@@ -37,8 +37,8 @@ const (
 )
 
 // writeRepository connects workspaces to one repository, each at a folder of its own, with code that reads what its state does.
-// used names the output that is taken from a producer.
-func writeRepository(org, repository string, modules []rootModule, used func(producer string) string) {
+// used names the output that a consumer takes from a producer.
+func writeRepository(org, repository string, modules []rootModule, used func(consumer, producer string) string) {
 	texts := map[string]string{}
 	for _, m := range modules {
 		m.Repository, m.WorkingDirectory = repository, "live/"+m.Name
@@ -50,7 +50,7 @@ func writeRepository(org, repository string, modules []rootModule, used func(pro
 	}
 }
 
-func (m rootModule) write(org string, used func(producer string) string) string {
+func (m rootModule) write(org string, used func(consumer, producer string) string) string {
 	var text, inputs strings.Builder
 	for _, r := range withNames(m.State.Reads) {
 		block, value := remoteStateBlock, "data.terraform_remote_state."+r.Name+".outputs."
@@ -58,7 +58,7 @@ func (m rootModule) write(org string, used func(producer string) string) string 
 			block, value = outputsBlock, "data.tfe_outputs."+r.Name+".nonsensitive_values."
 		}
 		fmt.Fprintf(&text, block, r.Name, cmp.Or(r.Organization, org), r.Workspace)
-		fmt.Fprintf(&inputs, "    %s,\n", value+used(r.Workspace))
+		fmt.Fprintf(&inputs, "    %s,\n", value+used(m.Name, r.Workspace))
 	}
 	fmt.Fprintf(&text, "resource \"terraform_data\" \"this\" {\n  input = [\n%s  ]\n}\n%s", &inputs, m.extra)
 	for _, name := range m.outputs {
@@ -76,7 +76,7 @@ func spreadOverRepositories(org *Org, count int) {
 	number := 0
 	for chunk := range slices.Chunk(modules, max(1, (len(modules)+count-1)/count)) {
 		number++
-		writeRepository(org.Name, fmt.Sprintf("%s/infra-%02d", org.Name, number), chunk, func(string) string { return "id" })
+		writeRepository(org.Name, fmt.Sprintf("%s/infra-%02d", org.Name, number), chunk, func(_, _ string) string { return "id" })
 	}
 }
 
