@@ -61,6 +61,7 @@ func tour(receiverURL string) []string {
 		"GET" + workspace + "/all-vars", "GET" + workspace + "/vars", "GET" + workspace + "/varsets", "GET /varsets/{varset_id}/relationships/vars",
 		`POST /runs {"data":{"relationships":{"workspace":{"data":{"id":"{workspace_id}"}}}}}`, "GET" + workspace + "/runs", "GET /runs/{run_id}?include=plan",
 		"GET" + workspace + "/current-state-version", "GET /state-versions/{state_version_id}",
+		"GET /state-versions?filter[organization][name]=acme&filter[workspace][name]=eks-prod", "GET /state-versions/{state_version_id}/outputs",
 		"POST /projects/{project_id}/notification-configurations" + webhook, "GET /projects/{project_id}/notification-configurations",
 		"POST" + workspace + "/notification-configurations" + webhook, "GET" + workspace + "/notification-configurations",
 		"GET" + hook, "PATCH" + hook + webhook, "POST" + hook + "/actions/verify", "DELETE" + hook,

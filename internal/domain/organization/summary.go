@@ -37,6 +37,7 @@ func (v *View) Summary(open []finding.Finding) Summary {
 		v.sharingHeadline(topology.SharingProject, "a whole project"),
 		pairsHeadline(open, finding.ReadWithoutGrant, "read is denied", "reads are denied"),
 		pairsHeadline(open, finding.DanglingRead, "read finds no workspace", "reads find no workspace"),
+		v.staleHeadline(),
 	}
 	summary := Summary{Headlines: slices.DeleteFunc(headlines, func(line string) bool { return line == "" }), Gaps: v.gaps()}
 	summary.Next, summary.NextPlace = v.nextCommand(exposure, open)
@@ -94,9 +95,22 @@ func pairsHeadline(open []finding.Finding, kind finding.Kind, one, many string) 
 	if len(found) == 0 {
 		return ""
 	}
-	line := fmt.Sprintf("%s: %s reads %s", counted(len(found), one, many), found[0].Consumer.Name, found[0].Producer.Name)
-	if len(found) > 1 {
-		line += ", and " + prose.Number(len(found)-1) + " more"
+	return firstOfPairs(counted(len(found), one, many), found[0].Consumer.Name, found[0].Producer.Name, len(found))
+}
+
+// staleHeadline also counts the reads that have not been stale for long enough to be findings.
+func (v *View) staleHeadline() string {
+	stale := slices.DeleteFunc(v.Stale(v.Workspaces()), func(s topology.Stale) bool { return !s.Certain })
+	if len(stale) == 0 {
+		return ""
+	}
+	return firstOfPairs(counted(len(stale), "read is stale", "reads are stale"), stale[0].Consumer.Name, stale[0].Producer.Name, len(stale))
+}
+
+func firstOfPairs(lead, consumer, producer string, pairs int) string {
+	line := fmt.Sprintf("%s: %s reads %s", lead, consumer, producer)
+	if pairs > 1 {
+		line += ", and " + prose.Number(pairs-1) + " more"
 	}
 	return line
 }
