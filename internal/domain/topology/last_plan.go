@@ -71,17 +71,19 @@ const (
 )
 
 // PlanDue says what to fetch for a consumer whose current run does not tell when it last planned.
-func (g *Graph) PlanDue(consumer *Workspace) PlanLookup {
-	w := consumer
+func (g *Graph) PlanDue(w *Workspace) PlanLookup {
 	switch {
 	case !g.Org.ReadOutputs || w.ExecutionMode == "local" || w.Run.ID == "" || w.Run.Counts() || w.Planned.ListedAt == w.Run.ID:
 		return NoLookup
 	case w.State.RunID != "" && w.State.RunID != w.Run.ID && w.Planned.StateID != w.State.ID && len(g.In(w)) > 0:
 		return LookUpStateRun
 	}
+	plan, _ := w.lastPlan()
 	for _, stale := range g.StaleIn(w) {
 		// Comparing the outputs first may show that the list is not needed.
-		if stale.Producer.Outputs.Fault != "" || len(g.OutputsDue(stale.Producer)) == 0 {
+		producer := stale.Producer
+		canCompare := producer.State.ID != "" && !plan.Began.IsZero() && producer.Outputs.Fault == ""
+		if !canCompare || producer.comparedSince(plan.Began) {
 			return LookUpRunList
 		}
 	}
