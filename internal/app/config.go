@@ -39,6 +39,7 @@ type Upstream struct {
 	ReadCode     bool          `name:"read-code" env:"WEIR_READ_CODE" help:"Download the code that each workspace runs, and scan it to find reads. Off by default, as Weir then sees code and variables; neither is kept."`
 	ReadState    bool          `name:"read-state" env:"WEIR_READ_STATE" help:"Download state to find reads. Off by default, as state holds secrets; none is kept."`
 	ReadTriggers bool          `name:"read-triggers" env:"WEIR_READ_TRIGGERS" default:"true" negatable:"" help:"Read run triggers, at one request for each workspace."`
+	ReadOutputs  bool          `name:"read-outputs" env:"WEIR_READ_OUTPUTS" help:"Compare the outputs of each new state with earlier ones, to tell who is stale. Off by default, as Weir then sees their values; only names and times are kept."`
 	ReadTeams    bool          `name:"read-teams" env:"WEIR_READ_TEAMS" help:"Read teams, their members and their access, at one request for each workspace and project. Only an owner's token or the organization's sees them all."`
 	SeesAll      bool          `name:"sees-all" env:"WEIR_SEES_ALL" help:"Declare that the token can read every workspace."`
 	SecretTypes  []string      `name:"secret-types" env:"WEIR_SECRET_TYPES" placeholder:"TYPE" help:"More resource types that store a secret in state, as a comma list."`

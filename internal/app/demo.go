@@ -45,7 +45,7 @@ func (s *Server) startDemo(ctx context.Context, cfg Config, log *slog.Logger) er
 		return fmt.Errorf("start the simulator: %w", err)
 	}
 	cfg.Upstream = Upstream{
-		Address: "http://" + listener.Addr().String(), Token: hcpsim.OwnerToken, ReadCode: true, ReadState: true, ReadTriggers: true, ReadTeams: true, RateShare: 0.9,
+		Address: "http://" + listener.Addr().String(), Token: hcpsim.OwnerToken, ReadCode: true, ReadState: true, ReadTriggers: true, ReadTeams: true, ReadOutputs: true, RateShare: 0.9,
 		// The code in examples/estate is written for HCP Terraform, which the simulator plays.
 		HostAliases: []string{topology.DefaultHost},
 	}

@@ -33,6 +33,7 @@ import (
 	"github.com/weir/weir/internal/service/reviews"
 	"github.com/weir/weir/internal/service/runtask"
 	"github.com/weir/weir/internal/service/scans"
+	"github.com/weir/weir/internal/service/staleness"
 	"github.com/weir/weir/internal/service/syncer"
 	"github.com/weir/weir/internal/service/triage"
 	"github.com/weir/weir/internal/service/webhook"
@@ -113,8 +114,8 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 		pages = topology.Pages(p.upstream.Address())
 	}
 	p.catalog = catalog.New(st, organization.Settings{
-		Pages: pages,
-		Host:  p.upstream.Host(), HostAliases: cfg.HostAliases, SecretTypes: cfg.SecretTypes, SeesAll: cfg.SeesAll, Managed: p.managed,
+		Pages: pages, ReadOutputs: cfg.ReadOutputs,
+		Host: p.upstream.Host(), HostAliases: cfg.HostAliases, SecretTypes: cfg.SecretTypes, SeesAll: cfg.SeesAll, Managed: p.managed,
 	})
 	p.watcher = catalog.NewWatcher(st, p.catalog)
 	p.triage, p.history, p.reviews = triage.New(st, p.catalog), history.New(st, p.catalog), reviews.New(st, p.catalog)
@@ -146,7 +147,11 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 
 // jobs is the background work of the server that holds the upstream lock.
 func (p *parts) jobs(lease *store.Lease) []jobs.Job {
-	return append(slices.Concat(p.syncer.Jobs(lease), p.install.Jobs(lease, p.upstream)),
+	work := slices.Concat(p.syncer.Jobs(lease), p.install.Jobs(lease, p.upstream))
+	if p.cfg.ReadOutputs {
+		work = append(work, staleness.Job(lease, p.catalog, p.upstream, p.log))
+	}
+	return append(work,
 		p.changes.Job(lease),
 		p.rules.Job(lease),
 		p.runTask.Job(lease, p.upstream),

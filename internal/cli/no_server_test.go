@@ -59,7 +59,9 @@ func answerBothWays(t *testing.T, fromState bool, flags ...string) {
 	w := apptest.Start(t, apptest.Options{Sim: demoSim(t), Configure: func(cfg *app.Config) {
 		cfg.ReadTeams = true
 		cfg.ReadState, cfg.ReadCode, cfg.HostAliases = fromState, !fromState, []string{"app.terraform.io"}
+		cfg.ReadOutputs = true
 	}})
+	apptest.Eventually(t, "the outputs to be compared", func() bool { return !w.Get("~/stale").JSON(`items.#(reason%"* has not *")`).Exists() })
 	with, without := newShell(t, w.Client), withoutServer(t, w.Sim, append(flags, "--host-aliases=app.terraform.io")...)
 	for _, c := range []struct {
 		status int
@@ -70,6 +72,7 @@ func answerBothWays(t *testing.T, fromState bool, flags ...string) {
 		{0, []string{"who-can-read", "--team=contractors"}},
 		{2, []string{"report", "--json", "--fail-on=high"}},
 		{0, []string{"findings", "--severity=medium"}},
+		{0, []string{"stale", "project:analytics", "--json"}},
 		{0, []string{"workspaces", "managed:false"}},
 		{0, []string{"outputs", "network-prod", "--json"}},
 		{2, []string{"align", "name:ledger-*", "--dry-run", "--json"}},

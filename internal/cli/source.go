@@ -29,6 +29,7 @@ type Reading struct {
 	ReadCode        bool          `env:"WEIR_READ_CODE" default:"true" negatable:"" group:"With no server" help:"Download the code that each workspace runs, to find reads. None is kept."`
 	ReadState       bool          `env:"WEIR_READ_STATE" group:"With no server" help:"Download state too, to find reads. It holds secrets; none is kept."`
 	ReadTriggers    bool          `env:"WEIR_READ_TRIGGERS" default:"true" negatable:"" group:"With no server" help:"Read run triggers, at one request for each workspace."`
+	ReadOutputs     bool          `env:"WEIR_READ_OUTPUTS" default:"true" negatable:"" group:"With no server" help:"Compare a producer's outputs with those that its readers last saw, to tell who is stale. No value is kept."`
 	ReadTeams       bool          `env:"WEIR_READ_TEAMS" default:"true" negatable:"" group:"With no server" help:"Read teams and their access, at up to one request for each workspace and project."`
 	CacheDir        string        `env:"WEIR_CACHE_DIR" placeholder:"DIR" group:"With no server" help:"Where scans are kept between commands. By default weir in your cache directory."`
 	Rules           string        `env:"WEIR_RULES" placeholder:"FILE" group:"With no server" help:"A rules file, in place of the rules that a server has saved."`
@@ -83,7 +84,7 @@ func (src *Source) options(out *printer) (snapshot.Options, error) {
 	options := snapshot.Options{
 		Address: src.TFEAddress, Hostname: src.TFEHostname, Token: src.TFEToken, RateShare: src.RateShare, Timeout: src.UpstreamTimeout,
 		Org: src.Org, ReadCode: src.ReadCode, ReadState: src.ReadState, ReadTriggers: src.ReadTriggers, ReadTeams: src.ReadTeams, TrustModules: src.TrustModule,
-		HostAliases: src.HostAliases, SeesAll: src.SeesAll, Managed: src.Managed, SecretTypes: src.SecretTypes,
+		ReadOutputs: src.ReadOutputs, HostAliases: src.HostAliases, SeesAll: src.SeesAll, Managed: src.Managed, SecretTypes: src.SecretTypes,
 		CacheDir: src.CacheDir, Progress: out.fetching(),
 	}
 	if src.RateShare == 0 {

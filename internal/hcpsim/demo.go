@@ -90,6 +90,7 @@ func Demo() Org {
 	}
 	d.addOddities()
 	d.addCode()
+	d.addOutputs()
 	org := Org{Name: defaultOrg, Teams: demoTeams(), Workspaces: each(d.all, func(w *Workspace) Workspace { return *w })}
 	for _, p := range [][2]string{
 		{"foundation", "infra"}, {"security", "security"}, {"platform", "infra"}, {"observability", "sre"},
@@ -190,7 +191,7 @@ func (d *demo) addOddities() {
 	// Other code owns the sharing of these.
 	d.byName["tfe-workspaces"].State.Owns = []string{"vault-dev", "vault-qa", "vault-prod"}
 
-	// Stale readers: nothing triggers them, and their producer has been applied since.
+	// Nothing triggers these, and their producers have been applied since.
 	d.byName["dashboards-prod"].State.Age = 45 * day
 	d.byName["legacy-reports-prod"].State.Age = 400 * day
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
 )
@@ -31,9 +32,11 @@ func TestTheDemoLooksLikeARealEstate(t *testing.T) {
 
 func TestTheDemoShowsEveryKindOfFindingAndNoneByAccident(t *testing.T) {
 	t.Parallel()
-	weir := apptest.Start(t, apptest.Options{})
-	apptest.Eventually(t, "every read to be known", func() bool {
-		return weir.Get("~/order").Want(http.StatusOK).JSON("complete").Bool()
+	weir := apptest.Start(t, apptest.Options{Configure: func(cfg *app.Config) {
+		cfg.ReadCode, cfg.ReadOutputs, cfg.HostAliases = true, true, []string{"app.terraform.io"}
+	}})
+	apptest.Eventually(t, "every read to be known, and the outputs compared", func() bool {
+		return !weir.Get("~/stale").JSON(`items.#(reason%"* has not *")`).Exists() && weir.Get("~/order").Want(http.StatusOK).JSON("complete").Bool()
 	})
 	var got []string
 	broad := 0
@@ -47,8 +50,12 @@ func TestTheDemoShowsEveryKindOfFindingAndNoneByAccident(t *testing.T) {
 	equal(t, "broad sharing", broad, 13)
 	equal(t, "the other findings", got, []string{
 		`["read_without_grant","high","ledger-prod","billing-prod"]`,
+		`["read_without_grant","high","orders-db-prod","dashboards-prod"]`,
 		`["dangling_read","high","mysql-prod","legacy-reports-prod"]`,
-		`["read_without_grant","medium","orders-db-prod","dashboards-prod"]`,
+		`["stale_consumer","medium","logging-prod","alerts-prod"]`,
+		`["stale_consumer","medium","metrics-prod","alerts-prod"]`,
+		`["stale_consumer","medium","eks-prod","logging-prod"]`,
+		`["stale_consumer","medium","eks-prod","metrics-prod"]`,
 		`["read_without_grant","low","warehouse-dev","ml-sandbox-dev"]`,
 		`["cycle","low"]`,
 		`["grant_without_read","low","payments-db-prod","airflow-dev"]`,

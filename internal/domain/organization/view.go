@@ -42,6 +42,8 @@ type Settings struct {
 	HostAliases, SecretTypes []string
 	// Pages is where the upstream server shows its workspaces.
 	Pages topology.Pages
+	// ReadOutputs says that outputs are compared. Without it, comparisons that were stored earlier do not count.
+	ReadOutputs bool
 	// SeesAll declares that the token can read every workspace.
 	SeesAll bool
 	// Managed picks the producers whose sharing other code owns. Empty picks none.
@@ -66,7 +68,7 @@ func Empty() *View {
 func (v *View) Next(cfg Settings, update Update) *View {
 	org := update.Org
 	org.Host, org.FullyVisible = cfg.Host, org.FullyVisible || cfg.SeesAll
-	org.HostAliases, org.SecretTypes = cfg.HostAliases, cfg.SecretTypes
+	org.HostAliases, org.SecretTypes, org.ReadOutputs = cfg.HostAliases, cfg.SecretTypes, cfg.ReadOutputs
 	next := &View{Graph: v.With(org, update.Workspaces), Pages: cfg.Pages, rulesSource: update.Rules, gone: map[string]*topology.Workspace{}}
 	next.People = people.New(next.Graph, v.People.With(update.People))
 	maps.Copy(next.gone, v.gone)

@@ -86,7 +86,7 @@ func (e *estate) replan(selector string, watch func(turns) bool) turns {
 	e.t.Helper()
 	ctx, cancel := context.WithTimeout(e.t.Context(), time.Minute)
 	defer cancel()
-	snap, err := snapshot.Take(ctx, snapshot.Options{Address: e.URL, Token: e.token, ReadCode: true, ReadTriggers: true, CacheDir: e.t.TempDir()})
+	snap, err := snapshot.Take(ctx, snapshot.Options{Address: e.URL, Token: e.token, ReadCode: true, ReadTriggers: true, ReadOutputs: true, CacheDir: e.t.TempDir()})
 	if err != nil {
 		e.t.Fatal(err)
 	}

@@ -27,8 +27,8 @@ type Options struct {
 	// Org may be empty if the token sees only one.
 	Org string
 
-	ReadCode, ReadState, ReadTriggers, ReadTeams bool
-	TrustModules                                 []string
+	ReadCode, ReadState, ReadTriggers, ReadTeams, ReadOutputs bool
+	TrustModules                                              []string
 	// CacheDir is where scans are kept. Empty means weir in the user's cache directory.
 	CacheDir string
 
@@ -71,7 +71,7 @@ func (o Options) settings(client *hcp.Client) (organization.Settings, error) {
 	aliases, err := hcp.ParseHostAliases(o.HostAliases)
 	return organization.Settings{
 		Host: client.Host(), Pages: topology.Pages(client.Address()), HostAliases: aliases,
-		SeesAll: o.SeesAll, Managed: managed, SecretTypes: secretTypes,
+		SeesAll: o.SeesAll, ReadOutputs: o.ReadOutputs, Managed: managed, SecretTypes: secretTypes,
 	}, err
 }
 

@@ -87,7 +87,7 @@ func (s *Snapshot) open(ctx context.Context, client *hcp.Client) error {
 	}
 	s.org = topology.Organization{
 		Name: s.source.Org, Projects: head.Projects, FullyVisible: head.SeesAll, Revision: 1,
-		ReadCode: s.options.ReadCode, ReadState: s.options.ReadState, ReadTriggers: s.options.ReadTriggers, ReadOutputs: true,
+		ReadCode: s.options.ReadCode, ReadState: s.options.ReadState, ReadTriggers: s.options.ReadTriggers,
 	}
 	s.notes, s.catalog = head.Notes, catalog.New(source{s}, settings)
 	return s.list(ctx)

@@ -25,7 +25,7 @@ import (
 func take(t *testing.T, sim *hcpsimtest.Sim) *snapshot.Snapshot {
 	t.Helper()
 	snap, err := snapshot.Take(t.Context(), snapshot.Options{
-		Address: sim.URL, Token: sim.Token, Timeout: time.Minute, ReadCode: true, ReadState: true, ReadTriggers: true,
+		Address: sim.URL, Token: sim.Token, Timeout: time.Minute, ReadCode: true, ReadState: true, ReadTriggers: true, ReadOutputs: true,
 		HostAliases: []string{topology.DefaultHost}, CacheDir: t.TempDir(),
 	})
 	if err != nil {
@@ -74,8 +74,7 @@ func TestTheSnapshotAndTheMirrorGiveTheSameGraph(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := fetched(t, take(t, sim), snapshot.All(snapshot.Edges))
-			stored.Org.ReadOutputs = true
-			want := organization.Empty().Next(organization.Settings{Host: got.Org.Host, HostAliases: got.Org.HostAliases}, stored)
+			want := organization.Empty().Next(organization.Settings{Host: got.Org.Host, HostAliases: got.Org.HostAliases, ReadOutputs: true}, stored)
 
 			if len(got.Edges()) < 300 || len(got.Edges()) != len(want.Edges()) {
 				t.Errorf("the snapshot has %d edges and the mirror %d", len(got.Edges()), len(want.Edges()))
