@@ -52,7 +52,7 @@ type Turn struct {
 	Run *WatchedRun
 	// Behind lists what it waits for, is held by, or cannot run because of.
 	Behind []*Workspace
-	// Why is a sentence for TurnCannotRun and TurnNeedsAPerson.
+	// Why is a sentence for TurnCannotRun and TurnNeedsAPerson, and may be one for TurnFailed.
 	Why string
 }
 
@@ -197,7 +197,7 @@ func (n *next) turn(w *Workspace, around surroundings) Turn {
 		t.Status = TurnRunning
 	// Until its producers have finished, it is too early to tell whether another's run was this workspace's turn.
 	case ended != nil && !succeeded && (queuedHere(ended) || around.behind == nil):
-		t.Status, t.Run = TurnFailed, ended
+		t.Status, t.Run, t.Why = TurnFailed, ended, ended.Unreadable
 	case stale && len(around.selected) > 1:
 		cannotRun("It is in a cycle, so no order is right. Replan the workspaces of the cycle one at a time.", around.selected)
 	case stale && !busy && c.Obstacle != "":

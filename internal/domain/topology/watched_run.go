@@ -37,6 +37,8 @@ type WatchedRun struct {
 	CodeApplied bool
 	// Refusal says why upstream does not let the caller confirm it, if so.
 	Refusal string
+	// Unreadable says why it can no longer be read, if so. It then counts as errored.
+	Unreadable string
 }
 
 // Run is the address of a run's page, or "".

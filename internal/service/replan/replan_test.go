@@ -235,6 +235,7 @@ func TestAWorkspaceThatIsDeletedMeanwhileStopsOnlyWhatIsBehindIt(t *testing.T) {
 	e.HoldPlans("left")
 	got := e.replan(all, once("left", topology.TurnRunning, func(topology.Turn) { e.Delete("left") }))
 	equal(t, "the turns", got.statuses(), map[string]string{"left": "failed", "right": "done", "app": "held"})
+	wantTurn(t, got["left"], topology.TurnFailed, "could not read run")
 }
 
 func TestASmallSelectionFetchesOnlyWhatIsAboveIt(t *testing.T) {

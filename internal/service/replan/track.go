@@ -177,7 +177,7 @@ func (r *Replan) readRun(ctx context.Context, t *track, id string) error {
 	if refused(err) {
 		t.obstacle = sentence(err)
 		if known != nil {
-			known.Status = "errored"
+			known.Status, known.Unreadable = "errored", t.obstacle
 		}
 		return nil
 	}
