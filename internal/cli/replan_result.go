@@ -115,7 +115,7 @@ func (v *replanView) sumUp(turns []topology.Turn, result replanResult) {
 	case result.Finished:
 		v.out.line(green, "Nothing selected is stale.")
 	case result.Outcome == outcomeEnded:
-		v.out.line(yellow, "Some are still stale. Mend what stopped them, and run the same command again.")
+		v.out.line(yellow, "Not all are up to date. Mend what stopped them, and run the same command again.")
 	default:
 		v.out.line(yellow, "%s", strings.TrimSpace(stopped+" The runs go on. Run the same command again to take them up: it queues none twice."))
 	}

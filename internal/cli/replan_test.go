@@ -94,7 +94,7 @@ func TestReplanNamesWorkspacesThatRunElsewhere(t *testing.T) {
 	sim.ApplyOutputs("net", map[string]any{"id": 2})
 	withoutServer(t, sim).run(0, "replan", "name:*").says("may be stale unnoticed: imported and laptop")
 	withoutServer(t, sim, "--read-state").run(2, "replan", "name:*").
-		says("laptop: It uses local execution", "imported: Upstream has no configuration", "Cannot run: ")
+		says("laptop: cannot run. It uses local execution", "imported: cannot run. Upstream has no configuration", "Cannot run: ")
 }
 
 func TestReplanRefusesMistakesBeforeAnyWrite(t *testing.T) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -40,21 +41,24 @@ func (v *replanView) preview(turns []topology.Turn) {
 		}
 	}
 	if len(stale) > 0 {
-		table(v.out, "WORKSPACE\tCHANGED\tPLAN", "", stale, func(t topology.Turn) row {
+		table(v.out, "WORKSPACE\tCHANGED\tNEXT", "", stale, func(t topology.Turn) row {
 			look, what := describe(t)
-			// Reasons and links are too long for a table.
 			return row{look, []string{t.Workspace.Name, changedOutputs(t.Stale), what}}
 		})
 		v.out.line(plain, "")
 	}
+	// Reasons and links are too long for the table.
+	doubted := map[string][]*topology.Workspace{}
 	for _, t := range stale {
-		if t.Why != "" {
-			look, _ := describe(t)
-			v.out.line(look, "%s: %s", t.Workspace.Name, t.Why)
+		if t.Why != "" || t.Run != nil {
+			v.say(t)
 		}
 		if len(t.Stale) > 0 && !slices.ContainsFunc(t.Stale, func(s topology.Stale) bool { return s.Certain }) {
-			v.out.line(plain, "%s may be stale. %s", t.Workspace.Name, t.Stale[0].Why)
+			doubted[t.Stale[0].Why] = append(doubted[t.Stale[0].Why], t.Workspace)
 		}
+	}
+	for _, why := range slices.Sorted(maps.Keys(doubted)) {
+		v.out.line(plain, "%s may be stale. %s", plan.Names(doubted[why]), why)
 	}
 	if len(later) > 0 {
 		v.out.line(plain, "After those, each of these runs only if an output that it uses changes: %s.", plan.Names(later))
@@ -96,7 +100,7 @@ func describe(t topology.Turn) (style, string) {
 		return plain, "queue a run"
 	case topology.TurnWaiting:
 		if len(t.Behind) == 0 {
-			return plain, "waits for other runs to end (--parallelism)"
+			return plain, "waits its turn (--parallelism)"
 		}
 		return plain, "waits for " + plan.Names(t.Behind)
 	case topology.TurnRunning, topology.TurnBusy:
@@ -130,8 +134,6 @@ func runStatus(run *topology.WatchedRun) string {
 		status = "no changes"
 	case run.Waits():
 		status = "waits for a person"
-	case run.Status == "planned" || run.Status == "policy_checked":
-		status = "planned"
 	}
 	switch run.QueuedBy {
 	case topology.ByTrigger:
@@ -159,18 +161,15 @@ func (v *replanView) show(turns []topology.Turn, fault error) {
 	for _, t := range turns {
 		// A step that is about to be taken is no news, and neither is a workspace that nothing has happened to.
 		quiet := t.Status == topology.TurnToQueue || t.Status == topology.TurnToConfirm || t.Run == nil && len(t.Stale) == 0
-		look, line := v.line(t)
-		if !quiet && line != v.said[t.Workspace.ID] && !v.onlyInTable(t) {
-			v.erase()
-			v.said[t.Workspace.ID] = line
-			v.out.line(look, "%s", line)
+		if !quiet && !v.onlyInTable(t) {
+			v.say(t)
 		}
 	}
 	v.draw(turns)
 }
 
-// line tells all there is about a turn.
-func (v *replanView) line(t topology.Turn) (style, string) {
+// say prints all there is to tell about a turn, unless that was the last thing said of it.
+func (v *replanView) say(t topology.Turn) {
 	look, what := describe(t)
 	line := t.Workspace.Name + ": " + what + "."
 	if counts := changes(t.Run); counts != "" && t.Status != topology.TurnRunning {
@@ -182,7 +181,11 @@ func (v *replanView) line(t topology.Turn) (style, string) {
 	if t.Run != nil {
 		line += " " + v.job.Link(t.Workspace, t.Run.ID)
 	}
-	return look, line
+	if line != v.said[t.Workspace.ID] {
+		v.erase()
+		v.said[t.Workspace.ID] = line
+		v.out.line(look, "%s", line)
+	}
 }
 
 // onlyInTable keeps a terminal's lasting lines to a run's link, what needs a person, and how it ended.
@@ -218,11 +221,11 @@ func (v *replanView) draw(turns []topology.Turn) {
 	if len(open) > 0 {
 		buffered := &printer{console: Console{Out: &text}, color: v.out.color}
 		buffered.line(plain, "")
-		table(buffered, "WORKSPACE\tSTATUS\tPLAN", "", open[:shown], func(t topology.Turn) row {
+		table(buffered, "WORKSPACE\tSTATUS\tCHANGES", "", open[:shown], func(t topology.Turn) row {
 			look, what := describe(t)
 			return row{look, []string{t.Workspace.Name, what, changes(t.Run)}}
 		})
-		buffered.line(plain, "%s to go. Ctrl-C stops watching, and leaves the runs alone.", prose.Count(len(open), "workspace"))
+		buffered.line(plain, "%s to go. Ctrl-C stops, and leaves the runs alone.", prose.Count(len(open), "workspace"))
 	}
 	if text.String() != v.drawn {
 		v.erase()
