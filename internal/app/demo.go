@@ -49,7 +49,7 @@ func (s *Server) startDemo(ctx context.Context, cfg Config, log *slog.Logger) er
 		// The code in examples/estate is written for HCP Terraform, which the simulator plays.
 		HostAliases: []string{topology.DefaultHost},
 	}
-	sim := hcpsim.New(hcpsim.Options{RateLimit: demoRateLimit})
+	sim := hcpsim.New(hcpsim.Options{RateLimit: demoRateLimit, RunStep: hcpsim.WatchableRunStep})
 	sim.SetAddress(cfg.Address)
 	sim.Load(hcpsim.Demo())
 	s.serve(listener, sim, log)
