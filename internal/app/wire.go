@@ -19,6 +19,7 @@ import (
 	"github.com/weir/weir/internal/platform/httpguard"
 	"github.com/weir/weir/internal/platform/jobs"
 	"github.com/weir/weir/internal/platform/metrics"
+	"github.com/weir/weir/internal/prose/link"
 	"github.com/weir/weir/internal/service/auth"
 	"github.com/weir/weir/internal/service/catalog"
 	"github.com/weir/weir/internal/service/change"
@@ -109,9 +110,9 @@ func (p *parts) connect(ctx context.Context, st *store.Store) (err error) {
 	if p.auth, err = auth.New(st, cfg.Auth, p.log); err != nil {
 		return err
 	}
-	var pages topology.Pages
+	var pages link.Pages
 	if !cfg.Demo {
-		pages = topology.Pages(p.upstream.Address())
+		pages = link.Pages(p.upstream.Address())
 	}
 	p.catalog = catalog.New(st, organization.Settings{
 		Pages: pages, ReadOutputs: cfg.ReadOutputs,

@@ -7,9 +7,9 @@ import (
 	"io"
 
 	"github.com/weir/weir/client"
+	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/past"
 	"github.com/weir/weir/internal/domain/plan"
-	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/prose"
 )
 
@@ -88,7 +88,7 @@ func reviewRow(item client.ReviewItem) row {
 // accessNotes prints the limits of an answer about who can read. The link follows the one about teams.
 func (p *printer) accessNotes(notes []string, teamsURL string) {
 	for _, note := range notes {
-		if note == topology.TeamsAlsoRead {
+		if note == organization.TeamsAlsoRead {
 			note += " See " + teamsURL
 		}
 		p.notes(note)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose/link"
 )
 
 // Link adds name and value pairs to a path as its query. Empty values are left out.
@@ -67,11 +68,11 @@ func (f *Frame) UpstreamHref(w *topology.Workspace) string {
 	return f.pages().Workspace(f.Org, w.Name)
 }
 
-func (f *Frame) pages() topology.Pages {
+func (f *Frame) pages() link.Pages {
 	if f.Demo {
 		return ""
 	}
-	return topology.Pages(f.UpstreamURL)
+	return link.Pages(f.UpstreamURL)
 }
 
 // ChangeHref is the address of a change's page.

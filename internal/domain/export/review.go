@@ -9,10 +9,11 @@ import (
 	"github.com/weir/weir/internal/domain/people"
 	"github.com/weir/weir/internal/domain/review"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose/link"
 )
 
 // ReviewCSV writes a row for each item. The consumer of broad sharing is "*".
-func ReviewCSV(w io.Writer, g *topology.Graph, teams *people.Directory, items []review.Item, pages topology.Pages, now time.Time) error {
+func ReviewCSV(w io.Writer, g *topology.Graph, teams *people.Directory, items []review.Item, pages link.Pages, now time.Time) error {
 	s := newSheet(w, "producer", "consumer", "via", "since", "age_days", "expires_at", "source", "author", "approver", "reason", "change_id", "rule",
 		"read_seen", "evidence", "reviewed_at", "reviewed_by", "review_reason", "producer_id", "consumer_id", "teams_and_tokens_can_also_read",
 		"likely_secrets", "only_way_for_teams", "only_way_for_people", "teams_complete")

@@ -10,6 +10,9 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 )
 
+// TeamsAlsoRead goes with every answer to "who can read this?" while Weir reads no teams, since sharing is not the only way to a state.
+const TeamsAlsoRead = "Teams and tokens with permission to read a workspace's state can also read it. With WEIR_READ_TEAMS=true, Weir lists them."
+
 // Past says which earlier moment a view shows. Such a view holds workspaces, sharing and grants, and no reads or triggers.
 type Past struct {
 	At, RecordedSince time.Time
@@ -48,7 +51,7 @@ func (v *View) AccessNotes() []string {
 		notes = append(notes, past.Note)
 	}
 	if !v.People.On {
-		notes = append(notes, topology.TeamsAlsoRead)
+		notes = append(notes, TeamsAlsoRead)
 	}
 	return notes
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/weir/weir/internal/domain/rules"
 	"github.com/weir/weir/internal/domain/selector"
 	"github.com/weir/weir/internal/domain/topology"
+	"github.com/weir/weir/internal/prose/link"
 )
 
 // View is an organization's graph at one revision, with the rules and policy that held then.
@@ -25,7 +26,7 @@ type View struct {
 	Rules *rules.File
 	// RulesError holds the mistakes in the saved file, which another release of Weir may have accepted.
 	RulesError error
-	Pages      topology.Pages
+	Pages      link.Pages
 	// Past is nil for the present.
 	Past *Past
 
@@ -41,7 +42,7 @@ type Settings struct {
 	// HostAliases and SecretTypes are those of topology.Organization.
 	HostAliases, SecretTypes []string
 	// Pages is where the upstream server shows its workspaces.
-	Pages topology.Pages
+	Pages link.Pages
 	// ReadOutputs says that outputs are compared. Without it, comparisons that were stored earlier do not count.
 	ReadOutputs bool
 	// SeesAll declares that the token can read every workspace.

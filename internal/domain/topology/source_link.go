@@ -1,10 +1,11 @@
 package topology
 
 import (
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/weir/weir/internal/prose/link"
 )
 
 // SourceURL is the address of a line of w's scanned code, at the scanned commit, on its repository's site.
@@ -14,18 +15,7 @@ func (w *Workspace) SourceURL(file string, line int) string {
 	if site == nil || w.Scan.Commit == nil || file == "" || slices.Contains(strings.Split(file, "/"), ".terraform") {
 		return ""
 	}
-	commit, line := *w.Scan.Commit, max(line, 1)
-	switch host := site.Hostname(); {
-	case strings.Contains(site.Path, "/_git/"):
-		site.RawQuery = fmt.Sprintf("path=%s&version=GC%s&line=%d&lineEnd=%d&lineStartColumn=1&lineEndColumn=1", url.QueryEscape("/"+file), commit, line, line+1)
-	case host == "bitbucket.org":
-		site.Path, site.Fragment = site.Path+"/src/"+commit+"/"+file, fmt.Sprint("lines-", line)
-	case strings.Contains(host, "gitlab"):
-		site.Path, site.Fragment = site.Path+"/-/blob/"+commit+"/"+file, fmt.Sprint("L", line)
-	default:
-		site.Path, site.Fragment = site.Path+"/blob/"+commit+"/"+file, fmt.Sprint("L", line)
-	}
-	return site.String()
+	return link.Source(*site, *w.Scan.Commit, file, line)
 }
 
 // repositorySite prefers what the upstream API says of the repository to what the scan says.

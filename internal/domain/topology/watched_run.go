@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"net/url"
 	"strings"
 
 	"github.com/weir/weir/internal/prose"
@@ -39,14 +38,6 @@ type WatchedRun struct {
 	Refusal string
 	// Unreadable says why it can no longer be read, if so. It then counts as errored.
 	Unreadable string
-}
-
-// Run is the address of a run's page, or "".
-func (p Pages) Run(org, workspace, runID string) string {
-	if p == "" {
-		return ""
-	}
-	return p.Workspace(org, workspace) + "/runs/" + url.PathEscape(runID)
 }
 
 // Waits reports whether the run goes no further until somebody decides.

@@ -13,6 +13,7 @@ import (
 	"github.com/weir/weir/internal/domain/topology"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/prose"
+	"github.com/weir/weir/internal/prose/link"
 )
 
 // ErrNoToken is in the chain of the error for an upstream token that is not set anywhere.
@@ -70,7 +71,7 @@ func (o Options) settings(client *hcp.Client) (organization.Settings, error) {
 	}
 	aliases, err := hcp.ParseHostAliases(o.HostAliases)
 	return organization.Settings{
-		Host: client.Host(), Pages: topology.Pages(client.Address()), HostAliases: aliases,
+		Host: client.Host(), Pages: link.Pages(client.Address()), HostAliases: aliases,
 		SeesAll: o.SeesAll, ReadOutputs: o.ReadOutputs, Managed: managed, SecretTypes: secretTypes,
 	}, err
 }
