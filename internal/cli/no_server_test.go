@@ -166,7 +166,7 @@ func TestWithNoServerOnlyWhatAQuestionNeedsIsFetched(t *testing.T) {
 	if _, n := sent(0, "workspaces", "sharing:global"); n != [3]int{} {
 		t.Errorf("workspaces fetched %v", n)
 	}
-	if _, n := sent(1, "readers", "netwrok-prod"); n != [3]int{} {
+	if _, n := sent(1, "readers", "network-prd"); n != [3]int{} {
 		t.Errorf("a misspelt name fetched %v", n)
 	}
 	if _, n := sent(0, "can-read", "eks-prod", "kms-prod"); n != [3]int{1, 1, 0} {

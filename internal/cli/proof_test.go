@@ -53,9 +53,9 @@ func (c clone) commit(name, content string) string {
 	return c.git("rev-parse", "HEAD")
 }
 
-func (c clone) push(name, content string) string {
+func (c clone) push(content string) string {
 	c.t.Helper()
-	commit := c.commit(name, content)
+	commit := c.commit("app/main.tf", content)
 	c.git("push", "origin", "HEAD")
 	return commit
 }
@@ -94,7 +94,7 @@ func newProvenEstate(t *testing.T, more ...hcpsim.Workspace) provenEstate {
 	sim.SetSharing("dns", hcpsim.Global)
 	first.write("tools/main.tf", readsOf())
 	first.write(".gitignore", "*.auto.tfvars\nsecret.tfvars\n")
-	first.push("app/main.tf", readsOf("net"))
+	first.push(readsOf("net"))
 
 	e.weir = apptest.Start(t, apptest.Options{Sim: sim, Configure: func(cfg *app.Config) { cfg.ReadState = false }})
 	e.shell, e.clone = newShell(t, e.weir.Client), e.newClone()
@@ -149,7 +149,7 @@ func TestAFreshCloneIsProofAndStaysSoThroughItsApply(t *testing.T) {
 	}
 	narrowsQuietly()
 
-	merged := e.push("app/main.tf", readsOf("db"))
+	merged := e.push(readsOf("db"))
 	e.write("secret.tfvars", "unused = 1")
 	e.write("app/.terraform/environment", "app")
 	e.write("NOTES.md", "Not Terraform.")
@@ -182,43 +182,43 @@ func TestAScanOfOtherCodeRemovesNoRead(t *testing.T) {
 			return e.scan(0, e.dir)
 		},
 		"not committed, such as app/mine.auto.tfvars": func(e provenEstate) output {
-			e.push("app/main.tf", "variable \"n\" { default = 1 }\n"+strings.Replace(readsOf("net"), "  organization", "  count = var.n\n  organization", 1))
+			e.push("variable \"n\" { default = 1 }\n" + strings.Replace(readsOf("net"), "  organization", "  count = var.n\n  organization", 1))
 			e.write("app/mine.auto.tfvars", "n = 0")
 			return e.scan(0, e.dir)
 		},
 		"not committed, such as app/n.txt": func(e provenEstate) output {
 			e.write("app/n.txt", "1")
-			e.push("app/main.tf", strings.Replace(readsOf("net"), "  organization", "  count = tonumber(file(\"n.txt\"))\n  organization", 1))
+			e.push(strings.Replace(readsOf("net"), "  organization", "  count = tonumber(file(\"n.txt\"))\n  organization", 1))
 			e.write("app/n.txt", "0")
 			return e.scan(0, e.dir)
 		},
 		"not of the latest commit on main": func(e provenEstate) output {
 			e.git("switch", "--create", "feature")
-			e.push("app/main.tf", readsOf())
+			e.push(readsOf())
 			return e.scan(0, e.dir, "--current")
 		},
 		"the folder tools, and the workspace runs app": func(e provenEstate) output {
 			return e.scan(0, filepath.Join(e.dir, "tools"), "--workspace=app")
 		},
 		"the repository other/infra": func(e provenEstate) output {
-			e.push("app/main.tf", readsOf())
+			e.push(readsOf())
 			return e.scan(0, filepath.Join(e.dir, "app"), "--workspace=app", "--repository=other/infra")
 		},
 		"It is incomplete": func(e provenEstate) output {
-			e.push("app/main.tf", `module "outside" { source = "acme/outside/aws" }`)
+			e.push(`module "outside" { source = "acme/outside/aws" }`)
 			return e.scan(2, e.dir)
 		},
 		"A scan of a newer commit is recorded": func(e provenEstate) output {
-			e.push("app/main.tf", readsOf())
+			e.push(readsOf())
 			slow := e.newClone()
-			e.push("app/main.tf", readsOf("net"))
+			e.push(readsOf("net"))
 			e.scan(0, e.newClone("--depth=1").dir).says("proof of the reads of 4")
 			return e.scan(0, slow.dir)
 		},
 		"applied after the checkout was last fetched": func(e provenEstate) output {
-			e.push("app/main.tf", readsOf())
+			e.push(readsOf())
 			old := e.newClone()
-			e.apply(e.push("app/main.tf", readsOf("net")))
+			e.apply(e.push(readsOf("net")))
 			return e.scan(0, old.dir)
 		},
 		"nothing from git": func(e provenEstate) output {
@@ -240,7 +240,7 @@ func TestAReadOnAFeatureBranchKeepsAccessAndCreatesNone(t *testing.T) {
 	e := newProvenEstate(t)
 	e.git("switch", "--create", "feature")
 	e.write("net/main.tf", readsOf("db"))
-	e.push("app/main.tf", readsOf("net", "db"))
+	e.push(readsOf("net", "db"))
 	e.scan(0, e.dir)
 	e.standing(`["checkout",true,false]`)
 	e.run(0, "align", "name:db", "--auto-approve").says("not known to run: net reading db")
@@ -267,7 +267,7 @@ func TestACheckoutIsProofOnlyForWorkspacesOnItsBranch(t *testing.T) {
 	apptest.Equal(t, "the consumers of db", e.weir.Sim.Consumers("db"), "app-next")
 
 	e.git("switch", "--create", "next")
-	e.push("app/main.tf", readsOf("dns"))
+	e.push(readsOf("dns"))
 	e.scan(0, e.dir).says("proof of the reads of 1 workspace.", "app-next no longer reads net.")
 }
 
@@ -289,7 +289,7 @@ func TestAWorkspaceThatHasNeverRunKeepsItsGrants(t *testing.T) {
 func TestReadsThatRestOnVariablesOutlastOneApply(t *testing.T) {
 	e := newProvenEstate(t)
 	e.weir.Sim.SetVariables("app", hcpsim.Variable{Key: "producer", Value: "net"})
-	merged := e.push("app/main.tf", "variable \"producer\" {}\n"+strings.Replace(readsOf("net"), `workspace = "net"`, "workspace = var.producer", 1))
+	merged := e.push("variable \"producer\" {}\n" + strings.Replace(readsOf("net"), `workspace = "net"`, "workspace = var.producer", 1))
 	e.scan(0, e.dir)
 	e.apply(merged)
 	e.standing(`["checkout",true,false]`)

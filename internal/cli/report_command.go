@@ -77,7 +77,7 @@ func (r *Report) Run(ctx context.Context, console Console) error {
 	})
 }
 
-// AfterApply, which the parser calls, keeps the flags that say whom to ask and what to read. The next command
+// AfterApply is called by the parser. It keeps the flags that say whom to ask and what to read. The next command
 // repeats them, so that it sees the same. It repeats no secret.
 func (r *Report) AfterApply(parsed *kong.Context) error {
 	var words []string

@@ -172,6 +172,7 @@ func (d *demo) addOddities() {
 
 	// Reads that need no grant: tfe_outputs with a token of its own, and local execution.
 	d.read("dashboards-prod", Read{Workspace: "orders-db-prod", Name: "orders", Outputs: true})
+	d.byName["dashboards-prod"].Variables = []Variable{{Key: "TFE_TOKEN", Value: Canary + "-token", Env: true, Sensitive: true}}
 	sandbox := d.add(stack{"ml-sandbox", "analytics", "app", Explicit, "data-lake"}, "dev")
 	sandbox.ExecutionMode, sandbox.RunStatus = "local", ""
 	d.read(sandbox.Name, Read{Workspace: "warehouse-dev", Name: "warehouse"})

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -150,7 +151,7 @@ func console(t *testing.T, dir *terraformtest.Dir, list string) (results []strin
 func TestTerraformAgreesOnExpressions(t *testing.T) {
 	t.Parallel()
 	written := strings.Split(strings.TrimSpace(string(must(os.ReadFile("testdata/expressions.txt")))), "\n")
-	all := append(written, generateExpressions(*expressionSeed, *expressionCount)...)
+	all := slices.Concat(written, generateExpressions(*expressionSeed, *expressionCount))
 	for _, name := range tfcode.Functions() {
 		// Any hole may become a try. The Terraform that these tests run may be older than convert.
 		if name != "convert" && name != "try" && !strings.Contains(fmt.Sprint(grammar), name+"(") {

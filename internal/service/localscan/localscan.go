@@ -184,11 +184,12 @@ func (j *job) scan(folder *tfcode.Folder, w *topology.Settings) {
 		LocalExecution: func() bool { return w.ExecutionMode == "local" },
 	}
 	var unreadable error
-	if j.NoWorkspaceVars {
+	switch {
+	case j.NoWorkspaceVars:
 		options.Variables = tfcode.NoVariables
-	} else if j.notCreated {
+	case j.notCreated:
 		options.Variables = tfcode.NotCreated
-	} else if j.Upstream != nil {
+	case j.Upstream != nil:
 		// The caller may know no more than the workspace's name.
 		known := sync.OnceValues(func() (hcp.Workspace, error) { return j.Upstream.complete(j.ctx, org, w) })
 		options.LocalExecution = func() bool {

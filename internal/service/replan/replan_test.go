@@ -110,7 +110,7 @@ func TestWhatCannotRunIsNamed(t *testing.T) {
 		"An organization token":          func(e *estate) { e.token = e.AddToken(hcpsim.Token{Kind: hcpsim.OrganizationToken}) },
 		"may not queue runs":             func(e *estate) { e.token = e.AddToken(hcpsim.Token{ReadState: []string{hcpsim.All}}) },
 		"could not queue a run":          func(e *estate) { e.Fail(hcpsim.CreateRun, 1, hcpsim.Status(http.StatusUnprocessableEntity)) },
-		"workspace that is not selected": func(e *estate) {},
+		"workspace that is not selected": func(*estate) {},
 	} {
 		t.Run(why, func(t *testing.T) {
 			e := newEstate(t)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -82,7 +83,7 @@ func TestTheSnapshotAndTheMirrorGiveTheSameGraph(t *testing.T) {
 			// Only when each learned a fact may differ.
 			same := cmp.Options{
 				cmp.FilterPath(func(p cmp.Path) bool {
-					return strings.Contains(" .Revision .FirstSeen .RecordedAt .At ", " "+p.Last().String()+" ")
+					return slices.Contains([]string{".Revision", ".FirstSeen", ".RecordedAt", ".At"}, p.Last().String())
 				}, cmp.Ignore()),
 				// Of the state that was inspected, the mirror stores only what is used.
 				cmpopts.IgnoreFields(topology.Workspace{}, "Inspected.Commit", "Inspected.RunID", "Inspected.Types"),

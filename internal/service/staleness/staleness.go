@@ -111,7 +111,7 @@ func (w *worker) survey(ctx context.Context, org mirror.Revisions) (*survey, err
 		s.due, s.at = news, s.at.Add(rest-surveyLasts)
 		return s, nil
 	}
-	s.due = append(news, slices.DeleteFunc(s.due, func(one fetch.StaleFetch) bool { return isNews(one.Workspace) })...)
+	s.due = slices.Concat(news, slices.DeleteFunc(s.due, func(one fetch.StaleFetch) bool { return isNews(one.Workspace) }))
 	s.lasting = lastingReads(view.Graph)
 	return s, nil
 }

@@ -72,9 +72,10 @@ func (w *describer) declare(d *declaration, stopped error) {
 			out.Unknown, out.Reason = append(out.Unknown, part), cmp.Or(out.Reason, why)
 		}
 	}
-	if d.kind == kindWorkspace {
+	switch d.kind {
+	case kindWorkspace:
 		out.Kind = scan.WorkspaceBlock
-	} else if d.kind == kindSettings {
+	case kindSettings:
 		out.Kind = scan.SettingsBlock
 	}
 	for in := d.Instance; in != nil; in = in.Module.Call {
