@@ -101,9 +101,7 @@ func newWorkspace(view *organization.View, w *topology.Workspace, fresh mirror.F
 			Triggers: newReading(fresh.Triggers), State: newReading(fresh.State),
 		},
 	}
-	if secrets := view.Secrets(w); secrets.Likely() {
-		j.Secrets = &secretsJSON{Types: append([]string{}, secrets.Types...), Outputs: append([]string{}, secrets.Outputs...)}
-	}
+	j.Secrets = newSecrets(view.Secrets(w))
 	j.OwnExecutionMode, j.RepositoryURL, j.Branch, j.FollowsTags = w.OwnExecutionMode, w.RepositoryURL, w.Branch, w.FollowsTags
 	j.Repository, j.WorkingDirectory, j.Scan = orNull(w.Repository), w.WorkingDirectory, newScanSummary(w)
 	for _, grant := range w.Grants {

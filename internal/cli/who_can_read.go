@@ -76,7 +76,7 @@ func (c *WhoCanRead) listTeams(ctx context.Context, s *session) (any, error) {
 	}
 	header := "TEAM\tPEOPLE\tHOW"
 	if c.Members {
-		header += "\tMEMBERS\tTOKENS"
+		header += "\tTOKENS\tMEMBERS"
 	}
 	table(s.out, header, "Which teams can get at it is unknown.", list.Items, c.teamRow)
 	s.out.notes(list.Notes...)
@@ -100,7 +100,7 @@ func (c *WhoCanRead) teamRow(team client.Team) row {
 	}
 	cells := []string{team.Team, headcount, team.How}
 	if c.Members {
-		cells = append(cells, members, tokens)
+		cells = append(cells, tokens, members)
 	}
 	return row{plain, cells}
 }

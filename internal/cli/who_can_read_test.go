@@ -30,7 +30,7 @@ func TestWhoCanReadAnswersTheSameWithAndWithoutAServer(t *testing.T) {
 				"api-devs    1       may plan in api, as this state is shared globally\ndevelopers  3       may plan in chat and 1 more, as this state is shared globally\n",
 			"pull request within acme/chat", "no token of its own",
 		}},
-		{0, "who-can-read keys --members", []string{"dev-01 dev-02 dev-03  CI"}},
+		{0, "who-can-read keys --members", []string{"CI      dev-01 dev-02 dev-03"}},
 		{0, "who-can-read keys --json", []string{`"complete": true`}},
 		{0, "who-can-read --team developers", []string{"keys   developers  may plan in chat, which may read this state"}},
 		{0, "who-can-read --user dba-01 --json", []string{`"via": "project"`}},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -153,13 +154,32 @@ func (l *Lease) SaveTeamsFault(ctx context.Context, due DueTeams, ticket Ticket,
 		var batch pgx.Batch
 		// Only the first failure in a row begins a span.
 		if (*known)["fault"] == nil {
-			document := map[string]any{"sight": people.Unread, "fault": fault.Cause}
+			cause, err := tx.withName(ctx, due, fault.Cause)
+			if err != nil {
+				return err
+			}
+			document := map[string]any{"sight": people.Unread, "fault": cause}
 			maps.Copy(document, *known)
 			tx.beginSpan(&batch, due.Subject, document)
 		}
 		tx.markTeams(&batch, due, ticket, &fault)
 		return tx.send(ctx, &batch)
 	})
+}
+
+// withName puts the subject's name in the place of its id, as the cause is shown to people.
+func (tx *orgTx) withName(ctx context.Context, due DueTeams, cause string) (string, error) {
+	switch {
+	case due.IsRoster():
+		return cause, nil
+	case due.Project != "":
+		return strings.ReplaceAll(cause, due.Subject, due.Project), nil
+	}
+	row, err := tx.row(ctx, due.Subject)
+	if err != nil {
+		return "", err
+	}
+	return strings.ReplaceAll(cause, due.Subject, row.Name), nil
 }
 
 // loadTeams takes a condition on spans, whose first argument is the organization.

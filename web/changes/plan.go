@@ -34,8 +34,6 @@ type preview struct {
 	List    consent.StepList
 	Drawing *drawing.Drawing
 	Open    []drawing.Range
-	// People says which teams lose or gain a state.
-	People []string
 }
 
 func newPreview(p *ui.Page, steps []plan.Step) (preview, error) {
@@ -43,8 +41,7 @@ func newPreview(p *ui.Page, steps []plan.Step) (preview, error) {
 	if err != nil {
 		return preview{}, err
 	}
-	g := p.View.Graph
-	return preview{consent.ListSteps(p.URL, p.View, consent.Planned(g, steps)), drawing.DrawPlan(g, steps, open), open, p.View.People.Effect(steps)}, nil
+	return preview{consent.ListPlan(p.URL, p.View, steps), drawing.DrawPlan(p.View.Graph, steps, open), open}, nil
 }
 
 func (s *server) showPlan(p *ui.Page) error {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/weir/weir/internal/domain/organization"
+	"github.com/weir/weir/internal/domain/people"
 	"github.com/weir/weir/internal/testkit/browser"
 	tt "github.com/weir/weir/internal/testkit/topologytest"
 	"github.com/weir/weir/web/report"
@@ -19,7 +20,8 @@ import (
 
 func write(t *testing.T, estate *tt.Builder) []byte {
 	t.Helper()
-	view := &organization.View{Graph: estate.Graph()}
+	g := estate.Graph()
+	view := &organization.View{Graph: g, People: people.New(g, people.Facts{})}
 	var file bytes.Buffer
 	if err := (report.Report{View: view, Findings: view.Findings(), MadeAt: tt.Now()}).Write(t.Context(), &file); err != nil {
 		t.Fatal(err)

@@ -140,7 +140,7 @@ func (s *server) previewRules(p *ui.Page) (rulesView, error) {
 		return v, preview.Obstacle
 	}
 	preview.Consent = consent.ConsentTo(p, preview.Plan.Warnings)
-	preview.List = consent.ListSteps(p.URL, p.View, consent.Planned(p.View.Graph, preview.Plan.Steps))
+	preview.List = consent.ListPlan(p.URL, p.View, preview.Plan.Steps)
 	return v, nil
 }
 

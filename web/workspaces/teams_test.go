@@ -18,6 +18,7 @@ func TestThePagesSayWhichTeamsCanGetAtAState(t *testing.T) {
 	const how = "may plan in chat and 1 more, as this state is shared globally"
 	admin.Open(rds).Shows(200, "Teams that can get at it", how, "dev-01, dev-02, dev-03", "its token: CI", "pull request within acme/chat", "!Teams and tokens", "!Incomplete")
 	viewer.Open(rds).Shows(200, how, "!dev-0")
+	admin.Open("~/plan?action=revoke&producer=keys&consumer=chat").Shows(200, "1 team, with 3 people, can no longer reach this state.")
 	admin.Open("~/review").Shows(200, "The only way in for 1 team, with 3 people: developers", "!Teams and tokens")
 
 	then := "?at=" + url.QueryEscape(time.Now().Format(time.RFC3339Nano))

@@ -68,7 +68,7 @@ func (s *Service) Apply(ctx context.Context, who rights.Principal, org, source s
 func under(file *rules.File, view *organization.View) *organization.View {
 	policy := view.Policy
 	policy.Guard, policy.NoNewAccess = file.Guard(view.Graph), nil
-	return &organization.View{Graph: view.Graph, Policy: policy, Rules: file}
+	return &organization.View{Graph: view.Graph, People: view.People, Policy: policy, Rules: file}
 }
 
 // stillWanted returns the file's own step for each that was shown, so that no caller can say which rule owns a grant.

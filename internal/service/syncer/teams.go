@@ -51,6 +51,7 @@ func (w *worker) readTeamList(ctx context.Context, due store.DueTeams, ticket st
 	if err != nil {
 		return w.failTeams(ctx, due, ticket, err)
 	}
+	w.faults.Store(0)
 	if earlier.Sight != people.Unread {
 		// The list stays due, and is fetched again after the roster.
 		if asked, err := w.lease.RosterFirst(ctx, due.Org, topology.Without(list.IDs(), earlier.IDs())); asked || err != nil {

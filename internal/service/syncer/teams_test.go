@@ -83,6 +83,9 @@ func TestPromiseUnknownIsUnknownForTeams(t *testing.T) {
 		mend := sim.Fail(pattern, hcpsim.Always, hcpsim.Status(403))
 		w.Sync()
 		apptest.Equal(t, "refused", teamsOf(w.Client, "keys", ""), "owners", "dba", "developers", "false")
+		if notes := w.Get("~/workspaces/keys/teams").JSON("notes").Raw; !strings.Contains(notes, "could not list the teams of") || strings.Contains(notes, "ws-") {
+			t.Errorf("the notes are %s", notes)
+		}
 		mend()
 		w.Sync()
 		apptest.Equal(t, "mended", teamsOf(w.Client, "keys", ""), "owners", "dba", "developers", "true")

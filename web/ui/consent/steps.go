@@ -33,13 +33,22 @@ type StepShift struct {
 type StepList struct {
 	Rows   []StepRow
 	Paging ui.PageOfList
+	// People says which teams lose or gain a state by steps that have yet to run.
+	People []string
 }
 
 // stepIdle stands for a grant or revoke that has yet to run, and is true already.
 const stepIdle ledger.StepStatus = "changes_nothing"
 
-// Planned dresses a plan's steps as those of a change, so that one list shows both.
-func Planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
+// ListPlan is ListSteps for steps that have yet to run.
+func ListPlan(u *url.URL, v *organization.View, steps []plan.Step) StepList {
+	list := ListSteps(u, v, planned(v.Graph, steps))
+	list.People = v.People.Effect(steps)
+	return list
+}
+
+// planned dresses a plan's steps as those of a change, so that one list shows both.
+func planned(g *topology.Graph, steps []plan.Step) []ledger.Step {
 	dressed := make([]ledger.Step, len(steps))
 	idle := plan.Idle(g, steps)
 	for i, s := range steps {
@@ -79,7 +88,7 @@ func ListSteps(u *url.URL, v *organization.View, steps []ledger.Step) StepList {
 	for i := range rows {
 		rows[i].complete(v)
 	}
-	return StepList{rows, pages}
+	return StepList{Rows: rows, Paging: pages}
 }
 
 func endNote(s plan.Step) string {
