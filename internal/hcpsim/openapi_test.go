@@ -60,6 +60,8 @@ func tour(receiverURL string) []string {
 		"GET" + workspace + "/run-triggers?filter[run-trigger][type]=inbound", "GET /run-triggers/{id}", "DELETE /run-triggers/{id}",
 		"GET" + workspace + "/all-vars", "GET" + workspace + "/vars", "GET" + workspace + "/varsets", "GET /varsets/{varset_id}/relationships/vars",
 		`POST /runs {"data":{"relationships":{"workspace":{"data":{"id":"{workspace_id}"}}}}}`, "GET" + workspace + "/runs", "GET /runs/{run_id}?include=plan",
+		"GET /organizations/{organization_name}/teams?include=users", "GET /organizations/{organization_name}/team-tokens",
+		"GET /team-workspaces?filter[workspace][id]={database_id}", "GET /team-projects?filter[project][id]={project_id}",
 		"GET" + workspace + "/current-state-version", "GET /state-versions/{state_version_id}",
 		"GET /state-versions?filter[organization][name]=acme&filter[workspace][name]=eks-prod", "GET /state-versions/{state_version_id}/outputs",
 		"POST /projects/{project_id}/notification-configurations" + webhook, "GET /projects/{project_id}/notification-configurations",
@@ -85,7 +87,7 @@ func TestRepliesFollowTheAPIDescription(t *testing.T) {
 	sim.Fail("?refuse=1", 1, hcpsim.TooManyRequests("1"))
 	values := map[string]string{
 		"{organization_name}": "acme", "{project_id}": sim.ProjectID("payments"), "{workspace_name}": "new",
-		"{workspace_id}": sim.ID("payments-api-prod"), "{other_id}": sim.ID("sso"),
+		"{workspace_id}": sim.ID("payments-api-prod"), "{other_id}": sim.ID("sso"), "{database_id}": sim.ID("payments-db-prod"),
 	}
 	parameterOf := map[string]string{"run-triggers": "{id}", "runs": "{run_id}", "varsets": "{varset_id}", "state-versions": "{state_version_id}", "notification-configurations": "{notification_configuration_id}"}
 	fill := func(text string) string {
