@@ -57,5 +57,17 @@ func Fetch(ctx context.Context, snap *snapshot.Snapshot, c verdict.Case, produce
 			others = append(others, w.ID)
 		}
 	}
-	return snap.Fetch(ctx, snapshot.Of(snapshot.Reads, others...))
+	if err := snap.Fetch(ctx, snapshot.Of(snapshot.Reads, others...)); err != nil {
+		return err
+	}
+	if v, err = judge(); err != nil {
+		return err
+	}
+	var cutOff []string
+	for _, p := range v.Problems {
+		if p.Code == verdict.ReaderCutOff && p.Consumer != nil {
+			cutOff = append(cutOff, p.Consumer.Name)
+		}
+	}
+	return snap.Fetch(ctx, snapshot.Of(snapshot.OwnTokens, cutOff...))
 }

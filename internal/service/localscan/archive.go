@@ -72,11 +72,12 @@ type Target struct {
 	Workspace topology.Settings
 	// Commit is empty if it is not known.
 	Commit string
-	// Variables, Consulted, Platform and TrustModules are those of tfcode.Options.
-	Variables    func() ([]scan.Variable, error)
-	Consulted    func(key string, env bool)
-	Platform     func() tfcode.Platform
-	TrustModules []string
+	// Variables, Consulted, CodeTokensOnly, Platform and TrustModules are those of tfcode.Options.
+	Variables      func() ([]scan.Variable, error)
+	Consulted      func(key string, env bool)
+	CodeTokensOnly bool
+	Platform       func() tfcode.Platform
+	TrustModules   []string
 }
 
 // Scan scans a workspace at its working directory.
@@ -98,11 +99,11 @@ func (a *Archive) Scan(ctx context.Context, t Target) (scan.Scan, error) {
 	w := &t.Workspace
 	folder := a.loader.Folder(cmp.Or(w.WorkingDirectory, "."))
 	if u := folder.NoCode(); u != nil {
-		return scan.Scan{}, fmt.Errorf("%w. %s: %s", ErrNoCode, scan.Position(u.File, u.Line), u.Reason)
+		return scan.Scan{}, fmt.Errorf("%w at %q. %s", ErrNoCode, scan.Position(u.File, u.Line), u.Reason)
 	}
 	s := scanRoot(a.loader.Open(ctx, tfcode.Options{
 		Dir: folder.Dir, Workspace: w.Name, Organization: t.Org, Project: w.Project.Name, Uploaded: true,
-		Variables: t.Variables, Consulted: t.Consulted, Platform: t.Platform, TrustModules: t.TrustModules,
+		Variables: t.Variables, Consulted: t.Consulted, CodeTokensOnly: t.CodeTokensOnly, Platform: t.Platform, TrustModules: t.TrustModules,
 		LocalExecution: func() bool { return w.ExecutionMode == "local" },
 	}), t.Org)
 	s.Repository = w.Repository

@@ -31,6 +31,7 @@ type kind struct {
 var kinds = []kind{
 	{fact: Code, name: "code", fetch: fetchCode, lacks: func(o Options, _ *mirror.Known) bool { return o.ReadCode }},
 	{fact: Teams, name: "teams", fetch: fetchTeams, lacks: func(o Options, _ *mirror.Known) bool { return o.ReadTeams }},
+	{fact: OwnTokens, name: "variables", fetch: fetchOwnTokens, lacks: func(_ Options, w *mirror.Known) bool { return w.Scan != nil }},
 	oneByOne(Grants, "consumer lists", (*Snapshot).grants,
 		func(_ Options, w *mirror.Known) bool { return !w.GrantsKnown },
 		func(f *mirror.Freshness) *mirror.Reading { return &f.Grants }),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir/weir/internal/domain/organization"
 	"github.com/weir/weir/internal/domain/problem"
+	"github.com/weir/weir/internal/domain/topology"
 )
 
 // Facts is a set of the kinds of fact that take more than the workspace list. Each has a row in kinds.
@@ -20,6 +21,9 @@ const (
 	State
 	Triggers
 	Teams
+	// OwnTokens is whether a workspace's variables give its reads a token of their own. That matters only for a read which
+	// sharing denies, so Fetch adds it for those. It is skipped where the code has not been fetched before.
+	OwnTokens
 
 	// Reads is all that shows what a workspace reads.
 	Reads = Code | State
@@ -52,13 +56,13 @@ func (s *Snapshot) Fetch(ctx context.Context, needs ...Need) error {
 	s.fetching.Lock()
 	defer s.fetching.Unlock()
 	defer s.endProgress()
-	// A consumer list may name a workspace that was made after the listing, whose facts then take another round.
+	// A consumer list may name a workspace that was made after the listing, whose facts then take another round. So do OwnTokens.
 	for {
 		view, err := s.View(ctx)
 		if err != nil {
 			return err
 		}
-		work := s.claim(view, needs)
+		work := s.claim(view, append(needs, Of(OwnTokens, deniedReaders(view)...)))
 		if len(work) == 0 {
 			return ctx.Err()
 		}
@@ -74,6 +78,15 @@ func (s *Snapshot) Fetch(ctx context.Context, needs ...Need) error {
 			return problem.New(problem.Upstream, "upstream", "%v", err)
 		}
 	}
+}
+
+func deniedReaders(view *organization.View) (ids []string) {
+	for _, e := range view.Edges() {
+		if e.Kind == topology.KindRead && e.Producer != nil && e.Producer.GrantsKnown && !e.Allowed() {
+			ids = append(ids, e.Consumer.ID)
+		}
+	}
+	return ids
 }
 
 // Has reports whether these facts have been asked for, of every workspace that lacks them.

@@ -41,6 +41,8 @@ type Reader struct {
 	Cache Cache
 	// TrustModules holds patterns for the sources of modules that read nothing.
 	TrustModules []string
+	// LeaveTokens saves a workspace's request for its variables where they could only tell that a read has a token of its own.
+	LeaveTokens bool
 	// Patience is how long an archive may take to arrive once it has begun to. The default is 2 minutes.
 	Patience time.Duration
 }
@@ -55,6 +57,8 @@ type Result struct {
 	Why string
 	// Soon says that another try in a few seconds may give more.
 	Soon bool
+	// TokensLeft says that LeaveTokens saved that request.
+	TokensLeft bool
 }
 
 // Evidence is the scan, in the form in which a workspace learns it.
@@ -225,7 +229,7 @@ func downloadFault(err error) fault {
 
 func sentence(err error) string {
 	text := strings.TrimSuffix(err.Error(), ".") + "."
-	if errors.Is(err, localscan.ErrNoCode) {
+	if errors.Is(err, localscan.ErrNoCode) || errors.Is(err, tarball.ErrRefused) {
 		return strings.ToUpper(text[:1]) + text[1:]
 	}
 	return "Its code could not be read: " + text

@@ -171,9 +171,9 @@ func TestAFaultLeavesOnlyItsOwnWorkspaceUnknown(t *testing.T) {
 		hcpsim.Workspace{Name: "local", ExecutionMode: "local", Code: code("", "main.tf", readsByVariable), State: hcpsim.Reading("dns")},
 		hcpsim.Workspace{Name: "pushed", State: hcpsim.Reading("dns")}, hcpsim.Workspace{Name: "new"})
 	r.want("at first", 4, "fine", "net", "archived", "~has been archived", "refused", "~download of its code was refused",
-		"garbled", "~not a whole tar.gz", "misplaced", "~Its code could not be read. gone", "local", "~local execution", "pushed", "~has no code", "new", "")
+		"garbled", "~not a whole tar.gz", "misplaced", "~The folder does not exist", "local", "~local execution", "pushed", "~has no code", "new", "")
 	allow()
-	r.want("once allowed", 1, "refused", "net", "garbled", "~not a whole tar.gz", "misplaced", "~Its code could not be read. gone")
+	r.want("once allowed", 1, "refused", "net", "garbled", "~not a whole tar.gz", "misplaced", "~The folder does not exist")
 
 	r.Fail(hcpsim.ListVariables.For("fine"), hcpsim.Always, hcpsim.Status(http.StatusBadGateway))
 	r.want("with variables down", 0, "fine", "~list the variables", "refused", "net")

@@ -8,6 +8,7 @@ import (
 	"github.com/weir/weir/internal/domain/scan"
 	"github.com/weir/weir/internal/hcp"
 	"github.com/weir/weir/internal/service/localscan"
+	"github.com/weir/weir/internal/terraform/tfcode"
 )
 
 // target is one workspace on its way to a result. One goroutine works on it at a time.
@@ -97,7 +98,7 @@ func (t *target) evaluate(ctx context.Context, archive *localscan.Archive) (fres
 	fresh.Subject = t.subject()
 	target := localscan.Target{
 		Org: t.Org, Workspace: t.workspace.Settings, Commit: t.workspace.Code.Commit, TrustModules: t.TrustModules,
-		Platform: localscan.PlatformOf(ctx, t.Client, t.workspace),
+		Platform: localscan.PlatformOf(ctx, t.Client, t.workspace), CodeTokensOnly: true,
 		Variables: func() ([]scan.Variable, error) {
 			fresh.NeededVariables = true
 			if !t.fetched {
@@ -114,9 +115,31 @@ func (t *target) evaluate(ctx context.Context, archive *localscan.Archive) (fres
 }
 
 func (t *target) succeed(ctx context.Context, found scan.Scan) {
+	tokensLeft := t.findTokens(ctx, found.Reads)
+	if t.lostVariables() {
+		return
+	}
 	soon := t.clearModules(ctx, &found)
 	t.done = true
-	t.report(Result{WorkspaceID: t.workspace.ID, Scan: &found, ConfigurationID: t.workspace.Code.ID, Soon: soon})
+	t.report(Result{WorkspaceID: t.workspace.ID, Scan: &found, ConfigurationID: t.workspace.Code.ID, Soon: soon, TokensLeft: tokensLeft})
+}
+
+// findTokens marks the reads that get a token from the workspace's variables. It reports whether it left that for later.
+// This is no part of what is cached, so a new token costs no download.
+func (t *target) findTokens(ctx context.Context, reads []scan.Read) (left bool) {
+	for i := range reads {
+		if reads[i].OwnToken {
+			continue
+		}
+		if !t.fetched && t.LeaveTokens {
+			return true
+		}
+		if !t.fetched {
+			t.fetchVariables(ctx)
+		}
+		tfcode.FindTokenIn(&reads[i], t.variables.Given, t.variablesErr)
+	}
+	return false
 }
 
 func (t *target) fail(cause fault) {

@@ -161,6 +161,12 @@ func (r *run) fromEnvironment(name string) given {
 	return r.inputs.environment[name]
 }
 
+// isSet reports whether one of the workspace's environment variables has a value, although that may be hidden.
+func (r *run) isSet(name string) bool {
+	g := r.fromEnvironment(name)
+	return g.text != "" || g.why != ""
+}
+
 func (r *run) interpret(g given, b *Block) *value {
 	if g.why == "" && g.expr == nil {
 		if t, _ := r.typeOf(b); t == cty.NilType || t.IsPrimitiveType() || b.Body.Attributes["type"] == nil {

@@ -133,8 +133,7 @@ func (t *target) finish() {
 	if len(t.read.Uses) > scan.MaxItems {
 		t.read.Uses, t.usage.all = nil, true
 	}
-	own, known := t.ownToken()
-	t.read.OwnToken, t.read.TokenUnknown = own, !known && t.read.Kind == scan.TFEOutputs
+	t.findToken()
 }
 
 func (m *Module) outputs() []scan.Output {

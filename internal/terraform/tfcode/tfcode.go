@@ -61,8 +61,10 @@ type Options struct {
 	// Variables gives the workspace's variables and those of its sets, without the overwritten ones. It is called
 	// at most once, and only if needed. If it is nil or fails, only Overrides give a variable a value.
 	Variables func() ([]scan.Variable, error)
-	// Consulted, if set, is told of each variable that the result depends on, whether or not the workspace has it.
+	// Consulted, if set, is told of each variable that the result depends on, tokens aside, whether or not the workspace has it.
 	Consulted func(key string, env bool)
+	// CodeTokensOnly leaves it to FindTokenIn whether the variables give a read a token, which saves asking for them.
+	CodeTokensOnly bool
 	// Overrides win over all other values, and a later one over an earlier one.
 	Overrides []Override
 	// TrustModules holds patterns for the sources of modules that read nothing. A * stands for any text.

@@ -1,44 +1,50 @@
 package tfcode
 
 import (
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/internal/domain/scan"
 )
 
-// ownToken reports whether the read is made with a token other than the run's, and whether that can be told.
-func (t *target) ownToken() (own, known bool) {
+var errNoEnvironment = errors.New("the run's environment is not known")
+
+// findToken works out whether the read is made with a token other than the run's.
+func (t *target) findToken() {
 	r := t.Module.run
 	if t.token != nil {
 		token := r.force(t.token)
-		if s, isText := token.text(); s != "" || !isText && !token.isNull() {
-			return true, true
-		}
+		text, isText := token.text()
+		t.read.OwnToken = text != "" || !isText && !token.isNull()
 	}
-	if t.read.Kind == scan.TFEOutputs && r.isSet("TFE_TOKEN") || t.read.Host != nil && r.hasHostToken(*t.read.Host) {
-		return true, true
+	switch {
+	case t.read.OwnToken:
+	// A local run has the credentials of whoever makes it.
+	case r.CodeTokensOnly || r.variables == nil || r.isLocal():
+		FindTokenIn(&t.read, nil, errNoEnvironment)
+	default:
+		variables, err := r.variables()
+		FindTokenIn(&t.read, variables, err)
 	}
-	// Another configuration file may hold credentials, and a local run has those of whoever makes it.
-	return false, !r.isSet("TF_CLI_CONFIG_FILE") && r.inputs.fetchWhy == "" && !r.isLocal()
 }
 
-// isSet reports whether one of the workspace's environment variables has a value, although that may be hidden.
-func (r *run) isSet(name string) bool {
-	g := r.fromEnvironment(name)
-	return g.text != "" || g.why != ""
+// FindTokenIn settles whether a workspace's variables give a token to a read that the code gives none.
+// err is why they could not be read.
+func FindTokenIn(read *scan.Read, variables []scan.Variable, err error) {
+	isSet := func(matches func(key string) bool) bool {
+		return err == nil && slices.ContainsFunc(variables, func(v scan.Variable) bool { return v.Env && (v.Value != "" || v.Sensitive) && matches(v.Key) })
+	}
+	read.OwnToken = isSet(func(key string) bool {
+		return read.Kind == scan.TFEOutputs && key == "TFE_TOKEN" || read.Host != nil && isTokenOf(*read.Host, key)
+	})
+	// Another configuration file may hold credentials.
+	hidden := err != nil || isSet(func(key string) bool { return key == "TF_CLI_CONFIG_FILE" })
+	read.TokenUnknown = hidden && !read.OwnToken && read.Kind == scan.TFEOutputs
 }
 
-// hasHostToken looks for TF_TOKEN_ and the host's name, in which Terraform takes _ for a dot and __ for a dash.
-func (r *run) hasHostToken(host string) bool {
-	name := "TF_TOKEN_" + strings.NewReplacer(".", "_", "-", "__").Replace(host)
-	if r.isSet(name) {
-		return true
-	}
-	for key := range r.inputs.environment {
-		spelled, isToken := strings.CutPrefix(key, "TF_TOKEN_")
-		if isToken && strings.EqualFold(strings.NewReplacer("__", "-", "_", ".").Replace(spelled), host) && r.isSet(key) {
-			return true
-		}
-	}
-	return false
+// isTokenOf looks for TF_TOKEN_ and the host's name, in which Terraform takes _ for a dot and __ for a dash.
+func isTokenOf(host, key string) bool {
+	spelled, isToken := strings.CutPrefix(key, "TF_TOKEN_")
+	return isToken && strings.EqualFold(strings.NewReplacer("__", "-", "_", ".").Replace(spelled), host)
 }
