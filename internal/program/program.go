@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/mattn/go-colorable"
 
 	"github.com/weir/weir/internal/cli"
 	"github.com/weir/weir/internal/prose"
@@ -60,6 +61,9 @@ func run(args []string) error {
 	defer stop()
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
+
+	// A Windows console prints colour codes as text until it is told otherwise.
+	defer colorable.EnableColorsStdout(nil)()
 
 	parser := newParser()
 	dropEmptyVariables(parser.Model.Node)
