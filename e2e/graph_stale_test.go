@@ -17,6 +17,8 @@ func TestTheGraphMarksTheStaleDiamondOfTheDemo(t *testing.T) {
 	g.Until(lineOf("stale", "eks-prod", "metrics-prod") + " && " + cy + `.edges(".stale").length === 4`)
 	g.See("#legend", "stale")
 	g.Screenshot("graph-stale")
+	g.Click("#as-table")
+	g.See("#twin-edges", "stale")
 
 	g.Go("/orgs/acme/workspaces/metrics-prod")
 	g.See("#stale", "oidc_provider_arn")

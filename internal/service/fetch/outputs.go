@@ -119,7 +119,7 @@ func (c *comparison) stateAt(moment time.Time) int {
 func (c *comparison) compareWith(ctx context.Context, moment time.Time) (topology.EarlierOutputs, error) {
 	at := c.stateAt(moment)
 	if at < 0 {
-		unknown := fmt.Sprintf("the state of that time is gone, or is not among its last %s.", prose.Number(hcp.MaxStates))
+		unknown := fmt.Sprintf("the state that was current at the last plan is gone, or is more than %s states back.", prose.Number(hcp.MaxStates))
 		return topology.EarlierOutputs{From: moment, Until: moment.Add(time.Nanosecond), Unknown: unknown}, nil
 	}
 	state := c.states[at]
@@ -130,7 +130,7 @@ func (c *comparison) compareWith(ctx context.Context, moment time.Time) (topolog
 	}
 	then, err := c.outputs(ctx, state)
 	if hcp.IsNotFound(err) || errors.Is(err, ErrProcessing) && time.Since(state.CreatedAt) > processingTime {
-		earlier.Unknown = "upstream does not have the outputs of that time."
+		earlier.Unknown = "upstream lists none for the state that was current at the last plan."
 		return earlier, nil
 	}
 	if err != nil {
