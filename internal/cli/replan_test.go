@@ -112,3 +112,17 @@ func TestReplanRefusesMistakesBeforeAnyWrite(t *testing.T) {
 	}
 	wantWrites(t, sim, 0)
 }
+
+func TestReplanMendsTheDemosDiamond(t *testing.T) {
+	t.Parallel()
+	sim := demoSim(t)
+	cli := withoutServer(t, sim, "--host-aliases=app.terraform.io")
+	// The run that metrics-prod triggers may plan before logging-prod has applied.
+	cli.watch = func(line string) {
+		if strings.Contains(line, "alerts-prod: waits for a person") {
+			sim.DiscardRun("alerts-prod")
+		}
+	}
+	cli.run(0, "replan", "project:observability", "--apply", "--auto-approve").says("Nothing selected is stale.")
+	cli.run(0, "stale", "project:observability")
+}
