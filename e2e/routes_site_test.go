@@ -37,6 +37,7 @@ func startSite(t *testing.T, configure func(*app.Config)) *site {
 		hcpsim.Workspace{Name: "other/theirs-net", Project: "platform"},
 		hcpsim.Workspace{Name: "other/theirs-app", Project: "shop"},
 	)
+	sim.SetTeam(hcpsim.Team{Name: "ours-team", Members: []string{"ours-dev"}})
 	weir := apptest.Start(t, apptest.Options{Sim: sim, Configure: configure})
 	return &site{Weir: weir, t: t, producer: sim.ID("ours-net"), consumer: sim.ID("ours-app")}
 }
@@ -129,6 +130,10 @@ func (s *site) provide(placeholder string) string {
 		return s.producer
 	case "{consumer}":
 		return s.consumer
+	case "{team}":
+		return "ours-team"
+	case "{user}":
+		return "ours-dev"
 	case "{check}":
 		return "taskrs-unknown"
 	case "{admin_token}":

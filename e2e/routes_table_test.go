@@ -82,6 +82,7 @@ func expectations() []expectation {
 		"GET /changes", "GET /changes?producer={ws}", "GET /changes/{proposal}", "GET /events", "GET /events?format=csv",
 		`POST /outline {}`, `POST /previews {`+steps+`}`, "GET /changes/{applied}/undo", `POST /plans {"intent":"align","producers":"name:*"}`,
 		`POST /checks {"scans":[{"workspace":"{consumer}","complete":false,"reads":[]}]}`, "GET /checks", "POST /workspaces/{ws}/ensure",
+		"GET /stale", "GET /triggers", "GET /workspaces/{ws}/teams", "GET /teams/{team}/workspaces", "GET /removals",
 		"GET /review", "GET /review?format=csv", "POST /review {}", "GET /export/terraform", "GET /summary", "GET /export/report", "GET /rules", "GET /rules/versions",
 		`POST /plans {"intent":"narrow","producers":"name:*"}`, `POST /plans {"intent":"rules","source":"# none"}`,
 		`POST /plans?format=tfvars {"intent":"narrow","producers":"name:*"}`,
@@ -90,7 +91,7 @@ func expectations() []expectation {
 		all = append(all, expectation{may: forViewers, line: "GET " + path, status: 404})
 	}
 	all = append(all, expectation{may: forItsEditors, line: "POST " + orgAPI + "/changes/{applied}/cancel", status: 409})
-	add(forEditors, orgAPI, "POST /sync")
+	add(forEditors, orgAPI, "POST /sync", "GET /users/{user}/workspaces")
 	add(forItsEditors, orgAPI,
 		"PUT "+pair, "DELETE "+pair, `PATCH /workspaces/{ws}/sharing {"sharing":"explicit"}`, `POST /changes {`+steps+`}`,
 		`PUT /workspaces/{ws}/scan {"complete":false,"reads":[]}`, "DELETE /workspaces/{ws}/scan",

@@ -11,12 +11,13 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/testkit/browser"
 )
 
 func TestPromiseOneDoorEveryRouteAsEveryCaller(t *testing.T) {
 	t.Parallel()
-	s := startSite(t, nil)
+	s := startSite(t, func(cfg *app.Config) { cfg.ReadTeams = true })
 	var routed, stated []string
 	_ = chi.Walk(s.Routes, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		routed = append(routed, method+" "+route)

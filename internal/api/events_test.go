@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"net/http"
+	"net/url"
 	"testing"
 	"time"
 )
@@ -22,9 +23,9 @@ func TestEvents(t *testing.T) {
 	for query, want := range map[string]string{
 		"select=project:shop": `["grant_added"]`, "workspace=WEB": `["grant_added"]`, "select=name:none": `[]`,
 		"source=outside": `["sharing_changed"]`, "action=grant_added": `["grant_added"]`,
-		"until=" + first.Format(time.RFC3339Nano):                                       `["grant_added"]`,
-		"since=" + last.In(time.FixedZone("", 3600)).Format(time.RFC3339Nano):           `["sharing_changed"]`,
-		"since=" + first.Format(time.DateOnly) + "&until=" + last.Format(time.DateOnly): `["sharing_changed","grant_added"]`,
+		"until=" + first.Format(time.RFC3339Nano):                                              `["grant_added"]`,
+		"since=" + url.QueryEscape(last.In(time.FixedZone("", 3600)).Format(time.RFC3339Nano)): `["sharing_changed"]`,
+		"since=" + first.Format(time.DateOnly) + "&until=" + last.Format(time.DateOnly):        `["sharing_changed","grant_added"]`,
 	} {
 		c.get("~/events?"+query).has("items.#.action", want)
 	}

@@ -68,7 +68,7 @@ func TestWorkloadIdentity(t *testing.T) {
 
 	t.Run("what a run may do", func(t *testing.T) {
 		const own, others = "~/workspaces/net/consumers/app", "~/workspaces/net/consumers/web"
-		scan := map[string]any{"complete": true, "reads": []any{}}
+		scan := map[string]any{"complete": true, "current": true, "reads": []any{}}
 		proposal := applying.Put("~/workspaces/web/consumers/app", nil).Want(http.StatusAccepted).JSON("id").String()
 		for _, c := range []struct {
 			reply  *apptest.Reply

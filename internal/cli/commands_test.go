@@ -75,7 +75,7 @@ func TestQuestions(t *testing.T) {
 	sh.run(2, "findings", "name:dns", "--fail-on=low")
 	sh.run(1, "history", "--limit=-1").says("--limit")
 
-	sh.run(0, "complete", "--", "re").is("report\nreaders\nreview\nrevoke\nreject\n")
+	sh.run(0, "complete", "--", "re").is("report\nreaders\nreview\nrevoke\nreject\nreplan\n")
 	sh.run(0, "complete", "--", "narrow", "--to", "").is("explicit\nproject\n")
 	sh.run(0, "complete", "--", "grant", "--dry").is("--dry-run\n")
 	sh.run(0, "complete", "--", "grant", "--org", "acme", "net", "app", "i").is("iam\nidle\n")

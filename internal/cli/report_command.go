@@ -19,7 +19,7 @@ import (
 // How much of each list fits on one screen.
 const (
 	stakesShown   = 3
-	findingsShown = 5
+	findingsShown = 4
 	gapsShown     = 3
 	namesShown    = 3
 )

@@ -50,12 +50,12 @@ func TestTheDemoShowsEveryKindOfFindingAndNoneByAccident(t *testing.T) {
 	equal(t, "broad sharing", broad, 13)
 	equal(t, "the other findings", got, []string{
 		`["read_without_grant","high","ledger-prod","billing-prod"]`,
-		`["read_without_grant","low","orders-db-prod","dashboards-prod"]`,
 		`["dangling_read","high","mysql-prod","legacy-reports-prod"]`,
 		`["stale_consumer","medium","logging-prod","alerts-prod"]`,
 		`["stale_consumer","medium","metrics-prod","alerts-prod"]`,
 		`["stale_consumer","medium","eks-prod","logging-prod"]`,
 		`["stale_consumer","medium","eks-prod","metrics-prod"]`,
+		`["read_without_grant","low","orders-db-prod","dashboards-prod"]`,
 		`["read_without_grant","low","warehouse-dev","ml-sandbox-dev"]`,
 		`["cycle","low"]`,
 		`["grant_without_read","low","payments-db-prod","airflow-dev"]`,

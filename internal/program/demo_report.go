@@ -29,7 +29,8 @@ func reportOnDemo(ctx context.Context, console cli.Console, file string) error {
 	report := cli.Report{HTML: file, Source: cli.Source{
 		Upstream: cli.Upstream{TFEAddress: upstream.URL, TFEToken: hcpsim.OwnerToken},
 		Reading: cli.Reading{
-			ReadCode: true, ReadTriggers: true, CacheDir: cache, RateShare: 1, UpstreamTimeout: time.Minute,
+			ReadCode: true, ReadTriggers: true, ReadOutputs: true, ReadTeams: true,
+			CacheDir: cache, RateShare: 1, UpstreamTimeout: time.Minute,
 			// The demo's code is written for HCP Terraform, which the simulator plays.
 			HostAliases: []string{topology.DefaultHost},
 		},

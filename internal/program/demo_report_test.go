@@ -22,7 +22,7 @@ func TestTheDemoWritesAReportWithNoAccountAndNoPostgres(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, text := range []string{screen.String(), string(page)} {
-		if !strings.Contains(text, "acme: 120 workspaces") || !strings.Contains(text, "reads are denied") {
+		if !strings.Contains(text, "acme: 120 workspaces") || !strings.Contains(text, "reads are stale") || !strings.Contains(text, "people can read it") {
 			t.Errorf("the report begins:\n%.600s", text)
 		}
 	}

@@ -72,7 +72,7 @@ func (s *server) completeProposal(p *ui.Page, v *changeView) (err error) {
 	if ui.Failed(obstacle) {
 		return obstacle
 	}
-	v.Obstacle, v.Notes, v.Consent = obstacle, checked.Notes, consent.ConsentTo(p, checked.Warnings)
+	v.Obstacle, v.Notes, v.Consent = obstacle, checked.Notes, consent.To(p, checked.Warnings)
 	v.MayApprove = obstacle == nil && s.Changes.MayApprove(p.Who, p.View, v.Change)
 	v.MayApproveAsCode, v.Edit = obstacle == nil && s.Changes.MayApproveAsCode(p.Who, p.View, v.Change), newCodeEdit(p, v.Change)
 	v.MayReject = s.Changes.MayReject(p.Who, p.View, v.Change)
@@ -169,7 +169,7 @@ func (s *server) decide(p *ui.Page) (ledger.Change, error) {
 		}
 		// Approve makes the same checks, and puts rights first among its refusals.
 		checked, _ := s.Changes.Preview(p.Ctx, p.Who, p.Org, c.PlanSteps())
-		given := consent.ConsentTo(p, checked.Warnings)
+		given := consent.To(p, checked.Warnings)
 		approve := s.Changes.Approve
 		if p.Value("do") == "approve-as-code" {
 			approve = s.Changes.ApproveAsCode

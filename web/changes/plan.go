@@ -80,7 +80,7 @@ func (s *server) completePlan(p *ui.Page, v *planView) (err error) {
 		}
 	}
 	v.MayApply, v.MayPropose = s.Changes.MayApply(p.Who, p.View, v.Plan.Steps), len(producers) == 1
-	v.Consent = consent.ConsentTo(p, v.Plan.Warnings)
+	v.Consent = consent.To(p, v.Plan.Warnings)
 	v.preview, err = newPreview(p, v.Plan.Steps)
 	return err
 }
@@ -127,7 +127,7 @@ func (s *server) submitPlan(p *ui.Page) error {
 }
 
 func (s *server) submitDraft(p *ui.Page, d *draft) (ledger.Change, error) {
-	given := consent.ConsentTo(p, d.Plan.Warnings)
+	given := consent.To(p, d.Plan.Warnings)
 	r := change.Request{Steps: d.Plan.Steps, Reason: given.Reason}
 	switch p.Value("do") {
 	case "propose":

@@ -28,7 +28,7 @@ func writeCode(p *ui.Page, file string, write func(acknowledge []string) ([]byte
 	v := codeView{File: file}
 	code, err := write(nil)
 	if open, ok := errors.AsType[*plan.UnacknowledgedError](err); ok {
-		v.Consent = consent.ConsentTo(p, open.Warnings)
+		v.Consent = consent.To(p, open.Warnings)
 		if len(v.Acknowledged()) < len(open.Warnings) {
 			return v, nil
 		}

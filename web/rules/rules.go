@@ -139,7 +139,7 @@ func (s *server) previewRules(p *ui.Page) (rulesView, error) {
 	if ui.Failed(preview.Obstacle) {
 		return v, preview.Obstacle
 	}
-	preview.Consent = consent.ConsentTo(p, preview.Plan.Warnings)
+	preview.Consent = consent.To(p, preview.Plan.Warnings)
 	preview.List = consent.ListPlan(p.URL, p.View, preview.Plan.Steps)
 	return v, nil
 }

@@ -11,11 +11,13 @@ import (
 )
 
 // typeOf returns the type of a variable or an output. It is cty.NilType where that is not valid.
-func (r *run) typeOf(b *Block) (cty.Type, *typeexpr.Defaults) {
-	if a := b.Body.Attributes["type"]; a != nil {
-		return r.typeIn(a.Expr)
+func (r *run) typeOf(b *Block) cty.Type {
+	a := b.Body.Attributes["type"]
+	if a == nil {
+		return cty.DynamicPseudoType
 	}
-	return cty.DynamicPseudoType, nil
+	declared, _ := r.typeIn(a.Expr)
+	return declared
 }
 
 func (r *run) typeIn(expr hclsyntax.Expression) (cty.Type, *typeexpr.Defaults) {

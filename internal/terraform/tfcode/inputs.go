@@ -169,7 +169,7 @@ func (r *run) isSet(name string) bool {
 
 func (r *run) interpret(g given, b *Block) *value {
 	if g.why == "" && g.expr == nil {
-		if t, _ := r.typeOf(b); t == cty.NilType || t.IsPrimitiveType() || b.Body.Attributes["type"] == nil {
+		if t := r.typeOf(b); t == cty.NilType || t.IsPrimitiveType() || b.Body.Attributes["type"] == nil {
 			return textValue(g.text)
 		}
 		g = parseGiven(g.text)

@@ -62,7 +62,7 @@ func (t tracer) instance(in *Instance) {
 			t.lose(a.Expr, in.env, true)
 		case t.mayCarry(a.Expr, in.env):
 			if variable := child.Block("var." + a.Name); variable != nil {
-				declared, _ := t.typeOf(variable)
+				declared := t.typeOf(variable)
 				t.required(t.eval(a.Expr, in.env), declared, a.Expr.Range())
 			}
 		}

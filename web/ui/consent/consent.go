@@ -43,8 +43,8 @@ type Consent struct {
 	Reason string
 }
 
-// ConsentTo reads the form's answer to these warnings.
-func ConsentTo(p *ui.Page, warnings []plan.Warning) Consent {
+// To reads the form's answer to these warnings.
+func To(p *ui.Page, warnings []plan.Warning) Consent {
 	c, byCode := Consent{Reason: p.Text("reason")}, map[string][]plan.Warning{}
 	for _, w := range warnings {
 		byCode[w.Code] = append(byCode[w.Code], w)
