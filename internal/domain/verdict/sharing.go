@@ -204,7 +204,7 @@ func (j *judge) explainShutOut(l *loss, before, after *topology.Edge) {
 	default:
 		l.deed, l.Fix = "shortens the consumer list of %s%s", "Put these workspaces in remote_state_consumer_ids at "+change.address+", or remove their reads first."
 		if was.Sharing != producer.Sharing {
-			l.deed = fmt.Sprintf("changes the sharing of %%s from %s to %s%%s", was.Sharing, producer.Sharing)
+			l.deed = fmt.Sprintf("switches the sharing of %%s from %s to %s%%s", was.Sharing, producer.Sharing)
 		}
 	}
 	switch {
