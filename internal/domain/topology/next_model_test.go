@@ -305,33 +305,38 @@ func (m *model) moves(turns []topology.Turn) (moves []func()) {
 }
 
 func TestReplanKeepsItsPromisesOnRandomEstates(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		m := drawModel(t)
-		restartAt := rapid.SliceOfN(rapid.IntRange(0, 30), 0, 2).Draw(t, "restarts")
-		turns := m.turns()
-		for step := 0; slices.ContainsFunc(turns, topology.Turn.Open); step++ {
-			moves := m.moves(turns)
-			if len(moves) == 0 || step > 2000 {
-				t.Fatalf("after %d steps and with %d moves left, the replan has not ended: %+v", step, len(moves), turns)
-			}
-			moves[rapid.IntRange(0, len(moves)-1).Draw(t, "move")]()
-			if slices.Contains(restartAt, step) {
-				m.restart()
-			}
-			turns = m.turns()
+	// A trigger's run that plans too early is rare, and the usual 100 estates often have none.
+	for range 20 {
+		rapid.Check(t, replanRandomEstate)
+	}
+}
+
+func replanRandomEstate(t *rapid.T) {
+	m := drawModel(t)
+	restartAt := rapid.SliceOfN(rapid.IntRange(0, 30), 0, 2).Draw(t, "restarts")
+	turns := m.turns()
+	for step := 0; slices.ContainsFunc(turns, topology.Turn.Open); step++ {
+		moves := m.moves(turns)
+		if len(moves) == 0 || step > 2000 {
+			t.Fatalf("after %d steps and with %d moves left, the replan has not ended: %+v", step, len(moves), turns)
 		}
-		troubleFree := !slices.ContainsFunc(m.all, func(w *modelWorkspace) bool {
-			return !w.selected || w.locked || w.fails || w.personDiscards || slices.Contains(w.above(), w)
-		})
-		for _, turn := range turns {
-			w := m.byID[turn.Workspace.ID]
-			if w.mayHaveDrifted() && !turn.Unfinished() || troubleFree && turn.Unfinished() {
-				t.Fatalf("%s ended as %s, and may have drifted: %v", w.name, turn.Status, w.mayHaveDrifted())
-			}
-			queued := slices.DeleteFunc(slices.Clone(w.runs), func(r *modelRun) bool { return r.QueuedBy == topology.ByTrigger })
-			if troubleFree && len(queued) > 1 {
-				t.Fatalf("%s was queued %d times, over %d restarts", w.name, len(queued), len(restartAt))
-			}
+		moves[rapid.IntRange(0, len(moves)-1).Draw(t, "move")]()
+		if slices.Contains(restartAt, step) {
+			m.restart()
 		}
+		turns = m.turns()
+	}
+	troubleFree := !slices.ContainsFunc(m.all, func(w *modelWorkspace) bool {
+		return !w.selected || w.locked || w.fails || w.personDiscards || slices.Contains(w.above(), w)
 	})
+	for _, turn := range turns {
+		w := m.byID[turn.Workspace.ID]
+		if w.mayHaveDrifted() && !turn.Unfinished() || troubleFree && turn.Unfinished() {
+			t.Fatalf("%s ended as %s, and may have drifted: %v", w.name, turn.Status, w.mayHaveDrifted())
+		}
+		queued := slices.DeleteFunc(slices.Clone(w.runs), func(r *modelRun) bool { return r.QueuedBy == topology.ByTrigger })
+		if troubleFree && len(queued) > 1 {
+			t.Fatalf("%s was queued %d times, over %d restarts", w.name, len(queued), len(restartAt))
+		}
+	}
 }
