@@ -2,6 +2,7 @@ package workspaces_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/weir/weir/internal/domain/rights"
@@ -37,7 +38,11 @@ func TestOldNamesFindAWorkspaceButChangeNothing(t *testing.T) {
 
 	refusal := weir.Put("~/workspaces/db/consumers/metrics", nil).Want(http.StatusNotFound)
 	apptest.Equal(t, "the refusal", refusal.Strings("detail"), `There is no workspace "db" in acme any more. It was renamed to store.`)
-	apptest.Equal(t, "what name:db picks for a write", weir.Names("name:db"))
+	apptest.Equal(t, "what name:db picks in a question", weir.Names("name:db"), "store")
+	planned := weir.Post("~/plans", map[string]any{"intent": "grant", "producers": "name:db", "consumers": "name:metrics"}).Want(http.StatusUnprocessableEntity)
+	if detail := planned.JSON("detail").String(); !strings.Contains(detail, "db has been renamed to store") {
+		t.Errorf("a plan is refused with %q", detail)
+	}
 }
 
 func TestImpactIsDrawnAndOrderedWithoutUnusedGrants(t *testing.T) {

@@ -66,7 +66,8 @@ func TestAutomaticRulesPauseWhenTheirAdminHasBeenAwayTooLong(t *testing.T) {
 	w := start(t, apptest.Options{Configure: func(cfg *app.Config) { cfg.Auth.Bindings = `[{"group":"platform","role":"admin","org":"*"}]` }})
 	w.save(network(auto))
 	w.await("applied grant app")
-	w.rewrite(`UPDATE rule_versions SET author = '{"kind":"person","id":"42","name":"dev","groups":["platform"]}'`)
+	w.rewrite(`UPDATE rule_versions SET author = '{"kind":"person","id":"42","name":"dev","groups":["platform"]}';
+		INSERT INTO people (issuer, subject, identity) SELECT '', '42', author FROM rule_versions LIMIT 1`)
 	if strings.Contains(w.rulesPage(), "paused") {
 		t.Error("the rules are paused from the start")
 	}
