@@ -11,11 +11,12 @@ WHERE coalesce(accepted_risks, 'null') = 'null' AND status IN ('queued', 'applyi
     SELECT FROM steps s JOIN workspaces w ON w.id = s.producer_id AND w.org = c.org
     WHERE s.change_id = c.id AND s.status = 'pending' AND NOT s.sent AND s.planned_from <> w.sharing);
 
--- People. Sign-ins were not recorded, so a session counts as one now, and a change as one when it was made.
+-- People. Sign-ins were not recorded, so a session or the rules in force count as one now, and a change as one when it was made.
 INSERT INTO people (issuer, subject, identity, signed_in_at)
 SELECT DISTINCT ON (1, 2) coalesce(identity->>'issuer', ''), identity->>'id', identity, least(at, now())
 FROM (
     SELECT identity, expires_at AS at FROM sessions
+    UNION ALL (SELECT DISTINCT ON (org) author, now() FROM rule_versions ORDER BY org, version DESC)
     UNION ALL SELECT author, created_at FROM changes
     UNION ALL SELECT approver, CASE WHEN status IN ('queued', 'applying') THEN now() ELSE created_at END FROM changes
 ) seen WHERE identity->>'kind' = 'person' ORDER BY 1, 2, at DESC

@@ -18,6 +18,7 @@ func asReleaseOneLeftIt(t *testing.T) schema {
 	s.fill(releaseOne)
 	pgtest.Exec(t, s.url, `
 		UPDATE workspaces SET sharing = 'global' WHERE id = 'ws-net';
+		UPDATE rule_versions SET author = '{"kind":"person","id":"9","name":"lead","groups":["platform"]}';
 		INSERT INTO sessions (hash, identity, subjects, expires_at)
 		VALUES (sha256('dev'), '{"kind":"person","id":"7","name":"dev","groups":["platform"]}', '{}', now() + interval '1 hour');
 
@@ -53,7 +54,7 @@ func TestRowsOfReleaseOneAreConverted(t *testing.T) {
 				[]string{s.text(risks, "chg-1", "run_active"), s.text(risks, "chg-1", "read_seen"), s.text(risks, "chg-moved", "run_active")},
 				`["ws-app", "ws-net"]`, "none", "none")
 
-			for id, want := range map[string]string{"7": "dev [platform]", "8": "ops []"} {
+			for id, want := range map[string]string{"7": "dev [platform]", "8": "ops []", "9": "lead [platform]"} {
 				last, found, err := db.LastSignIn(t.Context(), rights.Identity{Kind: rights.KindPerson, ID: id})
 				if got := fmt.Sprint(last.Identity.Name, " ", last.Identity.Groups); err != nil || !found || got != want || last.Age < 0 {
 					t.Errorf("person %s is %+v, want %s (error: %v)", id, last, want, err)
