@@ -121,12 +121,13 @@ func TestPromiseNoCodeIsKeptByTheServer(t *testing.T) {
 	sim := canaryCode(t)
 	weir := apptest.Exec(t, apptest.Options{Sim: sim}, "WEIR_READ_CODE=true", "WEIR_READ_STATE=false", "WEIR_HOST_ALIASES=app.terraform.io")
 	apptest.Eventually(t, "the code to be read", func() bool { return weir.Get("~/workspaces/app/scan").JSON("proof").Bool() })
-	paths := []string{"~", "~/workspaces", "~/edges", "~/findings", "~/report.html", "/orgs/acme/evidence"}
+	paths := []string{"~", "~/workspaces", "~/edges", "~/findings", "~/export/report", "/orgs/acme/evidence"}
 	for _, name := range weir.Get("~/workspaces").Strings("items.#.name") {
-		paths = append(paths, "~/workspaces/"+name+"/scan", "/orgs/acme/workspaces/"+name)
+		paths = append(paths, "/orgs/acme/workspaces/"+name)
+		wantNoSecret(t, sim, "the scan of "+name, weir.Get("~/workspaces/"+name+"/scan").Body)
 	}
 	for _, path := range paths {
-		wantNoSecret(t, sim, path, weir.Get(path).Body)
+		wantNoSecret(t, sim, path, weir.Get(path).Want(200).Body)
 	}
 	weir.Stop()
 	wantNoSecret(t, sim, "the log", []byte(weir.Logs()))
