@@ -12,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/oauth2-proxy/mockoidc"
 
+	"github.com/weir/weir/internal/app"
 	"github.com/weir/weir/internal/domain/rights"
 	"github.com/weir/weir/internal/hcpsim"
 	"github.com/weir/weir/internal/testkit/apptest"
@@ -107,7 +108,10 @@ func TestEveryPageFitsTheScreenAndHasNoSeriousViolation(t *testing.T) {
 	t.Parallel()
 	axe := axeSource(t)
 	idp, useProvider := mockProvider(t)
-	w := apptest.Start(t, apptest.Options{Configure: useProvider})
+	w := apptest.Start(t, apptest.Options{Configure: func(cfg *app.Config) {
+		useProvider(cfg)
+		cfg.ReadTeams, cfg.ReadOutputs = true, true
+	}})
 	w.Sim.Add(longNamed())
 	w.Sync()
 	w.Put("~/workspaces/"+longName+"/consumers/ledger-db-prod?reason=Backfill", nil)
@@ -135,7 +139,7 @@ func TestEveryPageFitsTheScreenAndHasNoSeriousViolation(t *testing.T) {
 
 	w.Put("~/run-task?global=true", nil).Want(http.StatusAccepted)
 	apptest.Eventually(t, "the run task", func() bool { return w.Get("~/run-task").JSON("global.status").String() == "covered" })
-	code, err := hcpsim.Pack(os.DirFS(folderOf(t, "main.tf", "data \"tfe_outputs\" \"it\" {\n  organization = \"acme\"\n  workspace = \"vault-prod\"\n}\n")))
+	code, err := hcpsim.Pack(os.DirFS(folderOf(t, "live/cart-dev/main.tf", "data \"tfe_outputs\" \"it\" {\n  organization = \"acme\"\n  workspace = \"vault-prod\"\n}\n")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +148,7 @@ func TestEveryPageFitsTheScreenAndHasNoSeriousViolation(t *testing.T) {
 	a.visit(
 		"~/checks", "~/checks/"+check, "~/webhooks/run-task?select=name:ledger-*",
 		"~", "~?focus=eks-addons-prod&show="+w.Sim.ID("eks-addons-prod"), "~?focus=eks-addons-prod&view=table", "~?select=colour:red",
-		"~/overview", "~/evidence", "~/migration", "~/workspaces?select=tag:env=prod+project:payments", "~/workspaces/ledger-prod", "~/workspaces/"+longName,
+		"~/overview", "~/evidence", "~/migration", "~/workspaces?select=tag:env=prod+project:payments", "~/workspaces/ledger-prod", "~/workspaces/"+longName, "~/workspaces/alerts-prod",
 		"~/review?select=name:ledger-*", "~/compare?at="+today, "~/workspaces/ledger-prod?at="+today, "~?focus=eks-addons-prod&at="+today,
 		"~/check?producer=ledger-prod&consumer=billing-prod&at="+today,
 		"~/order?select=project:payments", "~/check?producer=ledger-prod&consumer=billing-prod", "~/missing",

@@ -144,6 +144,9 @@ func (e *Edge) OwnToken() bool {
 	return !slices.ContainsFunc(e.DataSources(), func(r Read) bool { return r.Scanned == nil || !r.Scanned.OwnToken })
 }
 
+// BypassesSharing reports whether a read is known to be made with another token than a managed run's. That token then decides.
+func (e *Edge) BypassesSharing() bool { return e.Consumer.ExecutionMode == "local" || e.OwnToken() }
+
 // String is "module.net in tfe-workspaces", with the file and line if a scan gives them.
 func (o Owner) String() string {
 	if o.File == "" {

@@ -91,6 +91,8 @@ func Status(g *topology.Graph, e *topology.Edge) string {
 		return "renamed to " + g.ProducerMeant(e).Name
 	case e.Producer == nil:
 		return "no such workspace"
+	case !e.Allowed() && e.BypassesSharing():
+		return "its token decides"
 	}
 	return map[Meaning]string{Read: "allowed", Denied: "denied", Unchecked: "grants unknown"}[meaningOfRead(e)]
 }

@@ -103,7 +103,7 @@ func meaningOfRead(e *topology.Edge) Meaning {
 		return Missing
 	case e.Producer != nil && e.Allowed():
 		return Read
-	case e.Producer != nil && e.Producer.GrantsKnown:
+	case e.Producer != nil && e.Producer.GrantsKnown && !e.BypassesSharing():
 		return Denied
 	}
 	return Unchecked

@@ -141,3 +141,9 @@ func TestNeighboursAreNeverOneBox(t *testing.T) {
 		}
 	}
 }
+
+func TestAReadThatNeedsNoGrantIsNotDrawnAsDenied(t *testing.T) {
+	g := tt.New().Read("net", "laptop").Add("laptop", tt.Local).Graph()
+	want(t, lines(drawing.Draw(g, g.Workspaces(), drawing.Options{})), "unchecked net>laptop ×1")
+	want(t, []string{drawing.Status(g, g.Edges()[0])}, "its token decides")
+}
