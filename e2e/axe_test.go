@@ -139,7 +139,7 @@ func TestEveryPageFitsTheScreenAndHasNoSeriousViolation(t *testing.T) {
 
 	w.Put("~/run-task?global=true", nil).Want(http.StatusAccepted)
 	apptest.Eventually(t, "the run task", func() bool { return w.Get("~/run-task").JSON("global.status").String() == "covered" })
-	code, err := hcpsim.Pack(os.DirFS(folderOf(t, "live/cart-dev/main.tf", "data \"tfe_outputs\" \"it\" {\n  organization = \"acme\"\n  workspace = \"vault-prod\"\n}\n")))
+	code, err := hcpsim.Pack(os.DirFS(folderOf(t, "live/cart-dev/main.tf", "data \"tfe_outputs\" \"it\" {\n  organization = \"acme\"\n  workspace = \"vault-prod\"\n}\noutput \"it\" { value = data.tfe_outputs.it.values.address }\n")))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,6 +27,9 @@ func reading(producer string) string {
 	return fmt.Sprintf("data \"tfe_outputs\" %q {\n  organization = \"acme\"\n  workspace    = %[1]q\n}\n", producer)
 }
 
+// usingVault needs an output, without which a denied tfe_outputs would still plan.
+var usingVault = reading("vault") + "locals { address = data.tfe_outputs.vault.values.address }\n"
+
 func declaring(workspace string) string {
 	return fmt.Sprintf("resource \"tfe_workspace\" %q {\n  name              = %[1]q\n  working_directory = %[1]q\n  vcs_repo { identifier = \"acme/infra\" }\n}\n", workspace)
 }
@@ -123,8 +126,8 @@ func TestCheckGivesOneVerdictWithAServerAndWithout(t *testing.T) {
 		"a key that is not there":  {list{"net/main.tf", `"a"`, `{ v4 = 1 }`, "modules/site/main.tf", "net.id", "net.id.v6"}, 2, 2, list{`drops the key "v6" of the output "id"`}},
 		"a guarded use":            {list{"modules/site/main.tf", "var.net.id", `var.net.waf ? var.net.waf_id : "none"`}, 0, 0, list{"under a condition"}},
 		"a guarded read":           {list{"app/waf.tf", "", strings.Replace(reading("vault"), "{", "{\ncount = data.tfe_outputs.net.values.waf ? 1 : 0", 1)}, 0, 0, list{"app may read vault"}},
-		"a read with no grant":     {list{"app/vault.tf", "", reading("vault")}, 2, 2, list{"weir grant vault app --patch ."}},
-		"a read and its grant":     {list{"app/vault.tf", "", reading("vault"), sharing, "[]", "[tfe_workspace.app.id]"}, 0, 0, list{"Apply platform before app"}},
+		"a read with no grant":     {list{"app/vault.tf", "", usingVault}, 2, 2, list{"weir grant vault app --patch ."}},
+		"a read and its grant":     {list{"app/vault.tf", "", usingVault, sharing, "[]", "[tfe_workspace.app.id]"}, 0, 0, list{"Apply platform before app"}},
 		"a list is trimmed":        {list{sharing, "tfe_workspace.app.id, ", ""}, 2, 2, list{"This change shortens the consumer list of net, which cuts off 1 reader"}},
 		"and the read goes too":    {list{sharing, "tfe_workspace.app.id, ", "", "app/main.tf", infra["app/main.tf"], backend("app")}, 0, 0, list{"Apply app first, which stops reading net"}},
 		"a list is left out":       {list{sharing, "remote_state_consumer_ids = [" + netConsumers + "]", ""}, 2, 2, list{"cuts off 2 readers"}},
@@ -141,9 +144,9 @@ func TestCheckGivesOneVerdictWithAServerAndWithout(t *testing.T) {
 		"a folder is moved": {
 			list{"net", "", "", "core/main.tf", "", strings.Replace(infra["net/main.tf"], `"id"`, `"key"`, 1), workspaces, `directory = "net"`, `directory = "core"`}, 2, 2, list{`net drops the output "id"`},
 		},
-		"a new workspace with no grant": {list{workspaces, "", declaring("new"), "new/main.tf", "", reading("vault")}, 2, 2, list{"new reads vault, which does not share"}},
+		"a new workspace with no grant": {list{workspaces, "", declaring("new"), "new/main.tf", "", usingVault}, 2, 2, list{"new reads vault, which does not share"}},
 		"a new workspace and its grant": {
-			list{workspaces, "", declaring("new"), "new/main.tf", "", reading("vault"), sharing, "[]", "[tfe_workspace.new.id]"}, 0, 0, list{"Checked 5 workspaces"},
+			list{workspaces, "", declaring("new"), "new/main.tf", "", usingVault, sharing, "[]", "[tfe_workspace.new.id]"}, 0, 0, list{"Checked 5 workspaces"},
 		},
 		"a new producer": {
 			list{workspaces, "", declaring("new"), "new/main.tf", "", "output \"a\" { value = 1 }", "app/new.tf", "", reading("new") + "locals { a = data.tfe_outputs.new.values.b }"}, 2, 2,
@@ -170,7 +173,7 @@ var link = regexp.MustCompile(`(?m)^  http://.*\n`)
 func TestCheckPassesWeirsOwnPatch(t *testing.T) {
 	t.Parallel()
 	checkout, weir := cloneInfra(t), withoutServer(t, infraSim(t))
-	checkout.edit("app/vault.tf", "", reading("vault"))
+	checkout.edit("app/vault.tf", "", usingVault)
 	weir.run(2, "check", checkout.dir)
 	weir.run(0, "grant", "vault", "app", "--patch", checkout.dir, "--auto-approve")
 	weir.run(0, "check", checkout.dir).says("Apply platform before app")
@@ -280,7 +283,7 @@ func TestARenamedWorkspaceKeepsItsVariables(t *testing.T) {
 	sim, checkout := infraSim(t), cloneInfra(t)
 	sim.SetVariables("app", hcpsim.Variable{Key: "producer", Value: "vault"})
 	checkout.edit("platform/workspaces.tf", `name              = "app"`, `name = "shop"`, "platform/workspaces.tf", `directory = "app"`, `directory = "shop"`,
-		"app", "", "", "shop/main.tf", "", "variable \"producer\" {}\n"+strings.Replace(reading("vault"), `= "vault"`, "= var.producer", 1))
+		"app", "", "", "shop/main.tf", "", "variable \"producer\" {}\n"+strings.Replace(usingVault, `= "vault"`, "= var.producer", 1))
 	withoutServer(t, sim).run(2, "check", checkout.dir).says("shop reads vault, which does not share", "Checked 4 workspaces")
 }
 
@@ -342,7 +345,7 @@ func TestADeclarationMovesAWorkspaceOrEndsItsLocalExecution(t *testing.T) {
 	state := &hcpsim.State{}
 	sim.Add(hcpsim.Workspace{Name: "dns", Sharing: hcpsim.InProject, State: state},
 		hcpsim.Workspace{Name: "tool", Repository: "acme/infra", WorkingDirectory: "tool", ExecutionMode: "local", State: state})
-	checkout.edit("tool/main.tf", "", reading("vault")+reading("dns"), "platform/tool.tf", "",
+	checkout.edit("tool/main.tf", "", usingVault+reading("dns"), "platform/tool.tf", "",
 		"resource \"tfe_workspace\" \"tool\" {\n  name = \"tool\"\n  execution_mode = \"local\"\n  project_id = tfe_project.a.id\n}\n")
 	checkout.commitAll()
 	weir := withoutServer(t, sim)
@@ -360,7 +363,7 @@ func TestAVariableFileChangesOnlyTheWorkspacesWhoseScansItAlters(t *testing.T) {
 	state := &hcpsim.State{Reads: []hcpsim.Read{{Workspace: "net", Outputs: true}}}
 	sim.Add(hcpsim.Workspace{Name: "shop", Repository: "acme/infra", WorkingDirectory: "shop", State: state, Code: code, RunStatus: "applied"})
 	sim.Grant("net", "shop")
-	checkout.edit("shop/main.tf", "", module+reading("net"), "app/p.tf", "", "variable \"p\" {}\n"+strings.Replace(reading("vault"), `= "vault"`, "= var.p", 1),
+	checkout.edit("shop/main.tf", "", module+reading("net"), "app/p.tf", "", "variable \"p\" {}\n"+strings.Replace(usingVault, `= "vault"`, "= var.p", 1),
 		"app/p.auto.tfvars", "", `p = "net"`)
 	checkout.commitAll()
 	checkout.edit("app/p.auto.tfvars", "net", "vault", "net/main.tf", `"waf"`, `"firewall"`)

@@ -78,15 +78,23 @@ func (j *judge) reportDenied(r read, p Problem) {
 	}
 }
 
-// bypass says why sharing may not decide a read, or is empty.
+// bypass says why a plan may go through although sharing denies a read, or is empty.
 func bypass(e *topology.Edge) string {
 	switch {
 	case e.Consumer.ExecutionMode == "local":
 		return "It runs locally, where the caller's token decides"
 	case e.OwnToken():
 		return "The read has a token of its own, which may be enough"
+	case !slices.ContainsFunc(e.DataSources(), failsIfDenied):
+		return "Its tfe_outputs then gets no outputs, but its code can plan without them"
 	}
 	return ""
+}
+
+// failsIfDenied is false only for a tfe_outputs whose outputs the code does not need, as that data source itself never fails.
+func failsIfDenied(at topology.Read) bool {
+	code := at.Scanned
+	return code == nil || code.Kind != scan.TFEOutputs || code.FromState || code.AllOutputs || slices.ContainsFunc(code.Uses, scan.Use.Required)
 }
 
 // howToGrant returns the fix for missing access, and gives p the page for it.

@@ -128,6 +128,14 @@ func TestTFEOutputsOfAProducerWithNoStateFailsOnlyAtAUse(t *testing.T) {
 	}
 }
 
+func TestADeniedTFEOutputsFailsOnlyAtAUse(t *testing.T) {
+	for use, severity := range map[string]string{"keys": "warning", "keys.address?": "warning", "keys.address": "error"} {
+		scans := code("db: output url, " + use)
+		scans[0].Reads[0].Kind = scan.TFEOutputs
+		want(t, judge(t, estate().Add("keys"), verdict.Case{Scans: scans}), severity+" access_missing keys>db")
+	}
+}
+
 func TestAReadSeenOnlyInCodeThatNeverWasCurrentIsNew(t *testing.T) {
 	branch := tt.Code("vault")
 	branch.Current = false
