@@ -54,12 +54,12 @@ func (tx *orgTx) followTeamSubjects(batch *pgx.Batch) {
 	batch.Queue(`
 		WITH subjects AS (
 			SELECT DISTINCT ON (subject) subject, project FROM organizations o, LATERAL (
-				SELECT '' AS subject, '' AS project
-				UNION ALL SELECT id, '' FROM workspaces WHERE org = $1 AND NOT gone
-				UNION ALL SELECT p->>'id', coalesce(nullif(p->>'name', ''), p->>'id') FROM jsonb_array_elements(o.projects) p
-				UNION ALL SELECT project_id, coalesce(nullif(project_name, ''), project_id) FROM workspaces
-					WHERE org = $1 AND NOT gone AND project_id <> '' AND NOT o.projects @> jsonb_build_array(jsonb_build_object('id', project_id))
-			) found WHERE o.name = $1 AND o.read_teams
+				SELECT '' AS subject, '' AS project, true AS listed
+				UNION ALL SELECT id, '', true FROM workspaces WHERE org = $1 AND NOT gone
+				UNION ALL SELECT p->>'id', coalesce(nullif(p->>'name', ''), p->>'id'), true FROM jsonb_array_elements(o.projects) p
+				UNION ALL SELECT project_id, coalesce(nullif(project_name, ''), project_id), false FROM workspaces
+					WHERE org = $1 AND NOT gone AND project_id <> ''
+			) found WHERE o.name = $1 AND o.read_teams ORDER BY subject, listed DESC
 		), gone AS (
 			DELETE FROM team_readings r WHERE org = $1 AND NOT EXISTS (SELECT FROM subjects WHERE subject = r.subject) RETURNING subject
 		), ended AS (
