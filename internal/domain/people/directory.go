@@ -51,6 +51,8 @@ type index struct {
 	// The audiences of broad sharing are worked out once, and serve every workspace that has them. inProject is by the project's id.
 	global    *audience
 	inProject map[string]*audience
+	// targets has every state, for the questions that go through them all.
+	targets func() []target
 }
 
 func newIndex(g *topology.Graph, facts Facts) *index {
@@ -78,6 +80,7 @@ func newIndex(g *topology.Graph, facts Facts) *index {
 		x.inProject[id] = x.newAudience(members)
 	}
 	x.admitCreators()
+	x.targets = sync.OnceValue(x.allTargets)
 	return x
 }
 

@@ -62,6 +62,14 @@ func (x *index) target(w *topology.Workspace) target {
 	return target{w, x.accessTo(w.ID), x.accessTo(w.Project.ID), x.audienceNow(w)}
 }
 
+func (x *index) allTargets() []target {
+	targets := make([]target, len(x.graph.Workspaces()))
+	for i, w := range x.graph.Workspaces() {
+		targets[i] = x.target(w)
+	}
+	return targets
+}
+
 // way is the one rule by which a team gets at a state. The Level is Nothing if it cannot.
 func (x *index) way(team uint, state target) Way {
 	best := Way{Team: x.teams[team], Workspace: state.Workspace}
@@ -216,12 +224,11 @@ func (d *Directory) reach(teams []uint) Answer {
 	x := d.index()
 	directness := []Via{ViaWorkspace, ViaProject, ViaOrganization, ViaConsumer}
 	var ways []Way
-	for _, w := range d.graph.Workspaces() {
-		state := x.target(w)
+	for _, state := range x.targets() {
 		var best Way
 		for _, team := range teams {
 			way := x.way(team, state)
-			if way.Level > best.Level || way.Level == best.Level && slices.Index(directness, way.Via) < slices.Index(directness, best.Via) {
+			if way.Level > best.Level || way.Level == best.Level && way.Via != best.Via && slices.Index(directness, way.Via) < slices.Index(directness, best.Via) {
 				best = way
 			}
 		}
