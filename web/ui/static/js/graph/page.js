@@ -147,8 +147,8 @@ on("submit", ".graph-page form[data-view]", (form, event) => {
 
 on("click", "[data-png]", async (button) => {
   const caption = [...page.querySelectorAll("[data-caption]")].map((note) => note.textContent);
-  const drawn = canvas.cy.edges().length;
-  if (drawn < canvas.lines.length) caption.push(`Showing ${drawn} of ${canvas.lines.length} lines.`);
+  const inView = canvas.cy.edges().length;
+  if (inView < canvas.lines.length) caption.push(`Showing ${inView} of ${canvas.lines.length} lines.`);
   save(await picture(canvas.cy, must("#legend", HTMLElement), caption), button.dataset.png ?? "");
 });
 
