@@ -29,7 +29,7 @@ func TestNoIDReachesAcrossOrganizations(t *testing.T) {
 		hasID      bool
 	}
 	var requests []request
-	hasID := regexp.MustCompile(`\{(ws|consumer|proposal|applied|finding)\}`)
+	hasID := regexp.MustCompile(`\{(ws|consumer|proposal|applied|finding|team|user)\}`)
 	for _, e := range expectations() {
 		if strings.HasPrefix(e.line, http.MethodPost) && strings.HasSuffix(e.line, "/checks") {
 			continue // A check takes workspaces that do not exist yet, and is tried below.

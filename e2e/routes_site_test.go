@@ -37,7 +37,7 @@ func startSite(t *testing.T, configure func(*app.Config)) *site {
 		hcpsim.Workspace{Name: "other/theirs-net", Project: "platform"},
 		hcpsim.Workspace{Name: "other/theirs-app", Project: "shop"},
 	)
-	sim.SetTeam(hcpsim.Team{Name: "ours-team", Members: []string{"ours-dev"}})
+	sim.SetTeam(hcpsim.Team{Name: "platform-team", Members: []string{"dev-01"}})
 	weir := apptest.Start(t, apptest.Options{Sim: sim, Configure: configure})
 	return &site{Weir: weir, t: t, producer: sim.ID("ours-net"), consumer: sim.ID("ours-app")}
 }
@@ -131,9 +131,9 @@ func (s *site) provide(placeholder string) string {
 	case "{consumer}":
 		return s.consumer
 	case "{team}":
-		return "ours-team"
+		return "platform-team"
 	case "{user}":
-		return "ours-dev"
+		return "dev-01"
 	case "{check}":
 		return "taskrs-unknown"
 	case "{admin_token}":
