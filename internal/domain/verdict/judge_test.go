@@ -132,7 +132,7 @@ func TestADeniedTFEOutputsFailsOnlyAtAUse(t *testing.T) {
 	for use, severity := range map[string]string{"keys": "warning", "keys.address?": "warning", "keys.address": "error"} {
 		scans := code("db: output url, " + use)
 		scans[0].Reads[0].Kind = scan.TFEOutputs
-		want(t, judge(t, estate().Add("keys"), verdict.Case{Scans: scans}), severity+" access_missing keys>db")
+		want(t, judge(t, estate().Add("keys", tt.Scanned("output address")), verdict.Case{Scans: scans}), severity+" access_missing keys>db")
 	}
 }
 
