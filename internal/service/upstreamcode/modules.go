@@ -2,7 +2,6 @@ package upstreamcode
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -60,11 +59,9 @@ func (t *target) doubtModules(ctx context.Context, found *scan.Scan) (doubt stri
 	return "", false
 }
 
-var instanceKey = regexp.MustCompile(`\["(\\.|[^"\\])*"\]|\[\d+\]`)
-
 // blockOf gives all instances of a data block one name, however the path of its module is spelled.
 func blockOf(address string) string {
-	parts := strings.Split(instanceKey.ReplaceAllString(address, ""), ".")
+	parts := strings.Split(scan.WithoutKeys(address), ".")
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "module" || part == "" }), ".")
 }
 
@@ -79,7 +76,7 @@ func unaccounted(summarized []hcp.SummarizedRead, scanned []scan.Read) string {
 		address := strings.TrimPrefix(module+"data."+string(read.DataSource)+"."+read.Name, ".")
 		spare[blockOf(address)] -= read.Instances
 		if spare[blockOf(address)] < 0 {
-			return instanceKey.ReplaceAllString(address, "")
+			return scan.WithoutKeys(address)
 		}
 	}
 	return ""
